@@ -1,0 +1,37 @@
+# Finds what the library links to. Installed with the package, so that users find the same.
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
+
+# FindHDF5 probes its compiler wrapper with a C program.
+enable_language(C)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "Cartwright needs an HDF5 built with MPI, and ${HDF5_INCLUDE_DIRS} is "
+                      "serial. Install libhdf5-openmpi-dev, or point HDF5_ROOT to one.")
+endif()
+
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(CartwrightHwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
+
+if(NOT DEFINED CMAKE_CXX_EXTENSIONS)
+  set(CMAKE_CXX_EXTENSIONS OFF) # Kokkos warns otherwise
+endif()
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+# Debian 12 packages Kokkos as a part of Trilinos, whose target names a missing include folder.
+if(TARGET trilinos_kokkoscore)
+  cmake_path(SET _cartwright_kokkos_headers NORMALIZE "${Kokkos_INCLUDE_DIRS}")
+  file(REAL_PATH "${Kokkos_DIR}" _cartwright_kokkos_dir)
+  if(NOT EXISTS "${_cartwright_kokkos_headers}/Kokkos_Core.hpp")
+    # Found through the link /lib, from where the relative path leads astray.
+    cmake_path(SET _cartwright_kokkos_headers NORMALIZE
+               "${_cartwright_kokkos_dir}/../../../../include/trilinos")
+  endif()
+  set_target_properties(Kokkos::kokkos PROPERTIES
+    INTERFACE_INCLUDE_DIRECTORIES "${_cartwright_kokkos_headers}"
+    INTERFACE_LINK_LIBRARIES trilinos_kokkoscore)
+endif()

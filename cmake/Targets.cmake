@@ -1,0 +1,28 @@
+# How every target of the project is declared.
+
+function(cartwright_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
+  if(NOT Kokkos_ENABLE_CUDA) # the code that nvcc generates is not pedantic
+    target_compile_options(${target} PRIVATE -Wpedantic)
+  endif()
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${CARTWRIGHT_WERROR})
+endfunction()
+
+# One layer of the library, Cartwright::<name>. HEADERS lie under ./include/cartwright.
+function(cartwright_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;SOURCES;PUBLIC;PRIVATE")
+  set(target cartwright_${name})
+  list(TRANSFORM arg_HEADERS PREPEND include/cartwright/)
+  list(TRANSFORM arg_SOURCES PREPEND src/)
+  add_library(${target} STATIC ${arg_SOURCES})
+  add_library(Cartwright::${name} ALIAS ${target})
+  target_sources(${target} PUBLIC FILE_SET HEADERS BASE_DIRS include FILES ${arg_HEADERS})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # A fused multiply-add rounds differently in a row's vector body and in its remainder, which
+  # would tie results to the decomposition. Public, since users' kernels compile in their code.
+  target_compile_options(${target} PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+  target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  cartwright_warnings(${target})
+  install(TARGETS ${target} EXPORT CartwrightTargets FILE_SET HEADERS)
+endfunction()

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cartwright/stencil.hpp>
+
+#include <vector>
+
+namespace cartwright {
+
+/// A position in a process grid, one entry an axis.
+using Coords = std::vector<int>;
+
+/// Stands for the neighbor beyond an open edge.
+inline constexpr int no_rank = -1;
+
+enum class Order {
+  row_major,     ///< the last axis runs fastest, as in MPI
+  column_major,  ///< the first axis runs fastest
+};
+
+/// The two ends of one offset, seen from a rank.
+struct Shift {
+  int source;       ///< at minus the offset
+  int destination;  ///< at plus the offset
+  bool operator==(const Shift&) const = default;
+};
+
+/// One source and one destination for each offset, in the order of a collective's buffers.
+struct Neighborhood {
+  std::vector<int> sources;
+  std::vector<int> destinations;
+  bool operator==(const Neighborhood&) const = default;
+};
+
+/// Names the ranks 0..size()-1 by Cartesian coordinates. A plain value, in any dimension.
+class CartesianNaming {
+ public:
+  /// Empty `periods` means that no axis is periodic.
+  explicit CartesianNaming(std::vector<int> dims, std::vector<bool> periods = {},
+                           Order order = Order::row_major);
+
+  [[nodiscard]] int dimension() const { return static_cast<int>(dims_.size()); }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] const std::vector<int>& dims() const { return dims_; }
+  [[nodiscard]] const std::vector<bool>& periods() const { return periods_; }
+  [[nodiscard]] Order order() const { return order_; }
+
+  /// How far apart the ranks of two positions are that lie one step apart along `axis`.
+  [[nodiscard]] int stride(int axis) const { return strides_.at(axis); }
+
+  /// Periodic axes wrap; beyond an open edge the result is `no_rank`.
+  [[nodiscard]] int rank(const Coords& coords) const;
+  [[nodiscard]] Coords coords(int rank) const;
+
+  /// The rank at `offset` from `rank`, or `no_rank`.
+  [[nodiscard]] int offset_rank(int rank, const Offset& offset) const;
+
+  /// The shortest offset from `rank` to `other`; of two equally short ways round, the positive.
+  [[nodiscard]] Offset offset_coords(int rank, int other) const;
+
+  [[nodiscard]] Shift offset_shift(int rank, const Offset& offset) const;
+
+  /// Entries beyond an open edge are `no_rank` and keep their place.
+  [[nodiscard]] Neighborhood neighborhood(int rank, const std::vector<Offset>& offsets) const;
+
+  /// The same for a stencil's neighbors, which leave out a lattice's direction at rest.
+  [[nodiscard]] Neighborhood stencil_neighborhood(int rank, const Stencil& stencil) const;
+  [[nodiscard]] int stencil_neighbor_count(const Stencil& stencil) const;
+
+  bool operator==(const CartesianNaming&) const = default;
+
+ private:
+  void check_dimension(std::size_t entries, const char* what) const;
+  void check_rank(int rank) const;
+  [[nodiscard]] int step(int rank, const Offset& offset, int sign) const;
+
+  std::vector<int> dims_;
+  std::vector<bool> periods_;
+  Order order_;
+  std::vector<int> strides_;
+  int size_ = 1;
+};
+
+}  // namespace cartwright

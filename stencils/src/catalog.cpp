@@ -1,0 +1,102 @@
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/stencil.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace cartwright {
+namespace {
+
+constexpr int most_offsets = 1 << 20;
+constexpr int most_dimensions = 64;
+
+/// Lists a neighborhood in lexicographic order.
+class Family {
+ public:
+  Family(std::string name, bool axes_share_radius)
+      : name_(std::move(name)), axes_share_radius_(axes_share_radius) {}
+
+  Stencil make(int dimension, int radius) {
+    if (dimension < 1 || dimension > most_dimensions || radius < 1) {
+      throw InputError(fmt::format("{} needs a dimension from 1 to {} and a radius of 1 or more, "
+                                   "not dimension {} and radius {}",
+                                   name_, most_dimensions, dimension, radius),
+                       "stencil");
+    }
+    name_ += fmt::format(":{}", radius);
+    offset_.assign(dimension, 0);
+    list(0, radius);
+    std::erase(offsets_, Offset(dimension, 0));
+    return Stencil(std::move(offsets_), name_);
+  }
+
+ private:
+  void list(std::size_t axis, int reach) {
+    if (axis == offset_.size()) {
+      if (offsets_.size() > most_offsets) {
+        throw InputError(fmt::format("{} in {} dimensions has more than {} offsets; lower the "
+                                     "radius or the dimension",
+                                     name_, offset_.size(), most_offsets),
+                         "stencil");
+      }
+      offsets_.push_back(offset_);
+      return;
+    }
+    for (int entry = -reach; entry <= reach; ++entry) {
+      offset_[axis] = entry;
+      list(axis + 1, axes_share_radius_ ? reach - std::abs(entry) : reach);
+    }
+  }
+
+  std::string name_;
+  bool axes_share_radius_;
+  Offset offset_;
+  std::vector<Offset> offsets_;
+};
+
+}  // namespace
+
+Stencil von_neumann(int dimension, int radius) {
+  return Family("von-neumann", true).make(dimension, radius);
+}
+
+Stencil moore(int dimension, int radius) { return Family("moore", false).make(dimension, radius); }
+
+Stencil Stencil::named(std::string_view name, std::optional<int> dimension) {
+  const std::string lower = detail::lowercase(name);
+  const auto parts = detail::split(lower, ':');
+  std::string family(parts.front());
+  std::erase_if(family,
+                [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
+
+  std::string known;
+  for (const Stencil& lattice : std::vector<Stencil>{D1Q3, D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27}) {
+    known += lattice.name() + ", ";
+    if (parts.size() > 1 || family != detail::lowercase(lattice.name())) continue;
+    if (dimension && *dimension != lattice.dimension()) {
+      throw InputError(fmt::format("{} has {} dimensions and the grid has {}; von-neumann:1 and "
+                                   "moore:1 fit any grid",
+                                   lattice.name(), lattice.dimension(), *dimension),
+                       "stencil");
+    }
+    return lattice;
+  }
+
+  const auto radius = parts.size() == 1 ? 1 : detail::parse_integer(parts.back());
+  if ((family != "moore" && family != "vonneumann") || parts.size() > 2 || !radius) {
+    throw InputError(fmt::format("unknown stencil '{}'; the names are {}moore:R and von-neumann:R "
+                                 "with a radius R",
+                                 name, known),
+                     "stencil");
+  }
+  if (!dimension) {
+    throw InputError(fmt::format("the stencil '{}' needs a dimension", name), "stencil");
+  }
+  const auto reach = static_cast<int>(std::clamp<std::int64_t>(*radius, -1, most_offsets));
+  return family == "moore" ? moore(*dimension, reach) : von_neumann(*dimension, reach);
+}
+
+}  // namespace cartwright
