@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cartwright/naming.hpp>
+#include <cartwright/stencil.hpp>
+
+#include <cstdint>
+#include <vector>
+
+namespace cartwright {
+
+/// The most cells along one axis: indices stay inside an int, ghost cells included.
+inline constexpr int max_cells_per_axis = 1 << 30;
+
+/// A grid of cells cut into one block for each position of a process grid. Along an axis, blocks
+/// differ by at most one cell, and the larger ones come first.
+class Decomposition {
+ public:
+  Decomposition(std::vector<int> cells, CartesianNaming naming);
+
+  [[nodiscard]] const std::vector<int>& cells() const { return cells_; }
+  [[nodiscard]] const CartesianNaming& naming() const { return naming_; }
+  [[nodiscard]] std::int64_t cell_count() const;
+
+  /// The first cell of block `coord`. Coordinates beyond the grid continue it periodically.
+  [[nodiscard]] std::int64_t block_begin(int axis, int coord) const;
+  [[nodiscard]] int block_extent(int axis, int coord) const;
+
+  /// The extent of the thinnest block along `axis`.
+  [[nodiscard]] int thinnest(int axis) const { return cells_.at(axis) / naming_.dims()[axis]; }
+
+  bool operator==(const Decomposition&) const = default;
+
+ private:
+  std::vector<int> cells_;
+  CartesianNaming naming_;
+};
+
+/// Cuts `cells` for `ranks` ranks so that no cut makes a block thinner than the stencil's reach.
+/// Given `dims`, it checks them. Otherwise it chooses the process grid whose busiest rank has the
+/// least to compute and exchange. A refusal names a rank count that works.
+Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, int ranks,
+                        const std::vector<bool>& periodic = {}, const std::vector<int>& dims = {});
+
+}  // namespace cartwright

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cartwright/mapping/machine.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+struct hwloc_topology;
+
+namespace cartwright {
+
+/// The inside of one node, as hwloc sees it.
+class Hardware {
+ public:
+  /// The node that runs this process. hwloc's HWLOC_XMLFILE and HWLOC_SYNTHETIC replace it.
+  static const Hardware& here();
+
+  /// A node in hwloc's synthetic notation, such as "package:2 numa:2 core:8 pu:2".
+  static Hardware synthetic(const std::string& description);
+
+  [[nodiscard]] int packages() const;
+  [[nodiscard]] int numa_domains() const;
+  [[nodiscard]] int last_level_caches() const;
+  [[nodiscard]] int cores() const;
+
+  /// The size of one data cache of level 1 to 3, or 0 if there is none or it is unknown.
+  [[nodiscard]] std::size_t cache_bytes(int level) const;
+
+  /// The operating system's numbers of the processors that this process may run on.
+  [[nodiscard]] std::vector<int> binding() const;
+
+  /// The parts of the node that hold all of `processors`. Site and node are left at 0.
+  [[nodiscard]] Location locate(std::span<const int> processors) const;
+
+ private:
+  explicit Hardware(const char* synthetic_description);
+
+  std::shared_ptr<hwloc_topology> topology_;
+};
+
+}  // namespace cartwright

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <compare>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace cartwright {
+
+/// The most ranks that a machine or a placement may have.
+inline constexpr int max_ranks = 1 << 24;
+
+/// Where a rank runs. Below the node, a level is `anywhere` if the rank is not bound to one part
+/// of it. Sorting by location puts ranks that share hardware side by side.
+struct Location {
+  static constexpr int anywhere = -1;
+
+  int site = 0;  ///< the site or switch
+  int node = 0;
+  int package = anywhere;
+  int numa_domain = anywhere;
+  int cache = anywhere;  ///< the last-level cache
+  int core = anywhere;
+
+  auto operator<=>(const Location&) const = default;
+};
+
+/// The ranks of a job and the hardware that they share. Ranks may lie on the nodes in any order.
+class Machine {
+ public:
+  /// One location a rank. Sites and nodes may carry any labels: they are renumbered from 0 in
+  /// ascending order, the nodes site by site.
+  explicit Machine(std::vector<Location> locations);
+
+  /// Reads "50x48" (nodes x ranks on each), "25x48+30x40" (uneven) or "4x8/4x8" (two sites).
+  /// The ranks fill the nodes in turn.
+  static Machine parse(std::string_view spec);
+
+  [[nodiscard]] int ranks() const { return static_cast<int>(locations_.size()); }
+  [[nodiscard]] int nodes() const { return static_cast<int>(node_sizes_.size()); }
+  [[nodiscard]] int sites() const { return locations_[by_location_.back()].site + 1; }
+  [[nodiscard]] const std::vector<int>& node_sizes() const { return node_sizes_; }
+  [[nodiscard]] const Location& location(int rank) const { return locations_.at(rank); }
+
+  /// All ranks, sorted by location and so node by node.
+  [[nodiscard]] std::span<const int> ranks_by_location() const { return by_location_; }
+
+ private:
+  std::vector<Location> locations_;
+  std::vector<int> by_location_;
+  std::vector<int> node_sizes_;
+};
+
+}  // namespace cartwright

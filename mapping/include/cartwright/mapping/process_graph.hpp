@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cartwright/mapping/decomposition.hpp>
+#include <cartwright/naming.hpp>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace cartwright {
+
+/// Who sends how much to whom: each position of a process grid has one outgoing edge an offset.
+/// Positions are numbered as the naming numbers ranks.
+class ProcessGraph {
+ public:
+  /// The stencil's neighbors are the offsets, and every edge counts 1.
+  ProcessGraph(CartesianNaming naming, const Stencil& stencil);
+
+  /// The halo exchange that a stencil of cells causes, with bytes on the edges. A cell offset
+  /// (1, 1) reads across two faces and a corner, and so makes three edges. Blocks must be as thick
+  /// as the stencil reaches, as `decompose` makes them.
+  ProcessGraph(const Decomposition& blocks, const Stencil& stencil, int bytes_per_cell);
+
+  [[nodiscard]] const CartesianNaming& naming() const { return naming_; }
+  [[nodiscard]] int size() const { return naming_.size(); }
+  [[nodiscard]] const std::vector<Offset>& offsets() const { return offsets_; }
+
+  /// The weights of the edges that leave the position at `coords`, one an offset.
+  [[nodiscard]] std::span<const std::int64_t> weights(std::span<const int> coords) const;
+
+  /// Calls `visit(from, to, weight)` for every edge that stays on the grid, in order of `from`.
+  template <class Visit>
+  void for_each_edge(Visit visit) const {
+    Coords coords(naming_.dimension(), 0);
+    std::vector<int> targets(offsets_.size());
+    for (int from = 0; from < size(); ++from, advance(coords)) {
+      find_targets(from, coords, targets);
+      const auto weight = weights(coords);
+      for (std::size_t edge = 0; edge < targets.size(); ++edge) {
+        if (targets[edge] != no_rank) visit(from, targets[edge], weight[edge]);
+      }
+    }
+  }
+
+ private:
+  /// An axis whose first `larger_blocks` blocks have one cell more than the rest.
+  struct UnevenAxis {
+    int axis;
+    int larger_blocks;
+  };
+
+  void index_offsets();
+  void advance(Coords& coords) const;
+  void find_targets(int from, const Coords& coords, std::span<int> targets) const;
+
+  CartesianNaming naming_;
+  std::vector<Offset> offsets_;
+  std::vector<int> reach_;           // by axis
+  std::vector<std::int64_t> jumps_;  // by offset: to the target, away from the grid's edges
+  std::vector<UnevenAxis> uneven_axes_;
+  std::vector<std::int64_t> weights_;  // by shape of block (a bit for each uneven axis), by offset
+};
+
+}  // namespace cartwright

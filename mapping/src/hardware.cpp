@@ -1,0 +1,105 @@
+#include <cartwright/mapping/hardware.hpp>
+
+#include <cartwright/error.hpp>
+
+#include <fmt/format.h>
+#include <hwloc.h>
+
+#include <algorithm>
+#include <array>
+
+namespace cartwright {
+namespace {
+
+auto make_bitmap() {
+  return std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>(hwloc_bitmap_alloc(),
+                                                                       hwloc_bitmap_free);
+}
+
+int count(hwloc_topology_t topology, hwloc_obj_type_t type) {
+  return std::max(1, hwloc_get_nbobjs_by_type(topology, type));
+}
+
+hwloc_obj_type_t last_level_cache(hwloc_topology_t topology) {
+  return hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_L3CACHE) > 0 ? HWLOC_OBJ_L3CACHE
+                                                                   : HWLOC_OBJ_L2CACHE;
+}
+
+int index_of_holder(hwloc_topology_t topology, hwloc_obj_type_t type, hwloc_const_cpuset_t set) {
+  hwloc_obj_t object = nullptr;
+  while ((object = hwloc_get_next_obj_by_type(topology, type, object)) != nullptr) {
+    if (hwloc_bitmap_isincluded(set, object->cpuset) != 0) {
+      return static_cast<int>(object->logical_index);
+    }
+  }
+  return Location::anywhere;
+}
+
+}  // namespace
+
+Hardware::Hardware(const char* synthetic_description) {
+  hwloc_topology_t topology = nullptr;
+  if (hwloc_topology_init(&topology) != 0) throw Error("hwloc could not start");
+  topology_.reset(topology, hwloc_topology_destroy);
+  if (synthetic_description != nullptr &&
+      hwloc_topology_set_synthetic(topology, synthetic_description) != 0) {
+    throw InputError(
+        fmt::format("hwloc cannot read the topology '{}'; an example is "
+                    "'package:2 core:8 pu:2'",
+                    synthetic_description));
+  }
+  // With the parts outside its cpuset, every rank of a node numbers the hardware alike.
+  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+  if (hwloc_topology_load(topology) != 0) throw Error("hwloc could not load the node's topology");
+}
+
+const Hardware& Hardware::here() {
+  static const Hardware hardware(nullptr);
+  return hardware;
+}
+
+Hardware Hardware::synthetic(const std::string& description) {
+  return Hardware(description.c_str());
+}
+
+int Hardware::packages() const { return count(topology_.get(), HWLOC_OBJ_PACKAGE); }
+int Hardware::numa_domains() const { return count(topology_.get(), HWLOC_OBJ_NUMANODE); }
+int Hardware::last_level_caches() const {
+  return count(topology_.get(), last_level_cache(topology_.get()));
+}
+int Hardware::cores() const { return count(topology_.get(), HWLOC_OBJ_CORE); }
+
+std::size_t Hardware::cache_bytes(int level) const {
+  constexpr std::array types{HWLOC_OBJ_L1CACHE, HWLOC_OBJ_L2CACHE, HWLOC_OBJ_L3CACHE};
+  if (level < 1 || level > std::ssize(types)) return 0;
+  const hwloc_obj* cache = hwloc_get_obj_by_type(topology_.get(), types[level - 1], 0);
+  return cache == nullptr ? 0 : cache->attr->cache.size;
+}
+
+std::vector<int> Hardware::binding() const {
+  const auto set = make_bitmap();
+  if (hwloc_get_cpubind(topology_.get(), set.get(), HWLOC_CPUBIND_PROCESS) != 0) {
+    hwloc_bitmap_fill(set.get());
+  }
+  hwloc_bitmap_and(set.get(), set.get(), hwloc_topology_get_allowed_cpuset(topology_.get()));
+  std::vector<int> processors;
+  for (int i = hwloc_bitmap_first(set.get()); i >= 0; i = hwloc_bitmap_next(set.get(), i)) {
+    processors.push_back(i);
+  }
+  return processors;
+}
+
+Location Hardware::locate(std::span<const int> processors) const {
+  if (processors.empty()) return {};
+  const auto set = make_bitmap();
+  for (const int processor : processors) hwloc_bitmap_set(set.get(), processor);
+  const auto holder = [&](hwloc_obj_type_t type) {
+    return index_of_holder(topology_.get(), type, set.get());
+  };
+  return {.package = holder(HWLOC_OBJ_PACKAGE),
+          .numa_domain = holder(HWLOC_OBJ_NUMANODE),
+          .cache = holder(last_level_cache(topology_.get())),
+          .core = holder(HWLOC_OBJ_CORE)};
+}
+
+}  // namespace cartwright

@@ -1,0 +1,86 @@
+#include <cartwright/mapping/machine.hpp>
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace cartwright {
+namespace {
+
+struct NodeRun {
+  int site;
+  int nodes;
+  int ranks_each;
+};
+
+std::vector<NodeRun> parse_runs(std::string_view spec) {
+  const std::string lower = detail::lowercase(spec);
+  std::vector<NodeRun> runs;
+  std::int64_t ranks = 0;
+  int site = 0;
+  for (const std::string_view site_text : detail::split(lower, '/')) {
+    for (const std::string_view run : detail::split(site_text, '+')) {
+      const auto factors = detail::split(run, 'x');
+      const std::int64_t nodes = detail::parse_integer(factors.front()).value_or(0);
+      const std::int64_t each = detail::parse_integer(factors.back()).value_or(0);
+      if (factors.size() != 2 || nodes < 1 || each < 1) {
+        throw InputError(fmt::format("cannot read '{}' in the node layout '{}'; write nodes x "
+                                     "ranks on each, both 1 or more: 50x48, 25x48+30x40 or 4x8/4x8",
+                                     run, spec),
+                         "nodes");
+      }
+      if (nodes > (max_ranks - ranks) / each) {
+        throw InputError(fmt::format("the node layout '{}' has more ranks than the limit of {}",
+                                     spec, max_ranks),
+                         "nodes");
+      }
+      ranks += nodes * each;
+      runs.push_back({site, static_cast<int>(nodes), static_cast<int>(each)});
+    }
+    ++site;
+  }
+  return runs;
+}
+
+}  // namespace
+
+Machine::Machine(std::vector<Location> locations) : locations_(std::move(locations)) {
+  if (locations_.empty() || locations_.size() > max_ranks) {
+    throw InputError(
+        fmt::format("a machine has 1 to {} ranks, not {}", max_ranks, locations_.size()), "nodes");
+  }
+  by_location_.resize(locations_.size());
+  std::iota(by_location_.begin(), by_location_.end(), 0);
+  if (!std::ranges::is_sorted(locations_)) {
+    std::ranges::stable_sort(by_location_, {}, [&](int rank) { return locations_[rank]; });
+  }
+  Location previous;
+  int site = -1;
+  for (const int rank : by_location_) {
+    Location& location = locations_[rank];
+    const bool new_site = site < 0 || location.site != previous.site;
+    if (new_site) ++site;
+    if (new_site || location.node != previous.node) node_sizes_.push_back(0);
+    ++node_sizes_.back();
+    previous = location;
+    location.site = site;
+    location.node = nodes() - 1;
+  }
+}
+
+Machine Machine::parse(std::string_view spec) {
+  std::vector<Location> locations;
+  int node = 0;
+  for (const NodeRun& run : parse_runs(spec)) {
+    for (int i = 0; i < run.nodes; ++i) {
+      locations.insert(locations.end(), run.ranks_each, {.site = run.site, .node = node++});
+    }
+  }
+  return Machine(std::move(locations));
+}
+
+}  // namespace cartwright

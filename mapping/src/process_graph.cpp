@@ -1,0 +1,105 @@
+#include <cartwright/mapping/process_graph.hpp>
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include "halo_shape.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace cartwright {
+namespace {
+
+void check_dimension(const CartesianNaming& naming, const Stencil& stencil) {
+  if (stencil.dimension() != naming.dimension()) {
+    throw InputError(
+        fmt::format("the stencil's offsets have {} entries, but the grid {} has {} "
+                    "axes; give one entry an axis",
+                    stencil.dimension(), detail::format_extents(naming.dims()), naming.dimension()),
+        "stencil");
+  }
+}
+
+}  // namespace
+
+ProcessGraph::ProcessGraph(CartesianNaming naming, const Stencil& stencil)
+    : naming_(std::move(naming)), offsets_(stencil.neighbors()), weights_(offsets_.size(), 1) {
+  check_dimension(naming_, stencil);
+  index_offsets();
+}
+
+ProcessGraph::ProcessGraph(const Decomposition& blocks, const Stencil& stencil, int bytes_per_cell)
+    : naming_(blocks.naming()) {
+  check_dimension(naming_, stencil);
+  if (bytes_per_cell < 1) {
+    throw InputError(fmt::format("a cell has 1 or more bytes, not {}", bytes_per_cell),
+                     "bytes_per_cell");
+  }
+  const detail::HaloShape halo(stencil);
+  // Data travels against the direction in which it is read.
+  for (const Offset& direction : halo.directions()) offsets_.push_back(negated(direction));
+  index_offsets();
+
+  std::vector<int> thinnest;
+  for (int axis = 0; axis < naming_.dimension(); ++axis) {
+    thinnest.push_back(blocks.thinnest(axis));
+    const int larger_blocks = blocks.cells()[axis] % naming_.dims()[axis];
+    if (larger_blocks > 0) uneven_axes_.push_back({axis, larger_blocks});
+  }
+  for (std::size_t shape = 0; shape < std::size_t{1} << uneven_axes_.size(); ++shape) {
+    std::vector<int> extents = thinnest;
+    for (std::size_t bit = 0; bit < uneven_axes_.size(); ++bit) {
+      if ((shape >> bit & 1U) != 0) ++extents[uneven_axes_[bit].axis];
+    }
+    for (std::size_t edge = 0; edge < offsets_.size(); ++edge) {
+      weights_.push_back(halo.cells(edge, extents) * bytes_per_cell);
+    }
+  }
+}
+
+void ProcessGraph::index_offsets() {
+  reach_.assign(naming_.dimension(), 0);
+  for (const Offset& offset : offsets_) {
+    std::int64_t jump = 0;
+    for (int axis = 0; axis < naming_.dimension(); ++axis) {
+      reach_[axis] = std::max(reach_[axis], std::abs(offset[axis]));
+      jump += std::int64_t{offset[axis]} * naming_.stride(axis);
+    }
+    jumps_.push_back(jump);
+  }
+}
+
+std::span<const std::int64_t> ProcessGraph::weights(std::span<const int> coords) const {
+  std::size_t shape = 0;
+  for (std::size_t bit = 0; bit < uneven_axes_.size(); ++bit) {
+    const auto [axis, larger_blocks] = uneven_axes_[bit];
+    if (coords[axis] < larger_blocks) shape |= std::size_t{1} << bit;
+  }
+  return std::span(weights_).subspan(shape * offsets_.size(), offsets_.size());
+}
+
+void ProcessGraph::advance(Coords& coords) const {
+  const int dimension = naming_.dimension();
+  for (int i = 0; i < dimension; ++i) {
+    const int axis = naming_.order() == Order::row_major ? dimension - 1 - i : i;
+    if (++coords[axis] < naming_.dims()[axis]) return;
+    coords[axis] = 0;
+  }
+}
+
+void ProcessGraph::find_targets(int from, const Coords& coords, std::span<int> targets) const {
+  bool inside = true;
+  for (int axis = 0; axis < naming_.dimension(); ++axis) {
+    inside = inside && coords[axis] >= reach_[axis] &&
+             coords[axis] < naming_.dims()[axis] - reach_[axis];
+  }
+  for (std::size_t edge = 0; edge < offsets_.size(); ++edge) {
+    targets[edge] =
+        inside ? static_cast<int>(from + jumps_[edge]) : naming_.offset_rank(from, offsets_[edge]);
+  }
+}
+
+}  // namespace cartwright
