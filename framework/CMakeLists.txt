@@ -1,0 +1,40 @@
+cartwright_layer(framework
+  HEADERS
+    cartwright.hpp version.hpp
+    comm/buffer.hpp comm/communicator.hpp comm/environment.hpp comm/exact_sum.hpp comm/op.hpp
+    comm/request.hpp
+    detail/accumulators.hpp detail/backend.hpp detail/kernel.hpp detail/loops.hpp detail/scalar.hpp
+    grid/boundary.hpp grid/box.hpp grid/field.hpp grid/field_view.hpp grid/for_each_cell.hpp
+    grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp grid/reduce.hpp
+    grid/sweep.hpp
+    io/hdf5.hpp io/replace_file.hpp io/series.hpp
+  SOURCES
+    version.cpp
+    comm/buffer.cpp comm/collectives.cpp comm/communicator.cpp comm/environment.cpp
+    comm/exact_sum.cpp comm/request.cpp comm/strided_copy.cpp
+    grid/field.cpp grid/gather.cpp grid/grid.cpp grid/halo.cpp grid/halo_regions.cpp grid/loops.cpp
+    grid/memory.cpp grid/pass.cpp grid/storage.cpp
+    io/hdf5_file.cpp io/read_hdf5.cpp io/replace_file.cpp io/series.cpp io/write_hdf5.cpp
+  PUBLIC cartwright_mapping_mpi Kokkos::kokkos
+  PRIVATE HDF5::HDF5)
+
+target_include_directories(cartwright_framework PRIVATE src)
+set_property(SOURCE src/version.cpp PROPERTY COMPILE_DEFINITIONS
+             CARTWRIGHT_VERSION="${PROJECT_VERSION}")
+
+# Public, since users' kernels compile in their code.
+set(kernel_options -fopenmp-simd)
+if(CARTWRIGHT_NATIVE)
+  include(CheckCXXCompilerFlag)
+  foreach(option -march=native -mprefer-vector-width=512)
+    string(MAKE_C_IDENTIFIER "CARTWRIGHT_HAS${option}" supported)
+    check_cxx_compiler_flag(${option} ${supported})
+    if(${supported})
+      list(APPEND kernel_options ${option})
+    endif()
+  endforeach()
+endif()
+if(Kokkos_ENABLE_CUDA)
+  list(APPEND kernel_options --fmad=false --expt-relaxed-constexpr)
+endif()
+target_compile_options(cartwright_framework PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${kernel_options}>")

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+
+namespace cartwright::detail {
+
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using HostExecutionSpace = Kokkos::DefaultHostExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+template <class Space>
+using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
+
+template <class Space>
+inline constexpr bool in_host_memory =
+    std::is_same_v<Space, Kokkos::HostSpace> ||
+    !Kokkos::SpaceAccessibility<ExecutionSpace, Space>::accessible;
+
+inline constexpr bool on_gpu = !in_host_memory<MemorySpace>;
+
+/// One thread a cell, as on a GPU. Tests define the macro to run those loops on a CPU.
+#ifdef CARTWRIGHT_FLAT_LOOPS
+inline constexpr bool flat_loops = true;
+#else
+inline constexpr bool flat_loops = on_gpu;
+#endif
+
+}  // namespace cartwright::detail

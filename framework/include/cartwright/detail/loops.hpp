@@ -1,0 +1,260 @@
+#pragma once
+
+// The one header that knows the hardware. On a CPU each thread takes a slab of a box and walks it
+// in tiles of rows, with a SIMD loop along x. On a GPU each thread takes a cell.
+
+#include <cartwright/detail/backend.hpp>
+#include <cartwright/grid/field_view.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#if defined(__SSE2__) && !defined(__CUDACC__)
+#include <immintrin.h>
+#define CARTWRIGHT_STREAMING_STORES
+#endif
+
+namespace cartwright::detail {
+
+inline constexpr int cache_line_bytes = 64;
+
+struct LoopTuning {
+  int tile_width = 1 << 30;
+  int tile_rows = 1 << 30;
+  bool streaming = false;  // the output outgrows the caches, so stores bypass them
+};
+
+/// How many host threads are worth starting for `box`.
+int threads_for(const Box& box);
+
+/// Part `part` of `parts` nearly equal slabs of `box`.
+Box slab_of(const Box& box, int part, int parts);
+
+template <class Result>
+inline constexpr int components_of = 1;
+template <class T, std::size_t N>
+inline constexpr int components_of<Kokkos::Array<T, N>> = N;
+
+/// Writes a kernel's result, whose components lie `stride` elements apart.
+template <class T, class Result>
+KOKKOS_FORCEINLINE_FUNCTION void put(T* to, std::ptrdiff_t stride, const Result& result) {
+  if constexpr (std::is_convertible_v<Result, T>) {
+    *to = static_cast<T>(result);
+  } else {
+    for (int i = 0; i < components_of<Result>; ++i) to[i * stride] = static_cast<T>(result[i]);
+  }
+}
+
+/// A store that does not read the line first, which saves a third of a simple stencil's traffic.
+inline void stream_line(void* to, const void* from) {
+#if !defined(CARTWRIGHT_STREAMING_STORES)
+  std::copy_n(static_cast<const std::byte*>(from), cache_line_bytes, static_cast<std::byte*>(to));
+#elif defined(__AVX512F__)
+  _mm512_stream_si512(static_cast<__m512i*>(to), _mm512_load_si512(from));
+#elif defined(__AVX__)
+  for (int i = 0; i < 2; ++i) {
+    _mm256_stream_si256(static_cast<__m256i*>(to) + i, static_cast<const __m256i*>(from)[i]);
+  }
+#else
+  for (int i = 0; i < 4; ++i) {
+    _mm_stream_si128(static_cast<__m128i*>(to) + i, static_cast<const __m128i*>(from)[i]);
+  }
+#endif
+}
+
+inline void finish_streaming() {
+#ifdef CARTWRIGHT_STREAMING_STORES
+  _mm_sfence();
+#endif
+}
+
+/// Calls `work(slab, thread)` once on each of `threads` threads.
+template <class Work>
+void on_slabs(const char* label, const Box& box, int threads, const Work& work) {
+  Kokkos::parallel_for(label, Range<HostExecutionSpace>(0, threads), [&](std::int64_t thread) {
+    work(slab_of(box, static_cast<int>(thread), threads), thread);
+  });
+  HostExecutionSpace().fence();
+}
+
+template <class Body>
+struct FlatVisit {
+  Box box;
+  Body body;
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index) const { body(box.cell(index)); }
+};
+
+template <class T, class Function>
+struct StoreCell {
+  FieldView<T> out;
+  Function function;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    put(&out(cell), out.component_stride(), function(cell));
+  }
+};
+
+// The slab functions copy their arguments, so that the compiler knows no store can change them.
+// GCC does not vectorize a SIMD loop whose own body makes a struct; the lambdas hide that.
+
+template <class Body>
+[[gnu::flatten]] void visit_slab(const Box box, const Body body) {
+  const auto visit = [&](int x, int y, int z) { body(Cell{x, y, z}); };
+  const int begin = box.begin.x;
+  const int end = box.end.x;
+  for (int z = box.begin.z; z < box.end.z; ++z) {
+    if (end - begin == 1) {  // a wall across x: a lean loop keeps many cache misses in flight
+      for (int y = box.begin.y; y < box.end.y; ++y) visit(begin, y, z);
+      continue;
+    }
+    for (int y = box.begin.y; y < box.end.y; ++y) {
+#pragma omp simd
+      for (int x = begin; x < end; ++x) visit(x, y, z);
+    }
+  }
+}
+
+template <class Body>
+void visit_cells(const char* label, const Box& box, const Body& body) {
+  if (box.empty()) return;
+  if constexpr (flat_loops) {
+    Kokkos::parallel_for(label, Range<ExecutionSpace>(0, box.size()), FlatVisit<Body>{box, body});
+  } else {
+    on_slabs(label, box, threads_for(box),
+             [&](const Box& slab, std::int64_t /*thread*/) { visit_slab(slab, body); });
+  }
+}
+
+template <class T, class Function>
+void store_row(const FieldView<T>& out, const Function& function, bool streaming, int x, int end,
+               int y, int z) {
+  constexpr int line = cache_line_bytes / sizeof(T);
+  constexpr int components = components_of<std::invoke_result_t<Function, Cell>>;
+  const std::ptrdiff_t stride = out.component_stride();
+  const auto compute = [&](T* to, std::ptrdiff_t apart, int at) {
+    put(to, apart, function(Cell{at, y, z}));
+  };
+  while (x < end) {
+    T* to = &out(x, y, z);
+    const auto to_next_line =
+        static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes / sizeof(T));
+    const int plain = streaming && end - x - to_next_line >= line ? to_next_line : end - x;
+#pragma omp simd
+    for (int i = 0; i < plain; ++i) compute(to + i, stride, x + i);
+    for (x += plain, to += plain; end - x >= line; x += line, to += line) {
+      if constexpr (requires { function.prefetch(Cell{}); }) function.prefetch(Cell{x, y, z});
+      alignas(cache_line_bytes) T values[components * line];
+#pragma omp simd
+      for (int i = 0; i < line; ++i) compute(values + i, line, x + i);
+      for (int i = 0; i < components; ++i) stream_line(to + i * stride, values + i * line);
+    }
+  }
+}
+
+template <class T, class Function>
+[[gnu::flatten]] void store_slab(const Box box, const FieldView<T> out, const Function function,
+                                 const LoopTuning tuning) {
+  for (int left = box.begin.x, right = 0; left < box.end.x; left = right) {
+    right = left + std::min(tuning.tile_width, box.end.x - left);
+    for (int low = box.begin.y, high = 0; low < box.end.y; low = high) {
+      high = low + std::min(tuning.tile_rows, box.end.y - low);
+      for (int z = box.begin.z; z < box.end.z; ++z) {
+        for (int y = low; y < high; ++y)
+          store_row(out, function, tuning.streaming, left, right, y, z);
+      }
+    }
+  }
+  if (tuning.streaming) finish_streaming();
+}
+
+/// Sets `out(cell)` to `function(cell)` throughout `box`.
+template <class T, class Function>
+void store_cells(const char* label, const Box& box, const FieldView<T>& out,
+                 const Function& function, const LoopTuning& tuning) {
+  if constexpr (flat_loops) {
+    visit_cells(label, box, StoreCell<T, Function>{out, function});
+  } else if (!box.empty()) {
+    on_slabs(label, box, threads_for(box), [&](const Box& slab, std::int64_t /*thread*/) {
+      store_slab(slab, out, function, tuning);
+    });
+  }
+}
+
+template <class Function, class Accumulator>
+[[gnu::flatten]] void accumulate_slab(const Box box, const Function function, Accumulator& total) {
+  using Term = typename Accumulator::Term;
+  constexpr int capacity = 1024;
+  alignas(cache_line_bytes) Term terms[capacity];
+  int used = 0;
+  const auto term = [&](int x, int y, int z) { return Accumulator::term(function(Cell{x, y, z})); };
+  for (int z = box.begin.z; z < box.end.z; ++z) {
+    for (int y = box.begin.y; y < box.end.y; ++y) {
+      for (int x = box.begin.x, count = 0; x < box.end.x; x += count) {
+        count = std::min(capacity - used, box.end.x - x);
+        Term* next = terms + used;
+#pragma omp simd
+        for (int i = 0; i < count; ++i) next[i] = term(x + i, y, z);
+        used += count;
+        if (used == capacity)
+          total.consume({terms, static_cast<std::size_t>(std::exchange(used, 0))});
+      }
+    }
+  }
+  total.consume({terms, static_cast<std::size_t>(used)});
+}
+
+template <class Function, class Accumulator>
+struct FlatAccumulate {
+  Box box;
+  Function function;
+  Kokkos::View<Accumulator*, MemorySpace> partials;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread) const {
+    const auto threads = static_cast<std::int64_t>(partials.size());
+    for (std::int64_t index = thread; index < box.size(); index += threads) {
+      partials(thread).add(Accumulator::term(function(box.cell(index))));
+    }
+  }
+};
+
+template <class Accumulator>
+struct FoldPartials {
+  Kokkos::View<Accumulator*, MemorySpace> from;
+  Kokkos::View<Accumulator*, MemorySpace> to;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t thread) const {
+    for (std::size_t i = thread; i < from.size(); i += to.size()) to(thread).merge(from(i));
+  }
+};
+
+/// Adds `function(cell)` throughout `box` to `total`.
+template <class Function, class Accumulator>
+void accumulate_cells(const char* label, const Box& box, const Function& function,
+                      Accumulator& total) {
+  if (box.empty()) return;
+  if constexpr (flat_loops) {
+    using Partials = Kokkos::View<Accumulator*, MemorySpace>;
+    const std::int64_t threads = std::min<std::int64_t>(box.size(), 1 << 15);
+    const std::int64_t folded = std::min<std::int64_t>(threads, 1 << 7);
+    const Partials many("cartwright::grid::partials", threads);
+    const Partials few("cartwright::grid::partials", folded);
+    Kokkos::parallel_for(label, Range<ExecutionSpace>(0, threads),
+                         FlatAccumulate<Function, Accumulator>{box, function, many});
+    Kokkos::parallel_for(label, Range<ExecutionSpace>(0, folded),
+                         FoldPartials<Accumulator>{many, few});
+    const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), few);
+    for (std::int64_t i = 0; i < folded; ++i) total.merge(on_host(i));
+  } else {
+    std::vector<Accumulator> partials(threads_for(box));
+    on_slabs(label, box, static_cast<int>(partials.size()),
+             [&](const Box& slab, std::int64_t thread) {
+               accumulate_slab(slab, function, partials[thread]);
+             });
+    for (const Accumulator& partial : partials) total.merge(partial);
+  }
+}
+
+}  // namespace cartwright::detail

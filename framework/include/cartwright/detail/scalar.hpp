@@ -1,0 +1,23 @@
+#pragma once
+
+#include <type_traits>
+
+namespace cartwright::detail {
+
+template <class T>
+concept Arithmetic = std::is_arithmetic_v<T>;
+
+/// An arithmetic type at run time, so that the code behind it is compiled once.
+struct ScalarType {
+  enum class Kind { floating, signed_integer, unsigned_integer };
+  Kind kind;
+  int bytes;
+};
+
+template <Arithmetic T>
+inline constexpr ScalarType scalar_type{std::is_floating_point_v<T> ? ScalarType::Kind::floating
+                                        : std::is_signed_v<T> ? ScalarType::Kind::signed_integer
+                                                              : ScalarType::Kind::unsigned_integer,
+                                        sizeof(T)};
+
+}  // namespace cartwright::detail

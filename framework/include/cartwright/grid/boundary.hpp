@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cartwright/grid/field_view.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+namespace cartwright {
+
+/// A ghost cell beyond a wall. A boundary condition is a function from this to the ghost's value.
+template <class T>
+struct Ghost {
+  Face face;
+  Cell cell;  ///< the ghost's own index, outside the grid
+  int component;
+  int layer;          ///< 0 for the ghosts that touch the wall
+  Point position;     ///< the point on the wall in front of the ghost
+  double distance;    ///< from the ghost's center to its mirror image's
+  std::int64_t step;  ///< the field's step count
+  T mirror;           ///< the value of the ghost's mirror image inside the grid
+};
+
+/// The field is even about the wall, so nothing diffuses through it. The default.
+struct Mirror {
+  template <class T>
+  KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& ghost) const {
+    return ghost.mirror;
+  }
+};
+
+/// The field has `value` on the wall, halfway between a ghost and its mirror image.
+struct FixedValue {
+  double value;
+
+  template <class T>
+  KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& ghost) const {
+    static_assert(std::is_floating_point_v<T>,
+                  "an integer field has no values between its cells: use GhostValue");
+    return static_cast<T>(2 * value - ghost.mirror);
+  }
+};
+
+/// The field has `gradient` along the wall's outward normal.
+struct FixedGradient {
+  double gradient;
+
+  template <class T>
+  KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& ghost) const {
+    return static_cast<T>(ghost.mirror + gradient * ghost.distance);
+  }
+};
+
+/// The ghost cells themselves hold `value`.
+template <class Value>
+struct GhostValue {
+  Value value;
+
+  template <class T>
+  KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& /*ghost*/) const {
+    return static_cast<T>(value);
+  }
+};
+
+template <class Value>
+GhostValue(Value) -> GhostValue<Value>;
+
+namespace detail {
+
+/// The ghosts of one component beyond one wall.
+struct WallGhosts {
+  void* data;
+  Layout layout;
+  Geometry geometry;
+  Box box;
+  Face face;
+  int wall;  // the index of the first cell above the wall
+  int component;
+  std::int64_t step;
+};
+
+template <class T, class Condition>
+struct FillGhosts {
+  WallGhosts ghosts;
+  Condition condition;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
+    const int axis = axis_of(ghosts.face);
+    const FieldView<T> field(static_cast<T*>(ghosts.data), ghosts.layout);
+    const int above = (axis == 0 ? cell.x : axis == 1 ? cell.y : cell.z) - ghosts.wall;
+    const int layer = above < 0 ? -1 - above : above;
+    const double spacing = ghosts.geometry.spacing[axis];
+    const double wall = ghosts.geometry.origin[axis] + ghosts.wall * spacing;
+    const Point center = ghosts.geometry.center(cell);
+    T* value = &field(cell, ghosts.component);
+    *value = static_cast<T>(condition(Ghost<T>{
+        ghosts.face, cell, ghosts.component, layer,
+        Point{axis == 0 ? wall : center.x, axis == 1 ? wall : center.y,
+              axis == 2 ? wall : center.z},
+        (2 * layer + 1) * spacing, ghosts.step, value[-(2 * above + 1) * field.stride(axis)]}));
+  }
+};
+
+}  // namespace detail
+}  // namespace cartwright

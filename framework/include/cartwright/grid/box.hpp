@@ -1,0 +1,102 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+#include <cstdint>
+
+namespace cartwright {
+
+/// Three values by name or by axis.
+template <class T>
+struct Triple {
+  T x{};
+  T y{};
+  T z{};
+
+  KOKKOS_INLINE_FUNCTION constexpr T& operator[](int axis) {
+    return axis == 0 ? x : axis == 1 ? y : z;
+  }
+  KOKKOS_INLINE_FUNCTION constexpr T operator[](int axis) const {
+    return axis == 0 ? x : axis == 1 ? y : z;
+  }
+  bool operator==(const Triple&) const = default;
+};
+
+/// A cell's index in the whole grid, from 0. It is 0 along axes that the grid lacks.
+using Cell = Triple<int>;
+
+/// A position or a length in space.
+using Point = Triple<double>;
+
+/// The cells from `begin` up to, and without, `end`.
+struct Box {
+  Cell begin;
+  Cell end;
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr int extent(int axis) const {
+    return end[axis] > begin[axis] ? end[axis] - begin[axis] : 0;
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr std::int64_t size() const {
+    return std::int64_t{extent(0)} * extent(1) * extent(2);
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr bool empty() const { return size() == 0; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr bool contains(Cell cell) const {
+    return cell.x >= begin.x && cell.x < end.x && cell.y >= begin.y && cell.y < end.y &&
+           cell.z >= begin.z && cell.z < end.z;
+  }
+
+  /// The cell at `index`, counting with x fastest.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr Cell cell(std::int64_t index) const {
+    const std::int64_t row = index / (end.x - begin.x);
+    return {begin.x + static_cast<int>(index % (end.x - begin.x)),
+            begin.y + static_cast<int>(row % (end.y - begin.y)),
+            begin.z + static_cast<int>(row / (end.y - begin.y))};
+  }
+
+  /// The same box, running from `first` up to `last` along `axis`.
+  [[nodiscard]] constexpr Box with_range(int axis, int first, int last) const {
+    Box result = *this;
+    result.begin[axis] = first;
+    result.end[axis] = last;
+    return result;
+  }
+
+  bool operator==(const Box&) const = default;
+};
+
+/// One of the grid's outer faces.
+enum class Face { x_min, x_max, y_min, y_max, z_min, z_max };
+
+KOKKOS_INLINE_FUNCTION constexpr int axis_of(Face face) { return static_cast<int>(face) / 2; }
+KOKKOS_INLINE_FUNCTION constexpr bool is_upper(Face face) {
+  return static_cast<int>(face) % 2 == 1;
+}
+constexpr Face face_of(int axis, bool upper) {
+  return static_cast<Face>(2 * axis + (upper ? 1 : 0));
+}
+
+/// "x_min" and so on.
+constexpr const char* name_of(Face face) {
+  constexpr const char* names[] = {"x_min", "x_max", "y_min", "y_max", "z_min", "z_max"};
+  return names[static_cast<int>(face)];
+}
+
+/// Where the cells lie in space. Kernels may capture it.
+struct Geometry {
+  Point origin;            ///< the grid's lowest corner
+  Point spacing{1, 1, 1};  ///< 1 along axes that the grid lacks
+  int dimension = 3;
+
+  /// The coordinate of the centers of the cells with `index`; 0 along axes that the grid lacks.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double center(int axis, int index) const {
+    return axis < dimension ? origin[axis] + (index + 0.5) * spacing[axis] : 0;
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr Point center(Cell cell) const {
+    return {center(0, cell.x), center(1, cell.y), center(2, cell.z)};
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double cell_volume() const {
+    return spacing.x * spacing.y * spacing.z;
+  }
+};
+
+}  // namespace cartwright

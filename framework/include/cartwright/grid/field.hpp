@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cartwright/detail/loops.hpp>
+#include <cartwright/detail/scalar.hpp>
+#include <cartwright/grid/boundary.hpp>
+#include <cartwright/grid/field_view.hpp>
+#include <cartwright/grid/grid.hpp>
+
+#include <concepts>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace cartwright {
+namespace detail {
+struct FieldState;
+using BoundaryFiller = std::function<void(const WallGhosts&)>;
+}  // namespace detail
+
+struct FieldSpec {
+  int components = 1;
+  /// Layers of ghost cells; by default as many along each axis as the grid's stencil reaches.
+  std::optional<int> ghost_depth = {};
+};
+
+/// A field of any value type. Like a Kokkos View it is a handle: copies share the values.
+class AnyField {
+ public:
+  [[nodiscard]] const std::string& name() const;
+  [[nodiscard]] const Grid& grid() const;
+  [[nodiscard]] int components() const;
+  [[nodiscard]] int ghost_depth(int axis) const;
+
+  /// How many steps `iterate` has taken. Kernels and boundary conditions can read it.
+  [[nodiscard]] std::int64_t step() const;
+  void set_step(std::int64_t step) const;
+
+  [[nodiscard]] detail::FieldState& state() const { return *state_; }
+
+ protected:
+  AnyField(std::string name, const Grid& grid, const FieldSpec& spec, detail::ScalarType type);
+
+  /// The memory that the largest block of such a field takes.
+  static double largest_block_bytes(const Grid& grid, const FieldSpec& spec, int value_bytes);
+
+  void set_filler(Face face, detail::BoundaryFiller filler) const;
+  void set_filler(const detail::BoundaryFiller& filler) const;
+
+ private:
+  std::shared_ptr<detail::FieldState> state_;
+};
+
+namespace detail {
+void* values_of(const AnyField& field);
+const Layout& layout_of(const AnyField& field);
+}  // namespace detail
+
+/// Values at the centers of a grid's cells, zero at first, with mirrors at the walls.
+template <detail::Arithmetic T>
+class Field : public AnyField {
+ public:
+  using value_type = T;
+
+  /// Collective.
+  Field(std::string name, const Grid& grid, const FieldSpec& spec = {})
+      : AnyField(std::move(name), grid, spec, detail::scalar_type<T>) {
+    set_filler(filler(Mirror{}));
+  }
+
+  /// The most memory that such a field takes on one rank. `iterate` doubles it.
+  static double bytes_per_rank(const Grid& grid, const FieldSpec& spec = {}) {
+    return largest_block_bytes(grid, spec, sizeof(T));
+  }
+
+  /// Sets the condition at one wall: Mirror, FixedValue, FixedGradient, GhostValue, or a
+  /// KOKKOS_LAMBDA(Ghost<T>) that returns the ghost's value.
+  template <std::invocable<Ghost<T>> Condition>
+  void set_boundary(Face face, const Condition& condition) const {
+    set_filler(face, filler(condition));
+  }
+
+  /// Sets the condition at all walls.
+  template <std::invocable<Ghost<T>> Condition>
+  void set_boundary(const Condition& condition) const {
+    set_filler(filler(condition));
+  }
+
+  [[nodiscard]] FieldView<T> view() const {
+    return {static_cast<T*>(detail::values_of(*this)), detail::layout_of(*this)};
+  }
+
+  /// The owned cells as an unmanaged Kokkos View (x, y, z, component), indexed from 0.
+  /// `iterate` on the field invalidates it.
+  [[nodiscard]] Kokkos::View<T****, Kokkos::LayoutStride, detail::MemorySpace> kokkos_view() const {
+    const Box box = grid().owned();
+    const FieldView<T> values = view();
+    return Kokkos::View<T****, Kokkos::LayoutStride, detail::MemorySpace>(
+        &values(box.begin),
+        Kokkos::LayoutStride(box.extent(0), 1, box.extent(1), values.stride(1), box.extent(2),
+                             values.stride(2), components(), values.component_stride()));
+  }
+
+ private:
+  template <class Condition>
+  static detail::BoundaryFiller filler(const Condition& condition) {
+    return [condition](const detail::WallGhosts& ghosts) {
+      detail::visit_cells("cartwright::grid::boundary", ghosts.box,
+                          detail::FillGhosts<T, Condition>{ghosts, condition});
+    };
+  }
+};
+
+}  // namespace cartwright

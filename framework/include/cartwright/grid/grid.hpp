@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cartwright/comm/communicator.hpp>
+#include <cartwright/grid/box.hpp>
+#include <cartwright/mapping/decomposition.hpp>
+#include <cartwright/stencil.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace cartwright {
+
+class HaloPlan;
+namespace detail {
+struct GridState;
+}
+
+/// Lists have one entry an axis; an empty one takes the default.
+struct GridSpec {
+  std::vector<int> cells;           ///< 1 to 3 axes
+  Stencil stencil;                  ///< the cells that an update reads, beside its own
+  std::vector<bool> periodic = {};  ///< by default no axis is
+  std::vector<double> size = {};    ///< the lengths; by default a cell is 1 long
+  std::vector<double> origin = {};  ///< the lowest corner; by default 0
+  std::vector<int> dims = {};       ///< the process grid; by default it is chosen
+  std::string mapping = "best";     ///< a placement method, or "none" to keep the ranks' order
+  int bytes_per_cell = 8;           ///< scales the weights of the graph's edges
+};
+
+/// A Cartesian grid of cells, cut into one block a rank, with the ranks placed on the machine to
+/// suit the stencil. Copies share the grid.
+class Grid {
+ public:
+  /// Collective.
+  Grid(const Communicator& comm, const GridSpec& spec);
+
+  [[nodiscard]] int dimension() const { return geometry().dimension; }
+  [[nodiscard]] const Stencil& stencil() const;
+  [[nodiscard]] const Geometry& geometry() const;
+  [[nodiscard]] const Decomposition& decomposition() const;
+  [[nodiscard]] bool is_periodic(int axis) const;
+
+  /// The outer faces that are not periodic.
+  [[nodiscard]] std::vector<Face> walls() const;
+
+  /// All cells.
+  [[nodiscard]] Box domain() const;
+
+  /// This rank's cells.
+  [[nodiscard]] Box owned() const;
+
+  /// The owned cells that read nothing from other ranks: update them while an exchange runs.
+  [[nodiscard]] Box core() const;
+
+  /// The other owned cells, as disjoint boxes.
+  [[nodiscard]] std::vector<Box> shell() const;
+
+  /// The owned cells that touch `face`; none on most ranks.
+  [[nodiscard]] Box owned_along(Face face) const;
+
+  /// The plan that exchanges what the declared stencil reads.
+  [[nodiscard]] const HaloPlan& halo() const;
+
+  /// That plan's graph of ranks.
+  [[nodiscard]] const Communicator& neighbors() const;
+
+  /// The placed ranks, fully connected and named by their coordinates: `neighbors().base()`.
+  [[nodiscard]] const Communicator& comm() const;
+
+  /// Throws an InputError if some node has no room for `bytes_per_rank` more on each of its ranks.
+  /// `purpose` begins the message. Collective.
+  void require_memory(double bytes_per_rank, const std::string& purpose) const;
+
+  /// Whether both are the same grid, not merely alike.
+  bool operator==(const Grid&) const = default;
+
+  [[nodiscard]] const detail::GridState& state() const { return *state_; }
+
+ private:
+  std::shared_ptr<const detail::GridState> state_;
+};
+
+}  // namespace cartwright

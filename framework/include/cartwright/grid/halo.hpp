@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cartwright/grid/field.hpp>
+#include <cartwright/grid/grid.hpp>
+
+#include <memory>
+#include <vector>
+
+namespace cartwright {
+namespace detail {
+struct HaloState;
+}
+
+enum class HaloDirection {
+  to_ghosts,  ///< ghost cells get their owners' values
+  to_owners,  ///< values that were written to ghost cells replace their owners'
+};
+
+struct HaloSpec {
+  Stencil stencil;  ///< the offsets at which cells are read, or written for `to_owners`
+  int depth = 1;    ///< how many applications of the stencil one exchange must serve
+  /// For each offset, the components that are used there. By default all are, at every offset.
+  std::vector<std::vector<int>> components = {};
+  HaloDirection direction = HaloDirection::to_ghosts;
+};
+
+/// An exchange under way. Its destructor finishes it.
+class [[nodiscard]] Exchange {
+ public:
+  explicit Exchange(std::shared_ptr<Request> request) : request_(std::move(request)) {}
+  Exchange(Exchange&&) = default;
+  Exchange& operator=(Exchange&&) = delete;
+  ~Exchange() { wait(); }
+
+  /// Moves messages along; true when they have all arrived. Call it now and then during long work.
+  bool test();
+  void wait();
+
+ private:
+  std::shared_ptr<Request> request_;
+};
+
+/// Which cells travel between the blocks of a grid. It sends only what its stencil reaches, as a
+/// persistent neighborhood all-to-all on a graph of its own. Copies share the plan.
+class HaloPlan {
+ public:
+  /// Collective.
+  HaloPlan(const Grid& grid, const HaloSpec& spec);
+  explicit HaloPlan(std::shared_ptr<const detail::HaloState> state) : state_(std::move(state)) {}
+
+  [[nodiscard]] const Communicator& neighbors() const;
+
+  /// The offsets of the graph's edges in the process grid, in buffer order.
+  [[nodiscard]] const std::vector<Offset>& rank_offsets() const;
+
+  /// The layers of ghost cells that a field needs along `axis`.
+  [[nodiscard]] int ghost_depth(int axis) const;
+
+  /// Sets the ghosts beyond the walls from the field's boundary conditions. Local.
+  void apply_boundaries(const AnyField& field) const;
+
+  /// Starts the messages alone, and leaves the walls to the caller. Collective.
+  Exchange start(const AnyField& field) const;
+
+  [[nodiscard]] const detail::HaloState& state() const { return *state_; }
+
+ private:
+  std::shared_ptr<const detail::HaloState> state_;
+};
+
+/// Brings a field's ghost cells up to date, at walls and between ranks. Until the exchange has
+/// finished, the field must not be written and only `grid.core()` may be updated. Collective.
+Exchange start_exchange(const AnyField& field);
+Exchange start_exchange(const AnyField& field, const HaloPlan& plan);
+
+}  // namespace cartwright

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cartwright/detail/kernel.hpp>
+#include <cartwright/detail/loops.hpp>
+#include <cartwright/grid/field.hpp>
+#include <cartwright/grid/input.hpp>
+#include <cartwright/grid/near.hpp>
+
+#include <cstdint>
+
+// A kernel returns one number for a field with one component, or a Kokkos::Array of them.
+
+namespace cartwright {
+
+/// Sets each owned cell to `value_at(Cell)`. Local.
+template <class T, std::invocable<Cell> Function>
+void fill(const Field<T>& field, const Function& value_at) {
+  detail::check_components(field, detail::components_of<std::invoke_result_t<Function, Cell>>);
+  detail::store_cells("cartwright::grid::fill", field.grid().owned(), field.view(), value_at, {});
+}
+
+/// Sets all components of all owned cells to `value`. Local.
+template <class T>
+void fill(const Field<T>& field, std::type_identity_t<T> value) {
+  for (int component = 0; component < field.components(); ++component) {
+    const FieldView<T> plane(
+        static_cast<T*>(detail::values_of(field)) + component * field.view().component_stride(),
+        detail::layout_of(field));
+    detail::store_cells("cartwright::grid::fill", field.grid().owned(), plane,
+                        detail::Constant<T>{value}, {});
+  }
+}
+
+/// Sets each cell of `out` to `kernel(Near...)`, with one Near for each input. It exchanges the
+/// inputs' ghost cells while it updates the cells that need none. Collective.
+template <class T, class Function, detail::FieldInput... Inputs>
+void sweep(const Field<T>& out, const Function& kernel, const Inputs&... inputs) {
+  using Kernel = detail::KernelFor<Function, Inputs...>;
+  detail::check_components(out, detail::components_of<typename Kernel::Result>);
+  detail::Pass pass({detail::as_input(inputs)...}, &out, Kernel::checks_reads);
+  const Kernel bound(kernel, pass);
+  pass.run([&](const Box& box) {
+    detail::store_cells("cartwright::grid::sweep", box, out.view(), bound, pass.tuning());
+  });
+}
+
+/// Replaces `field` `steps` times by `kernel(Near of field, Near of each coefficient...)`, which
+/// must be a pure function. The coefficients stay as they are and are exchanged once. The field
+/// keeps a second buffer from then on. Collective.
+template <class T, class Function, detail::FieldInput... Inputs>
+void iterate(const Field<T>& field, std::int64_t steps, const Function& kernel,
+             const Inputs&... coefficients) {
+  using Kernel = detail::KernelFor<Function, Field<T>, Inputs...>;
+  detail::check_components(field, detail::components_of<typename Kernel::Result>);
+  detail::run_steps({detail::as_input(field), detail::as_input(coefficients)...}, steps,
+                    Kernel::checks_reads,
+                    [&](const detail::Pass& pass, void* next, const Box& box) {
+                      const FieldView<T> out(static_cast<T*>(next), detail::layout_of(field));
+                      detail::store_cells("cartwright::grid::iterate", box, out,
+                                          Kernel(kernel, pass), pass.tuning());
+                    });
+}
+
+}  // namespace cartwright

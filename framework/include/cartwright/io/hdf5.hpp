@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cartwright/grid/field.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace cartwright {
+
+/// When a snapshot was taken.
+struct Moment {
+  std::int64_t step = 0;
+  double time = 0;
+};
+
+/// Writes fields of one grid, under their names, to one VTKHDF file that ParaView and h5py open.
+/// The file appears when it is complete, and only then replaces an earlier one. Collective.
+void write_hdf5(const std::filesystem::path& path, const std::vector<AnyField>& fields,
+                const Moment& moment);
+
+/// The same, at the first field's step count.
+template <std::derived_from<AnyField>... Fields>
+void write_hdf5(const std::filesystem::path& path, const AnyField& first, const Fields&... others) {
+  write_hdf5(path, {first, others...}, {first.step(), static_cast<double>(first.step())});
+}
+
+/// Reads the values stored under `name`, by default the field's own, on any number of ranks. The
+/// cells and components must match; the value type is converted. Collective.
+Moment read_hdf5(const std::filesystem::path& path, const AnyField& field,
+                 const std::string& name = {});
+
+}  // namespace cartwright

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cartwright/io/hdf5.hpp>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace cartwright {
+
+/// A time series: one NAME_STEP.hdf a snapshot, and NAME.xmf over them for ParaView and VisIt.
+class SnapshotSeries {
+ public:
+  explicit SnapshotSeries(std::filesystem::path folder, std::string name = "fields");
+
+  /// Writes a snapshot, making the folder if need be, and returns its path. Collective.
+  std::filesystem::path write(const std::vector<AnyField>& fields, const Moment& moment);
+
+  /// Where the snapshot of `step` goes.
+  [[nodiscard]] std::filesystem::path path_of(std::int64_t step) const;
+
+ private:
+  std::filesystem::path folder_;
+  std::string name_;
+  std::string entries_;  // the XDMF of the snapshots so far
+};
+
+}  // namespace cartwright

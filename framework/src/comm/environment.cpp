@@ -1,0 +1,131 @@
+#include <cartwright/comm/environment.hpp>
+
+#include <cartwright/error.hpp>
+
+#include "comm/state.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <thread>
+
+namespace cartwright {
+namespace {
+
+// How long a rank with an Error waits for the others before it takes the failure to be its own.
+constexpr std::chrono::seconds patience{10};
+
+Environment* innermost = nullptr;
+
+/// Kokkos would also answer to --help and --threads, which are the program's.
+void start_kokkos(int& argc, char** argv) {
+  std::vector<char*> for_kokkos(argv, argv + std::min(argc, 1));
+  int kept = std::min(argc, 1);
+  for (int i = 1; i < argc; ++i) {
+    if (std::string_view(argv[i]).starts_with("--kokkos-")) {
+      for_kokkos.push_back(argv[i]);
+    } else {
+      argv[kept++] = argv[i];
+    }
+  }
+  if (kept < argc) argv[kept] = nullptr;
+  argc = kept;
+  auto count = static_cast<int>(for_kokkos.size());
+  for_kokkos.push_back(nullptr);
+  Kokkos::initialize(count, for_kokkos.data());
+}
+
+[[noreturn]] void abort_job(const std::string& program, int rank, const char* message, int status) {
+  fmt::print(stderr, "{}: error on rank {}: {}\n", program, rank, message);
+  std::fflush(nullptr);
+  MPI_Abort(MPI_COMM_WORLD, status);
+  std::_Exit(status);
+}
+
+}  // namespace
+
+Environment::Environment(int& argc, char** argv)
+    : owns_mpi_(!detail::mpi_is_running()),
+      owns_kokkos_(!Kokkos::is_initialized()),
+      program_(argc > 0 ? std::filesystem::path(argv[0]).filename().string() : "cartwright"),
+      outer_(innermost) {
+  if (owns_mpi_) {
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  }
+  if (owns_kokkos_) start_kokkos(argc, argv);
+  world_.emplace_back(MPI_COMM_WORLD);
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures_);
+  innermost = this;
+  outer_handler_ = std::set_terminate(terminate_job);
+}
+
+Environment::~Environment() {
+  // MPI_Finalize would wait for ever for ranks that wait for this one.
+  if (owns_mpi_ && std::uncaught_exceptions() > 0 && !all_ranks_failed()) {
+    abort_job(program_, world().rank(), "an exception left the Environment's scope", 1);
+  }
+  std::set_terminate(outer_handler_);
+  innermost = outer_;
+  finalize();
+}
+
+void Environment::finalize() {
+  world_.clear();
+  if (detail::mpi_is_running()) MPI_Comm_free(&failures_);
+  if (owns_kokkos_) Kokkos::finalize();
+  if (owns_mpi_) MPI_Finalize();
+}
+
+bool Environment::all_ranks_failed() const {
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  MPI_Ibarrier(failures_, &barrier);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  int done = 0;
+  while (done == 0 && std::chrono::steady_clock::now() < deadline) {
+    MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
+    if (done == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  return done != 0;
+}
+
+int Environment::report(const std::exception& failure) const {
+  const int status = dynamic_cast<const InputError*>(&failure) != nullptr ? 2 : 1;
+  const bool may_be_shared = dynamic_cast<const Error*>(&failure) != nullptr;
+  if (world().size() > 1 && !(may_be_shared && all_ranks_failed())) {
+    abort_job(program_, world().rank(), failure.what(), status);
+  }
+  if (world().rank() == 0) fmt::print(stderr, "{}: error: {}\n", program_, failure.what());
+  std::fflush(nullptr);
+  // A launcher kills the job when the first rank exits, so none may leave before the message has.
+  MPI_Barrier(failures_);
+  return status;
+}
+
+void Environment::terminate_job() {
+  Environment& environment = *innermost;
+  const auto abort_with = [&](const char* message) {
+    abort_job(environment.program_, environment.world().rank(), message, 1);
+  };
+  if (!detail::mpi_is_running()) {
+    environment.outer_handler_();
+  } else if (!std::current_exception()) {
+    abort_with("std::terminate was called");
+  }
+  int status = 1;
+  try {
+    throw;
+  } catch (const std::exception& failure) {
+    status = environment.report(failure);
+  } catch (...) {
+    abort_with("an exception of unknown type was not caught");
+  }
+  // The stack was not unwound, so Views are still alive: Kokkos is left as it is.
+  MPI_Finalize();
+  std::_Exit(status);
+}
+
+}  // namespace cartwright

@@ -1,0 +1,103 @@
+#include <cartwright/grid/field.hpp>
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include "grid/state.hpp"
+
+#include <fmt/format.h>
+
+namespace cartwright {
+namespace {
+
+constexpr int most_components = 1 << 10;
+constexpr int deepest_ghosts = 1 << 10;
+
+// Asking the system for its free memory takes longer than making a smaller field.
+constexpr double bytes_worth_checking = 1 << 24;
+
+Cell ghosts_for(const Grid& grid, const FieldSpec& spec) {
+  const int depth = spec.ghost_depth.value_or(0);
+  if (spec.components < 1 || spec.components > most_components || depth < 0 ||
+      depth > deepest_ghosts) {
+    throw InputError(
+        fmt::format("a field has 1 to {} components and 0 to {} layers of ghost "
+                    "cells, not {} and {}",
+                    most_components, deepest_ghosts, spec.components, depth));
+  }
+  Cell ghosts;
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    ghosts[axis] = spec.ghost_depth.value_or(grid.halo().ghost_depth(axis));
+  }
+  return ghosts;
+}
+
+double largest_bytes(const Grid& grid, Cell ghosts, int components, int value_bytes) {
+  Box largest{{0, 0, 0}, {1, 1, 1}};
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    largest.end[axis] = grid.decomposition().block_extent(axis, 0);
+  }
+  return detail::BlockLayout(largest, ghosts, components, value_bytes).bytes;
+}
+
+}  // namespace
+
+AnyField::AnyField(std::string name, const Grid& grid, const FieldSpec& spec,
+                   detail::ScalarType type)
+    : state_(std::make_shared<detail::FieldState>(detail::FieldState{
+          std::move(name), grid, type, spec.components, ghosts_for(grid, spec), {}})) {
+  state_->values = detail::allocate_like(*state_);
+}
+
+double AnyField::largest_block_bytes(const Grid& grid, const FieldSpec& spec, int value_bytes) {
+  return largest_bytes(grid, ghosts_for(grid, spec), spec.components, value_bytes);
+}
+
+const std::string& AnyField::name() const { return state_->name; }
+const Grid& AnyField::grid() const { return state_->grid; }
+int AnyField::components() const { return state_->components; }
+int AnyField::ghost_depth(int axis) const { return state_->ghosts[axis]; }
+std::int64_t AnyField::step() const { return state_->step; }
+void AnyField::set_step(std::int64_t step) const { state_->step = step; }
+
+void AnyField::set_filler(Face face, detail::BoundaryFiller filler) const {
+  const int axis = axis_of(face);
+  if (axis >= grid().dimension() || grid().is_periodic(axis)) {
+    throw InputError(
+        fmt::format("the field '{}' has no wall {}: the grid {}", name(), name_of(face),
+                    grid().is_periodic(axis) ? "is periodic there" : "lacks that axis"));
+  }
+  state_->boundaries.at(static_cast<std::size_t>(face)) = std::move(filler);
+}
+
+void AnyField::set_filler(const detail::BoundaryFiller& filler) const {
+  state_->boundaries.fill(filler);
+}
+
+namespace detail {
+
+void* values_of(const AnyField& field) { return field.state().values.data(); }
+const Layout& layout_of(const AnyField& field) { return field.state().values.layout(); }
+
+Storage allocate_like(const FieldState& field) {
+  const double bytes = largest_bytes(field.grid, field.ghosts, field.components, field.type.bytes);
+  if (bytes > bytes_worth_checking) {
+    field.grid.require_memory(bytes, fmt::format("the field '{}'", field.name));
+  }
+  const BlockLayout block(field.grid.owned(), field.ghosts, field.components, field.type.bytes);
+  Storage storage;
+  field.grid.comm().fail_together([&] {
+    try {
+      storage = Storage(field.name, block, field.components, field.type.bytes);
+    } catch (const std::exception&) {
+      throw InputError(fmt::format("rank {} cannot allocate {} for the field '{}'; use fewer cells "
+                                   "or more ranks",
+                                   field.grid.comm().rank(), format_bytes(bytes), field.name),
+                       "cells");
+    }
+  });
+  return storage;
+}
+
+}  // namespace detail
+}  // namespace cartwright

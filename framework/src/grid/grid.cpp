@@ -1,0 +1,154 @@
+#include <cartwright/grid/grid.hpp>
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include "comm/state.hpp"
+#include "grid/memory.hpp"
+#include "grid/state.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+namespace cartwright {
+namespace {
+
+Geometry make_geometry(const GridSpec& spec) {
+  const std::size_t dimension = spec.cells.size();
+  if (dimension < 1 || dimension > 3) {
+    throw InputError(fmt::format("a grid has 1 to 3 axes, not {}", dimension), "cells");
+  }
+  const auto check = [&](const std::vector<double>& values, const char* setting, double above) {
+    const bool valid = std::ranges::all_of(
+        values, [&](double value) { return value > above && value < HUGE_VAL; });
+    if (values.empty() || (valid && values.size() == dimension)) return;
+    throw InputError(
+        fmt::format("the grid's {} [{}] needs {} {} numbers, one an axis", setting,
+                    fmt::join(values, ", "), dimension, above == 0 ? "positive" : "finite"),
+        setting);
+  };
+  check(spec.size, "size", 0);
+  check(spec.origin, "origin", -HUGE_VAL);
+  Geometry geometry;
+  geometry.dimension = static_cast<int>(dimension);
+  for (int axis = 0; axis < geometry.dimension; ++axis) {
+    if (!spec.size.empty()) geometry.spacing[axis] = spec.size[axis] / spec.cells[axis];
+    if (!spec.origin.empty()) geometry.origin[axis] = spec.origin[axis];
+  }
+  return geometry;
+}
+
+int count_ranks_on_node(const Communicator& comm) {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(detail::CommunicatorAccess::group(comm)->library.get(), MPI_COMM_TYPE_SHARED,
+                      0, MPI_INFO_NULL, &node);
+  int ranks = 0;
+  MPI_Comm_size(node, &ranks);
+  MPI_Comm_free(&node);
+  return ranks;
+}
+
+}  // namespace
+
+Grid::Grid(const Communicator& comm, const GridSpec& spec) {
+  if (!Kokkos::is_initialized()) {
+    throw Error("Kokkos is not running; make a cartwright::Environment first");
+  }
+  const Geometry geometry = make_geometry(spec);
+  const Decomposition blocks =
+      decompose(spec.cells, spec.stencil, comm.size(), spec.periodic, spec.dims);
+  const Communicator placed = detail::CommunicatorAccess::reordered(
+      comm, ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping);
+
+  Box all{{0, 0, 0}, {1, 1, 1}};
+  Box mine = all;
+  const Coords coords = placed.coords();
+  for (int axis = 0; axis < geometry.dimension; ++axis) {
+    all.end[axis] = spec.cells[axis];
+    mine.begin[axis] = static_cast<int>(blocks.block_begin(axis, coords[axis]));
+    mine.end[axis] = mine.begin[axis] + blocks.block_extent(axis, coords[axis]);
+  }
+  const HaloPlan plan(std::make_shared<detail::HaloState>(
+      placed, blocks, HaloSpec{.stencil = spec.stencil}, spec.bytes_per_cell));
+  state_ = std::make_shared<detail::GridState>(
+      detail::GridState{spec.stencil, geometry, blocks, placed, all, mine,
+                        count_ranks_on_node(placed), spec.bytes_per_cell, plan});
+}
+
+const Stencil& Grid::stencil() const { return state_->stencil; }
+const Geometry& Grid::geometry() const { return state_->geometry; }
+const Decomposition& Grid::decomposition() const { return state_->decomposition; }
+Box Grid::domain() const { return state_->domain; }
+Box Grid::owned() const { return state_->owned; }
+const HaloPlan& Grid::halo() const { return state_->halo; }
+const Communicator& Grid::neighbors() const { return halo().neighbors(); }
+const Communicator& Grid::comm() const { return state_->comm; }
+Box Grid::core() const { return detail::core_of(*this, halo().state().reach); }
+std::vector<Box> Grid::shell() const { return detail::boxes_around(owned(), core()); }
+
+bool Grid::is_periodic(int axis) const {
+  return axis >= 0 && axis < dimension() && decomposition().naming().periods()[axis];
+}
+
+std::vector<Face> Grid::walls() const {
+  std::vector<Face> faces;
+  for (int axis = 0; axis < dimension(); ++axis) {
+    if (!is_periodic(axis)) faces.insert(faces.end(), {face_of(axis, false), face_of(axis, true)});
+  }
+  return faces;
+}
+
+Box Grid::owned_along(Face face) const {
+  const int axis = axis_of(face);
+  const Box mine = owned();
+  const int layer = is_upper(face) ? domain().end[axis] - 1 : 0;
+  const bool touches = layer >= mine.begin[axis] && layer < mine.end[axis];
+  return touches ? mine.with_range(axis, layer, layer + 1) : Box{};
+}
+
+void Grid::require_memory(double bytes_per_rank, const std::string& purpose) const {
+  if (detail::on_gpu) return;  // a device refuses an allocation; a host grants it and kills later
+  comm().fail_together([&] {
+    const double needed = bytes_per_rank * state_->ranks_on_node;
+    const double available = detail::available_memory();
+    if (needed <= available) return;
+    const double cells = static_cast<double>(domain().size()) * available / needed;
+    throw InputError(
+        fmt::format("{} on {} cells needs {} on a node that has {} free; use more "
+                    "nodes, or at most about {:.2g} cells",
+                    purpose, detail::format_extents(decomposition().cells()),
+                    detail::format_bytes(needed), detail::format_bytes(available), 0.9 * cells),
+        "cells");
+  });
+}
+
+namespace detail {
+
+Box core_of(const Grid& grid, const Reach& reach) {
+  Box core = grid.owned();
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    if (grid.decomposition().naming().dims()[axis] == 1) continue;
+    const bool periodic = grid.is_periodic(axis);
+    if (periodic || core.begin[axis] > 0) core.begin[axis] += reach.below[axis];
+    if (periodic || core.end[axis] < grid.domain().end[axis]) core.end[axis] -= reach.above[axis];
+  }
+  return core.empty() ? Box{} : core;
+}
+
+std::vector<Box> boxes_around(Box outer, const Box& inner) {
+  if (inner.empty()) return {outer};
+  std::vector<Box> boxes;
+  for (int axis = 2; axis >= 0; --axis) {
+    for (const Box& side : {outer.with_range(axis, outer.begin[axis], inner.begin[axis]),
+                            outer.with_range(axis, inner.end[axis], outer.end[axis])}) {
+      if (!side.empty()) boxes.push_back(side);
+    }
+    outer = outer.with_range(axis, inner.begin[axis], inner.end[axis]);
+  }
+  return boxes;
+}
+
+}  // namespace detail
+}  // namespace cartwright

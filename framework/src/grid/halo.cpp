@@ -1,0 +1,196 @@
+#include <cartwright/grid/halo.hpp>
+
+#include <cartwright/error.hpp>
+
+#include "comm/state.hpp"
+#include "grid/state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cartwright {
+namespace {
+
+using detail::Region;
+using RegionsByEdge = std::vector<std::vector<Region>>;
+
+Stencil checked_reads(const Decomposition& blocks, const HaloSpec& spec) {
+  const CartesianNaming& naming = blocks.naming();
+  if (spec.stencil.dimension() != naming.dimension()) {
+    throw InputError(fmt::format("the halo plan's stencil has {} axes and the grid has {}",
+                                 spec.stencil.dimension(), naming.dimension()),
+                     "stencil");
+  }
+  for (int axis = 0; axis < naming.dimension(); ++axis) {
+    const std::int64_t depth = std::int64_t{spec.stencil.radius(axis)} * spec.depth;
+    if (naming.periods()[axis] || depth <= blocks.thinnest(axis)) continue;
+    throw InputError(
+        fmt::format("a halo {0} cells deep needs blocks as thick to mirror at the "
+                    "walls, and along {1} they have {2}; use {3} cells or more there",
+                    depth, "xyz"[axis], blocks.thinnest(axis), depth * naming.dims()[axis]),
+        "cells");
+  }
+  return spec.stencil.repeated(spec.depth);
+}
+
+detail::Reach reach_of(const Stencil& stencil) {
+  detail::Reach reach;
+  for (const Offset& offset : stencil.offsets()) {
+    for (int axis = 0; axis < stencil.dimension(); ++axis) {
+      reach.below[axis] = std::max(reach.below[axis], -offset[axis]);
+      reach.above[axis] = std::max(reach.above[axis], offset[axis]);
+    }
+  }
+  return reach;
+}
+
+bool is_diagonal(const Offset& offset) {
+  return std::ranges::count_if(offset, [](int entry) { return entry != 0; }) > 1;
+}
+
+Kokkos::View<std::uint8_t*, detail::MemorySpace> mask_of(const Stencil& stencil, const Box& box) {
+  const Kokkos::View<std::uint8_t*, Kokkos::HostSpace> mask("cartwright::grid::read_mask",
+                                                            box.size());
+  for (const Offset& offset : stencil.offsets()) {
+    std::int64_t index = 0;
+    for (int axis = stencil.dimension() - 1; axis >= 0; --axis) {
+      index = index * box.extent(axis) + offset[axis] - box.begin[axis];
+    }
+    mask(index) = 1;
+  }
+  return Kokkos::create_mirror_view_and_copy(detail::MemorySpace(), mask);
+}
+
+std::vector<std::int64_t> edge_bytes(const RegionsByEdge& edges, int bytes_per_cell) {
+  std::vector<std::int64_t> bytes(edges.size());
+  for (std::size_t edge = 0; edge < edges.size(); ++edge) {
+    for (const Region& region : edges[edge]) bytes[edge] += region.box.size() * bytes_per_cell;
+  }
+  return bytes;
+}
+
+template <class AnyBuffer>
+std::vector<AnyBuffer> buffers_for(const detail::FieldState& field, const RegionsByEdge& edges) {
+  std::vector<AnyBuffer> buffers;
+  for (const std::vector<Region>& regions : edges) {
+    detail::BufferParts parts = field.values.empty_parts();
+    for (const auto& [box, component] : regions) {
+      parts.pieces.push_back(component == Region::all_components
+                                 ? field.values.piece(box, 0, field.components)
+                                 : field.values.piece(box, component, 1));
+    }
+    buffers.emplace_back(std::move(parts));
+  }
+  return buffers;
+}
+
+}  // namespace
+
+void detail::check_fit(const HaloState& plan, const AnyField& field) {
+  using Access = CommunicatorAccess;
+  if (Access::group(plan.graph) != Access::group(field.grid().comm()) ||
+      plan.blocks != field.grid().decomposition()) {
+    throw InputError(
+        fmt::format("the field '{}' and the halo plan are on different grids", field.name()));
+  }
+  if (plan.last_component >= field.components()) {
+    throw InputError(fmt::format("the halo plan names component {}, and the field '{}' has {}",
+                                 plan.last_component, field.name(), field.components()));
+  }
+  for (int axis = 0; axis < field.grid().dimension(); ++axis) {
+    if (field.ghost_depth(axis) >= plan.reach.either_way(axis)) continue;
+    throw InputError(
+        fmt::format("the field '{}' has {} layers of ghost cells along {}; make it "
+                    "with {{.ghost_depth = {}}} for this halo",
+                    field.name(), field.ghost_depth(axis), "xyz"[axis], plan.reads.radius()));
+  }
+}
+
+detail::HaloState::HaloState(const Communicator& comm, Decomposition decomposition,
+                             const HaloSpec& spec, int bytes_per_cell)
+    : blocks(std::move(decomposition)),
+      direction(spec.direction),
+      reads(checked_reads(blocks, spec)),
+      reach(reach_of(reads)),
+      has_diagonals(std::ranges::any_of(reads.offsets(), is_diagonal)),
+      read_box{{-reach.below.x, -reach.below.y, -reach.below.z},
+               {reach.above.x + 1, reach.above.y + 1, reach.above.z + 1}},
+      read_mask(mask_of(reads, read_box)),
+      regions(find_halo_regions(comm, blocks, spec, reads)),
+      graph(CommunicatorAccess::with_edges(
+          comm, blocks.naming().neighborhood(comm.rank(), regions.rank_offsets),
+          edge_bytes(regions.received, bytes_per_cell), edge_bytes(regions.sent, bytes_per_cell))) {
+  for (const std::vector<int>& components : spec.components) {
+    for (const int component : components) last_component = std::max(last_component, component);
+  }
+}
+
+bool Exchange::test() {
+  if (request_ && request_->test()) request_.reset();
+  return !request_;
+}
+
+void Exchange::wait() {
+  if (request_) request_->wait();
+  request_.reset();
+}
+
+HaloPlan::HaloPlan(const Grid& grid, const HaloSpec& spec)
+    : state_(std::make_shared<detail::HaloState>(grid.comm(), grid.decomposition(), spec,
+                                                 grid.state().bytes_per_cell)) {}
+
+const Communicator& HaloPlan::neighbors() const { return state_->graph; }
+const std::vector<Offset>& HaloPlan::rank_offsets() const { return state_->regions.rank_offsets; }
+int HaloPlan::ghost_depth(int axis) const { return state_->reach.either_way(axis); }
+
+void HaloPlan::apply_boundaries(const AnyField& field) const {
+  detail::check_fit(*state_, field);
+  const detail::FieldState& state = field.state();
+  const Grid& grid = state.grid;
+  // Later axes also cover the ghosts of earlier ones, which gives edges and corners their values.
+  Box covered = grid.owned();
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    if (grid.is_periodic(axis)) continue;
+    for (const bool upper : {false, true}) {
+      const Face face = face_of(axis, upper);
+      if (grid.owned_along(face).empty()) continue;
+      const int wall = upper ? grid.domain().end[axis] : 0;
+      const int far = upper ? wall + state_->reach.above[axis] : wall - state_->reach.below[axis];
+      const Box ghosts = covered.with_range(axis, std::min(wall, far), std::max(wall, far));
+      for (int component = 0; component < state.components; ++component) {
+        state.boundaries.at(static_cast<std::size_t>(face))(
+            {state.values.data(), state.values.layout(), grid.geometry(), ghosts, face, wall,
+             component, state.step});
+      }
+      if (state_->has_diagonals) (upper ? covered.end : covered.begin)[axis] = far;
+    }
+  }
+}
+
+Exchange HaloPlan::start(const AnyField& field) const {
+  auto& bound = field.state().values.exchanges;
+  std::erase_if(bound, [](const auto& exchange) { return exchange.plan.expired(); });
+  auto found =
+      std::ranges::find(bound, state_, [](const auto& exchange) { return exchange.plan.lock(); });
+  if (found == bound.end()) {
+    detail::check_fit(*state_, field);
+    Request request =
+        state_->graph.alltoallw_init(buffers_for<ConstBuffer>(field.state(), state_->regions.sent),
+                                     buffers_for<Buffer>(field.state(), state_->regions.received));
+    found = bound.insert(found, {state_, std::make_shared<Request>(std::move(request))});
+  }
+  found->request->start();
+  return Exchange(found->request);
+}
+
+Exchange start_exchange(const AnyField& field) {
+  return start_exchange(field, field.grid().halo());
+}
+
+Exchange start_exchange(const AnyField& field, const HaloPlan& plan) {
+  if (plan.state().direction == HaloDirection::to_ghosts) plan.apply_boundaries(field);
+  return plan.start(field);
+}
+
+}  // namespace cartwright

@@ -1,0 +1,24 @@
+#include <cartwright/detail/loops.hpp>
+
+namespace cartwright::detail {
+
+int threads_for(const Box& box) {
+  constexpr std::int64_t cells_per_thread = 4096;
+  return static_cast<int>(std::clamp<std::int64_t>(box.size() / cells_per_thread, 1,
+                                                   HostExecutionSpace().concurrency()));
+}
+
+Box slab_of(const Box& box, int part, int parts) {
+  // The outermost axis that can be shared fairly keeps a slab's memory together.
+  int axis = 2;
+  while (axis > 0 && box.extent(axis) < 4 * parts && box.extent(axis) % parts != 0 &&
+         box.extent(axis) < std::max(box.extent(axis - 1), box.extent(0))) {
+    --axis;
+  }
+  const auto cut = [&](std::int64_t i) {
+    return box.begin[axis] + static_cast<int>(box.extent(axis) * i / parts);
+  };
+  return box.with_range(axis, cut(part), cut(part + 1));
+}
+
+}  // namespace cartwright::detail

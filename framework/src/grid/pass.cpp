@@ -1,0 +1,230 @@
+#include <cartwright/detail/kernel.hpp>
+
+#include <cartwright/error.hpp>
+#include <cartwright/mapping/hardware.hpp>
+
+#include "grid/state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace cartwright::detail {
+namespace {
+
+// Large messages move only inside MPI calls, so the core is updated in slabs with a test between.
+constexpr int most_slabs = 8;
+constexpr std::int64_t least_cells_per_slab = 1 << 15;
+
+// A shell across x narrower than a cache line of doubles would cost as much, without SIMD.
+constexpr int x_shell_multiple = 8;
+
+struct Caches {
+  std::int64_t per_core;
+  std::int64_t last_level;  // of the whole node
+};
+
+const Caches& caches() {
+  static const Caches found = [] {
+    const Hardware& hardware = Hardware::here();
+    const auto bytes = [&](int level, std::int64_t usual) {
+      const auto known = static_cast<std::int64_t>(hardware.cache_bytes(level));
+      return known > 0 ? known : usual;
+    };
+    return Caches{bytes(2, 1 << 19), bytes(3, 1 << 24) * hardware.last_level_caches()};
+  }();
+  return found;
+}
+
+Reach reach_of(const AnyInput& input) { return input.plan ? input.plan->state().reach : Reach{}; }
+
+int bytes_per_cell(const AnyField& field) { return field.components() * field.state().type.bytes; }
+
+bool same_field(const AnyField& a, const AnyField& b) { return &a.state() == &b.state(); }
+
+std::vector<Exchange> start_exchanges(std::span<const AnyInput> inputs) {
+  std::vector<Exchange> exchanges;
+  for (auto input = inputs.begin(); input != inputs.end(); ++input) {
+    const std::optional<HaloPlan>& plan = input->plan;
+    if (!plan || !input->needs_exchange) continue;
+    const bool repeated = std::any_of(inputs.begin(), input, [&](const AnyInput& earlier) {
+      return earlier.needs_exchange && same_field(earlier.field, input->field) &&
+             &earlier.plan->state() == &plan->state();
+    });
+    if (!repeated) exchanges.push_back(start_exchange(input->field, *plan));
+  }
+  return exchanges;
+}
+
+Box core_for(const Grid& grid, const std::vector<AnyInput>& inputs) {
+  Reach widest;
+  for (const AnyInput& input : inputs) {
+    const Reach reach = input.needs_exchange ? reach_of(input) : Reach{};
+    for (int axis = 0; axis < 3; ++axis) {
+      widest.below[axis] = std::max(widest.below[axis], reach.below[axis]);
+      widest.above[axis] = std::max(widest.above[axis], reach.above[axis]);
+    }
+  }
+  for (int* width : {&widest.below.x, &widest.above.x}) {
+    *width = (*width + x_shell_multiple - 1) / x_shell_multiple * x_shell_multiple;
+  }
+  return core_of(grid, widest);
+}
+
+void check_input(const AnyInput& input, const Grid& grid, const AnyField* output) {
+  const std::string& name = input.field.name();
+  if (input.field.grid() != grid) {
+    throw InputError(fmt::format("the field '{}' is on another grid than the others", name));
+  }
+  if (!input.plan) return;
+  if (output != nullptr && same_field(*output, input.field)) {
+    throw InputError(
+        fmt::format("a sweep cannot write the field '{0}' while it reads neighbors in "
+                    "it; use iterate, a second field, or pointwise({0})",
+                    name));
+  }
+  if (input.plan->state().direction != HaloDirection::to_ghosts) {
+    throw InputError(fmt::format("the input '{}' needs a halo plan to the ghosts", name));
+  }
+  check_fit(input.plan->state(), input.field);
+}
+
+}  // namespace
+
+Pass::Pass(std::vector<AnyInput> inputs, const AnyField* output, bool checks_reads)
+    : grid_(output != nullptr ? output->grid() : inputs.front().field.grid()),
+      inputs_(std::move(inputs)) {
+  for (const AnyInput& input : inputs_) check_input(input, grid_, output);
+  if (checks_reads) stray_ = decltype(stray_)("cartwright::grid::stray_read");
+  if (output == nullptr) return;
+  tune(bytes_per_cell(*output));
+  // A line that was just read is in the cache already.
+  for (const AnyInput& input : inputs_) {
+    if (same_field(*output, input.field)) tuning_.streaming = false;
+  }
+}
+
+void Pass::begin_stepping() {
+  const AnyField& field = inputs_.front().field;
+  const auto coefficients = std::span(inputs_).subspan(1);
+  for (const AnyInput& coefficient : coefficients) {
+    if (!same_field(coefficient.field, field)) continue;
+    throw InputError(fmt::format(
+        "iterate changes the field '{}', so it cannot be a coefficient too", field.name()));
+  }
+  start_exchanges(coefficients);
+  for (AnyInput& coefficient : coefficients) coefficient.needs_exchange = false;
+  tune(bytes_per_cell(field));
+}
+
+/// A tile keeps all rows or planes that the stencil spans in half of a core's cache, so that each
+/// value comes from memory once.
+void Pass::tune(int output_bytes) {
+  const int outer_axis = grid_.dimension() - 1;
+  std::int64_t bytes = output_bytes;
+  std::int64_t window_bytes = 0;
+  for (const AnyInput& input : inputs_) {
+    const Reach reach = reach_of(input);
+    bytes += bytes_per_cell(input.field);
+    window_bytes += std::int64_t{bytes_per_cell(input.field)} *
+                    (reach.below[outer_axis] + 1 + reach.above[outer_axis]);
+  }
+  const Box owned = grid_.owned();
+  const std::int64_t last_level_share = caches().last_level / grid_.state().ranks_on_node;
+  tuning_.streaming = bytes * owned.size() > last_level_share + caches().per_core;
+  if (!tuning_.streaming) window_bytes += output_bytes;
+
+  constexpr std::int64_t least_rows = 8;
+  constexpr std::int64_t width_multiple = 256;
+  const std::int64_t tile_cells = caches().per_core / 2 / window_bytes;
+  const std::int64_t width = outer_axis == 2 ? tile_cells / least_rows : tile_cells;
+  tuning_.tile_width = static_cast<int>((width / width_multiple + 1) * width_multiple);
+  if (outer_axis == 2) {
+    tuning_.tile_rows = static_cast<int>(
+        std::max(least_rows, tile_cells / std::min(tuning_.tile_width, owned.extent(0))));
+  }
+}
+
+Source Pass::source(std::size_t input) const {
+  const auto& [field, plan, needs_exchange] = inputs_[input];
+  Source source{.data = values_of(field),
+                .layout = layout_of(field),
+                .step = field.step(),
+                .lead = 0,
+                .allowed = {.components = field.components(),
+                            .input = static_cast<int>(input),
+                            .stray = stray_.data()}};
+  if (plan) {
+    const HaloState& halo = plan->state();
+    const Cell above = halo.reach.above;
+    source.lead = source.layout.distance(0, above.z > 0 ? 0 : above.y, above.z);
+    source.allowed.offsets = halo.read_box;
+    source.allowed.mask = halo.read_mask.data();
+  }
+  return source;
+}
+
+void Pass::run(const std::function<void(const Box&)>& update) const {
+  std::vector<Exchange> exchanges = start_exchanges(inputs_);
+  const auto all_arrived = [&] {
+    bool arrived = true;
+    for (Exchange& exchange : exchanges) arrived = exchange.test() && arrived;
+    return arrived;
+  };
+  // While messages are under way, the core is worked off from below. Once they are in, the rest is
+  // done in whole rows, shell and all.
+  const Box core = core_for(grid_, inputs_);
+  const int axis = grid_.dimension() - 1;
+  const std::int64_t slabs =
+      std::clamp<std::int64_t>(core.size() / least_cells_per_slab, 1, most_slabs);
+  const auto thickness = static_cast<int>((core.extent(axis) + slabs - 1) / slabs);
+  Box done = core.with_range(axis, core.begin[axis], core.begin[axis]);
+  while (!all_arrived() && done.end[axis] < core.end[axis]) {
+    const int top = std::min(done.end[axis] + thickness, core.end[axis]);
+    update(core.with_range(axis, done.end[axis], top));
+    done.end[axis] = top;
+  }
+  for (Exchange& exchange : exchanges) exchange.wait();
+  for (const Box& box : boxes_around(grid_.owned(), done)) update(box);
+  if (stray_.data() != nullptr) report_stray_read();
+}
+
+void Pass::report_stray_read() const {
+  const StrayRead read = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), stray_)();
+  if (read.input < 0) return;
+  const auto& [field, plan, needs_exchange] = inputs_[read.input];
+  const std::string why = read.component < 0 || read.component >= field.components()
+                              ? fmt::format("which has {} components", field.components())
+                          : plan ? "outside the declared stencil; add that offset to it"
+                                 : "which was passed as pointwise";
+  throw std::out_of_range(
+      fmt::format("a kernel read offset ({}, {}, {}) in component {} of the "
+                  "field '{}', {}",
+                  read.offset.x, read.offset.y, read.offset.z, read.component, field.name(), why));
+}
+
+void run_steps(std::vector<AnyInput> inputs, std::int64_t steps, bool checks_reads,
+               const std::function<void(const Pass&, void* next, const Box&)>& update) {
+  if (steps < 0) throw InputError(fmt::format("iterate takes 0 or more steps, not {}", steps));
+  FieldState& field = inputs.front().field.state();
+  Pass pass(std::move(inputs), nullptr, checks_reads);
+  pass.begin_stepping();
+  if (!field.next_values) field.next_values = allocate_like(field);
+  Storage& next = *field.next_values;
+  for (std::int64_t step = 0; step < steps; ++step) {
+    pass.run([&](const Box& box) { update(pass, next.data(), box); });
+    std::swap(field.values, next);
+    ++field.step;
+  }
+}
+
+void check_components(const AnyField& field, int returned) {
+  if (field.components() == returned) return;
+  throw InputError(
+      fmt::format("the field '{0}' has {1} components, and the kernel gives {2} for "
+                  "each cell; return a Kokkos::Array of {1}",
+                  field.name(), field.components(), returned));
+}
+
+}  // namespace cartwright::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cartwright/grid/field.hpp>
+#include <cartwright/grid/grid.hpp>
+#include <cartwright/grid/halo.hpp>
+
+#include "grid/halo_regions.hpp"
+#include "grid/storage.hpp"
+
+#include <array>
+#include <optional>
+
+namespace cartwright::detail {
+
+/// How far something extends below and above a cell, along each axis.
+struct Reach {
+  Cell below;
+  Cell above;
+
+  [[nodiscard]] int either_way(int axis) const { return std::max(below[axis], above[axis]); }
+};
+
+struct HaloState {
+  /// `comm` holds the placed ranks of the decomposition. Collective.
+  HaloState(const Communicator& comm, Decomposition decomposition, const HaloSpec& spec,
+            int bytes_per_cell);
+
+  Decomposition blocks;
+  HaloDirection direction;
+  Stencil reads;  // of one exchange: the plan's stencil, repeated to its depth
+  Reach reach;
+  bool has_diagonals;
+  Box read_box;
+  Kokkos::View<std::uint8_t*, MemorySpace> read_mask;  // over `read_box`
+  HaloRegions regions;
+  Communicator graph;
+  int last_component = 0;
+};
+
+struct GridState {
+  Stencil stencil;
+  Geometry geometry;
+  Decomposition decomposition;
+  Communicator comm;
+  Box domain;
+  Box owned;
+  int ranks_on_node;
+  int bytes_per_cell;
+  HaloPlan halo;
+};
+
+struct FieldState {
+  std::string name;
+  Grid grid;
+  ScalarType type;
+  int components;
+  Cell ghosts;
+  Storage values;
+  std::optional<Storage> next_values = {};  // the second buffer of `iterate`
+  std::array<BoundaryFiller, 6> boundaries = {};
+  std::int64_t step = 0;
+};
+
+/// The cells that this rank can update with nothing from other ranks.
+Box core_of(const Grid& grid, const Reach& reach);
+
+/// `outer` without `inner`, as disjoint boxes. Rows stay whole where they can.
+std::vector<Box> boxes_around(Box outer, const Box& inner);
+
+/// Throws unless the plan can exchange the field.
+void check_fit(const HaloState& plan, const AnyField& field);
+
+/// Zeroed memory for `field`. Collective.
+Storage allocate_like(const FieldState& field);
+
+}  // namespace cartwright::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cartwright/grid/field.hpp>
+
+#include <hdf5.h>
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace cartwright::detail {
+
+inline constexpr int field_file_version = 1;
+inline constexpr const char* cell_data_group = "/VTKHDF/CellData";
+inline constexpr const char* own_group = "/Cartwright";
+
+/// An HDF5 object, closed at the end.
+class Hdf5Id {
+ public:
+  explicit Hdf5Id(hid_t id = H5I_INVALID_HID) : id_(id) {}
+  Hdf5Id(Hdf5Id&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Hdf5Id& operator=(Hdf5Id&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Hdf5Id() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  operator hid_t() const { return id_; }
+  hid_t release() { return std::exchange(id_, H5I_INVALID_HID); }
+
+ private:
+  hid_t id_;
+};
+
+/// Keeps HDF5 from printing its error stack while it lives.
+class QuietHdf5 {
+ public:
+  QuietHdf5();
+  QuietHdf5(const QuietHdf5&) = delete;
+  QuietHdf5& operator=(const QuietHdf5&) = delete;
+  ~QuietHdf5();
+
+ private:
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
+
+/// A file that all ranks have open. Its calls are collective and fail on all ranks or on none.
+class Hdf5File {
+ public:
+  enum class Mode { read, write };
+
+  /// `shown` is the path that messages name.
+  Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mode,
+           const std::filesystem::path& shown);
+
+  [[nodiscard]] hid_t id() const { return file_; }
+
+  /// Throws unless `status`, an HDF5 call's result, is a success on every rank.
+  void check(std::int64_t status) const;
+  [[nodiscard]] Hdf5Id checked(hid_t id) const;
+
+  /// Moves a field's owned cells to or from `dataset`, a few megabytes at a time.
+  void transfer(hid_t dataset, const AnyField& field) const;
+
+  void close();
+
+ private:
+  QuietHdf5 quiet_;
+  Communicator comm_;
+  Mode mode_;
+  std::string shown_;
+  Hdf5Id file_;
+};
+
+hid_t hdf5_type(ScalarType type);
+
+/// (nz, ny, nx), and the components if there are several.
+std::vector<hsize_t> dataset_shape(const Box& box, int components);
+
+/// The cells' size in a file: missing axes are one cell thick, as thick as a cell is long in x.
+Point file_spacing(const Geometry& geometry);
+
+}  // namespace cartwright::detail

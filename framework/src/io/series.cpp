@@ -1,0 +1,106 @@
+#include <cartwright/io/series.hpp>
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/io/replace_file.hpp>
+
+#include "grid/state.hpp"
+#include "io/hdf5_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+namespace cartwright {
+namespace {
+
+const char* number_type(detail::ScalarType type) {
+  using Kind = detail::ScalarType::Kind;
+  if (type.kind == Kind::floating) return "Float";
+  if (type.kind == Kind::signed_integer) return type.bytes == 1 ? "Char" : "Int";
+  return type.bytes == 1 ? "UChar" : "UInt";
+}
+
+std::string data_item(const std::vector<hsize_t>& shape, detail::ScalarType type,
+                      const std::string& location) {
+  return fmt::format(
+      R"(<DataItem Dimensions="{}" NumberType="{}" Precision="{}" Format="HDF">{}</DataItem>)",
+      fmt::join(shape, " "), number_type(type), std::min(type.bytes, 8),
+      detail::xml_escaped(location));
+}
+
+std::string describe(const std::string& file, const std::vector<AnyField>& fields,
+                     const Moment& moment) {
+  const Box domain = fields.front().grid().domain();
+  std::string text = fmt::format(
+      "      <Grid Name=\"step {}\" GridType=\"Uniform\">\n"
+      "        <Time Value=\"{}\"/>\n"
+      "        <Topology TopologyType=\"3DRectMesh\" Dimensions=\"{} {} {}\"/>\n"
+      "        <Geometry GeometryType=\"VXVYVZ\">\n",
+      moment.step, moment.time, domain.end.z + 1, domain.end.y + 1, domain.end.x + 1);
+  for (int axis = 0; axis < 3; ++axis) {
+    text += fmt::format(
+        "          {}\n",
+        data_item({static_cast<hsize_t>(domain.end[axis]) + 1}, detail::scalar_type<double>,
+                  fmt::format("{}:{}/{}", file, detail::own_group, "xyz"[axis])));
+  }
+  text += "        </Geometry>\n";
+  for (const AnyField& field : fields) {
+    const int components = field.components();
+    text += fmt::format(
+        "        <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">\n"
+        "          {}\n"
+        "        </Attribute>\n",
+        detail::xml_escaped(field.name()),
+        components == 1   ? "Scalar"
+        : components == 3 ? "Vector"
+                          : "Matrix",
+        data_item(detail::dataset_shape(domain, components), field.state().type,
+                  fmt::format("{}:{}/{}", file, detail::cell_data_group, field.name())));
+  }
+  return text + "      </Grid>\n";
+}
+
+}  // namespace
+
+SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name)
+    : folder_(std::move(folder)), name_(std::move(name)) {
+  if (name_.empty() || name_.find_first_of("/:") != std::string::npos) {
+    throw InputError(fmt::format("a series needs a name without '/' or ':', not '{}'", name_));
+  }
+}
+
+std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {
+  return folder_ / fmt::format("{}_{:08}.hdf", name_, step);
+}
+
+std::filesystem::path SnapshotSeries::write(const std::vector<AnyField>& fields,
+                                            const Moment& moment) {
+  if (fields.empty()) throw InputError("a snapshot needs at least one field");
+  const Communicator& comm = fields.front().grid().comm();
+  comm.fail_together([&] {
+    std::error_code failure;
+    if (comm.rank() == 0 && !folder_.empty()) std::filesystem::create_directories(folder_, failure);
+    if (!failure) return;
+    throw Error(
+        fmt::format("cannot make the folder '{}': {}", folder_.string(), failure.message()));
+  });
+  std::filesystem::path path = path_of(moment.step);
+  write_hdf5(path, fields, moment);
+  comm.fail_together([&] {
+    if (comm.rank() != 0) return;
+    entries_ += describe(path.filename().string(), fields, moment);
+    replace_file(
+        folder_ / (name_ + ".xmf"),
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+        "<Xdmf Version=\"2.0\">\n"
+        "  <Domain>\n"
+        "    <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
+            entries_ +
+            "    </Grid>\n"
+            "  </Domain>\n"
+            "</Xdmf>\n");
+  });
+  return path;
+}
+
+}  // namespace cartwright

@@ -1,0 +1,3 @@
+add_library(cartwright_solvers INTERFACE)
+target_link_libraries(cartwright_solvers INTERFACE cartwright_framework)
+install(TARGETS cartwright_solvers EXPORT CartwrightTargets)
