@@ -1,0 +1,69 @@
+find_package(GTest REQUIRED)
+
+# Lets Open MPI run in a container and on more ranks than cores, where waiting ranks must yield.
+# As environment variables, which other MPI libraries ignore. PRTE_ is for Open MPI 5.
+set(cartwright_test_environment
+  OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  PRTE_MCA_hwloc_default_binding_policy=none)
+
+set(cartwright_test_timeout 300) # seconds; it ends a job that hangs
+
+# A program that only tests run. It includes the shared helpers as "support/...".
+function(cartwright_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  cartwright_warnings(${name})
+endfunction()
+
+# cartwright_test(NAME SOURCES ... LIBRARIES ...): GoogleTest without MPI.
+function(cartwright_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cartwright_test_program(${name} SOURCES ${arg_SOURCES}
+                          LIBRARIES ${arg_LIBRARIES} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT ${cartwright_test_timeout})
+endfunction()
+
+# Runs `program` under the launcher as the tests NAME.np1, NAME.np2 and so on. FILTER selects
+# GoogleTest cases.
+function(cartwright_mpi_run name program)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FILTER" "RANKS")
+  list(TRANSFORM arg_FILTER PREPEND --gtest_filter=)
+  foreach(ranks IN LISTS arg_RANKS)
+    add_test(NAME ${name}.np${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+                     $<TARGET_FILE:${program}> ${MPIEXEC_POSTFLAGS} ${arg_FILTER})
+    set_tests_properties(${name}.np${ranks} PROPERTIES
+      ENVIRONMENT "${cartwright_test_environment}"
+      PROCESSORS ${ranks}
+      TIMEOUT ${cartwright_test_timeout})
+  endforeach()
+endfunction()
+
+# cartwright_mpi_test(NAME RANKS 1 2 ... SOURCES ... LIBRARIES ... [FILTER ...]): GoogleTest on
+# each of the rank counts, with the communicator in "support/world.hpp".
+function(cartwright_mpi_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER" "RANKS;SOURCES;LIBRARIES")
+  cartwright_test_program(${name} SOURCES ${arg_SOURCES}
+                          LIBRARIES ${arg_LIBRARIES} cartwright_test_main)
+  cartwright_mpi_run(${name} ${name} RANKS ${arg_RANKS} FILTER ${arg_FILTER})
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(stencils)
+add_subdirectory(mapping)
+add_subdirectory(framework)
+foreach(folder solvers apps)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

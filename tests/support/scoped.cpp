@@ -1,0 +1,61 @@
+#include "support/scoped.hpp"
+
+#include "support/world.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace cartwright::testing {
+namespace {
+
+constexpr const char* nodes_variable = "CARTWRIGHT_NODES";
+
+std::string two_nodes(int ranks) {
+  if (ranks == 1) return "1x1";
+  return "1x" + std::to_string(ranks - ranks / 2) + "+1x" + std::to_string(ranks / 2);
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "cartwright-test-XXXXXX";
+  world().fail_together([&] {
+    if (world().rank() == 0 && mkdtemp(name.data()) == nullptr) {
+      throw std::system_error(errno, std::generic_category(), name);
+    }
+  });
+  world().bcast(name);
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  MPI_Barrier(MPI_COMM_WORLD);
+  std::error_code ignored;
+  if (world().rank() == 0) std::filesystem::remove_all(path_, ignored);
+}
+
+DeclaredNodes::DeclaredNodes() : DeclaredNodes(two_nodes(world().size())) {}
+
+DeclaredNodes::DeclaredNodes(const std::string& layout) {
+  if (const char* value = std::getenv(nodes_variable)) earlier_ = value;
+  setenv(nodes_variable, layout.c_str(), /*overwrite=*/1);
+}
+
+DeclaredNodes::~DeclaredNodes() {
+  if (earlier_) {
+    setenv(nodes_variable, earlier_->c_str(), /*overwrite=*/1);
+  } else {
+    unsetenv(nodes_variable);
+  }
+}
+
+FirstRanks::FirstRanks(int count) {
+  MPI_Comm_split(MPI_COMM_WORLD, world().rank() < count ? 0 : MPI_UNDEFINED, 0, &handle_);
+}
+
+FirstRanks::~FirstRanks() {
+  if (includes_me()) MPI_Comm_free(&handle_);
+}
+
+}  // namespace cartwright::testing

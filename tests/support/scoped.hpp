@@ -1,0 +1,57 @@
+#pragma once
+
+// Surroundings that an MPI test sets up and that end with its scope.
+
+#include <cartwright/comm/communicator.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace cartwright::testing {
+
+/// A new, empty folder that all ranks share. Collective, and so is its end.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// Sets CARTWRIGHT_NODES.
+class DeclaredNodes {
+ public:
+  /// By default two nodes, as equal as they can be, or one for a job of one rank.
+  DeclaredNodes();
+  explicit DeclaredNodes(const std::string& layout);
+  DeclaredNodes(const DeclaredNodes&) = delete;
+  DeclaredNodes& operator=(const DeclaredNodes&) = delete;
+  ~DeclaredNodes();
+
+ private:
+  std::optional<std::string> earlier_;
+};
+
+/// The first `count` ranks of the world. Collective over all of it.
+class FirstRanks {
+ public:
+  explicit FirstRanks(int count);
+  FirstRanks(const FirstRanks&) = delete;
+  FirstRanks& operator=(const FirstRanks&) = delete;
+  ~FirstRanks();
+
+  [[nodiscard]] bool includes_me() const { return handle_ != MPI_COMM_NULL; }
+  [[nodiscard]] Communicator comm() const { return Communicator(handle_); }
+
+ private:
+  MPI_Comm handle_ = MPI_COMM_NULL;
+};
+
+}  // namespace cartwright::testing
