@@ -34,7 +34,8 @@ Geometry make_geometry(const GridSpec& spec) {
   Geometry geometry;
   geometry.dimension = static_cast<int>(dimension);
   for (int axis = 0; axis < geometry.dimension; ++axis) {
-    if (!spec.size.empty()) geometry.spacing[axis] = spec.size[axis] / spec.cells[axis];
+    geometry.size[axis] = spec.size.empty() ? spec.cells[axis] : spec.size[axis];
+    geometry.spacing[axis] = geometry.size[axis] / spec.cells[axis];
     if (!spec.origin.empty()) geometry.origin[axis] = spec.origin[axis];
   }
   return geometry;

@@ -89,7 +89,7 @@ struct FillGhosts {
     const int above = (axis == 0 ? cell.x : axis == 1 ? cell.y : cell.z) - ghosts.wall;
     const int layer = above < 0 ? -1 - above : above;
     const double spacing = ghosts.geometry.spacing[axis];
-    const double wall = ghosts.geometry.origin[axis] + ghosts.wall * spacing;
+    const double wall = ghosts.geometry.coordinate_of(ghosts.face);
     const Point center = ghosts.geometry.center(cell);
     T* value = &field(cell, ghosts.component);
     *value = static_cast<T>(condition(Ghost<T>{

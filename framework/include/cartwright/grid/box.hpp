@@ -84,6 +84,7 @@ constexpr const char* name_of(Face face) {
 /// Where the cells lie in space. Kernels may capture it.
 struct Geometry {
   Point origin;            ///< the grid's lowest corner
+  Point size;              ///< the grid's lengths
   Point spacing{1, 1, 1};  ///< 1 along axes that the grid lacks
   int dimension = 3;
 
@@ -94,6 +95,19 @@ struct Geometry {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr Point center(Cell cell) const {
     return {center(0, cell.x), center(1, cell.y), center(2, cell.z)};
   }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double coordinate_of(Face face) const {
+    return origin[axis_of(face)] + (is_upper(face) ? size[axis_of(face)] : 0);
+  }
+
+  /// Whether `point` is inside the grid or, within rounding, on its surface.
+  [[nodiscard]] constexpr bool contains(Point point) const {
+    for (int axis = 0; axis < dimension; ++axis) {
+      const double share = (point[axis] - origin[axis]) / size[axis];
+      if (!(share >= -1e-9 && share <= 1 + 1e-9)) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double cell_volume() const {
     return spacing.x * spacing.y * spacing.z;
   }
