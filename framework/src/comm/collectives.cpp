@@ -25,10 +25,39 @@ MPI_Datatype mpi_type(detail::ScalarType type) {
   return (type.kind == Kind::signed_integer ? signed_types : unsigned_types).at(width);
 }
 
-MPI_Op mpi_op(detail::OpCode code) {
-  const std::array ops{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_LAND, MPI_LOR, MPI_BAND, MPI_BOR};
-  return ops.at(static_cast<std::size_t>(code));
+template <class Unsigned>
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's
+void add_wrapping(void* terms, void* sums, int* count, MPI_Datatype* /*type*/) {
+  const std::span to(static_cast<Unsigned*>(sums), *count);
+  const std::span from(static_cast<const Unsigned*>(terms), *count);
+  for (std::size_t i = 0; i < to.size(); ++i) to[i] = static_cast<Unsigned>(to[i] + from[i]);
 }
+
+/// MPI's operator for a reduction. Sums of 8 and 16 bits get our own: Open MPI 4.1 saturates them
+/// in its vector loops and wraps them in the remainder.
+class MpiOp {
+ public:
+  MpiOp(detail::OpCode code, detail::ScalarType type)
+      : is_ours_(code == detail::OpCode::sum && type.bytes <= 2) {
+    const std::array ops{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_LAND, MPI_LOR, MPI_BAND, MPI_BOR};
+    op_ = ops.at(static_cast<std::size_t>(code));
+    if (is_ours_) {
+      MPI_Op_create(type.bytes == 1 ? add_wrapping<std::uint8_t> : add_wrapping<std::uint16_t>,
+                    /*commute=*/1, &op_);
+    }
+  }
+  MpiOp(const MpiOp&) = delete;
+  MpiOp& operator=(const MpiOp&) = delete;
+  ~MpiOp() {
+    if (is_ours_) MPI_Op_free(&op_);
+  }
+
+  [[nodiscard]] MPI_Op get() const { return op_; }
+
+ private:
+  bool is_ours_;
+  MPI_Op op_ = MPI_OP_NULL;
+};
 
 std::unique_ptr<detail::Schedule> direct_alltoall(const std::shared_ptr<detail::RankGroup>& group,
                                                   const Neighborhood& neighbors,
@@ -143,11 +172,12 @@ void Communicator::allreduce_as(const ConstBuffer& send, const Buffer& receive,
   }
   const detail::Wire in(send);
   const detail::Wire out(receive);
+  const MpiOp op(code, type);
   in.pack();
   detail::in_int_counts(out.bytes(), [&](std::byte* part, int bytes) {
     const std::byte* source = in.bytes().data() + (part - out.bytes().data());
     MPI_Allreduce(source == part ? MPI_IN_PLACE : source, part, bytes / type.bytes, mpi_type(type),
-                  mpi_op(code), group_->library.get());
+                  op.get(), group_->library.get());
   });
   out.unpack();
 }
@@ -173,6 +203,8 @@ void Communicator::fail_together(const std::function<void()>& work) const {
     setting = error.setting();
   } catch (const std::exception& error) {
     message = error.what();
+  } catch (...) {
+    message = fmt::format("rank {} threw an exception of unknown type", rank());
   }
   const Communicator everyone = base();
   first_failed = everyone.allreduce(first_failed, op::min);

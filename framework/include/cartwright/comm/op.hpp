@@ -26,9 +26,10 @@ inline constexpr detail::BuiltinOp<detail::OpCode::bit_or> bit_or;
 
 namespace detail {
 
-/// Logical and bitwise operators take integers only.
+/// Logical and bitwise operators take integers only, and a bool cannot hold a sum.
 template <class T, OpCode Code>
-concept ReducibleBy = std::integral<T> || (std::floating_point<T> && Code <= OpCode::max);
+concept ReducibleBy = (std::integral<T> && !(std::same_as<T, bool> && Code == OpCode::sum)) ||
+                      (std::floating_point<T> && Code <= OpCode::max);
 
 }  // namespace detail
 }  // namespace cartwright
