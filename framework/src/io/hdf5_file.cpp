@@ -70,8 +70,35 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mo
   setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
   const Hdf5Id access = checked(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_fapl_mpio(access, CommunicatorAccess::group(comm_)->library.get(), MPI_INFO_NULL));
-  file_ = checked(mode == Mode::write ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                                      : H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  const std::string name = name_for_mpi(path);
+  file_ = checked(mode == Mode::write ? H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                                      : H5Fopen(name.c_str(), H5F_ACC_RDONLY, access));
+}
+
+std::string Hdf5File::name_for_mpi(std::string path) const {
+#ifdef OPEN_MPI
+  // It aborts unless the path, a suffix and the rank fit in 256 bytes.
+  constexpr std::size_t longest = 236;
+  if (path.size() > longest) {
+    throw InputError(fmt::format(
+        "cannot open '{}': the path is {} characters too long for Open MPI; use a shorter or a "
+        "relative one",
+        shown_, path.size() - longest));
+  }
+#endif
+  if (path.find(':') == std::string::npos) return path;
+  // ROMIO takes what stands before the first colon for a file system, and OMPIO does not.
+  if (comm_.rank() == 0) {
+    MPI_File probe = MPI_FILE_NULL;
+    if (MPI_File_open(MPI_COMM_SELF, path.c_str(), MPI_MODE_RDONLY, MPI_INFO_NULL, &probe) ==
+        MPI_SUCCESS) {
+      MPI_File_close(&probe);
+    } else {
+      path.insert(0, "ufs:");
+    }
+  }
+  comm_.bcast(path);
+  return path;
 }
 
 void Hdf5File::check(std::int64_t status) const {
@@ -118,6 +145,9 @@ void Hdf5File::transfer(hid_t dataset, const AnyField& field) const {
       check(H5Dwrite(dataset, hdf5_type(state.type), in_memory, in_file, collective, data));
     } else {
       check(H5Dread(dataset, hdf5_type(state.type), in_memory, in_file, collective, data));
+      if (state.type.is_bool) {
+        for (std::byte& value : wire.bytes()) value = std::min(value, std::byte{1});
+      }
       wire.unpack();
     }
   }

@@ -53,7 +53,7 @@ class Hdf5File {
  public:
   enum class Mode { read, write };
 
-  /// `shown` is the path that messages name.
+  /// `path` must exist, even for writing. `shown` is the path that messages name.
   Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mode,
            const std::filesystem::path& shown);
 
@@ -69,6 +69,8 @@ class Hdf5File {
   void close();
 
  private:
+  [[nodiscard]] std::string name_for_mpi(std::string path) const;
+
   QuietHdf5 quiet_;
   Communicator comm_;
   Mode mode_;

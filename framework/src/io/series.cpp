@@ -88,14 +88,16 @@ std::filesystem::path SnapshotSeries::write(const std::vector<AnyField>& fields,
   write_hdf5(path, fields, moment);
   comm.fail_together([&] {
     if (comm.rank() != 0) return;
-    entries_ += describe(path.filename().string(), fields, moment);
+    entries_[moment.step] = describe(path.filename().string(), fields, moment);
+    std::string snapshots;
+    for (const auto& [step, entry] : entries_) snapshots += entry;
     replace_file(
         folder_ / (name_ + ".xmf"),
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
         "<Xdmf Version=\"2.0\">\n"
         "  <Domain>\n"
         "    <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
-            entries_ +
+            snapshots +
             "    </Grid>\n"
             "  </Domain>\n"
             "</Xdmf>\n");

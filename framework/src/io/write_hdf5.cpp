@@ -42,27 +42,41 @@ void check_fields(const std::vector<AnyField>& fields) {
   }
 }
 
-/// MPI-IO libraries give no reason when they fail, and some do not notice a full disk.
-void check_destination(const std::filesystem::path& path, const std::vector<AnyField>& fields) {
-  const auto refuse = [&](const std::string& why) {
-    throw Error(fmt::format("cannot write '{}': {}", path.string(), why));
-  };
-  const std::filesystem::path partial = detail::partial_path(path);
-  const int file = open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  if (file < 0) refuse(std::generic_category().message(errno));
-  close(file);
-
+/// A little more than the file will take.
+double file_bytes(const std::vector<AnyField>& fields) {
   const Box domain = fields.front().grid().domain();
   constexpr double metadata_bytes = 1 << 16;
   double bytes = metadata_bytes + 8.0 * domain.end.x + 8.0 * domain.end.y + 8.0 * domain.end.z;
   for (const AnyField& field : fields) {
     bytes += static_cast<double>(domain.size()) * field.components() * field.state().type.bytes;
   }
+  return bytes;
+}
+
+/// Makes the partial file and claims its room. MPI-IO libraries give no reason when they fail, and
+/// some do not notice a full disk or quota at all.
+void reserve(const std::filesystem::path& path, double bytes) {
+  const auto refuse = [&](const std::string& why) {
+    throw Error(fmt::format("cannot write '{}': {}", path.string(), why));
+  };
+  const std::filesystem::path partial = detail::partial_path(path);
   std::error_code unknown;
-  const auto room = static_cast<double>(std::filesystem::space(partial, unknown).available);
+  const auto room =
+      static_cast<double>(std::filesystem::space(path.parent_path() / ".", unknown).available);
   if (!unknown && bytes > room) {
     refuse(fmt::format("it needs {} and the disk has {} free", detail::format_bytes(bytes),
                        detail::format_bytes(room)));
+  }
+  const int file = open(partial.c_str(), O_WRONLY | O_CREAT, 0666);
+  if (file < 0) refuse(std::generic_category().message(errno));
+  int failure = 0;
+#ifdef __linux__  // posix_fallocate would write every block where the file system cannot reserve
+  if (fallocate(file, 0, 0, static_cast<off_t>(bytes)) != 0) failure = errno;
+#endif
+  close(file);
+  if (failure == ENOSPC || failure == EDQUOT || failure == EFBIG) {
+    refuse(fmt::format("there is no room for {}: {}", detail::format_bytes(bytes),
+                       std::generic_category().message(failure)));
   }
 }
 
@@ -175,11 +189,16 @@ void write_hdf5(const std::filesystem::path& path, const std::vector<AnyField>& 
   const Communicator& comm = grid.comm();
   const std::filesystem::path partial = detail::partial_path(path);
   std::error_code failure;
+  const auto reserve_room = [&] {
+    if (comm.rank() == 0) reserve(path, file_bytes(fields));
+  };
+  if (comm.rank() == 0) std::filesystem::remove(partial, failure);  // of a run that was killed
   try {
-    comm.fail_together([&] {
-      if (comm.rank() == 0) check_destination(path, fields);
-    });
+    // Before HDF5 has the file, as it crashes at exit after failing to close one, and again after
+    // it has emptied it.
+    comm.fail_together(reserve_room);
     Hdf5File file(comm, partial, Hdf5File::Mode::write, path);
+    comm.fail_together(reserve_room);
     SnapshotWriter(file, grid).write(fields, moment);
     file.close();
     comm.fail_together([&] {

@@ -12,12 +12,13 @@ struct ScalarType {
   enum class Kind { floating, signed_integer, unsigned_integer };
   Kind kind;
   int bytes;
+  bool is_bool;  // an unsigned byte that must be 0 or 1
 };
 
 template <Arithmetic T>
 inline constexpr ScalarType scalar_type{std::is_floating_point_v<T> ? ScalarType::Kind::floating
                                         : std::is_signed_v<T> ? ScalarType::Kind::signed_integer
                                                               : ScalarType::Kind::unsigned_integer,
-                                        sizeof(T)};
+                                        sizeof(T), std::is_same_v<T, bool>};
 
 }  // namespace cartwright::detail

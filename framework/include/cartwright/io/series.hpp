@@ -3,6 +3,7 @@
 #include <cartwright/io/hdf5.hpp>
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@ class SnapshotSeries {
  public:
   explicit SnapshotSeries(std::filesystem::path folder, std::string name = "fields");
 
-  /// Writes a snapshot, making the folder if need be, and returns its path. Collective.
+  /// Writes a snapshot, making the folder if need be, and returns its path. It replaces an
+  /// earlier one of the same step. Collective.
   std::filesystem::path write(const std::vector<AnyField>& fields, const Moment& moment);
 
   /// Where the snapshot of `step` goes.
@@ -22,7 +24,7 @@ class SnapshotSeries {
  private:
   std::filesystem::path folder_;
   std::string name_;
-  std::string entries_;  // the XDMF of the snapshots so far
+  std::map<std::int64_t, std::string> entries_;  // by step: the XDMF of the snapshots so far
 };
 
 }  // namespace cartwright
