@@ -1,0 +1,57 @@
+set(rank_counts 1 2 3 4 7 8)
+
+cartwright_test(exact_sum_test SOURCES comm/exact_sum_test.cpp LIBRARIES cartwright_framework)
+
+cartwright_mpi_test(comm_test RANKS ${rank_counts} FILTER -HugeMessage.*
+  SOURCES comm/alltoall_test.cpp comm/collectives_test.cpp comm/communicator_test.cpp)
+cartwright_mpi_run(comm_test.huge comm_test RANKS 2 FILTER HugeMessage.*) # takes 4.3 GB
+
+cartwright_mpi_test(grid_test RANKS ${rank_counts}
+  SOURCES grid/grid_test.cpp grid/halo_test.cpp grid/reduce_test.cpp grid/sweep_test.cpp)
+# On 3x3x3 ranks, one has 26 different neighbors.
+cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)
+
+# The loops of a GPU, on the CPU, and with every read checked against the stencil.
+cartwright_mpi_test(checked_flat_loops_test RANKS 1 4
+  SOURCES grid/reduce_test.cpp grid/stray_read_test.cpp grid/sweep_test.cpp)
+target_compile_definitions(checked_flat_loops_test PRIVATE
+  CARTWRIGHT_CHECK_READS=1 CARTWRIGHT_FLAT_LOOPS)
+
+cartwright_mpi_test(io_test RANKS ${rank_counts} FILTER -Repeatedly.*
+  SOURCES io/hdf5_test.cpp io/series_test.cpp
+  LIBRARIES HDF5::HDF5)
+cartwright_mpi_run(io_test.repeatedly io_test RANKS 3 FILTER Repeatedly.*)
+cartwright_mpi_run(io_test.many_ranks io_test RANKS 31 FILTER Hdf5.AHundredCellsSquare*)
+# With Open MPI's other MPI-IO, ROMIO, which is MPICH's too.
+cartwright_mpi_run(io_test.romio io_test RANKS 3 FILTER Hdf5.*)
+set_property(TEST io_test.romio.np3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^ompio)
+
+# Only the tests of kernels need vector code. The others compile in half the time without it.
+set_source_files_properties(
+  comm/alltoall_test.cpp comm/collectives_test.cpp comm/communicator_test.cpp grid/grid_test.cpp
+  grid/halo_test.cpp grid/stray_read_test.cpp io/hdf5_test.cpp io/series_test.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
+
+# A job of three ranks must end with `status` and print a line that matches `message`, once.
+cartwright_test_program(ending_job SOURCES comm/ending_job.cpp LIBRARIES cartwright_framework)
+function(expect_ending scenario status message)
+  set(job ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS}
+          $<TARGET_FILE:ending_job> ${MPIEXEC_POSTFLAGS} ${scenario})
+  add_test(NAME environment.${scenario}
+           COMMAND ${CMAKE_COMMAND} "-Djob=${job}" -Dstatus=${status} "-Dmessage=${message}"
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/comm/expect_ending.cmake)
+  set_tests_properties(environment.${scenario} PROPERTIES
+    ENVIRONMENT "${cartwright_test_environment}" PROCESSORS 3 TIMEOUT ${cartwright_test_timeout})
+endfunction()
+expect_ending(input_error_on_all 2 "ending_job: error: [^\n]*too small for 3 ranks")
+expect_ending(error_on_all_reported 1 "ending_job: error: it diverged")
+expect_ending(error_on_all_caught_outside 5 "caught: it diverged")
+expect_ending(exception_on_one 1 "ending_job: error on rank 1: only here")
+expect_ending(input_error_on_one 2 "ending_job: error on rank 2: only here")
+expect_ending(unknown_exception_on_one 1 "ending_job: error on rank 1: [^\n]*unknown type")
+expect_ending(inside_a_host_program 0 "the host goes on after a sum of 24")
+expect_ending(kokkos_arguments 0 "left: --help last")
+
+# Compiles each public header alone: build the target all_verify_interface_header_sets.
+set_target_properties(cartwright_stencils cartwright_mapping cartwright_mapping_mpi
+                      cartwright_framework PROPERTIES VERIFY_INTERFACE_HEADER_SETS ON)

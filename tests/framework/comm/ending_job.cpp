@@ -1,0 +1,74 @@
+// Ways for a job to end, chosen by the first argument. expect_ending.cmake judges the outcome.
+
+#include <cartwright/cartwright.hpp>
+
+#include <cstdio>
+#include <stdexcept>
+#include <string_view>
+
+using namespace cartwright;
+
+namespace {
+
+int inside_a_host_program(int argc, char** argv) {
+  MPI_Init(&argc, &argv);
+  Kokkos::initialize(argc, argv);
+  const std::terminate_handler handler = std::get_terminate();
+  double sum = 0;
+  for (int round = 0; round < 2; ++round) {
+    const Environment environment(argc, argv);
+    const Field<double> u("u", Grid(environment.world(), {.cells = {12}, .stencil = D1Q3}));
+    fill(u, 1);
+    sum += reduce(op::sum, u);
+  }
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);  // aborts if MPI was ended
+  if (!Kokkos::is_initialized() || std::get_terminate() != handler) return 1;
+  if (rank == 0) std::printf("the host goes on after a sum of %g\n", sum);
+  Kokkos::finalize();
+  MPI_Finalize();
+  return 0;
+}
+
+int error_on_all_caught_outside(int argc, char** argv) {
+  int rank = 0;
+  try {
+    const Environment environment(argc, argv);
+    rank = environment.world().rank();
+    throw Error("it diverged");
+  } catch (const Error& error) {
+    if (rank != 0) return 0;
+    std::printf("caught: %s\n", error.what());
+    return 5;
+  }
+}
+
+int kokkos_arguments() {
+  std::string words[] = {"program", "--help", "--kokkos-disable-warnings", "last"};
+  char* argv[] = {words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
+  int argc = 4;
+  const Environment environment(argc, argv);
+  if (argc != 3 || argv[3] != nullptr) return 1;
+  if (environment.world().rank() == 0) std::printf("left: %s %s\n", argv[1], argv[2]);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is what is tested
+  const std::string_view scenario = argc > 1 ? argv[1] : "";
+  if (scenario == "inside_a_host_program") return inside_a_host_program(argc, argv);
+  if (scenario == "error_on_all_caught_outside") return error_on_all_caught_outside(argc, argv);
+  if (scenario == "kokkos_arguments") return kokkos_arguments();
+
+  const Environment environment(argc, argv);
+  const Communicator& world = environment.world();
+  const Field<double> alive("alive", Grid(world, {.cells = {12}, .stencil = D1Q3}));
+  if (scenario == "input_error_on_all") Grid(world, {.cells = {2}, .stencil = D1Q3});
+  if (scenario == "error_on_all_reported") return environment.report(Error("it diverged"));
+  if (scenario == "exception_on_one" && world.rank() == 1) throw std::runtime_error("only here");
+  if (scenario == "input_error_on_one" && world.rank() == 2) throw InputError("only here");
+  if (scenario == "unknown_exception_on_one" && world.rank() == 1) throw 42;
+  // The others wait for the rank that failed.
+  return world.allreduce(0, op::sum);
+}

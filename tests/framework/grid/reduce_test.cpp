@@ -1,0 +1,123 @@
+#include <cartwright/grid/reduce.hpp>
+#include <cartwright/grid/sweep.hpp>
+
+#include "framework/grid/random_grid.hpp"
+#include "support/errors.hpp"
+#include "support/scoped.hpp"
+
+#include <cmath>
+
+namespace cartwright::testing {
+namespace {
+
+/// Spans forty orders of magnitude, so that a plain sum depends on the order of its terms.
+struct WildTerm {
+  template <class N>
+  KOKKOS_INLINE_FUNCTION double operator()(N n) const {
+    return (n(1, -1, 1) - n()) * (n(0, 1, 0) > 3 ? 1e20 : n(-1, 0, 0) < 0 ? 1e-20 : 1);
+  }
+};
+
+template <class T>
+struct OneOddCell {
+  Cell where;
+  T odd;
+  T usual;
+  KOKKOS_INLINE_FUNCTION T operator()(Cell c) const {
+    return c.x == where.x && c.y == where.y ? odd : usual;
+  }
+};
+
+struct ColumnOfCell {
+  KOKKOS_INLINE_FUNCTION int operator()(Cell cell) const { return cell.x; }
+};
+
+Grid small_grid() { return {world(), {.cells = {53, 47}, .stencil = D2Q5}}; }
+
+TEST(Reduce, ASumOverNeighborsHasTheSerialBitsOnAnyDecomposition) {
+  const DeclaredNodes nodes;
+  Random random(24);
+  for (int trial = 0; trial < 8; ++trial) {
+    const Grid grid(world(), random_spec(random, D3Q27, 20));
+    const Field<double> u("u", grid);
+    write_pattern(u);
+    SerialField<double> terms(grid);
+    terms.sweep(WildTerm{}, terms);
+    ExactSum expected;
+    for (const Cell cell : cells_of(grid.domain())) expected.add(terms.at(cell));
+    EXPECT_EQ(reduce(op::sum, WildTerm{}, u), expected.value()) << trial;
+  }
+}
+
+TEST(Reduce, ASumKeepsSmallTermsBesideLargeOnesThatCancel) {
+  const Grid grid(world(), {.cells = {300, 200}, .stencil = D2Q5});
+  const Field<double> u("u", grid);
+  fill(u, OneOddCell<double>{{299, 199}, -59999 * 0x1p30 + 0x1p-7, 0x1p30});
+  EXPECT_EQ(reduce(op::sum, u), 0x1p-7);
+}
+
+template <class T>
+void expect_serial_results() {
+  const Field<T> field("u", small_grid());
+  write_pattern(field);
+  std::vector<T> values;
+  std::uint64_t wrapping_sum = 0;
+  for (const Cell cell : cells_of(field.grid().domain())) {
+    values.push_back(pattern<T>(cell));
+    if constexpr (std::integral<T>) wrapping_sum += pattern<T>(cell);
+  }
+  EXPECT_EQ(reduce(op::min, field), *std::ranges::min_element(std::as_const(values)));
+  EXPECT_EQ(reduce(op::max, field), *std::ranges::max_element(std::as_const(values)));
+  if constexpr (std::integral<T>) {
+    EXPECT_EQ(static_cast<std::uint64_t>(reduce(op::sum, field)), wrapping_sum);
+  }
+}
+
+TEST(Reduce, EveryValueTypeMatchesASerialLoop) {
+  expect_serial_results<double>();
+  expect_serial_results<float>();
+  expect_serial_results<std::uint8_t>();
+  expect_serial_results<int>();
+  expect_serial_results<std::uint64_t>();
+  expect_serial_results<bool>();
+}
+
+TEST(Reduce, OneCellDecidesTheLogicalOperators) {
+  const Field<bool> flags("flags", small_grid());
+  for (const bool odd : {false, true}) {
+    for (const bool usual : {false, true}) {
+      fill(flags, OneOddCell<bool>{{52, 46}, odd, usual});
+      EXPECT_EQ(reduce(op::logical_and, flags), odd && usual);
+      EXPECT_EQ(reduce(op::logical_or, flags), odd || usual);
+    }
+  }
+}
+
+TEST(Reduce, OneNanOrInfinityShowsOnAllRanks) {
+  const Field<double> u("u", small_grid());
+  for (const double nan : {std::nan(""), -std::nan("")}) {
+    fill(u, OneOddCell<double>{{30, 40}, nan, -1});
+    EXPECT_TRUE(std::isnan(reduce(op::sum, u)));
+    EXPECT_TRUE(std::isnan(reduce(op::min, u)));
+    EXPECT_TRUE(std::isnan(reduce(op::max, u)));
+  }
+  fill(u, OneOddCell<double>{{30, 40}, -HUGE_VAL, -1});
+  EXPECT_EQ(reduce(op::sum, u), -HUGE_VAL);
+  EXPECT_EQ(reduce(op::min, u), -HUGE_VAL);
+  EXPECT_EQ(reduce(op::max, u), -1);
+}
+
+TEST(Reduce, OverAFaceThatMostRanksDoNotTouch) {
+  const Grid grid = small_grid();
+  const Box face = grid.owned_along(Face::y_max);
+  EXPECT_EQ(reduce_cells(op::sum, grid.comm(), face, ColumnOfCell{}), 52 * 53 / 2);
+  EXPECT_EQ(reduce_cells(op::max, grid.comm(), face, ColumnOfCell{}), 52);
+}
+
+TEST(Reduce, RefusesAFieldOfSeveralComponentsWithoutAKernel) {
+  const Field<double> pair("pair", small_grid(), {.components = 2});
+  EXPECT_THAT([&] { reduce(op::sum, pair); }, is_refused("'pair' has 2 components"));
+}
+
+}  // namespace
+}  // namespace cartwright::testing
