@@ -1,3 +1,9 @@
-add_library(cartwright_solvers INTERFACE)
-target_link_libraries(cartwright_solvers INTERFACE cartwright_framework)
-install(TARGETS cartwright_solvers EXPORT CartwrightTargets)
+cartwright_layer(solvers
+  HEADERS
+    solvers/detail/operations.hpp solvers/expression.hpp solvers/grid_expression.hpp
+    solvers/heat.hpp solvers/shape.hpp solvers/time_steps.hpp
+  SOURCES
+    expression.cpp grid_expression.cpp shape.cpp time_steps.cpp
+    heat/explicit.cpp heat/medium.cpp heat/probes.cpp heat/solver.cpp heat/steady.cpp
+    heat/walls.cpp
+  PUBLIC cartwright_framework)

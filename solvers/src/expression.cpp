@@ -1,0 +1,296 @@
+#include <cartwright/solvers/expression.hpp>
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <numbers>
+#include <span>
+
+namespace cartwright {
+namespace {
+
+using detail::Instruction;
+using detail::Operation;
+using detail::time_variable;
+
+constexpr std::size_t longest_text = 10'000;
+constexpr int deepest_nesting = 200;
+constexpr std::string_view variables = "xyzt";
+
+struct Named {
+  std::string_view name;
+  Operation operation;
+};
+
+constexpr auto functions = std::to_array<Named>(
+    {{"sin", Operation::sin},     {"cos", Operation::cos},     {"tan", Operation::tan},
+     {"asin", Operation::asin},   {"acos", Operation::acos},   {"atan", Operation::atan},
+     {"atan2", Operation::atan2}, {"sinh", Operation::sinh},   {"cosh", Operation::cosh},
+     {"tanh", Operation::tanh},   {"exp", Operation::exp},     {"log", Operation::log},
+     {"ln", Operation::log},      {"log10", Operation::log10}, {"sqrt", Operation::sqrt},
+     {"pow", Operation::power},   {"abs", Operation::abs},     {"sign", Operation::sign},
+     {"floor", Operation::floor}, {"ceil", Operation::ceil},   {"mod", Operation::mod},
+     {"min", Operation::min},     {"max", Operation::max},     {"erf", Operation::erf},
+     {"erfc", Operation::erfc},   {"if", Operation::select}});
+
+// Within a table, a symbol comes before those that are its beginning.
+constexpr auto disjunctions =
+    std::to_array<Named>({{"||", Operation::logical_or}, {"or", Operation::logical_or}});
+constexpr auto conjunctions =
+    std::to_array<Named>({{"&&", Operation::logical_and}, {"and", Operation::logical_and}});
+constexpr auto comparisons = std::to_array<Named>({{"<=", Operation::less_equal},
+                                                   {">=", Operation::greater_equal},
+                                                   {"==", Operation::equal},
+                                                   {"!=", Operation::not_equal},
+                                                   {"<", Operation::less},
+                                                   {">", Operation::greater}});
+constexpr auto sums = std::to_array<Named>({{"+", Operation::add}, {"-", Operation::subtract}});
+constexpr auto products =
+    std::to_array<Named>({{"*", Operation::multiply}, {"/", Operation::divide}});
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool is_letter(char letter) { return (letter >= 'a' && letter <= 'z') || letter == '_'; }
+
+/// Recursive descent, from the loosest operator to the tightest. Constants are folded on the way.
+class Parser {
+ public:
+  Parser(std::string_view text, std::string setting)
+      : text_(text), lower_(detail::lowercase(text)), setting_(std::move(setting)) {}
+
+  std::vector<Instruction> parse() && {
+    if (text_.size() > longest_text) {
+      throw InputError(
+          fmt::format("an expression may have {} characters, not {}", longest_text, text_.size()),
+          setting_);
+    }
+    disjunction();
+    if (!at_end()) fail_after_value("an operator such as *");
+    return std::move(program_);
+  }
+
+ private:
+  [[noreturn]] void fail(const std::string& what) const {
+    const std::string place =
+        next_ < text_.size() ? fmt::format("at character {}", next_ + 1) : "at its end";
+    throw InputError(fmt::format("cannot read the expression '{}' {}: {}", text_, place, what),
+                     setting_);
+  }
+
+  [[noreturn]] void fail_after_value(std::string_view expected) {
+    if (!at_end() && lower_[next_] == ',' && is_digit(lower_[next_ + 1])) {
+      fail("write decimals with a point, not a comma");
+    }
+    fail(fmt::format("expected {}", expected));
+  }
+
+  bool at_end() {
+    next_ = std::min(lower_.find_first_not_of(" \t\r\n", next_), lower_.size());
+    return next_ == lower_.size();
+  }
+
+  [[nodiscard]] std::string_view word() const {
+    std::size_t end = next_;
+    while (is_letter(lower_[end]) || (end > next_ && is_digit(lower_[end]))) ++end;
+    return std::string_view(lower_).substr(next_, end - next_);
+  }
+
+  bool take(std::string_view symbol) {
+    if (at_end()) return false;
+    const bool found = is_letter(symbol.front())
+                           ? word() == symbol
+                           : lower_.compare(next_, symbol.size(), symbol) == 0;
+    if (found) next_ += symbol.size();
+    return found;
+  }
+
+  const Named* take_any(std::span<const Named> symbols) {
+    const auto found = std::ranges::find_if(symbols, [&](const Named& s) { return take(s.name); });
+    return found == symbols.end() ? nullptr : &*found;
+  }
+
+  void push(const Instruction& value) {
+    if (++stack_depth_ > detail::max_stack_depth) fail("it is nested too deeply; simplify it");
+    program_.push_back(value);
+  }
+
+  void emit(Operation operation) {
+    const auto is_constant = [](const Instruction& i) {
+      return i.operation == Operation::constant;
+    };
+    if (operation == Operation::power && is_constant(program_.back()) &&
+        program_.back().constant == 2) {
+      program_.pop_back();
+      --stack_depth_;
+      operation = Operation::square;
+    }
+    const int count = detail::operands_of(operation);
+    stack_depth_ -= count - 1;
+    const auto operands = std::span(program_).last(count);
+    if (!std::ranges::all_of(operands, is_constant)) {
+      program_.push_back({.operation = operation});
+      return;
+    }
+    std::array<double, 3> values{};
+    std::ranges::transform(operands, values.begin(), &Instruction::constant);
+    program_.resize(program_.size() - count);
+    program_.push_back({.constant = detail::apply(operation, values.data())});
+  }
+
+  void chain(std::span<const Named> symbols, void (Parser::*operand)()) {
+    (this->*operand)();
+    while (const Named* symbol = take_any(symbols)) {
+      (this->*operand)();
+      emit(symbol->operation);
+    }
+  }
+
+  void nested(void (Parser::*part)()) {
+    if (++nesting_ > deepest_nesting) fail("it is nested too deeply; simplify it");
+    (this->*part)();
+    --nesting_;
+  }
+
+  void disjunction() { chain(disjunctions, &Parser::conjunction); }
+  void conjunction() { chain(conjunctions, &Parser::negation); }
+  void sum() { chain(sums, &Parser::product); }
+  void product() { chain(products, &Parser::signed_power); }
+
+  void negation() {
+    if (take("not") || take("!")) {
+      nested(&Parser::negation);
+      emit(Operation::logical_not);
+      return;
+    }
+    sum();
+    if (const Named* comparison = take_any(comparisons)) {
+      sum();
+      emit(comparison->operation);
+      if (take_any(comparisons) != nullptr)
+        fail("join comparisons with 'and', as in 0 < x and x < 1");
+    }
+  }
+
+  /// -x^2 is -(x^2), and 2^3^2 is 2^(3^2).
+  void signed_power() {
+    if (const Named* sign = take_any(sums)) {
+      nested(&Parser::signed_power);
+      if (sign->operation == Operation::subtract) emit(Operation::negate);
+      return;
+    }
+    value();
+    if (take("^") || take("**")) {
+      nested(&Parser::signed_power);
+      emit(Operation::power);
+    }
+  }
+
+  void value() {
+    if (take("(")) {
+      nested(&Parser::disjunction);
+      if (!take(")")) fail_after_value("')'");
+    } else if (is_digit(lower_[next_]) || lower_[next_] == '.') {
+      number();
+    } else if (is_letter(lower_[next_])) {
+      name();
+    } else {
+      fail("expected a number, a name or '('");
+    }
+  }
+
+  void number() {
+    double result = 0;
+    const char* first = lower_.data() + next_;
+    const auto [end, error] = std::from_chars(first, lower_.data() + lower_.size(), result);
+    if (error != std::errc{}) fail("expected a finite number");
+    next_ += end - first;
+    push({.constant = result});
+  }
+
+  void name() {
+    if (word() == "t" && text_[next_] == 'T') {
+      fail("a value cannot depend on the temperature T; the time is t");
+    }
+    if (take("pi")) {
+      push({.constant = std::numbers::pi});
+    } else if (word().size() == 1 && variables.find(word()) != std::string_view::npos) {
+      push(
+          {.operation = Operation::variable, .variable = static_cast<int>(variables.find(word()))});
+      ++next_;
+    } else if (const Named* function = take_any(functions)) {
+      call(*function);
+    } else {
+      fail_on_unknown_name();
+    }
+  }
+
+  void call(const Named& function) {
+    const int count = detail::operands_of(function.operation);
+    const std::string usage =
+        fmt::format("{} takes {} in parentheses", function.name,
+                    count == 1 ? "1 argument" : fmt::format("{} arguments", count));
+    for (int i = 0; i < count; ++i) {
+      if (!take(i == 0 ? "(" : ",")) fail(usage);
+      nested(&Parser::disjunction);
+    }
+    if (!take(")")) fail_after_value("')', as " + usage);
+    emit(function.operation);
+  }
+
+  [[noreturn]] void fail_on_unknown_name() const {
+    std::vector<std::string> known{"x", "y", "z", "t", "pi"};
+    for (const Named& function : functions) known.emplace_back(function.name);
+    const auto nearest = detail::nearest_word(word(), known);
+    fail(fmt::format("unknown name '{}'; {}", text_.substr(next_, word().size()),
+                     nearest ? fmt::format("did you mean '{}'?", *nearest)
+                             : fmt::format("the names are {}", fmt::join(known, " "))));
+  }
+
+  std::string_view text_;
+  std::string lower_;  // ends in a null, so one character may be read past the text
+  std::string setting_;
+  std::size_t next_ = 0;
+  int nesting_ = 0;
+  int stack_depth_ = 0;
+  std::vector<Instruction> program_;
+};
+
+}  // namespace
+
+Expression::Expression(double constant)
+    : program_{{.constant = constant}}, text_(fmt::format("{}", constant)) {}
+
+Expression Expression::parse(std::string_view text, std::string setting) {
+  Expression expression;
+  expression.program_ = Parser(text, setting).parse();
+  if (expression.is_constant() && !std::isfinite(expression({}))) {
+    throw InputError(fmt::format("the expression '{}' is not a finite number", text), setting);
+  }
+  expression.text_ = text;
+  expression.setting_ = std::move(setting);
+  return expression;
+}
+
+double Expression::operator()(Point point, double time) const {
+  return detail::run_program(program_.data(), static_cast<int>(program_.size()),
+                             [&](const Instruction& load) {
+                               return load.variable == time_variable ? time : point[load.variable];
+                             });
+}
+
+bool Expression::is_constant() const {
+  return program_.size() == 1 && program_.front().operation == Operation::constant;
+}
+
+bool Expression::depends_on_time() const {
+  return std::ranges::any_of(program_, [](const Instruction& instruction) {
+    return instruction.operation == Operation::variable && instruction.variable == time_variable;
+  });
+}
+
+}  // namespace cartwright

@@ -1,0 +1,84 @@
+#include <cartwright/solvers/heat.hpp>
+
+#include "state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace cartwright {
+namespace {
+
+template <class NetInflow>
+struct ForwardEuler {
+  NetInflow inflow;
+  double step;
+
+  template <class... Inputs>
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> u, Inputs... inputs) const {
+    return u() + step * inflow.inverse_capacity(inputs...) * inflow(u, inputs...);
+  }
+};
+
+void take_steps(const detail::HeatState& state, std::int64_t count, double size) {
+  detail::with_net_inflow(
+      state, [&]<class NetInflow>(const NetInflow& inflow, const auto&... inputs) {
+        iterate(state.temperature, count, ForwardEuler<NetInflow>{inflow, size}, inputs...);
+      });
+}
+
+/// Four digits, rounded down so that the printed value is itself allowed.
+double rounded_down(double value) {
+  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 3);
+  return std::floor(value / unit * (1 + 1e-13)) * unit;
+}
+
+}  // namespace
+
+void HeatSolver::check_time_step(double size, double limit) {
+  if (size <= limit * (1 + 1e-12)) return;
+  throw InputError(
+      fmt::format("a step of {:g} s is above the stability limit of {:.4g} s; use that "
+                  "or less, or leave the step to be chosen",
+                  size, rounded_down(limit)),
+      "step");
+}
+
+void HeatSolver::set_time_steps(const TimeSteps& steps) {
+  check_time_step(steps.size(), stability_limit());
+  if (step() > 0) throw InputError("the time steps cannot change once some were taken");
+  detail::HeatState& state = *state_;
+  state.steps = steps;
+  if (steps.count() > 0 && steps.count() < std::numeric_limits<std::int64_t>::max()) {
+    state.prepare_steps(steps.count() - 1, 2);
+    if (state.source_formula.expression().depends_on_time()) {
+      state.source_formula.check_values(steps.count() - 1);
+    }
+    for (const detail::Wall& wall : state.walls) wall.check_values(steps.count());
+  }
+  state.prepare_steps(0, 1);
+  take_steps(state, 0, steps.size());  // makes the second buffer, while it can still be refused
+}
+
+void HeatSolver::advance(std::int64_t count) {
+  detail::HeatState& state = *state_;
+  if (!state.steps) throw InputError("call set_time_steps before advance");
+  const TimeSteps steps = *state.steps;
+  const std::int64_t last = step() + std::min(count, steps.count() - step());
+  const bool source_changes = state.source_formula.expression().depends_on_time();
+  while (step() < last) {
+    // The final step, which may be shorter, is taken alone.
+    const std::int64_t equal_steps = std::max<std::int64_t>(1, steps.count() - 1 - step());
+    const std::int64_t batch =
+        source_changes
+            ? 1
+            : std::min({last - step(), equal_steps, std::int64_t{GridExpression::max_steps}});
+    if (batch > 1) state.prepare_steps(step(), batch);
+    take_steps(state, batch, steps.size_after(step()));
+    state.prepare_steps(step(), 1);
+  }
+}
+
+}  // namespace cartwright

@@ -1,0 +1,151 @@
+#include "medium.hpp"
+
+#include <cartwright/solvers/grid_expression.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cartwright::detail {
+namespace {
+
+void check_materials(const std::vector<Material>& materials) {
+  if (materials.empty() || materials.size() > HeatProblem::max_materials) {
+    throw InputError(fmt::format("a problem has 1 to {} materials, not {}",
+                                 HeatProblem::max_materials, materials.size()),
+                     "materials");
+  }
+  for (std::size_t i = 0; i < materials.size(); ++i) {
+    const Material& material = materials[i];
+    const std::string setting = fmt::format("materials[{}]", i);
+    for (const double value : {material.conductivity, material.density, material.heat_capacity}) {
+      if (value >= 1e-100 && value <= 1e100) continue;
+      throw InputError(fmt::format("conductivity, density and heat capacity must be positive, from "
+                                   "1e-100 to 1e100; one is {}",
+                                   value),
+                       setting);
+    }
+    if (material.shape.has_value() == (i > 0)) continue;
+    throw InputError(i == 0 ? "the first material fills the domain, so it takes no shape"
+                            : "every material after the first needs a shape",
+                     setting);
+  }
+}
+
+/// Two half cells in series.
+KOKKOS_INLINE_FUNCTION double harmonic_mean(double a, double b) {
+  return a == b ? a : 2 * a * b / (a + b);
+}
+
+/// 1 / h^2 along each axis that the grid has.
+Point inverse_squares(const Geometry& geometry) {
+  Point result;
+  for (int axis = 0; axis < geometry.dimension; ++axis) {
+    result[axis] = 1 / (geometry.spacing[axis] * geometry.spacing[axis]);
+  }
+  return result;
+}
+
+void paint(const Field<std::uint8_t>& index, const Shape& shape, std::uint8_t material) {
+  const GridExpression indicator(shape.indicator(), index.grid());
+  indicator.check_values(0);
+  const GridExpression::Kernel inside = indicator.kernel();
+  sweep(
+      index,
+      KOKKOS_LAMBDA(Near<std::uint8_t> old) { return inside(old.cell()) != 0 ? material : old(); },
+      pointwise(index));
+}
+
+/// Fills in what MixedConduction reads, ghosts included, and returns the stability limit.
+double compute_coefficients(const Field<double>& coefficients, const CellMaterial& material) {
+  const Grid& grid = coefficients.grid();
+  const int dimension = grid.dimension();
+  const Point scale = inverse_squares(grid.geometry());
+  const FieldView<double> out = coefficients.view();
+  for_each_cell(
+      "cartwright::heat::coefficients", grid.owned(), KOKKOS_LAMBDA(Cell cell) {
+        const CellMaterial::Properties own = material(cell);
+        for (int axis = 0; axis < dimension; ++axis) {
+          Cell below = cell;
+          --below[axis];
+          out(cell, axis) =
+              scale[axis] * harmonic_mean(own.conductivity, material(below).conductivity);
+        }
+        out(cell, dimension) = 1 / own.capacity;
+      });
+  coefficients.set_boundary(KOKKOS_LAMBDA(Ghost<double> ghost) {
+    return scale[axis_of(ghost.face)] * material(ghost.cell).conductivity;
+  });
+  // By Gershgorin's theorem no mode decays faster than twice this rate, whatever the walls.
+  const double fastest = reduce(
+      op::max,
+      KOKKOS_LAMBDA(Near<double> c) {
+        double conductance = 0;
+        for (int axis = 0; axis < dimension; ++axis)
+          conductance += c[axis]() + c[axis].along(axis, 1);
+        return conductance * c[dimension]();
+      },
+      coefficients);
+  return 1 / fastest;
+}
+
+}  // namespace
+
+Medium::Medium(const Grid& grid, std::vector<Material> materials)
+    : grid_(grid),
+      materials_(std::move(materials)),
+      conductance_(inverse_squares(grid.geometry())),
+      stability_limit_(safe_step(grid, materials_)) {
+  for (int axis = 0; axis < 3; ++axis) conductance_[axis] *= materials_.front().conductivity;
+  cell_material_.table =
+      decltype(CellMaterial::table)("cartwright::heat::materials", materials_.size());
+  const auto table = Kokkos::create_mirror_view(cell_material_.table);
+  for (std::size_t i = 0; i < materials_.size(); ++i) {
+    table(i) = {materials_[i].conductivity, materials_[i].density * materials_[i].heat_capacity};
+  }
+  Kokkos::deep_copy(cell_material_.table, table);
+  if (is_uniform()) return;
+
+  for (std::size_t i = 0; i < materials_.size(); ++i) {
+    const std::optional<Shape>& shape = materials_[i].shape;
+    if (shape) paint(index(), *shape, static_cast<std::uint8_t>(i));
+  }
+  start_exchange(index()).wait();
+  cell_material_.index = index().view();
+  coefficients_.emplace("coefficients", grid, FieldSpec{.components = grid.dimension() + 1});
+  stability_limit_ = compute_coefficients(*coefficients_, cell_material_);
+}
+
+const Field<std::uint8_t>& Medium::index() {
+  if (!index_) index_.emplace("material", grid_);
+  return *index_;
+}
+
+double Medium::bytes_per_rank(const Grid& grid, const std::vector<Material>& materials) {
+  if (materials.size() <= 1) return 0;
+  return Field<std::uint8_t>::bytes_per_rank(grid) +
+         Field<double>::bytes_per_rank(grid, {.components = grid.dimension() + 1});
+}
+
+double Medium::safe_step(const Grid& grid, const std::vector<Material>& materials) {
+  check_materials(materials);
+  const double best_conductor =
+      std::ranges::max(materials, {}, &Material::conductivity).conductivity;
+  const Point scale = inverse_squares(grid.geometry());
+  double step = HUGE_VAL;
+  for (const Material& material : materials) {
+    const double conductance =
+        2 * (scale.x + scale.y + scale.z) * harmonic_mean(material.conductivity, best_conductor);
+    step = std::min(step, material.density * material.heat_capacity / conductance);
+  }
+  if (!std::isnormal(step)) {
+    throw InputError(fmt::format("cells {:g} m long are out of the range of numbers for these "
+                                 "materials; check the units, which are SI",
+                                 grid.geometry().spacing.x),
+                     "size");
+  }
+  return step;
+}
+
+}  // namespace cartwright::detail

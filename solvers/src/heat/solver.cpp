@@ -1,0 +1,131 @@
+#include <cartwright/solvers/heat.hpp>
+
+#include "state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cartwright {
+namespace {
+
+struct AtStep {
+  GridExpression::Kernel formula;
+  std::int64_t step;
+
+  KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const { return formula(cell, step); }
+};
+
+struct IsFinite {
+  KOKKOS_INLINE_FUNCTION bool operator()(double value) const { return std::fabs(value) < HUGE_VAL; }
+};
+
+bool is_finite(const Field<double>& field) {
+  return reduce(op::logical_and, IsFinite{}, pointwise(field));
+}
+
+/// The field is checked in place of the formula, which costs much more to evaluate.
+void fill_checked(const Field<double>& field, const GridExpression& formula) {
+  if (formula.expression().is_zero()) return;
+  fill(field, AtStep{formula.kernel(), 0});
+  if (!is_finite(field)) formula.check_values(0);
+}
+
+/// The walls' kernels know no corner ghosts, so the stencil must have none.
+const Grid& checked_for_heat(const Grid& grid) {
+  auto offsets = grid.stencil().neighbors();
+  std::ranges::sort(offsets);
+  if (offsets == von_neumann(grid.dimension()).offsets()) return grid;
+  throw InputError(
+      fmt::format("the heat solver needs a grid with the stencil von_neumann({}), not {}",
+                  grid.dimension(), grid.stencil().name()),
+      "stencil");
+}
+
+}  // namespace
+
+namespace detail {
+
+HeatState::HeatState(const Grid& on, HeatProblem problem)
+    : grid(checked_for_heat(on)),
+      medium(grid, std::move(problem.materials)),
+      temperature("temperature", grid),
+      source_formula(problem.source, grid) {
+  for (const Face face : grid.walls()) {
+    const auto given = problem.walls.extract(face);
+    walls.emplace_back(grid, face, given ? given.mapped() : ThermalWall{WallFlux{}}, medium);
+    walls.back().check_values(0);
+    walls.back().impose(temperature, WallRole::temperature);
+  }
+  if (!problem.walls.empty()) {
+    throw InputError(fmt::format("{} is no wall: the grid is periodic there or lacks that axis",
+                                 name_of(problem.walls.begin()->first)));
+  }
+  fill_checked(temperature, GridExpression(problem.initial_temperature, grid));
+  if (!problem.source.is_zero()) fill_checked(source.emplace("source", grid), source_formula);
+}
+
+const Wall& HeatState::wall(Face face) const {
+  const auto found = std::ranges::find(walls, face, &Wall::face);
+  if (found == walls.end()) throw InputError(fmt::format("the grid has no wall {}", name_of(face)));
+  return *found;
+}
+
+void HeatState::prepare_steps(std::int64_t first, std::int64_t count) {
+  if (!steps) return;
+  std::vector<double> times(count);
+  for (std::int64_t i = 0; i < count; ++i) times[i] = steps->time(first + i);
+  for (Wall& each : walls) each.set_times(first, times);
+  if (!source || !source_formula.expression().depends_on_time()) return;
+  source_formula.set_times(first, times);
+  fill(*source, AtStep{source_formula.kernel(), first});
+}
+
+}  // namespace detail
+
+HeatSolver::HeatSolver(const Grid& grid, HeatProblem problem)
+    : state_(std::make_unique<detail::HeatState>(grid, std::move(problem))) {}
+HeatSolver::HeatSolver(HeatSolver&&) noexcept = default;
+HeatSolver& HeatSolver::operator=(HeatSolver&&) noexcept = default;
+HeatSolver::~HeatSolver() = default;
+
+double HeatSolver::bytes_per_rank(const Grid& grid, const HeatProblem& problem, Method method) {
+  const int fields =
+      (method == Method::explicit_steps ? 2 : 5) + (problem.source.is_zero() ? 0 : 1);
+  return fields * Field<double>::bytes_per_rank(grid) +
+         detail::Medium::bytes_per_rank(grid, problem.materials);
+}
+
+double HeatSolver::safe_step(const Grid& grid, const HeatProblem& problem) {
+  return detail::Medium::safe_step(grid, problem.materials);
+}
+
+double HeatSolver::stability_limit() const { return state_->medium.stability_limit(); }
+std::int64_t HeatSolver::step() const { return state_->temperature.step(); }
+const Field<double>& HeatSolver::temperature() const { return state_->temperature; }
+const Field<std::uint8_t>& HeatSolver::material() const { return state_->medium.index(); }
+
+double HeatSolver::time() const {
+  const std::optional<TimeSteps>& steps = state_->steps;
+  return steps ? steps->time(step()) : 0;
+}
+
+double HeatSolver::heat_flow(Face face) const {
+  return state_->wall(face).heat_flow(temperature());
+}
+
+void HeatSolver::check_finite() const {
+  for (const detail::Wall& wall : state_->walls) {
+    if (wall.changing() != nullptr) wall.check_values(step());
+  }
+  if (is_finite(temperature())) return;
+  state_->source_formula.check_values(step());
+  throw Error(
+      fmt::format("the temperature is no longer finite at step {} (t = {:g} s); check that "
+                  "the source and the walls' values are finite at all earlier times, and "
+                  "that no convection coefficient is negative",
+                  step(), time()));
+}
+
+}  // namespace cartwright
