@@ -1,2 +1,30 @@
-add_executable(heat examples/heat/heat.cpp)
-target_link_libraries(heat PRIVATE cartwright)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+find_package(yaml-cpp REQUIRED)
+if(NOT TARGET yaml-cpp::yaml-cpp) # before version 0.8
+  add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+
+# What all simulation programs share: the command line, case files and reports.
+add_library(cartwright_app_common STATIC
+  common/case_file.cpp common/case_node.cpp common/command_line.cpp common/font.cpp
+  common/history.cpp common/picture.cpp common/progress.cpp common/recorder.cpp common/report.cpp
+  common/run_folder.cpp common/settings.cpp)
+target_include_directories(cartwright_app_common PUBLIC .)
+target_link_libraries(cartwright_app_common
+  PUBLIC cartwright fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 PNG::PNG yaml-cpp::yaml-cpp)
+cartwright_warnings(cartwright_app_common)
+
+add_executable(cartwright-heat heat/case.cpp heat/main.cpp heat/run.cpp)
+target_link_libraries(cartwright-heat PRIVATE cartwright_app_common)
+cartwright_warnings(cartwright-heat)
+install(TARGETS cartwright-heat)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
+
+foreach(example heat life levels)
+  add_executable(example-${example} examples/${example}/${example}.cpp)
+  target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
+  cartwright_warnings(example-${example})
+endforeach()

@@ -1,0 +1,194 @@
+#include "common/case_node.hpp"
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+namespace cartwright::app {
+namespace {
+
+constexpr const char* comma_advice =
+    "a comma ends a value, so write decimals with a point and put quotes around an expression";
+
+bool has(const std::vector<std::string>& words, const std::string& word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+/// Takes 1e5 and 100_000 too.
+std::optional<double> parse_number(std::string_view typed) {
+  std::string text(detail::trim(typed));
+  std::erase(text, '_');
+  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
+  double value = 0;
+  const char* last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), last, value);
+  if (error != std::errc{} || end != last || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::string choices(const std::string& typed, const std::vector<std::string>& words) {
+  const auto nearest = detail::nearest_word(typed, words);
+  return fmt::format("{}the choices are {}",
+                     nearest ? fmt::format("did you mean '{}'? Else ", *nearest) : "",
+                     fmt::join(words, ", "));
+}
+
+}  // namespace
+
+void CaseNode::fail(const std::string& message) const {
+  throw InputError(fmt::format("{}: {}{}{}", where, path, path.empty() ? "" : ": ", message));
+}
+
+void CaseNode::fail_as_not(const std::string& expected) const {
+  if (kind == Kind::empty) fail(fmt::format("the value is missing; give {}", expected));
+  if (kind != Kind::scalar) {
+    fail(fmt::format("expected {}, not {}", expected, kind == Kind::list ? "a list" : "keys"));
+  }
+  fail(fmt::format("expected {}, not '{}'", expected, text));
+}
+
+const std::vector<CaseNode>& CaseNode::entries() const {
+  if (kind != Kind::map && kind != Kind::empty) fail_as_not("keys with values, as in {key: value}");
+  return children;
+}
+
+void CaseNode::expect_keys(const std::vector<std::string>& known,
+                           const std::vector<std::string>& unsupported) const {
+  if (kind == Kind::scalar || kind == Kind::list) {
+    fail_as_not(fmt::format("keys with values ({})", fmt::join(known, ", ")));
+  }
+  std::vector<std::string> seen;
+  for (const CaseNode& child : children) {
+    const std::string name = detail::lowercase(child.key);
+    if (has(unsupported, name)) {
+      child.fail(fmt::format("this version does not support '{}'; the keys that work here are {}",
+                             child.key, fmt::join(known, ", ")));
+    }
+    if (!has(known, name)) {
+      const bool cut_off = child.kind == Kind::empty && !detail::nearest_word(name, known);
+      const char* advice =
+          name.find(':') != std::string::npos ? "put a space after the colon" : comma_advice;
+      child.fail(fmt::format(
+          "unknown key '{}'; {}", child.key,
+          cut_off || name.find(':') != std::string::npos ? advice : choices(name, known)));
+    }
+    if (has(seen, name)) {
+      child.fail(fmt::format("duplicate key; it is also at {}", at(name).where));
+    }
+    seen.push_back(name);
+  }
+}
+
+const CaseNode& CaseNode::one_of(const std::vector<std::string>& known,
+                                 const std::vector<std::string>& unsupported) const {
+  expect_keys(known, unsupported);
+  if (children.size() != 1) fail(fmt::format("give exactly one of {}", fmt::join(known, ", ")));
+  return children.front();
+}
+
+bool CaseNode::is(std::string_view name) const {
+  return detail::lowercase(key) == detail::lowercase(name);
+}
+
+const CaseNode* CaseNode::find(std::string_view name) const {
+  const auto found =
+      std::ranges::find_if(entries(), [&](const CaseNode& child) { return child.is(name); });
+  return found == children.end() ? nullptr : &*found;
+}
+
+const CaseNode& CaseNode::at(std::string_view name) const {
+  const CaseNode* child = find(name);
+  if (child == nullptr) fail(fmt::format("the key '{}' is missing", name));
+  return *child;
+}
+
+const CaseNode& CaseNode::nearest(std::string_view setting) const {
+  const std::string wanted = detail::lowercase(setting) + '.';
+  for (const CaseNode& child : children) {
+    const std::string own = detail::lowercase(child.path);
+    if (wanted.starts_with(own + '.') || wanted.starts_with(own + '['))
+      return child.nearest(setting);
+  }
+  return *this;
+}
+
+std::vector<CaseNode> CaseNode::items() const {
+  if (kind == Kind::scalar) return {*this};
+  if (kind != Kind::list) fail_as_not("a list, as in [a, b]");
+  return children;
+}
+
+std::vector<CaseNode> CaseNode::items(int dimension) const {
+  std::vector<CaseNode> list = items();
+  if (std::ssize(list) != dimension) {
+    fail(fmt::format("expected {} {}, one for each axis of domain.cells, not {}{}", dimension,
+                     dimension == 1 ? "number" : "numbers", list.size(),
+                     std::ssize(list) > dimension ? "; decimals take a point, not a comma" : ""));
+  }
+  return list;
+}
+
+double CaseNode::number() const {
+  const auto value = parse_number(text);
+  if (value) return *value;
+  fail_as_not(text.find(',') == std::string::npos ? "a finite number"
+                                                  : "a number with a decimal point and no comma");
+}
+
+double CaseNode::positive() const {
+  const double value = number();
+  if (value <= 0) fail_as_not("a positive number");
+  return value;
+}
+
+std::int64_t CaseNode::integer(std::int64_t least, std::int64_t most) const {
+  const auto value = parse_number(text);
+  if (!value || *value != std::floor(*value) || *value < static_cast<double>(least)) {
+    fail_as_not(fmt::format("a whole number, {} or more", least));
+  }
+  if (*value > static_cast<double>(most)) fail_as_not(fmt::format("at most {}", most));
+  return static_cast<std::int64_t>(*value);
+}
+
+bool CaseNode::boolean() const {
+  const std::string lower = detail::lowercase(detail::trim(text));
+  if (has({"true", "yes", "on"}, lower)) return true;
+  if (!has({"false", "no", "off"}, lower)) fail_as_not("true or false");
+  return false;
+}
+
+Point CaseNode::point(int dimension) const {
+  Point result;
+  int axis = 0;
+  for (const CaseNode& item : items(dimension)) result[axis++] = item.number();
+  return result;
+}
+
+Expression CaseNode::expression() const {
+  const std::string lower = detail::lowercase(detail::trim(text));
+  if (kind != Kind::scalar || has({"nan", ".nan", "inf", ".inf", "-inf", "-.inf"}, lower)) {
+    fail_as_not("a finite number or an expression in x, y, z and t");
+  }
+  const auto value = parse_number(text);
+  try {
+    return Expression::parse(value ? fmt::format("{}", *value) : text, path);
+  } catch (const InputError& error) {
+    fail(error.what());
+  }
+}
+
+std::string CaseNode::word(const std::vector<std::string>& words) const {
+  if (kind != Kind::scalar) fail_as_not(fmt::format("one of {}", fmt::join(words, ", ")));
+  std::string lower = detail::lowercase(detail::trim(text));
+  if (!has(words, lower)) fail(fmt::format("unknown value '{}'; {}", text, choices(lower, words)));
+  return lower;
+}
+
+}  // namespace cartwright::app

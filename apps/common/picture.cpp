@@ -1,0 +1,214 @@
+#include "common/picture.hpp"
+
+#include <cartwright/grid/gather.hpp>
+#include <cartwright/io/replace_file.hpp>
+
+#include "common/font.hpp"
+
+#include <fmt/format.h>
+#include <png.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace cartwright::app {
+namespace {
+
+using Color = std::array<std::uint8_t, 3>;
+
+constexpr Color paper{255, 255, 255};
+constexpr Color ink{40, 40, 48};
+
+constexpr int longest_side = 720;
+constexpr int shortest_side = 60;
+constexpr int margin = 20;
+constexpr int text_scale = 2;
+constexpr int letter_advance = (glyph_width + 1) * text_scale;
+constexpr int line_height = (glyph_height + 5) * text_scale;
+constexpr int bar_width = 20;
+constexpr int least_bar_height = 200;
+
+/// From dark to light, so that the order survives in gray and for color-blind readers.
+Color color_at(double share) {
+  constexpr std::array<Color, 6> stops{{{12, 10, 50},
+                                        {72, 24, 128},
+                                        {160, 42, 122},
+                                        {228, 88, 66},
+                                        {250, 168, 42},
+                                        {252, 246, 176}}};
+  const double at = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
+  const std::size_t below = std::min(static_cast<std::size_t>(at), stops.size() - 2);
+  Color color{};
+  for (std::size_t i = 0; i < 3; ++i) {
+    color[i] = static_cast<std::uint8_t>(std::lround(
+        std::lerp(stops[below][i], stops[below + 1][i], at - static_cast<double>(below))));
+  }
+  return color;
+}
+
+class Canvas {
+ public:
+  Canvas(int width, int height)
+      : width_(width), height_(height), pixels_(static_cast<std::size_t>(width) * height, paper) {}
+
+  Color& at(int x, int y) { return pixels_.at(static_cast<std::size_t>(y) * width_ + x); }
+
+  void write(int left, int top, const std::string& text) {
+    for (const char letter : text) {
+      for (int y = 0; y < glyph_height * text_scale; ++y) {
+        for (int x = 0; x < glyph_width * text_scale; ++x) {
+          if (glyph_pixel(letter, x / text_scale, y / text_scale)) at(left + x, top + y) = ink;
+        }
+      }
+      left += letter_advance;
+    }
+  }
+
+  [[nodiscard]] std::string png() const {
+    png_image image{};
+    image.version = PNG_IMAGE_VERSION;
+    image.width = width_;
+    image.height = height_;
+    image.format = PNG_FORMAT_RGB;
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    std::string bytes(size, '\0');
+    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0, nullptr) ==
+        0) {
+      throw Error(fmt::format("cannot encode a picture: {}", std::data(image.message)));
+    }
+    bytes.resize(size);
+    return bytes;
+  }
+
+ private:
+  int width_;
+  int height_;
+  std::vector<Color> pixels_;
+};
+
+/// The cells that a picture shows: all of the plane's, or one a pixel if there are more.
+struct Slice {
+  Slice(const Grid& grid, const SlicePlane& plane)
+      : across(plane.normal == 0 ? 1 : 0), up(plane.normal == 2 ? 1 : 2) {
+    const Geometry& geometry = grid.geometry();
+    const Cell counts = grid.domain().end;
+    const double longest = std::max(geometry.size[across], geometry.size[up]);
+    const auto pixels = [&](int axis) {
+      return std::max(shortest_side,
+                      static_cast<int>(std::lround(longest_side * geometry.size[axis] / longest)));
+    };
+    width = pixels(across);
+    height = pixels(up);
+    columns = std::min(width, counts[across]);
+    rows = std::min(height, counts[up]);
+
+    const int normal = plane.normal;
+    Cell cell;
+    cell[normal] = counts[normal] / 2;
+    if (plane.at) {
+      const auto index =
+          static_cast<int>((*plane.at - geometry.origin[normal]) / geometry.spacing[normal]);
+      cell[normal] = std::clamp(index, 0, counts[normal] - 1);
+    }
+    if (grid.dimension() == 3) {
+      caption =
+          fmt::format(", {} = {:.4g} m", "xyz"[normal], geometry.center(normal, cell[normal]));
+    }
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column < columns; ++column) {
+        cell[across] = nearest(column, columns, counts[across]);
+        cell[up] = nearest(row, rows, counts[up]);
+        cells.push_back(cell);
+      }
+    }
+  }
+
+  /// The index into `cells` for a pixel, counted from the top left.
+  [[nodiscard]] std::size_t sample(int x, int y) const {
+    return static_cast<std::size_t>(nearest(height - 1 - y, height, rows)) * columns +
+           nearest(x, width, columns);
+  }
+
+  static int nearest(int index, int of, int in) {
+    return static_cast<int>((index + 0.5) * in / of);
+  }
+
+  int across;
+  int up;
+  int width = 0;
+  int height = 0;
+  int columns = 0;
+  int rows = 0;
+  std::vector<Cell> cells;
+  std::string caption;
+};
+
+/// Five ticks from `low` to `high`, with as many digits as tell them apart.
+std::vector<std::string> tick_labels(double low, double high) {
+  const double magnitude = std::max(std::abs(low), std::abs(high));
+  const int digits =
+      high > low ? std::clamp(static_cast<int>(std::log10(magnitude / (high - low))) + 3, 4, 15)
+                 : 4;
+  std::vector<std::string> labels;
+  for (const double share : {1.0, 0.75, 0.5, 0.25, 0.0}) {
+    labels.push_back(fmt::format("{:.{}g}", std::lerp(low, high, share), digits));
+  }
+  return labels;
+}
+
+Canvas draw(const Slice& slice, const std::vector<double>& values,
+            const std::vector<std::uint8_t>& regions, const std::string& title) {
+  const auto [low, high] = std::ranges::minmax(values);
+  const std::vector<std::string> labels = tick_labels(low, high);
+  const auto text_width = [](const std::string& text) {
+    return static_cast<int>(text.size()) * letter_advance;
+  };
+  const int top = margin + line_height;
+  const int bar_left = margin + slice.width + margin;
+  const int bar_height = std::max(slice.height, least_bar_height);
+  const int labels_left = bar_left + bar_width + margin / 2;
+  const int right = labels_left + text_width(std::ranges::max(labels, {}, &std::string::size));
+  Canvas canvas(std::max(right, margin + text_width(title)) + margin, top + bar_height + margin);
+
+  canvas.write(margin, margin - text_scale, title);
+  for (int y = 0; y < slice.height; ++y) {
+    for (int x = 0; x < slice.width; ++x) {
+      const std::size_t here = slice.sample(x, y);
+      Color color = color_at(high > low ? (values[here] - low) / (high - low) : 0.5);
+      if (!regions.empty() && (regions[here] != regions[slice.sample(std::max(x - 1, 0), y)] ||
+                               regions[here] != regions[slice.sample(x, std::max(y - 1, 0))])) {
+        for (std::uint8_t& channel : color)
+          channel = static_cast<std::uint8_t>((channel + 255) / 2);
+      }
+      canvas.at(margin + x, top + y) = color;
+    }
+  }
+  for (int y = 0; y < bar_height; ++y) {
+    for (int x = 0; x < bar_width; ++x)
+      canvas.at(bar_left + x, top + y) = color_at(1 - y / (bar_height - 1.0));
+  }
+  for (int tick = 0; tick < std::ssize(labels); ++tick) {
+    const int y = top + tick * (bar_height - 1) / static_cast<int>(labels.size() - 1);
+    for (int x = 0; x < margin / 4; ++x) canvas.at(bar_left + bar_width + x, y) = ink;
+    canvas.write(labels_left, y - 7 * text_scale / 2, labels[tick]);
+  }
+  return canvas;
+}
+
+}  // namespace
+
+void write_picture(const std::filesystem::path& path, const PictureContent& content,
+                   const SlicePlane& plane) {
+  const Grid& grid = content.values.grid();
+  const Slice slice(grid, plane);
+  const std::vector<double> values = gather(content.values, slice.cells);
+  const std::vector<std::uint8_t> regions =
+      content.regions ? gather(*content.regions, slice.cells) : std::vector<std::uint8_t>{};
+  grid.comm().fail_together([&] {
+    if (grid.comm().rank() != 0) return;
+    replace_file(path, draw(slice, values, regions, content.title + slice.caption).png());
+  });
+}
+
+}  // namespace cartwright::app

@@ -1,0 +1,95 @@
+#include "common/report.hpp"
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/version.hpp>
+
+#include <fmt/format.h>
+#include <Kokkos_Core.hpp>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace cartwright::app {
+namespace {
+
+int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
+
+std::string counted(int count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe_placement(const Placement& placement) {
+  const int nodes = std::ranges::max(placement.node_of) + 1;
+  std::string text = fmt::format("{} on {}", placement.method, counted(nodes, "node"));
+  const auto bytes = static_cast<double>(placement.cost.j_sum);
+  const auto blocked = static_cast<double>(placement.blocked_cost.j_sum);
+  if (nodes > 1) {
+    text += fmt::format(": {} between nodes a step, against {} for blocked",
+                        detail::format_bytes(bytes), detail::format_bytes(blocked));
+  }
+  return text;
+}
+
+}  // namespace
+
+void Console::line(const std::string& topic, const std::string& text) const {
+  if (!speaks()) return;
+  fmt::print("{:<9} {}\n", topic, text);
+  std::fflush(stdout);
+}
+
+void Console::warn(const std::string& text) const {
+  if (is_first_rank_) fmt::print(stderr, "warning: {}\n", text);
+}
+
+void Console::describe(const Grid& grid, double bytes_per_rank) const {
+  const Decomposition& blocks = grid.decomposition();
+  const int ranks = grid.comm().size();
+  line("grid",
+       fmt::format("{} cells ({}) on {} ({}), {} each", blocks.cell_count(),
+                   detail::format_extents(blocks.cells()), counted(ranks, "rank"),
+                   detail::format_extents(blocks.naming().dims()), counted(threads(), "thread")));
+  line("mapping", describe_placement(*grid.comm().placement()));
+  line("memory",
+       fmt::format("{} for fields, {} a rank", detail::format_bytes(bytes_per_rank * ranks),
+                   detail::format_bytes(bytes_per_rank)));
+}
+
+double Summary::mlups(const Grid& grid) const {
+  const double updates =
+      static_cast<double>(grid.domain().size()) * static_cast<double>(moment.step + iterations);
+  return solve_seconds > 0 ? 1e-6 * updates / solve_seconds : 0;
+}
+
+std::string Summary::json(const Grid& grid) const {
+  using Json = nlohmann::ordered_json;
+  const Placement& placement = *grid.comm().placement();
+  Json root{{"version", version()},
+            {"steps", moment.step},
+            {"time", moment.time},
+            {"converged", converged},
+            {"iterations", iterations},
+            {"residual", residual ? Json(*residual) : Json()},
+            {"cells", grid.domain().size()},
+            {"ranks", grid.comm().size()},
+            {"threads", threads()},
+            {"mlups", mlups(grid)},
+            {"seconds",
+             {{"setup", setup_seconds},
+              {"solve", solve_seconds},
+              {"output", output_seconds},
+              {"total", setup_seconds + solve_seconds + output_seconds}}},
+            {"mapping",
+             {{"method", placement.method},
+              {"dims", grid.decomposition().naming().dims()},
+              {"j_sum", placement.cost.j_sum},
+              {"j_max", placement.cost.j_max}}},
+            {"probes", Json::object()},
+            {"faces", Json::object()}};
+  for (const Measurement& each : measurements)
+    root[each.group][each.name][each.quantity] = each.value;
+  return root.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace cartwright::app

@@ -1,0 +1,200 @@
+#include "common/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cartwright::app {
+namespace {
+
+int dimension_of(const GridSpec& grid) { return static_cast<int>(grid.cells.size()); }
+
+int read_axis(const CaseNode& node, int dimension) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(dimension);
+  return node.word(names).front() - 'x';
+}
+
+void check_inside(const CaseNode& node, const GridSpec& grid, int axis, double coordinate) {
+  const Geometry line{.origin = {grid.origin[axis]}, .size = {grid.size[axis]}, .dimension = 1};
+  if (line.contains({coordinate})) return;
+  node.fail(fmt::format("{0} = {1} is outside the domain, where {0} runs from {2:g} to {3:g}",
+                        "xyz"[axis], coordinate, line.origin.x, line.coordinate_of(Face::x_max)));
+}
+
+void read_parallel(const CaseNode& parallel, GridSpec& grid) {
+  parallel.expect_keys({"mapping", "dims"});
+  if (const CaseNode* mapping = parallel.find("mapping"))
+    grid.mapping = mapping->word(placement_methods());
+  if (const CaseNode* dims = parallel.find("dims")) {
+    for (const CaseNode& extent : dims->items(dimension_of(grid))) {
+      grid.dims.push_back(static_cast<int>(extent.integer(1, max_ranks)));
+    }
+  }
+}
+
+/// An axis by its letter, or any direction. In 2-D, z is the direction across the plane.
+Point read_direction(const CaseNode& node, int dimension) {
+  if (node.kind == CaseNode::Kind::list)
+    return node.point(node.children.size() == 3 ? 3 : dimension);
+  Point direction;
+  direction[read_axis(node, 3)] = 1;
+  return direction;
+}
+
+/// Runs `make`, and puts a shape's own complaints at `node`.
+template <class Make>
+Shape shape_at(const CaseNode& node, const Make& make) {
+  try {
+    return make();
+  } catch (const InputError& error) {
+    node.fail(error.what());
+  }
+}
+
+std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& grid) {
+  SlicePlane plane;
+  if (picture.kind != CaseNode::Kind::map)
+    return picture.boolean() ? std::optional(plane) : std::nullopt;
+  if (dimension_of(grid) < 3) picture.fail("only a 3-D case has planes to choose from; write true");
+  picture.expect_keys({"normal", "at"});
+  if (const CaseNode* normal = picture.find("normal")) plane.normal = read_axis(*normal, 3);
+  if (const CaseNode* at = picture.find("at")) {
+    plane.at = at->number();
+    check_inside(*at, grid, plane.normal, at->number());
+  }
+  return plane;
+}
+
+}  // namespace
+
+GridSpec read_grid(const CaseNode& root) {
+  const CaseNode& domain = root.at("domain");
+  domain.expect_keys({"size", "cells", "origin", "periodic"});
+  const std::vector<CaseNode> cells = domain.at("cells").items();
+  const auto dimension = static_cast<int>(cells.size());
+  if (dimension < 1 || dimension > 3) {
+    domain.at("cells").fail(fmt::format("expected 1 to 3 counts, not {}", dimension));
+  }
+  GridSpec grid{.cells = {},
+                .stencil = von_neumann(dimension),
+                .periodic = std::vector<bool>(dimension),
+                .origin = std::vector<double>(dimension)};
+  for (const CaseNode& count : cells)
+    grid.cells.push_back(static_cast<int>(count.integer(1, max_cells_per_axis)));
+  for (const CaseNode& length : domain.at("size").items(dimension))
+    grid.size.push_back(length.positive());
+  if (const CaseNode* origin = domain.find("origin")) {
+    std::ranges::transform(origin->items(dimension), grid.origin.begin(), &CaseNode::number);
+  }
+  if (const CaseNode* periodic = domain.find("periodic")) {
+    for (const CaseNode& axis : periodic->items()) grid.periodic[read_axis(axis, dimension)] = true;
+  }
+  if (const CaseNode* parallel = root.find("parallel")) read_parallel(*parallel, grid);
+  return grid;
+}
+
+std::map<Face, const CaseNode*> read_walls(const CaseNode* boundaries, const GridSpec& grid) {
+  std::map<Face, const CaseNode*> walls;
+  if (boundaries == nullptr) return walls;
+  boundaries->expect_keys({"default", "x_min", "x_max", "y_min", "y_max", "z_min", "z_max"});
+  for (int index = 0; index < 6; ++index) {
+    const auto face = static_cast<Face>(index);
+    const int axis = axis_of(face);
+    const CaseNode* named = boundaries->find(name_of(face));
+    if (axis < dimension_of(grid) && !grid.periodic[axis]) {
+      const CaseNode* entry = named != nullptr ? named : boundaries->find("default");
+      if (entry != nullptr) walls[face] = entry;
+    } else if (named != nullptr) {
+      named->fail(fmt::format("there is no such face, as the domain {} {}; take this entry out",
+                              axis < dimension_of(grid) ? "is periodic in" : "has no axis",
+                              "xyz"[axis]));
+    }
+  }
+  return walls;
+}
+
+Shape read_shape(const CaseNode& shape, int dimension) {
+  const CaseNode& node = shape.one_of({"box", "sphere", "cylinder", "where"}, {"stl", "voxels"});
+  if (node.is("where")) {
+    const Expression condition = node.expression();
+    return shape_at(node, [&] { return Shape::where(condition); });
+  }
+  if (node.is("box")) {
+    node.expect_keys({"min", "max"});
+    const Point min = node.at("min").point(dimension);
+    const Point max = node.at("max").point(dimension);
+    return shape_at(node, [&] { return Shape::box(min, max); });
+  }
+  node.expect_keys(node.is("sphere")
+                       ? std::vector<std::string>{"center", "radius"}
+                       : std::vector<std::string>{"center", "axis", "radius", "length"});
+  const Point center = node.at("center").point(dimension);
+  const double radius = node.at("radius").positive();
+  if (node.is("sphere")) return shape_at(node, [&] { return Shape::sphere(center, radius); });
+  const Point axis = read_direction(node.at("axis"), dimension);
+  std::optional<double> length;
+  if (const CaseNode* given = node.find("length")) length = given->positive();
+  return shape_at(node, [&] { return Shape::cylinder(center, axis, radius, length); });
+}
+
+std::vector<Probe> read_probes(const CaseNode* probes, const GridSpec& grid) {
+  std::vector<Probe> result;
+  if (probes == nullptr) return result;
+  for (const CaseNode& probe : probes->entries()) {
+    const Point point = probe.point(dimension_of(grid));
+    for (int axis = 0; axis < dimension_of(grid); ++axis)
+      check_inside(probe, grid, axis, point[axis]);
+    result.push_back({probe.key, point});
+  }
+  return result;
+}
+
+Stop read_stop(const CaseNode& time) {
+  Stop stop;
+  if (const CaseNode* end = time.find("end")) stop.end = end->positive();
+  if (const CaseNode* steps = time.find("steps")) stop.steps = steps->integer(0);
+  if (const CaseNode* steady = time.find("steady")) {
+    stop.steady = steady->positive();
+    if (steady->number() >= 1) steady->fail("expected a tolerance below 1, such as 1e-8");
+  }
+  if (!stop.end && !stop.steps && !stop.steady)
+    time.fail("say when to stop: give end, steps or steady");
+  return stop;
+}
+
+OutputSettings read_output(const CaseNode* output, const GridSpec& grid,
+                           const std::vector<std::string>& known_fields) {
+  OutputSettings settings;
+  settings.fields = known_fields;
+  if (output == nullptr) return settings;
+  output->expect_keys({"every", "every_steps", "fields", "picture", "history_steps"});
+  if (const CaseNode* every = output->find("every")) settings.every = every->positive();
+  if (const CaseNode* steps = output->find("every_steps")) {
+    if (settings.every) steps->fail("give every or every_steps, not both");
+    settings.every_steps = steps->integer(1);
+  }
+  if (const CaseNode* fields = output->find("fields")) {
+    std::vector<std::string> wanted;
+    for (const CaseNode& field : fields->items()) wanted.push_back(field.word(known_fields));
+    std::erase_if(settings.fields,
+                  [&](const std::string& name) { return std::ranges::count(wanted, name) == 0; });
+  }
+  if (const CaseNode* picture = output->find("picture"))
+    settings.picture = read_picture(*picture, grid);
+  if (const CaseNode* steps = output->find("history_steps"))
+    settings.history_steps = steps->integer(1);
+  return settings;
+}
+
+void rethrow_located(const CaseNode& root, const InputError& error) {
+  static const std::map<std::string, std::string> keys{
+      {"cells", "domain.cells"}, {"size", "domain.size"},         {"origin", "domain.origin"},
+      {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"step", "time.step"},
+      {"end", "time.end"},       {"steady", "time.steady"}};
+  if (error.setting().empty()) throw error;
+  const auto key = keys.find(error.setting());
+  root.nearest(key == keys.end() ? error.setting() : key->second).fail(error.what());
+}
+
+}  // namespace cartwright::app

@@ -1,0 +1,91 @@
+#include "heat/case.hpp"
+
+#include <cartwright/detail/text.hpp>
+
+#include <tuple>
+
+namespace cartwright::app {
+namespace {
+
+using Method = HeatSolver::Method;
+
+std::vector<Material> read_materials(const CaseNode& list, int dimension, Method method) {
+  std::vector<Material> materials;
+  for (const CaseNode& node : list.items()) {
+    node.expect_keys({"conductivity", "density", "heat_capacity", "shape"});
+    Material& material = materials.emplace_back();
+    material.conductivity = node.at("conductivity").positive();
+    // How much heat a material stores plays no part in a steady state.
+    const auto storage = [&](const char* key) {
+      return method == Method::steady_state && node.find(key) == nullptr ? 1
+                                                                         : node.at(key).positive();
+    };
+    material.density = storage("density");
+    material.heat_capacity = storage("heat_capacity");
+    if (const CaseNode* shape = node.find("shape")) material.shape = read_shape(*shape, dimension);
+  }
+  return materials;
+}
+
+ThermalWall read_wall(const CaseNode& wall) {
+  const CaseNode& node = wall.one_of({"temperature", "flux", "convection"});
+  if (node.is("temperature")) return WallTemperature{node.expression()};
+  if (node.is("flux")) return WallFlux{node.expression()};
+  node.expect_keys({"coefficient", "ambient"});
+  return WallConvection{node.at("coefficient").expression(), node.at("ambient").expression()};
+}
+
+void check_scheme(const CaseNode& scheme) {
+  if (detail::lowercase(detail::trim(scheme.text)) == "implicit") {
+    scheme.fail(
+        "this version does not support 'implicit'; use explicit, or steady alone for the "
+        "steady state");
+  }
+  std::ignore = scheme.word({"explicit"});
+}
+
+}  // namespace
+
+HeatCase read_heat_case(const CaseNode& root) {
+  root.expect_keys({"domain", "materials", "initial", "source", "boundaries", "time", "probes",
+                    "output", "parallel"},
+                   {"checkpoint"});
+  const GridSpec grid = read_grid(root);
+
+  const CaseNode& time = root.at("time");
+  time.expect_keys({"end", "steps", "steady", "step", "scheme"});
+  const Stop stop = read_stop(time);
+  const Method method = stop.end || stop.steps ? Method::explicit_steps : Method::steady_state;
+  if (const CaseNode* scheme = time.find("scheme")) check_scheme(*scheme);
+  std::optional<double> step;
+  if (const CaseNode* given = time.find("step")) {
+    step = given->positive();
+    if (method == Method::steady_state) {
+      given->fail("steady alone takes no time steps; add end or steps, or take step out");
+    }
+  }
+
+  HeatProblem problem{read_materials(root.at("materials"), grid.stencil.dimension(), method)};
+  if (const CaseNode* initial = root.find("initial")) {
+    initial->expect_keys({"temperature"});
+    if (const CaseNode* value = initial->find("temperature"))
+      problem.initial_temperature = value->expression();
+  }
+  if (const CaseNode* source = root.find("source")) problem.source = source->expression();
+  const CaseNode* boundaries = root.find("boundaries");
+  for (const auto& [face, wall] : read_walls(boundaries, grid))
+    problem.walls[face] = read_wall(*wall);
+  // A default that no face uses is still checked, as a later --set may bring it into play.
+  if (boundaries != nullptr && boundaries->find("default") != nullptr)
+    read_wall(boundaries->at("default"));
+
+  return {grid,
+          std::move(problem),
+          method,
+          stop,
+          step,
+          read_probes(root.find("probes"), grid),
+          read_output(root.find("output"), grid, {"temperature", "material"})};
+}
+
+}  // namespace cartwright::app

@@ -1,0 +1,15 @@
+#include "common/command_line.hpp"
+#include "heat/run.hpp"
+
+int main(int argc, char** argv) {
+  return cartwright::app::run_program(
+      argc, argv,
+      {.name = "cartwright-heat",
+       .description =
+           "Solves heat conduction in 1, 2 or 3 dimensions, from a YAML case in SI units.",
+       .examples =
+           "  cartwright-heat inputs/nafems_t4.yaml\n"
+           "  mpirun -n 8 cartwright-heat inputs/heat_sink.yaml --output runs/sink\n"
+           "  cartwright-heat inputs/cooling_cube.yaml --set 'domain.cells=[64,64,64]' --check\n",
+       .run = cartwright::app::run_heat});
+}

@@ -1,0 +1,262 @@
+#include "heat/run.hpp"
+
+#include <cartwright/grid/reduce.hpp>
+
+#include "common/recorder.hpp"
+#include "heat/case.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cartwright::app {
+namespace {
+
+using Method = HeatSolver::Method;
+
+// At the limit itself, the finest ripples would flip their sign for ever without fading.
+constexpr double share_of_limit = 0.9;
+constexpr std::int64_t steps_between_steady_checks = 100;
+constexpr std::int64_t updates_between_progress = 500'000'000;  // on one rank
+
+TimeSteps choose_steps(const HeatCase& heat, double limit) {
+  if (heat.step) return TimeSteps(*heat.step, heat.stop.end);
+  if (heat.stop.end) return TimeSteps::dividing(*heat.stop.end, share_of_limit * limit);
+  return TimeSteps(share_of_limit * limit);
+}
+
+std::int64_t last_step(const HeatCase& heat, const TimeSteps& steps) {
+  return std::min(steps.count(), heat.stop.steps.value_or(steps.count()));
+}
+
+void describe_method(const Console& console, const HeatCase& heat, double limit) {
+  if (heat.method == Method::steady_state) {
+    console.line("solver",
+                 fmt::format("steady state by conjugate gradients, to a relative residual of {:g}",
+                             heat.stop.steady.value_or(0)));
+    return;
+  }
+  const TimeSteps steps = choose_steps(heat, limit);
+  const std::int64_t last = last_step(heat, steps);
+  console.line(
+      "time step",
+      fmt::format("{:.6g} s, explicit (the limit is {:.6g} s); {}{} steps to t = {:.6g} s",
+                  steps.size(), limit, heat.stop.steady ? "at most " : "", last, steps.time(last)));
+}
+
+double bytes_per_rank(const Grid& grid, const HeatCase& heat) {
+  const bool extra_material_field =
+      heat.problem.materials.size() == 1 && std::ranges::count(heat.output.fields, "material") > 0;
+  return HeatSolver::bytes_per_rank(grid, heat.problem, heat.method) +
+         (extra_material_field ? Field<std::uint8_t>::bytes_per_rank(grid) : 0);
+}
+
+struct IsMaterial {
+  std::size_t index;
+  KOKKOS_INLINE_FUNCTION bool operator()(std::uint8_t material) const { return material == index; }
+};
+
+void warn_of_unused_materials(const Console& console, const HeatSolver& solver,
+                              const CaseNode& list) {
+  for (std::size_t i = 1; i < list.children.size(); ++i) {
+    if (reduce(op::logical_or, IsMaterial{i}, pointwise(solver.material()))) continue;
+    console.warn(
+        fmt::format("{}: {} covers no cell's center: it is outside the domain, thinner than "
+                    "a cell or under later materials",
+                    list.children[i].where, list.children[i].path));
+  }
+}
+
+/// A checked case on its way to its results.
+class HeatRun {
+ public:
+  HeatRun(const HeatCase& heat, HeatSolver& solver, Recorder& recorder, const Console& console)
+      : heat_(heat),
+        solver_(solver),
+        recorder_(recorder),
+        console_(console),
+        grid_(solver.temperature().grid()) {}
+
+  Summary solve_steady(double tolerance) {
+    SteadyState state{};
+    timed(summary_.solve_seconds, [&] {
+      Progress progress(console_.speaks());
+      state = solver_.solve_steady(tolerance, [&](const SteadyState& now) {
+        progress.update(fmt::format("iteration {}  residual {:.1e}", now.iterations, now.residual),
+                        std::log(now.residual) / std::log(tolerance), updates(now.iterations));
+      });
+    });
+    summary_.converged = state.converged;
+    summary_.iterations = state.iterations;
+    summary_.residual = state.residual;
+    record(/*row=*/true, /*snapshot=*/true);
+    return summary_;
+  }
+
+  Summary step_in_time(const TimeSteps& steps) {
+    const std::int64_t last = last_step(heat_, steps);
+    const OutputSchedule schedule(heat_.output, steps);
+    const std::int64_t batch = std::max<std::int64_t>(
+        1, updates_between_progress * grid_.comm().size() / grid_.domain().size());
+    Progress progress(console_.speaks());
+    for (std::int64_t step = 0;; step = solver_.step()) {
+      std::int64_t next = std::min({last, step + batch, schedule.next_after(step)});
+      if (heat_.stop.steady) {
+        const std::int64_t since_check = step % steps_between_steady_checks;
+        if (since_check == 0 || step == last) check_for_steady_state(*heat_.stop.steady);
+        next = std::min(next, step - since_check + steps_between_steady_checks);
+      }
+      const bool done = step == last || summary_.converged;
+      record(done || schedule.wants_row(step), done || schedule.wants_snapshot(step));
+      if (done) return summary_;
+      timed(summary_.solve_seconds, [&] { solver_.advance(next - step); });
+      progress.update(fmt::format("step {} of {}  t = {:.4g} s", next, last, solver_.time()),
+                      static_cast<double>(next) / static_cast<double>(last), updates(next));
+    }
+  }
+
+ private:
+  template <class Work>
+  static void timed(double& seconds, const Work& work) {
+    const Stopwatch clock;
+    work();
+    Kokkos::fence();
+    seconds += clock.seconds();
+  }
+
+  [[nodiscard]] double updates(std::int64_t steps) const {
+    return static_cast<double>(grid_.domain().size()) * static_cast<double>(steps);
+  }
+
+  /// Against the largest imbalance so far, as a run may start at rest and be driven later.
+  void check_for_steady_state(double tolerance) {
+    double imbalance = 0;
+    timed(summary_.solve_seconds, [&] { imbalance = solver_.imbalance(); });
+    largest_imbalance_ = std::max(largest_imbalance_, imbalance);
+    const double residual = imbalance == 0 ? 0 : imbalance / largest_imbalance_;
+    summary_.residual = residual;
+    summary_.converged = solver_.step() > 0 && residual <= tolerance;
+  }
+
+  [[nodiscard]] Measurements measure() const {
+    Measurements all;
+    for (const Probe& probe : heat_.probes) {
+      all.push_back({"probes", probe.name, "temperature", solver_.temperature_at(probe.point)});
+    }
+    for (const Face face : grid_.walls()) {
+      all.push_back({"faces", name_of(face), "heat_flow", solver_.heat_flow(face), "W"});
+    }
+    return all;
+  }
+
+  void write_snapshot() {
+    std::vector<AnyField> fields;
+    for (const std::string& name : heat_.output.fields) {
+      fields.push_back(name == "material" ? AnyField(solver_.material())
+                                          : AnyField(solver_.temperature()));
+    }
+    PictureContent picture{solver_.temperature(), std::nullopt,
+                           heat_.method == Method::steady_state
+                               ? "temperature, steady"
+                               : fmt::format("temperature, t = {:.4g} s", solver_.time())};
+    if (heat_.problem.materials.size() > 1) picture.regions = solver_.material();
+    recorder_.add_snapshot(summary_.moment, fields, picture);
+  }
+
+  void record(bool row, bool snapshot) {
+    if (!row && !snapshot) return;
+    timed(summary_.output_seconds, [&] {
+      solver_.check_finite();
+      summary_.moment = {solver_.step(), solver_.time()};
+      if (row) {
+        summary_.measurements = measure();
+        recorder_.add_row(summary_.moment, summary_.measurements);
+      }
+      if (snapshot) write_snapshot();
+    });
+  }
+
+  const HeatCase& heat_;
+  HeatSolver& solver_;
+  Recorder& recorder_;
+  const Console& console_;
+  Grid grid_;
+  Summary summary_;
+  double largest_imbalance_ = 0;
+};
+
+void conclude(Summary summary, const HeatCase& heat, const Grid& grid, Recorder& recorder,
+              const Console& console) {
+  for (double* seconds : {&summary.setup_seconds, &summary.solve_seconds}) {
+    *seconds = grid.comm().allreduce(*seconds, op::max);
+  }
+  const bool steady = heat.method == Method::steady_state;
+  console.line("done",
+               fmt::format("{} {} in {}, {:.0f} MLUP/s", summary.moment.step + summary.iterations,
+                           steady ? "iterations" : "steps", format_duration(summary.solve_seconds),
+                           summary.mlups(grid)));
+  recorder.finish(summary, console);
+  if (!heat.stop.steady || summary.converged) return;
+  const std::string shortfall =
+      fmt::format("the relative residual is {:.2g}, above time.steady = {:g}",
+                  summary.residual.value_or(0), *heat.stop.steady);
+  if (steady) {
+    throw Error(
+        fmt::format("the steady solve did not converge: {}, and no longer falls; the results "
+                    "are those of the last iteration, so check them and raise the tolerance",
+                    shortfall));
+  }
+  console.warn("the run stopped before the steady state: " + shortfall);
+}
+
+}  // namespace
+
+void run_heat(const Communicator& world, const Options& options, const CaseNode& root) {
+  const Stopwatch since_start;
+  const Console console(world.rank() == 0, options.quiet && !options.check);
+  const HeatCase heat = read_heat_case(root);
+  const RunFolder folder(world, options.output, options.overwrite || options.check);
+  const Grid grid(world, heat.grid);
+  const double safe_step = HeatSolver::safe_step(grid, heat.problem);
+  const double bytes = bytes_per_rank(grid, heat);
+  const auto describe = [&](double limit) {
+    console.line("case", options.case_file.string());
+    console.describe(grid, bytes);
+    describe_method(console, heat, limit);
+  };
+
+  try {
+    grid.require_memory(bytes, "this case");
+  } catch (const InputError& error) {
+    // A check may well run on a login node, for a job on larger ones.
+    if (!options.check) throw;
+    if (heat.step && heat.problem.materials.size() == 1)
+      HeatSolver::check_time_step(*heat.step, safe_step);
+    describe(safe_step);
+    console.warn(fmt::format("the values in the cells were not checked, as {}", error.what()));
+    return;
+  }
+
+  HeatSolver solver(grid, heat.problem);
+  std::optional<TimeSteps> steps;
+  if (heat.method == Method::steady_state) {
+    solver.check_steady();
+  } else {
+    solver.set_time_steps(steps.emplace(choose_steps(heat, solver.stability_limit())));
+  }
+  std::optional<Recorder> recorder;
+  if (!options.check) recorder.emplace(grid, folder, heat.output.picture);
+  describe(solver.stability_limit());
+  warn_of_unused_materials(console, solver, root.at("materials"));
+  if (!recorder) return;
+
+  const double setup_seconds = since_start.seconds();
+  HeatRun run(heat, solver, *recorder, console);
+  Summary summary =
+      steps ? run.step_in_time(*steps) : run.solve_steady(heat.stop.steady.value_or(0));
+  summary.setup_seconds = setup_seconds;
+  conclude(summary, heat, grid, *recorder, console);
+}
+
+}  // namespace cartwright::app
