@@ -95,7 +95,8 @@ Stencil Stencil::named(std::string_view name, std::optional<int> dimension) {
   if (!dimension) {
     throw InputError(fmt::format("the stencil '{}' needs a dimension", name), "stencil");
   }
-  const auto reach = static_cast<int>(std::clamp<std::int64_t>(*radius, -most_offsets, most_offsets));
+  const auto reach =
+      static_cast<int>(std::clamp<std::int64_t>(*radius, -most_offsets, most_offsets));
   return family == "moore" ? moore(*dimension, reach) : von_neumann(*dimension, reach);
 }
 
