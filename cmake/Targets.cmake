@@ -22,7 +22,9 @@ function(cartwright_layer name)
   # would tie results to the decomposition. Public, since users' kernels compile in their code.
   target_compile_options(${target} PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  # The target all_verify_interface_header_sets compiles each public header alone.
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
   cartwright_warnings(${target})
   install(TARGETS ${target} EXPORT CartwrightTargets FILE_SET HEADERS)
 endfunction()

@@ -14,5 +14,5 @@ int main(int argc, char** argv) {
     return 0.4 * n(0, 0, 0) + 0.1 * around;
   };
   iterate(u, 1000, diffuse);  // exchanges halos while it computes
-  write_hdf5("heat.hdf", u);  // one file for all ranks; ParaView opens it
+  write_hdf5("heat.hdf", u);  // one file, from all ranks
 }

@@ -55,6 +55,20 @@ ConstBuffer in_file_order(const FieldState& field, const Box& box) {
 
 }  // namespace
 
+void check_path_length([[maybe_unused]] const std::string& path,
+                       [[maybe_unused]] const std::string& shown) {
+#ifdef OPEN_MPI
+  // It aborts unless the path, a suffix and the rank fit in 256 bytes.
+  constexpr std::size_t longest = 236;
+  if (path.size() > longest) {
+    throw InputError(fmt::format(
+        "cannot open '{}': the path is {} characters too long for Open MPI; use a shorter or a "
+        "relative one",
+        shown, path.size() - longest));
+  }
+#endif
+}
+
 QuietHdf5::QuietHdf5() {
   H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -76,16 +90,7 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mo
 }
 
 std::string Hdf5File::name_for_mpi(std::string path) const {
-#ifdef OPEN_MPI
-  // It aborts unless the path, a suffix and the rank fit in 256 bytes.
-  constexpr std::size_t longest = 236;
-  if (path.size() > longest) {
-    throw InputError(fmt::format(
-        "cannot open '{}': the path is {} characters too long for Open MPI; use a shorter or a "
-        "relative one",
-        shown_, path.size() - longest));
-  }
-#endif
+  check_path_length(path, shown_);
   if (path.find(':') == std::string::npos) return path;
   // ROMIO takes what stands before the first colon for a file system, and OMPIO does not.
   if (comm_.rank() == 0) {

@@ -78,6 +78,10 @@ class Hdf5File {
   Hdf5Id file_;
 };
 
+/// Throws if the MPI library cannot open so long a path. `shown` is the path that the message
+/// names.
+void check_path_length(const std::string& path, const std::string& shown);
+
 hid_t hdf5_type(ScalarType type);
 
 /// (nz, ny, nx), and the components if there are several.

@@ -67,6 +67,8 @@ SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name)
   if (name_.empty() || name_.find_first_of("/:") != std::string::npos) {
     throw InputError(fmt::format("a series needs a name without '/' or ':', not '{}'", name_));
   }
+  // Now, and not at the end of a long run.
+  detail::check_path_length(detail::partial_path(path_of(0)), path_of(0));
 }
 
 std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {

@@ -66,7 +66,7 @@ class Kernel<Function, std::index_sequence<I...>, Near<T>...> {
 
   /// Asks for the memory that cells a little further on will be the first to read.
   void prefetch(Cell cell) const {
-    constexpr std::uintptr_t bytes_ahead = 2048;
+    constexpr std::uintptr_t bytes_ahead = 4096;
     const auto ahead = [&](const Source& source, std::size_t value_bytes) {
       return reinterpret_cast<std::uintptr_t>(source.data) + bytes_ahead +
              (source.layout.index(cell) + source.lead) * value_bytes;

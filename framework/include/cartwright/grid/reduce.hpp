@@ -33,7 +33,8 @@ auto reduce(detail::BuiltinOp<Code> op, const Field<T>& field) {
   return reduce(op, detail::OwnValue<T>{}, pointwise(field));
 }
 
-/// Reduces `value_at(Cell)` over the boxes that the ranks of `comm` pass. Collective.
+/// Reduces `value_at(Cell)` over the boxes that the ranks of `comm` pass, of which one at least
+/// must hold a cell for min and max. Collective.
 template <detail::OpCode Code, std::invocable<Cell> Function>
 auto reduce_cells(detail::BuiltinOp<Code> /*op*/, const Communicator& comm, const Box& box,
                   const Function& value_at) {
