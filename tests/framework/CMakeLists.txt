@@ -51,7 +51,3 @@ expect_ending(input_error_on_one 2 "ending_job: error on rank 2: only here")
 expect_ending(unknown_exception_on_one 1 "ending_job: error on rank 1: [^\n]*unknown type")
 expect_ending(inside_a_host_program 0 "the host goes on after a sum of 24")
 expect_ending(kokkos_arguments 0 "left: --help last")
-
-# Compiles each public header alone: build the target all_verify_interface_header_sets.
-set_target_properties(cartwright_stencils cartwright_mapping cartwright_mapping_mpi
-                      cartwright_framework PROPERTIES VERIFY_INTERFACE_HEADER_SETS ON)

@@ -1,0 +1,16 @@
+# The programs are tested from outside, as users run them. Debian's Python has h5py and ParaView.
+find_program(CARTWRIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+set(suites bad_input docs examples heat_results output_files same_bits typed_input viewers)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize") # a user's program would need the same flags
+  list(APPEND suites package)
+endif()
+
+foreach(suite IN LISTS suites)
+  add_test(NAME apps.${suite}
+           COMMAND ${CARTWRIGHT_PYTHON} -B -m pytest -q -p no:cacheprovider test_${suite}.py
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set(environment ${cartwright_test_environment}
+      CARTWRIGHT_BUILD=${PROJECT_BINARY_DIR} MPIEXEC=${MPIEXEC_EXECUTABLE})
+  set_tests_properties(apps.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+endforeach()

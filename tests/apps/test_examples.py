@@ -1,0 +1,16 @@
+import pytest
+from programs import launch, read_field
+
+
+@pytest.mark.parametrize("ranks", [1, 4])
+def test_life_settles_to_the_known_population(tmp_path, ranks):
+    result = launch("example-life", ranks=ranks, cwd=tmp_path)
+    assert result.stdout == "population 116\n"
+    assert read_field(tmp_path / "life.hdf", "alive").sum() == 116
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_all_levels_of_the_library_agree(tmp_path, ranks):
+    result = launch("example-levels", ranks=ranks, cwd=tmp_path)
+    assert result.returncode == 0
+    assert "all levels agree" in result.stdout

@@ -1,0 +1,44 @@
+"""Results must not depend on the ranks or on where they are placed."""
+
+import pytest
+from programs import contents, heat, read_field
+
+NODES = {2: "2x1", 3: "1x1+1x2", 4: "2x2", 7: "1x3+2x2", 8: "2x4"}
+UNIFORM = [
+    "materials=[{conductivity: 2, density: 3, heat_capacity: 4}]",
+    "source=null",
+    "boundaries={x_min: {temperature: 3}, y_max: {convection: {coefficient: 9, ambient: 1}}}",
+]
+
+
+def results(folder):
+    fields = read_field(folder / "fields_00000037.hdf").tobytes()
+    files = contents(folder)
+    return fields, files["history.csv"], files["fields_00000037.png"], files["fields.xmf"]
+
+
+@pytest.mark.parametrize("variant", [[], UNIFORM], ids=["mixed", "uniform"])
+def test_explicit_steps(block, tmp_path, variant):
+    common = [*variant, "output={picture: true, history_steps: 5}"]
+    heat(block, tmp_path / "serial", *common)
+    for ranks, nodes in NODES.items():
+        for mapping in ("blocked", "hyperplane"):
+            folder = tmp_path / f"{ranks} {mapping}"
+            chosen = f"parallel.mapping={mapping}"
+            env = {"CARTWRIGHT_NODES": nodes}
+            summary = heat(block, folder, *common, chosen, ranks=ranks, env=env)
+            assert (summary["ranks"], summary["mapping"]["method"]) == (ranks, mapping)
+            assert results(folder) == results(tmp_path / "serial"), folder.name
+
+
+def test_a_placement_that_moves_ranks(block, tmp_path):
+    common = ["output={picture: true}"]
+    sent = {}
+    for mapping in ("blocked", "best"):
+        parallel = f"parallel={{mapping: {mapping}, dims: [2, 4, 1]}}"
+        env = {"CARTWRIGHT_NODES": "2x4"}
+        wide = [*common, "domain.cells=[13,40,9]"]
+        summary = heat(block, tmp_path / mapping, *wide, parallel, ranks=8, env=env)
+        sent[mapping] = summary["mapping"]["j_sum"]
+    assert sent == {"blocked": 2 * 40 * 9 * 8, "best": 2 * 13 * 9 * 8}
+    assert results(tmp_path / "best") == results(tmp_path / "blocked")

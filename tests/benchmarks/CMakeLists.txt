@@ -1,0 +1,12 @@
+# Built by `./dev bench` only.
+find_package(OpenMP COMPONENTS CXX)
+if(OpenMP_FOUND)
+  cartwright_test_program(heat_lambda SOURCES heat_lambda.cpp LIBRARIES cartwright)
+  cartwright_test_program(heat_plain SOURCES heat_plain.cpp LIBRARIES OpenMP::OpenMP_CXX)
+  # The peer gets our tuning for the CPU, and may fuse multiplications and additions as well.
+  get_target_property(tuning cartwright_framework INTERFACE_COMPILE_OPTIONS)
+  list(FILTER tuning EXCLUDE REGEX contract)
+  target_compile_options(heat_plain PRIVATE "${tuning}" -ffp-contract=fast)
+  set_target_properties(heat_lambda heat_plain PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_custom_target(benchmarks DEPENDS heat_lambda heat_plain)
+endif()

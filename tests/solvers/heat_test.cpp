@@ -1,0 +1,230 @@
+#include <cartwright/cartwright.hpp>
+#include <cartwright/solvers/heat.hpp>
+
+#include "support/world.hpp"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+
+namespace cartwright {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+Grid make_grid(const std::vector<int>& cells, const std::vector<double>& size,
+               const std::vector<bool>& periodic = {}) {
+  return {testing::world(),
+          {.cells = cells,
+           .stencil = von_neumann(static_cast<int>(cells.size())),
+           .periodic = periodic,
+           .size = size}};
+}
+
+Expression formula(const std::string& text) { return Expression::parse(text); }
+
+enum class Kind { temperature, flux, convection };
+
+/// T = exp(-t) sin(1 + 2x + 1.5y + z) in one material, with the source and the walls that make it
+/// the solution. Steady, it has no exp(-t).
+class Manufactured {
+ public:
+  Manufactured(int dimension, Kind kind, bool steady) : dimension_(dimension), steady_(steady) {
+    const std::string decay = steady ? "1" : "exp(-t)";
+    const std::string value = decay + "*sin(1 + 2*x + 1.5*y + z)";
+    exact_ = formula(value);
+    problem_ = {.materials = {{conductivity, 2, 1.5}}, .initial_temperature = exact_};
+    double curvature = 0;
+    for (int axis = 0; axis < dimension; ++axis) {
+      curvature += wave[axis] * wave[axis];
+      for (const bool upper : {false, true}) {
+        const std::string flux = fmt::format("{}*{}*cos(1 + 2*x + 1.5*y + z)",
+                                             (upper ? 1 : -1) * conductivity * wave[axis], decay);
+        ThermalWall& wall = problem_.walls[face_of(axis, upper)];
+        // A steady state needs one wall to set its level.
+        if (kind == Kind::temperature || (kind == Kind::flux && steady && axis == 0 && !upper)) {
+          wall = WallTemperature{exact_};
+        } else if (kind == Kind::flux) {
+          wall = WallFlux{formula(flux)};
+        } else {
+          wall = WallConvection{formula("3 + x + y + z"),
+                                formula(fmt::format("{} + {}/(3 + x + y + z)", value, flux))};
+        }
+      }
+    }
+    problem_.source =
+        formula(fmt::format("{}*{}", conductivity * curvature - (steady ? 0 : 3), value));
+  }
+
+  struct Errors {
+    double cells = 0;
+    double probes = 0;
+  };
+
+  [[nodiscard]] Errors largest_errors(int cells_across) const {
+    std::vector<double> size{1, 0.75, 0.5};
+    size.resize(dimension_);
+    const Grid grid = make_grid(std::vector<int>(dimension_, cells_across), size);
+    HeatSolver solver(grid, problem_);
+    if (steady_) {
+      EXPECT_TRUE(solver.solve_steady(1e-10).converged);
+    } else {
+      solver.set_time_steps(TimeSteps::dividing(0.1, solver.stability_limit() / 2));
+      solver.advance(1'000'000);
+      EXPECT_EQ(solver.time(), 0.1);
+    }
+    Errors errors;
+    const std::vector<double> values = gather(solver.temperature(), grid.domain());
+    for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+      const Point center = grid.geometry().center(grid.domain().cell(i));
+      errors.cells = std::max(errors.cells, std::abs(values[i] - exact_(center, solver.time())));
+    }
+    // Corners, edges, faces and the middle.
+    const Box places{{0, 0, 0}, {3, dimension_ > 1 ? 3 : 1, dimension_ > 2 ? 3 : 1}};
+    for (std::int64_t i = 0; i < places.size(); ++i) {
+      Point point;
+      for (int axis = 0; axis < dimension_; ++axis)
+        point[axis] = size[axis] * places.cell(i)[axis] / 2;
+      errors.probes = std::max(
+          errors.probes, std::abs(solver.temperature_at(point) - exact_(point, solver.time())));
+    }
+    return errors;
+  }
+
+ private:
+  static constexpr double conductivity = 0.8;
+  static constexpr Point wave{2, 1.5, 1};
+
+  int dimension_;
+  bool steady_;
+  Expression exact_;
+  HeatProblem problem_;
+};
+
+TEST(Heat, ManufacturedSolutionsConvergeAtSecondOrder) {
+  for (const int dimension : {1, 2, 3}) {
+    for (const Kind kind : {Kind::temperature, Kind::flux, Kind::convection}) {
+      for (const bool steady : {false, true}) {
+        const Manufactured solution(dimension, kind, steady);
+        const auto coarse = solution.largest_errors(12);
+        const auto fine = solution.largest_errors(24);
+        const std::string name =
+            fmt::format("{}-D, kind {}, steady {}", dimension, static_cast<int>(kind), steady);
+        const double order = std::log2(coarse.cells / fine.cells);
+        ::testing::Test::RecordProperty(name, fmt::format("{:.2f}", order));
+        EXPECT_NEAR(order, 2, 0.15) << name;
+        EXPECT_LT(fine.cells, 2e-3) << name;
+        EXPECT_LE(fine.probes, coarse.probes / 3.5 + 1e-14) << name;
+      }
+    }
+  }
+}
+
+TEST(Heat, ALayeredWallHasTheResistancesInSeries) {
+  for (const int axis : {0, 1, 2}) {
+    const Grid grid = make_grid({8, 8, 8}, {2, 2, 2});
+    const char along = "xyz"[axis];
+    HeatSolver solver(
+        grid, {.materials = {{.conductivity = 2},
+                             {.conductivity = 0.05,
+                              .shape = Shape::where(formula(fmt::format("{} > 0.5", along)))},
+                             {.conductivity = 40,
+                              .shape = Shape::where(formula(fmt::format("{} > 1.5", along)))}},
+               .walls = {{face_of(axis, false), WallTemperature{100}},
+                         {face_of(axis, true), WallConvection{10, 20}}}});
+    EXPECT_TRUE(solver.solve_steady(1e-12).converged);
+    const double flux = 80 / (0.5 / 2 + 1 / 0.05 + 0.5 / 40 + 1.0 / 10);
+    EXPECT_NEAR(solver.heat_flow(face_of(axis, false)), 4 * flux, 1e-7);
+    EXPECT_NEAR(solver.heat_flow(face_of(axis, true)), -4 * flux, 1e-7);
+    const auto at = [&](double depth) {
+      Point point{0.3, 2, 0};
+      point[axis] = depth;
+      return solver.temperature_at(point);
+    };
+    EXPECT_EQ(at(0), 100);
+    EXPECT_NEAR(at(0.5), 100 - flux * 0.25, 1e-7);
+    EXPECT_NEAR(at(0.55), 100 - flux * 1.25, 1e-7);
+    EXPECT_NEAR(at(2), 20 + flux / 10, 1e-7);
+  }
+}
+
+/// The heat in a 2-D problem whose two materials store 6 and 1 J/(m^3 K).
+double stored_heat(const HeatSolver& solver) {
+  const Grid& grid = solver.temperature().grid();
+  const auto temperatures = gather(solver.temperature(), grid.domain());
+  const auto materials = gather(solver.material(), grid.domain());
+  double heat = 0;
+  for (std::size_t i = 0; i < temperatures.size(); ++i)
+    heat += (materials[i] == 0 ? 6 : 1) * temperatures[i];
+  return heat * grid.geometry().cell_volume();
+}
+
+HeatProblem disk_in_a_plate() {
+  return {.materials = {{1, 2, 3}, {50, 1, 1, Shape::sphere({0.1, 0.9, 0}, 0.4)}},
+          .initial_temperature = formula("5 + sin(37*x*y)")};
+}
+
+TEST(Heat, StepsKeepTheBalanceOfEnergy) {
+  HeatProblem problem = disk_in_a_plate();
+  problem.source = 3;
+  problem.walls = {{Face::y_max, WallFlux{formula("20*x")}}};
+  HeatSolver solver(make_grid({17, 13}, {1, 1}, {true, false}), problem);
+  const double before = stored_heat(solver);
+  solver.set_time_steps(TimeSteps(solver.stability_limit(), 0.00777));
+  solver.advance(1'000'000);
+  EXPECT_NEAR(stored_heat(solver) - before, (3 + 10) * 0.00777, 1e-11);
+}
+
+TEST(Heat, TheLimitIsStableAndAnythingAboveIsRefused) {
+  HeatProblem problem = disk_in_a_plate();
+  problem.walls = {{Face::x_min, WallTemperature{5}}, {Face::y_max, WallConvection{1e4, 5}}};
+  const Grid grid = make_grid({17, 13}, {1, 1});
+  HeatSolver solver(grid, problem);
+  EXPECT_NEAR(solver.stability_limit(), 1.0 / (2 * 50 * (17 * 17 + 13 * 13)), 1e-18);
+  EXPECT_LE(HeatSolver::safe_step(grid, problem), solver.stability_limit() * (1 + 1e-15));
+  EXPECT_THAT([&] { solver.set_time_steps(TimeSteps(2.2e-5)); },
+              ThrowsMessage<InputError>(HasSubstr("limit of 2.183e-05")));
+  solver.set_time_steps(TimeSteps(solver.stability_limit()));
+  solver.advance(1000);
+  EXPECT_LT(reduce(op::max, solver.temperature()), 6);
+}
+
+TEST(Heat, ASineModeDecaysByTheSchemesExactFactor) {
+  const Grid grid = make_grid({16, 9}, {2, 1}, {true, false});
+  HeatSolver solver(grid, {.materials = {{3, 2, 5}}, .initial_temperature = formula("cos(pi*x)")});
+  solver.set_time_steps(TimeSteps(0.01));
+  solver.advance(201);
+  const double factor = 1 - 0.01 * 0.3 * 64 * 2 * (1 - std::cos(std::numbers::pi / 8));
+  // On the periodic seam, halfway between two centers.
+  EXPECT_NEAR(solver.temperature_at({0, 0.2, 0}),
+              std::pow(factor, 201) * std::cos(std::numbers::pi / 16), 1e-14);
+}
+
+TEST(Heat, ASteadyStateWithoutALevelKeepsItsHeat) {
+  HeatProblem problem = disk_in_a_plate();
+  problem.walls = {{Face::x_min, WallFlux{7}}, {Face::y_min, WallConvection{0, 100}}};
+  const Grid grid = make_grid({17, 13}, {1, 1});
+  EXPECT_THAT([&] { HeatSolver(grid, problem).check_steady(); },
+              ThrowsMessage<InputError>(HasSubstr("7 W enter")));
+  problem.source = -7;
+  HeatSolver solver(grid, problem);
+  const double before = stored_heat(solver);
+  const double imbalance = solver.imbalance();
+  EXPECT_TRUE(solver.solve_steady(1e-9).converged);
+  EXPECT_LT(solver.imbalance(), 1e-9 * imbalance);
+  EXPECT_NEAR(stored_heat(solver), before, 1e-11);
+}
+
+TEST(Heat, AToleranceBelowRoundingIsNotReportedAsMet) {
+  HeatProblem problem = disk_in_a_plate();
+  problem.walls = {{Face::x_min, WallTemperature{formula("exp(y)")}}};
+  const SteadyState state = HeatSolver(make_grid({17, 13}, {1, 1}), problem).solve_steady(1e-30);
+  EXPECT_FALSE(state.converged);
+  EXPECT_LT(state.residual, 1e-13);
+}
+
+}  // namespace
+}  // namespace cartwright
