@@ -144,27 +144,33 @@ const Communicator& HaloPlan::neighbors() const { return state_->graph; }
 const std::vector<Offset>& HaloPlan::rank_offsets() const { return state_->regions.rank_offsets; }
 int HaloPlan::ghost_depth(int axis) const { return state_->reach.either_way(axis); }
 
+Box detail::fill_walls(const HaloState& plan, const FieldState& field, int axis, Box cells,
+                       bool in_a_kernel) {
+  const Grid& grid = field.grid;
+  if (grid.is_periodic(axis)) return cells;
+  for (const bool upper : {false, true}) {
+    int& edge = (upper ? cells.end : cells.begin)[axis];
+    const int wall = upper ? grid.domain().end[axis] : 0;
+    if (edge != wall) continue;
+    edge += upper ? plan.reach.above[axis] : -plan.reach.below[axis];
+    const Face face = face_of(axis, upper);
+    const Box ghosts = cells.with_range(axis, std::min(wall, edge), std::max(wall, edge));
+    for (int component = 0; component < field.components; ++component) {
+      field.boundaries.at(static_cast<std::size_t>(face))(
+          {field.values.data(), field.values.layout(), grid.geometry(), ghosts, face, wall,
+           component, field.step, in_a_kernel});
+    }
+  }
+  return cells;
+}
+
 void HaloPlan::apply_boundaries(const AnyField& field) const {
   detail::check_fit(*state_, field);
-  const detail::FieldState& state = field.state();
-  const Grid& grid = state.grid;
   // Later axes also cover the ghosts of earlier ones, which gives edges and corners their values.
-  Box covered = grid.owned();
-  for (int axis = 0; axis < grid.dimension(); ++axis) {
-    if (grid.is_periodic(axis)) continue;
-    for (const bool upper : {false, true}) {
-      const Face face = face_of(axis, upper);
-      if (grid.owned_along(face).empty()) continue;
-      const int wall = upper ? grid.domain().end[axis] : 0;
-      const int far = upper ? wall + state_->reach.above[axis] : wall - state_->reach.below[axis];
-      const Box ghosts = covered.with_range(axis, std::min(wall, far), std::max(wall, far));
-      for (int component = 0; component < state.components; ++component) {
-        state.boundaries.at(static_cast<std::size_t>(face))(
-            {state.values.data(), state.values.layout(), grid.geometry(), ghosts, face, wall,
-             component, state.step});
-      }
-      if (state_->has_diagonals) (upper ? covered.end : covered.begin)[axis] = far;
-    }
+  Box covered = field.grid().owned();
+  for (int axis = 0; axis < field.grid().dimension(); ++axis) {
+    const Box widened = detail::fill_walls(*state_, field.state(), axis, covered);
+    if (state_->has_diagonals) covered = widened;
   }
 }
 

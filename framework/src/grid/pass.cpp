@@ -43,7 +43,17 @@ int bytes_per_cell(const AnyField& field) { return field.components() * field.st
 
 bool same_field(const AnyField& a, const AnyField& b) { return &a.state() == &b.state(); }
 
-std::vector<Exchange> start_exchanges(std::span<const AnyInput> inputs) {
+/// The ghosts at the ends of a row are one cache miss each if they are set ahead of the pass, and
+/// nearly free just before the row is computed. That needs them to be read by their own row alone,
+/// and there by one cell, so that no other thread or tile needs them.
+bool can_defer_x_walls(const AnyInput& input) {
+  if (on_gpu || !input.plan || !input.needs_exchange) return false;
+  const HaloState& plan = input.plan->state();
+  return !plan.has_diagonals && plan.reach.either_way(0) == 1;
+}
+
+std::vector<Exchange> start_exchanges(std::span<const AnyInput> inputs,
+                                      bool defer_x_walls = false) {
   std::vector<Exchange> exchanges;
   for (auto input = inputs.begin(); input != inputs.end(); ++input) {
     const std::optional<HaloPlan>& plan = input->plan;
@@ -52,7 +62,15 @@ std::vector<Exchange> start_exchanges(std::span<const AnyInput> inputs) {
       return earlier.needs_exchange && same_field(earlier.field, input->field) &&
              &earlier.plan->state() == &plan->state();
     });
-    if (!repeated) exchanges.push_back(start_exchange(input->field, *plan));
+    if (repeated) continue;
+    if (!defer_x_walls || !can_defer_x_walls(*input)) {
+      exchanges.push_back(start_exchange(input->field, *plan));
+      continue;
+    }
+    const Grid& grid = input->field.grid();
+    for (int axis = 1; axis < grid.dimension(); ++axis)
+      fill_walls(plan->state(), input->field.state(), axis, grid.owned());
+    exchanges.push_back(plan->start(input->field));
   }
   return exchanges;
 }
@@ -141,6 +159,13 @@ void Pass::tune(int output_bytes) {
   const std::int64_t width = outer_axis == 2 ? tile_cells / least_rows : tile_cells;
   tuning_.tile_width = static_cast<int>((width / width_multiple + 1) * width_multiple);
   if (outer_axis == 2) {
+    fill_x_walls_ = [this](const Box& rows) {
+      for (const AnyInput& input : inputs_) {
+        if (can_defer_x_walls(input))
+          fill_walls(input.plan->state(), input.field.state(), 0, rows, /*in_a_kernel=*/true);
+      }
+    };
+    tuning_.prepare_rows = &fill_x_walls_;
     tuning_.tile_rows = static_cast<int>(
         std::max(least_rows, tile_cells / std::min(tuning_.tile_width, owned.extent(0))));
   }
@@ -166,7 +191,7 @@ Source Pass::source(std::size_t input) const {
 }
 
 void Pass::run(const std::function<void(const Box&)>& update) const {
-  std::vector<Exchange> exchanges = start_exchanges(inputs_);
+  std::vector<Exchange> exchanges = start_exchanges(inputs_, tuning_.prepare_rows != nullptr);
   const auto all_arrived = [&] {
     bool arrived = true;
     for (Exchange& exchange : exchanges) arrived = exchange.test() && arrived;

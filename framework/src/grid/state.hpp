@@ -70,6 +70,11 @@ std::vector<Box> boxes_around(Box outer, const Box& inner);
 /// Throws unless the plan can exchange the field.
 void check_fit(const HaloState& plan, const AnyField& field);
 
+/// Sets the ghosts beyond the walls that `cells` touches along `axis`, and returns `cells` with
+/// them.
+Box fill_walls(const HaloState& plan, const FieldState& field, int axis, Box cells,
+               bool in_a_kernel = false);
+
 /// Zeroed memory for `field`. Collective.
 Storage allocate_like(const FieldState& field);
 

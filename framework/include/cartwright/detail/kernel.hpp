@@ -17,6 +17,9 @@ class Pass {
  public:
   /// `output` is null for a reduction.
   Pass(std::vector<AnyInput> inputs, const AnyField* output, bool checks_reads);
+  Pass(const Pass&) = delete;
+  Pass& operator=(const Pass&) = delete;
+  ~Pass() = default;
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const LoopTuning& tuning() const { return tuning_; }
@@ -35,6 +38,7 @@ class Pass {
   Grid grid_;
   std::vector<AnyInput> inputs_;
   LoopTuning tuning_;
+  std::function<void(const Box&)> fill_x_walls_;
   Kokkos::View<StrayRead, MemorySpace> stray_;
 };
 

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -26,6 +27,8 @@ struct LoopTuning {
   int tile_width = 1 << 30;
   int tile_rows = 1 << 30;
   bool streaming = false;  // the output outgrows the caches, so stores bypass them
+  // If set, it is called on each few rows just before they are computed, from that thread.
+  const std::function<void(const Box&)>* prepare_rows = nullptr;
 };
 
 /// How many host threads are worth starting for `box`.
@@ -162,6 +165,8 @@ template <class T, class Function>
     for (int low = box.begin.y, high = 0; low < box.end.y; low = high) {
       high = low + std::min(tuning.tile_rows, box.end.y - low);
       for (int z = box.begin.z; z < box.end.z; ++z) {
+        if (tuning.prepare_rows != nullptr)
+          (*tuning.prepare_rows)({{left, low, z}, {right, high, z + 1}});
         for (int y = low; y < high; ++y)
           store_row(out, function, tuning.streaming, left, right, y, z);
       }
@@ -175,6 +180,7 @@ template <class T, class Function>
 void store_cells(const char* label, const Box& box, const FieldView<T>& out,
                  const Function& function, const LoopTuning& tuning) {
   if constexpr (flat_loops) {
+    if (tuning.prepare_rows != nullptr) (*tuning.prepare_rows)(box);
     visit_cells(label, box, StoreCell<T, Function>{out, function});
   } else if (!box.empty()) {
     on_slabs(label, box, threads_for(box), [&](const Box& slab, std::int64_t /*thread*/) {

@@ -76,6 +76,7 @@ struct WallGhosts {
   int wall;  // the index of the first cell above the wall
   int component;
   std::int64_t step;
+  bool in_a_kernel;  // the calling thread is one of a loop's, and must do the work itself
 };
 
 template <class T, class Condition>

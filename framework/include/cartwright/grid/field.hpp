@@ -105,8 +105,11 @@ class Field : public AnyField {
   template <class Condition>
   static detail::BoundaryFiller filler(const Condition& condition) {
     return [condition](const detail::WallGhosts& ghosts) {
-      detail::visit_cells("cartwright::grid::boundary", ghosts.box,
-                          detail::FillGhosts<T, Condition>{ghosts, condition});
+      const detail::FillGhosts<T, Condition> body{ghosts, condition};
+      if constexpr (!detail::on_gpu) {
+        if (ghosts.in_a_kernel) return detail::visit_slab(ghosts.box, body);
+      }
+      detail::visit_cells("cartwright::grid::boundary", ghosts.box, body);
     };
   }
 };
