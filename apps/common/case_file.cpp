@@ -60,10 +60,11 @@ class Converter {
     } catch (const YAML::Exception& error) {
       const bool has_tabs =
           text.find("\n\t") != std::string::npos || text.find(" \t") != std::string::npos;
-      throw InputError(
-          fmt::format("{}: this is not valid YAML: {}; check {}", place(error.mark), error.msg,
-                      has_tabs ? "that lines are indented with spaces, not tabs"
-                               : "the indentation, brackets and quotes here and above"));
+      throw InputError(fmt::format(
+          "{}: this is not valid YAML: {}; check {}", place(error.mark), error.msg,
+          text.find("```") != std::string::npos ? "that the lines with ``` are taken out"
+          : has_tabs                            ? "that lines are indented with spaces, not tabs"
+                     : "the indentation, brackets and quotes here and above"));
     }
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1) {
@@ -190,6 +191,9 @@ void apply_override(CaseNode& root, const std::string& assignment) {
   }
   const std::string value = assignment.substr(equals + 1);
   if (detail::lowercase(detail::trim(value)) == "null") {
+    if (node->kind == Kind::empty && node->where == origin) {
+      throw InputError(fmt::format("{}: the case has no key {} to remove", origin, node->path));
+    }
     parent->children.erase(parent->children.begin() + (node - parent->children.data()));
     return;
   }
@@ -211,7 +215,7 @@ CaseNode load_case(const Communicator& comm, const std::filesystem::path& path,
   comm.bcast(text);
   CaseNode root;
   Converter(path.string(), /*with_lines=*/true).parse_into(root, text);
-  if (root.kind == Kind::scalar || root.kind == Kind::list) {
+  if (root.kind != Kind::map) {
     root.fail(
         "a case is a YAML file of keys with values, such as 'domain: {size: [1], cells: [100]}'");
   }

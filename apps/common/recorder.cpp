@@ -42,7 +42,6 @@ Recorder::Recorder(Grid grid, RunFolder folder, std::optional<SlicePlane> plane)
     : grid_(std::move(grid)),
       folder_(std::move(folder)),
       plane_(plane),
-      series_(folder_.path()),
       history_(folder_.path() / "history.csv") {
   folder_.prepare();
 }
@@ -62,19 +61,34 @@ void Recorder::flush_history() {
 
 void Recorder::add_snapshot(const Moment& moment, const std::vector<AnyField>& fields,
                             const PictureContent& picture) {
-  folder_.claim();
-  if (!fields.empty()) series_.write(fields, moment);
+  flush_history();
+  if (!fields.empty()) {
+    if (!series_) series_.emplace(folder_.path());
+    series_->write(fields, moment);
+  }
   if (!plane_) return;
-  last_picture_ = series_.path_of(moment.step).replace_extension(".png");
+  last_picture_ = folder_.path() / fmt::format("fields_{:08}.png", moment.step);
   write_picture(last_picture_, picture, *plane_);
+}
+
+void Recorder::abandon(const Error& failure) {
+  if (!folder_.is_claimed()) return;
+  series_.reset();
+  try {
+    flush_history();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+  }
+  if (dynamic_cast<const InputError*>(&failure) != nullptr) folder_.roll_back();
 }
 
 void Recorder::finish(const Summary& summary, const Console& console) {
   flush_history();
   grid_.comm().fail_together([&] {
+    if (series_) series_->flush();
     if (grid_.comm().rank() == 0)
       replace_file(folder_.path() / "summary.json", summary.json(grid_));
   });
+  folder_.commit();
   for (const Measurement& each : summary.measurements) {
     console.line("result", fmt::format("{} = {:.6g}{}{}", each.label(), each.value,
                                        each.unit.empty() ? "" : " ", each.unit));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/error.hpp>
 #include <cartwright/io/series.hpp>
 #include <cartwright/solvers/time_steps.hpp>
 
@@ -47,13 +48,16 @@ class Recorder {
   /// The summary comes last, so that it marks a finished run.
   void finish(const Summary& summary, const Console& console);
 
+  /// After bad input, an earlier run's results come back. After any other failure this run's stay.
+  void abandon(const Error& failure);
+
  private:
   void flush_history();
 
   Grid grid_;
   RunFolder folder_;
   std::optional<SlicePlane> plane_;
-  SnapshotSeries series_;
+  std::optional<SnapshotSeries> series_;
   History history_;
   Stopwatch since_flush_;
   std::filesystem::path last_picture_;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cartwright::app {
 namespace {
@@ -68,6 +69,22 @@ void warn_of_unused_materials(const Console& console, const HeatSolver& solver,
   }
 }
 
+void warn_of_time_steps(const Console& console, const HeatCase& heat, const TimeSteps& steps) {
+  constexpr std::int64_t few_steps = 100;
+  if (heat.output.every.value_or(HUGE_VAL) < steps.size()) {
+    console.warn(
+        "output.every is shorter than a step, so each step is written; set time.step for more");
+  }
+  if (!heat.problem.changes_in_time()) return;
+  if (!heat.step && steps.count() < few_steps) {
+    console.warn(
+        fmt::format("{} steps may miss how the formulas change in time; set a shorter time.step",
+                    steps.count()));
+  }
+  if (heat.stop.steady)
+    console.warn("time.steady stops at the first lull, even if the formulas change again later");
+}
+
 /// A checked case on its way to its results.
 class HeatRun {
  public:
@@ -100,7 +117,7 @@ class HeatRun {
     const std::int64_t batch = std::max<std::int64_t>(
         1, updates_between_progress * grid_.comm().size() / grid_.domain().size());
     Progress progress(console_.speaks());
-    for (std::int64_t step = 0;; step = solver_.step()) {
+    for (std::int64_t step = 0;; step = solver_.steps_taken()) {
       std::int64_t next = std::min({last, step + batch, schedule.next_after(step)});
       if (heat_.stop.steady) {
         const std::int64_t since_check = step % steps_between_steady_checks;
@@ -129,14 +146,17 @@ class HeatRun {
     return static_cast<double>(grid_.domain().size()) * static_cast<double>(steps);
   }
 
-  /// Against the largest imbalance so far, as a run may start at rest and be driven later.
+  /// Weighs the heat that would move in as long a time again, at the present rate, against the heat
+  /// that has moved. Unlike a residual, that does not depend on the grid.
   void check_for_steady_state(double tolerance) {
-    double imbalance = 0;
-    timed(summary_.solve_seconds, [&] { imbalance = solver_.imbalance(); });
-    largest_imbalance_ = std::max(largest_imbalance_, imbalance);
-    const double residual = imbalance == 0 ? 0 : imbalance / largest_imbalance_;
+    if (solver_.steps_taken() == 0) return;
+    double rate = 0;
+    timed(summary_.solve_seconds, [&] { rate = solver_.imbalance(); });
+    heat_moved_ += rate * (solver_.time() - std::exchange(checked_at_, solver_.time()));
+    const double residual = rate == 0 ? 0 : rate * solver_.time() / heat_moved_;
+    const bool may_start_later = heat_moved_ == 0 && heat_.problem.changes_in_time();
     summary_.residual = residual;
-    summary_.converged = solver_.step() > 0 && residual <= tolerance;
+    summary_.converged = residual <= tolerance && !may_start_later;
   }
 
   [[nodiscard]] Measurements measure() const {
@@ -146,6 +166,13 @@ class HeatRun {
     }
     for (const Face face : grid_.walls()) {
       all.push_back({"faces", name_of(face), "heat_flow", solver_.heat_flow(face), "W"});
+    }
+    for (const Measurement& each : all) {
+      if (std::isfinite(each.value)) continue;
+      throw InputError(
+          fmt::format("{} is not finite at t = {:g} s; check the walls' values {}", each.label(),
+                      solver_.time(), each.group == "probes" ? "at this point" : "and their units"),
+          each.group == "probes" ? "probes." + each.name : "boundaries");
     }
     return all;
   }
@@ -168,7 +195,7 @@ class HeatRun {
     if (!row && !snapshot) return;
     timed(summary_.output_seconds, [&] {
       solver_.check_finite();
-      summary_.moment = {solver_.step(), solver_.time()};
+      summary_.moment = {solver_.steps_taken(), solver_.time()};
       if (row) {
         summary_.measurements = measure();
         recorder_.add_row(summary_.moment, summary_.measurements);
@@ -183,7 +210,8 @@ class HeatRun {
   const Console& console_;
   Grid grid_;
   Summary summary_;
-  double largest_imbalance_ = 0;
+  double heat_moved_ = 0;
+  double checked_at_ = 0;
 };
 
 void conclude(Summary summary, const HeatCase& heat, const Grid& grid, Recorder& recorder,
@@ -246,15 +274,22 @@ void run_heat(const Communicator& world, const Options& options, const CaseNode&
     solver.set_time_steps(steps.emplace(choose_steps(heat, solver.stability_limit())));
   }
   std::optional<Recorder> recorder;
+  folder.check(/*writes_fields=*/!heat.output.fields.empty());
   if (!options.check) recorder.emplace(grid, folder, heat.output.picture);
   describe(solver.stability_limit());
   warn_of_unused_materials(console, solver, root.at("materials"));
+  if (steps) warn_of_time_steps(console, heat, *steps);
   if (!recorder) return;
 
   const double setup_seconds = since_start.seconds();
   HeatRun run(heat, solver, *recorder, console);
-  Summary summary =
-      steps ? run.step_in_time(*steps) : run.solve_steady(heat.stop.steady.value_or(0));
+  Summary summary;
+  try {
+    summary = steps ? run.step_in_time(*steps) : run.solve_steady(heat.stop.steady.value_or(0));
+  } catch (const Error& error) {
+    recorder->abandon(error);
+    throw;
+  }
   summary.setup_seconds = setup_seconds;
   conclude(summary, heat, grid, *recorder, console);
 }

@@ -48,3 +48,38 @@ def test_stepping_stops_at_the_steady_state_and_says_when_it_did_not(tmp_path):
     assert stepped["probes"]["E"] == pytest.approx(solved["probes"]["E"], abs=1e-6)
     early = heat(*case, tmp_path / "early", coarse, "time.steps=150")
     assert (early["converged"], early["steps"]) == (False, 150)
+
+
+BAR = INPUTS / "nafems_t3.yaml"
+
+
+@pytest.mark.parametrize("zero", [0, 293.15])
+def test_a_steady_solve_does_not_depend_on_the_zero_of_temperature(tmp_path, zero):
+    wall = f"boundaries={{x_min: {{temperature: {zero}}}}}"
+    rest = ["source=1000", f"initial.temperature={zero}", "domain.cells=[2000]"]
+    summary = heat(BAR, tmp_path, wall, *rest, "time={steady: 1e-10}")
+    assert summary["faces"]["x_min"]["heat_flow"] == pytest.approx(-100, rel=1e-5)
+
+
+def test_a_balance_that_holds_in_the_formulas_has_a_steady_state(tmp_path):
+    balanced = ["boundaries={x_min: {flux: -1000}}", "source=3e6*x^2", "time={steady: 1e-8}"]
+    summary = heat(BAR, tmp_path, *balanced, "probes={a: 0, b: 0.1}")
+    rise = summary["probes"]["b"]["temperature"] - summary["probes"]["a"]["temperature"]
+    assert rise == pytest.approx(75 / 35, rel=1e-4)
+
+
+@pytest.mark.parametrize(("cells", "wall"), [(50, 1000), (500, 1000), (50, "(t > 60)*980 + 20")])
+def test_stepping_does_not_take_a_slow_change_for_the_steady_state(tmp_path, cells, wall):
+    walls = f"boundaries={{x_min: {{temperature: {wall}}}, x_max: {{temperature: 20}}}}"
+    rest = ["initial.temperature=20", f"domain.cells=[{cells}]", "time={steady: 1e-4, end: 1e4}"]
+    summary = heat(BAR, tmp_path, walls, *rest, "output.history_steps=1e6")
+    assert summary["converged"]
+    assert summary["probes"]["B"]["temperature"] == pytest.approx(216, abs=0.01)
+
+
+def test_an_insulated_slab_takes_the_steps_of_a_plane(tmp_path):
+    common = ["boundaries={x_min: {temperature: 1}}", "initial=null", "probes=null"]
+    cube = INPUTS / "cooling_cube.yaml"
+    slab = heat(cube, tmp_path / "3", *common, "domain={size: [1, 1, 1e-4], cells: [9, 9, 1]}")
+    plane = heat(cube, tmp_path / "2", *common, "domain={size: [1, 1], cells: [9, 9]}")
+    assert slab["time"] == plane["time"]

@@ -93,3 +93,9 @@ def test_progress_redraws_a_terminal_and_is_plain_elsewhere(block, tmp_path):
 def test_help_and_version_are_printed_once(flag, text):
     result = launch("cartwright-heat", flag, ranks=2)
     assert (result.returncode, result.stdout.count(text)) == (0, 1)
+
+
+def test_a_long_series_lists_every_snapshot(tmp_path):
+    often = ["domain.cells=[4]", "time={steps: 150}", "output.every_steps=1"]
+    heat(INPUTS / "nafems_t3.yaml", tmp_path, *often)
+    assert (tmp_path / "fields.xmf").read_text().count("<Time ") == 151

@@ -60,11 +60,11 @@ class Manufactured {
   }
 
   struct Errors {
-    double cells = 0;
-    double probes = 0;
+    double cells = 0;   // the root mean square
+    double probes = 0;  // the largest
   };
 
-  [[nodiscard]] Errors largest_errors(int cells_across) const {
+  [[nodiscard]] Errors errors_at(int cells_across) const {
     std::vector<double> size{1, 0.75, 0.5};
     size.resize(dimension_);
     const Grid grid = make_grid(std::vector<int>(dimension_, cells_across), size);
@@ -72,16 +72,19 @@ class Manufactured {
     if (steady_) {
       EXPECT_TRUE(solver.solve_steady(1e-10).converged);
     } else {
-      solver.set_time_steps(TimeSteps::dividing(0.1, solver.stability_limit() / 2));
+      // The step falls with the square of the spacing, so both errors are of one order.
+      solver.set_time_steps(TimeSteps(0.1 / cells_across / cells_across, 0.1));
       solver.advance(1'000'000);
       EXPECT_EQ(solver.time(), 0.1);
     }
     Errors errors;
+    double squares = 0;
     const std::vector<double> values = gather(solver.temperature(), grid.domain());
     for (std::int64_t i = 0; i < std::ssize(values); ++i) {
       const Point center = grid.geometry().center(grid.domain().cell(i));
-      errors.cells = std::max(errors.cells, std::abs(values[i] - exact_(center, solver.time())));
+      squares += std::pow(values[i] - exact_(center, solver.time()), 2);
     }
+    errors.cells = std::sqrt(squares / static_cast<double>(values.size()));
     // Corners, edges, faces and the middle.
     const Box places{{0, 0, 0}, {3, dimension_ > 1 ? 3 : 1, dimension_ > 2 ? 3 : 1}};
     for (std::int64_t i = 0; i < places.size(); ++i) {
@@ -109,13 +112,13 @@ TEST(Heat, ManufacturedSolutionsConvergeAtSecondOrder) {
     for (const Kind kind : {Kind::temperature, Kind::flux, Kind::convection}) {
       for (const bool steady : {false, true}) {
         const Manufactured solution(dimension, kind, steady);
-        const auto coarse = solution.largest_errors(12);
-        const auto fine = solution.largest_errors(24);
+        const auto coarse = solution.errors_at(12);
+        const auto fine = solution.errors_at(24);
         const std::string name =
             fmt::format("{}-D, kind {}, steady {}", dimension, static_cast<int>(kind), steady);
         const double order = std::log2(coarse.cells / fine.cells);
         ::testing::Test::RecordProperty(name, fmt::format("{:.2f}", order));
-        EXPECT_NEAR(order, 2, 0.15) << name;
+        EXPECT_NEAR(order, 2, 0.1) << name;
         EXPECT_LT(fine.cells, 2e-3) << name;
         EXPECT_LE(fine.probes, coarse.probes / 3.5 + 1e-14) << name;
       }

@@ -13,6 +13,9 @@
 namespace cartwright {
 namespace {
 
+// Rewriting the list for every snapshot would take time in the square of their number.
+constexpr std::size_t entries_per_unlisted = 64;
+
 const char* number_type(detail::ScalarType type) {
   using Kind = detail::ScalarType::Kind;
   if (type.kind == Kind::floating) return "Float";
@@ -71,6 +74,29 @@ SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name)
   detail::check_path_length(detail::partial_path(path_of(0)), path_of(0));
 }
 
+SnapshotSeries::~SnapshotSeries() {
+  try {
+    flush();
+  } catch (const Error& error) {
+    fmt::print(stderr, "cartwright: warning: {}\n", error.what());
+  }
+}
+
+void SnapshotSeries::flush() {
+  if (std::exchange(unlisted_, 0) == 0) return;
+  std::string snapshots;
+  for (const auto& [step, entry] : entries_) snapshots += entry;
+  replace_file(folder_ / (name_ + ".xmf"),
+               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+               "<Xdmf Version=\"2.0\">\n"
+               "  <Domain>\n"
+               "    <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
+                   snapshots +
+                   "    </Grid>\n"
+                   "  </Domain>\n"
+                   "</Xdmf>\n");
+}
+
 std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {
   return folder_ / fmt::format("{}_{:08}.hdf", name_, step);
 }
@@ -91,18 +117,7 @@ std::filesystem::path SnapshotSeries::write(const std::vector<AnyField>& fields,
   comm.fail_together([&] {
     if (comm.rank() != 0) return;
     entries_[moment.step] = describe(path.filename().string(), fields, moment);
-    std::string snapshots;
-    for (const auto& [step, entry] : entries_) snapshots += entry;
-    replace_file(
-        folder_ / (name_ + ".xmf"),
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-        "<Xdmf Version=\"2.0\">\n"
-        "  <Domain>\n"
-        "    <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
-            snapshots +
-            "    </Grid>\n"
-            "  </Domain>\n"
-            "</Xdmf>\n");
+    if (++unlisted_ > entries_.size() / entries_per_unlisted) flush();
   });
   return path;
 }

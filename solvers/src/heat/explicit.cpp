@@ -48,7 +48,7 @@ void HeatSolver::check_time_step(double size, double limit) {
 
 void HeatSolver::set_time_steps(const TimeSteps& steps) {
   check_time_step(steps.size(), stability_limit());
-  if (step() > 0) throw InputError("the time steps cannot change once some were taken");
+  if (steps_taken() > 0) throw InputError("the time steps cannot change once some were taken");
   detail::HeatState& state = *state_;
   state.steps = steps;
   if (steps.count() > 0 && steps.count() < std::numeric_limits<std::int64_t>::max()) {
@@ -66,18 +66,17 @@ void HeatSolver::advance(std::int64_t count) {
   detail::HeatState& state = *state_;
   if (!state.steps) throw InputError("call set_time_steps before advance");
   const TimeSteps steps = *state.steps;
-  const std::int64_t last = step() + std::min(count, steps.count() - step());
+  const std::int64_t last = steps_taken() + std::min(count, steps.count() - steps_taken());
   const bool source_changes = state.source_formula.expression().depends_on_time();
-  while (step() < last) {
+  while (steps_taken() < last) {
     // The final step, which may be shorter, is taken alone.
-    const std::int64_t equal_steps = std::max<std::int64_t>(1, steps.count() - 1 - step());
-    const std::int64_t batch =
-        source_changes
-            ? 1
-            : std::min({last - step(), equal_steps, std::int64_t{GridExpression::max_steps}});
-    if (batch > 1) state.prepare_steps(step(), batch);
-    take_steps(state, batch, steps.size_after(step()));
-    state.prepare_steps(step(), 1);
+    const std::int64_t equal_steps = std::max<std::int64_t>(1, steps.count() - 1 - steps_taken());
+    const std::int64_t batch = source_changes ? 1
+                                              : std::min({last - steps_taken(), equal_steps,
+                                                          std::int64_t{GridExpression::max_steps}});
+    if (batch > 1) state.prepare_steps(steps_taken(), batch);
+    take_steps(state, batch, steps.size_after(steps_taken()));
+    state.prepare_steps(steps_taken(), 1);
   }
 }
 

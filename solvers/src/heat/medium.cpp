@@ -47,6 +47,18 @@ Point inverse_squares(const Geometry& geometry) {
   return result;
 }
 
+/// 1 along the axes that limit the step, else 0. Across a single cell with no temperature or
+/// convection on its walls, no flow depends on the temperature.
+Point limiting_axes(const Grid& grid, const HeatProblem& problem) {
+  Point limits;
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    limits[axis] = grid.domain().end[axis] > 1 ? 1 : 0;
+  for (const auto& [face, wall] : problem.walls) {
+    if (!std::holds_alternative<WallFlux>(wall)) limits[axis_of(face)] = 1;
+  }
+  return limits == Point{} ? Point{1, 1, 1} : limits;
+}
+
 void paint(const Field<std::uint8_t>& index, const Shape& shape, std::uint8_t material) {
   const GridExpression indicator(shape.indicator(), index.grid());
   indicator.check_values(0);
@@ -58,7 +70,8 @@ void paint(const Field<std::uint8_t>& index, const Shape& shape, std::uint8_t ma
 }
 
 /// Fills in what MixedConduction reads, ghosts included, and returns the stability limit.
-double compute_coefficients(const Field<double>& coefficients, const CellMaterial& material) {
+double compute_coefficients(const Field<double>& coefficients, const CellMaterial& material,
+                            Point limits) {
   const Grid& grid = coefficients.grid();
   const int dimension = grid.dimension();
   const Point scale = inverse_squares(grid.geometry());
@@ -83,7 +96,7 @@ double compute_coefficients(const Field<double>& coefficients, const CellMateria
       KOKKOS_LAMBDA(Near<double> c) {
         double conductance = 0;
         for (int axis = 0; axis < dimension; ++axis)
-          conductance += c[axis]() + c[axis].along(axis, 1);
+          conductance += limits[axis] * (c[axis]() + c[axis].along(axis, 1));
         return conductance * c[dimension]();
       },
       coefficients);
@@ -92,11 +105,11 @@ double compute_coefficients(const Field<double>& coefficients, const CellMateria
 
 }  // namespace
 
-Medium::Medium(const Grid& grid, std::vector<Material> materials)
+Medium::Medium(const Grid& grid, const HeatProblem& problem)
     : grid_(grid),
-      materials_(std::move(materials)),
+      materials_(problem.materials),
       conductance_(inverse_squares(grid.geometry())),
-      stability_limit_(safe_step(grid, materials_)) {
+      stability_limit_(safe_step(grid, problem)) {
   for (int axis = 0; axis < 3; ++axis) conductance_[axis] *= materials_.front().conductivity;
   cell_material_.table =
       decltype(CellMaterial::table)("cartwright::heat::materials", materials_.size());
@@ -114,7 +127,8 @@ Medium::Medium(const Grid& grid, std::vector<Material> materials)
   start_exchange(index()).wait();
   cell_material_.index = index().view();
   coefficients_.emplace("coefficients", grid, FieldSpec{.components = grid.dimension() + 1});
-  stability_limit_ = compute_coefficients(*coefficients_, cell_material_);
+  stability_limit_ =
+      compute_coefficients(*coefficients_, cell_material_, limiting_axes(grid, problem));
 }
 
 const Field<std::uint8_t>& Medium::index() {
@@ -128,15 +142,17 @@ double Medium::bytes_per_rank(const Grid& grid, const std::vector<Material>& mat
          Field<double>::bytes_per_rank(grid, {.components = grid.dimension() + 1});
 }
 
-double Medium::safe_step(const Grid& grid, const std::vector<Material>& materials) {
+double Medium::safe_step(const Grid& grid, const HeatProblem& problem) {
+  const std::vector<Material>& materials = problem.materials;
   check_materials(materials);
   const double best_conductor =
       std::ranges::max(materials, {}, &Material::conductivity).conductivity;
   const Point scale = inverse_squares(grid.geometry());
+  const Point limits = limiting_axes(grid, problem);
+  const double faces = 2 * (limits.x * scale.x + limits.y * scale.y + limits.z * scale.z);
   double step = HUGE_VAL;
   for (const Material& material : materials) {
-    const double conductance =
-        2 * (scale.x + scale.y + scale.z) * harmonic_mean(material.conductivity, best_conductor);
+    const double conductance = faces * harmonic_mean(material.conductivity, best_conductor);
     step = std::min(step, material.density * material.heat_capacity / conductance);
   }
   if (!std::isnormal(step)) {

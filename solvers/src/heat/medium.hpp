@@ -66,10 +66,10 @@ struct CellMaterial {
 /// The materials as they lie on the grid.
 class Medium {
  public:
-  Medium(const Grid& grid, std::vector<Material> materials);
+  Medium(const Grid& grid, const HeatProblem& problem);
 
   static double bytes_per_rank(const Grid& grid, const std::vector<Material>& materials);
-  static double safe_step(const Grid& grid, const std::vector<Material>& materials);
+  static double safe_step(const Grid& grid, const HeatProblem& problem);
 
   [[nodiscard]] bool is_uniform() const { return materials_.size() == 1; }
   [[nodiscard]] const std::vector<Material>& materials() const { return materials_; }

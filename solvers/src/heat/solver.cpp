@@ -49,7 +49,7 @@ namespace detail {
 
 HeatState::HeatState(const Grid& on, HeatProblem problem)
     : grid(checked_for_heat(on)),
-      medium(grid, std::move(problem.materials)),
+      medium(grid, problem),
       temperature("temperature", grid),
       source_formula(problem.source, grid) {
   for (const Face face : grid.walls()) {
@@ -84,6 +84,13 @@ void HeatState::prepare_steps(std::int64_t first, std::int64_t count) {
 
 }  // namespace detail
 
+bool HeatProblem::changes_in_time() const {
+  return source.depends_on_time() || std::ranges::any_of(walls, [](const auto& wall) {
+           return detail::value_of(wall.second).depends_on_time() ||
+                  detail::coefficient_of(wall.second).depends_on_time();
+         });
+}
+
 HeatSolver::HeatSolver(const Grid& grid, HeatProblem problem)
     : state_(std::make_unique<detail::HeatState>(grid, std::move(problem))) {}
 HeatSolver::HeatSolver(HeatSolver&&) noexcept = default;
@@ -98,17 +105,17 @@ double HeatSolver::bytes_per_rank(const Grid& grid, const HeatProblem& problem, 
 }
 
 double HeatSolver::safe_step(const Grid& grid, const HeatProblem& problem) {
-  return detail::Medium::safe_step(grid, problem.materials);
+  return detail::Medium::safe_step(grid, problem);
 }
 
 double HeatSolver::stability_limit() const { return state_->medium.stability_limit(); }
-std::int64_t HeatSolver::step() const { return state_->temperature.step(); }
+std::int64_t HeatSolver::steps_taken() const { return state_->temperature.step(); }
 const Field<double>& HeatSolver::temperature() const { return state_->temperature; }
 const Field<std::uint8_t>& HeatSolver::material() const { return state_->medium.index(); }
 
 double HeatSolver::time() const {
   const std::optional<TimeSteps>& steps = state_->steps;
-  return steps ? steps->time(step()) : 0;
+  return steps ? steps->time(steps_taken()) : 0;
 }
 
 double HeatSolver::heat_flow(Face face) const {
@@ -117,15 +124,14 @@ double HeatSolver::heat_flow(Face face) const {
 
 void HeatSolver::check_finite() const {
   for (const detail::Wall& wall : state_->walls) {
-    if (wall.changing() != nullptr) wall.check_values(step());
+    if (wall.changing() != nullptr) wall.check_values(steps_taken());
   }
   if (is_finite(temperature())) return;
-  state_->source_formula.check_values(step());
+  state_->source_formula.check_values(steps_taken());
   throw Error(
-      fmt::format("the temperature is no longer finite at step {} (t = {:g} s); check that "
-                  "the source and the walls' values are finite at all earlier times, and "
-                  "that no convection coefficient is negative",
-                  step(), time()));
+      fmt::format("the temperature is no longer finite at step {} (t = {:g} s); check that the "
+                  "source and the walls' values are finite at all earlier times",
+                  steps_taken(), time()));
 }
 
 }  // namespace cartwright

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <tuple>
 #include <utility>
 
 namespace cartwright {
@@ -15,21 +17,19 @@ using detail::HeatState;
 using detail::WallRole;
 using Vector = Field<double>;
 
-// Net heat below this share of all heat that enters or leaves is taken to be rounding.
-constexpr double balance_tolerance = 1e-9;
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 // One material takes a few iterations for each cell across the grid; this leaves room for
 // contrasts.
 constexpr std::int64_t iterations_per_cell_across = 500;
 
 template <class Kernel>
-struct Squared {
+struct Magnitude {
   Kernel kernel;
 
   template <class... Inputs>
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Inputs... inputs) const {
-    const double value = kernel(inputs...);
-    return value * value;
+    return std::fabs(kernel(inputs...));
   }
 };
 
@@ -87,6 +87,26 @@ double mixed_temperature(const HeatState& state) {
              op::sum, KOKKOS_LAMBDA(Near<double> u) { return material(u.cell()).capacity; }, field);
 }
 
+/// The residual that rounding the temperatures leaves, with a little to spare.
+double rounding_floor(const Vector& temperature, const Vector& inverse_diagonal) {
+  const auto square = KOKKOS_LAMBDA(double u, double w) { return w > 0 ? u / w * (u / w) : 0.0; };
+  return 4 * epsilon *
+         std::sqrt(reduce(op::sum, square, pointwise(temperature), pointwise(inverse_diagonal)));
+}
+
+/// The share of all heat that enters or leaves by which the sums over the cells may miss a true
+/// balance: rounding, and for formulas the error of taking them at the centers.
+double balance_tolerance(const HeatState& state) {
+  const bool exact = state.source_formula.expression().is_constant() &&
+                     std::ranges::all_of(state.walls, &detail::Wall::is_constant);
+  double tolerance = 1e-9;
+  for (int axis = 0; axis < 3 && !exact; ++axis) {
+    const double cells = state.grid.domain().end[axis];
+    if (cells > 1) tolerance = std::max(tolerance, std::min(0.01, 1 / (cells * cells)));
+  }
+  return tolerance;
+}
+
 bool has_level(const HeatState& state) {
   return std::ranges::any_of(state.walls, &detail::Wall::sets_level);
 }
@@ -106,9 +126,7 @@ class ConjugateGradients {
       sweep(inverse_diagonal_, InverseDiagonal<Conduction>{conduction}, direction_, c...);
     });
     impose(direction_, WallRole::correction);
-    // The right-hand side is the residual of a temperature of zero.
-    impose(response_, WallRole::temperature);
-    scale_ = compute_residual(response_);
+    scale_ = residual_of_best_uniform();
     if (scale_ == 0) scale_ = compute_residual(state_.temperature);
     if (scale_ == 0) scale_ = 1;
   }
@@ -125,11 +143,34 @@ class ConjugateGradients {
       // No iteration gains more digits than a double has.
       iterate_to(std::max(tolerance, 1e-15 * result.residual), result, on_iteration);
     }
+    if (!result.converged && tolerance >= 4 * epsilon) {
+      result.converged =
+          result.residual * scale_ <= rounding_floor(state_.temperature, inverse_diagonal_);
+    }
     if (floating_) add_constant(state_.temperature, level - mixed_temperature(state_));
     return result;
   }
 
  private:
+  /// The yardstick for residuals. The right-hand side would depend on where the scale of
+  /// temperatures has its zero: in kelvin, a wrong answer could pass.
+  [[nodiscard]] double residual_of_best_uniform() const {
+    impose(response_, WallRole::temperature);
+    const auto net_heat_at = [&](double level) {
+      fill(response_, level);
+      std::ignore = compute_residual(response_);
+      return reduce(op::sum, residual_);
+    };
+    double level = 0;
+    if (!floating_) {
+      const double at_zero = net_heat_at(0);
+      const double loss = at_zero - net_heat_at(1);
+      if (loss > 0) level = at_zero / loss;
+    }
+    fill(response_, level);
+    return compute_residual(response_);
+  }
+
   void impose(const Vector& field, WallRole role) const {
     for (const detail::Wall& wall : state_.walls) wall.impose(field, role);
   }
@@ -204,7 +245,7 @@ void HeatSolver::check_steady() const {
     net += wall.heat_flow(state.temperature);
     gross += wall.heat_flow(state.temperature, /*gross=*/true);
   }
-  if (std::abs(net) <= balance_tolerance * gross) return;
+  if (std::abs(net) <= balance_tolerance(state) * gross) return;
   throw InputError(fmt::format("there is no steady state: {:g} W {} the domain for ever; give a "
                                "face a temperature or convection, or balance the fluxes and the "
                                "source",
@@ -222,12 +263,12 @@ SteadyState HeatSolver::solve_steady(double tolerance,
 }
 
 double HeatSolver::imbalance() const {
-  double square = 0;
+  double sum = 0;
   detail::with_net_inflow(
       *state_, [&]<class NetInflow>(const NetInflow& inflow, const auto&... inputs) {
-        square = reduce(op::sum, Squared<NetInflow>{inflow}, temperature(), inputs...);
+        sum = reduce(op::sum, Magnitude<NetInflow>{inflow}, temperature(), inputs...);
       });
-  return std::sqrt(square);
+  return sum * state_->grid.geometry().cell_volume();
 }
 
 }  // namespace cartwright

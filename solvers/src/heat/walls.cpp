@@ -11,17 +11,6 @@ WallKind kind_of(const ThermalWall& wall) {
                                                        : WallKind::convection;
 }
 
-Expression value_of(const ThermalWall& wall) {
-  if (const auto* flux = std::get_if<WallFlux>(&wall)) return flux->flux;
-  if (const auto* fixed = std::get_if<WallTemperature>(&wall)) return fixed->temperature;
-  return std::get<WallConvection>(wall).ambient;
-}
-
-Expression coefficient_of(const ThermalWall& wall) {
-  const auto* convection = std::get_if<WallConvection>(&wall);
-  return convection != nullptr ? convection->coefficient : Expression(0);
-}
-
 KOKKOS_INLINE_FUNCTION GhostRule in_role(GhostRule rule, WallRole role) {
   if (role == WallRole::temperature) return rule;
   return role == WallRole::correction ? GhostRule{rule.slope, 0} : GhostRule{0, 1 - rule.slope};
@@ -64,6 +53,17 @@ struct FluxThroughWall {
 
 }  // namespace
 
+Expression value_of(const ThermalWall& wall) {
+  if (const auto* flux = std::get_if<WallFlux>(&wall)) return flux->flux;
+  if (const auto* fixed = std::get_if<WallTemperature>(&wall)) return fixed->temperature;
+  return std::get<WallConvection>(wall).ambient;
+}
+
+Expression coefficient_of(const ThermalWall& wall) {
+  const auto* convection = std::get_if<WallConvection>(&wall);
+  return convection != nullptr ? convection->coefficient : Expression(0);
+}
+
 Wall::Wall(const Grid& grid, Face face, const ThermalWall& condition, const Medium& medium)
     : grid_(grid),
       face_(face),
@@ -101,6 +101,11 @@ void Wall::impose(const Field<double>& field, WallRole role) const {
 void Wall::set_times(std::int64_t first_step, std::span<const double> times) {
   value_.set_times(first_step, times);
   coefficient_.set_times(first_step, times);
+  // Other bad values show in the temperatures; a negative coefficient might not.
+  for (std::int64_t i = 0; coefficient_.expression().depends_on_time() && i < std::ssize(times);
+       ++i) {
+    coefficient_.check_values(first_step + i, 0);
+  }
 }
 
 void Wall::check_values(std::int64_t step) const {

@@ -9,6 +9,12 @@ namespace cartwright::detail {
 
 enum class WallKind { flux, temperature, convection };
 
+/// The flux, the temperature or the ambient temperature.
+Expression value_of(const ThermalWall& wall);
+
+/// Zero but for convection.
+Expression coefficient_of(const ThermalWall& wall);
+
 /// Every thermal wall makes its ghost cell `slope * inner + offset`.
 struct GhostRule {
   double slope;
@@ -43,6 +49,8 @@ class Wall {
 
   [[nodiscard]] Face face() const { return face_; }
   [[nodiscard]] WallKind kind() const { return kind_; }
+
+  [[nodiscard]] bool is_constant() const { return value_.expression().is_constant(); }
 
   /// The formula that depends on time, or null.
   [[nodiscard]] const Expression* changing() const;

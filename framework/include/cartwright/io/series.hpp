@@ -13,10 +13,17 @@ namespace cartwright {
 class SnapshotSeries {
  public:
   explicit SnapshotSeries(std::filesystem::path folder, std::string name = "fields");
+  SnapshotSeries(const SnapshotSeries&) = delete;
+  SnapshotSeries& operator=(const SnapshotSeries&) = delete;
+  ~SnapshotSeries();
 
   /// Writes a snapshot, making the folder if need be, and returns its path. It replaces an
   /// earlier one of the same step. Collective.
   std::filesystem::path write(const std::vector<AnyField>& fields, const Moment& moment);
+
+  /// A long series rewrites NAME.xmf only now and then. This, like the destructor, brings it up to
+  /// date. Local.
+  void flush();
 
   /// Where the snapshot of `step` goes.
   [[nodiscard]] std::filesystem::path path_of(std::int64_t step) const;
@@ -25,6 +32,7 @@ class SnapshotSeries {
   std::filesystem::path folder_;
   std::string name_;
   std::map<std::int64_t, std::string> entries_;  // by step: the XDMF of the snapshots so far
+  std::size_t unlisted_ = 0;
 };
 
 }  // namespace cartwright

@@ -49,12 +49,14 @@ struct HeatProblem {
   std::map<Face, ThermalWall> walls = {};  ///< the others are insulated
   Expression initial_temperature = {};
   Expression source = {};  ///< W/m^3
+
+  [[nodiscard]] bool changes_in_time() const;
 };
 
 struct SteadyState {
   bool converged;
   std::int64_t iterations;
-  double residual;  ///< relative, in the 2-norm
+  double residual;  ///< in the 2-norm, over that of the best uniform temperature
 };
 
 /// All calls are collective, and give the same bits on any number of ranks.
@@ -90,17 +92,18 @@ class HeatSolver {
   void check_steady() const;
 
   /// Conjugate gradients with the diagonal as preconditioner, from the present temperature.
-  /// If no wall sets the temperature's level, the heat in the domain is kept.
+  /// If no wall sets the temperature's level, the heat in the domain is kept. A residual down at
+  /// the rounding error of the temperatures meets any tolerance that a double can express.
   SteadyState solve_steady(double tolerance,
                            const std::function<void(const SteadyState&)>& on_iteration = {});
 
-  /// The 2-norm over the cells of the net heat that flows in, W/m^3. It is 0 at steady state.
+  /// The sum over the cells of the net heat that each gains or loses, W. It is 0 at steady state.
   [[nodiscard]] double imbalance() const;
 
   /// Throws an Error unless every temperature is finite.
   void check_finite() const;
 
-  [[nodiscard]] std::int64_t step() const;
+  [[nodiscard]] std::int64_t steps_taken() const;
   [[nodiscard]] double time() const;
   [[nodiscard]] const Field<double>& temperature() const;
 
