@@ -7,14 +7,14 @@ cartwright_layer(framework
     grid/boundary.hpp grid/box.hpp grid/field.hpp grid/field_view.hpp grid/for_each_cell.hpp
     grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp grid/reduce.hpp
     grid/sweep.hpp
-    io/hdf5.hpp io/replace_file.hpp io/series.hpp
+    io/hdf5.hpp io/series.hpp
   SOURCES
     version.cpp
     comm/buffer.cpp comm/collectives.cpp comm/communicator.cpp comm/environment.cpp
     comm/exact_sum.cpp comm/request.cpp comm/strided_copy.cpp
     grid/field.cpp grid/gather.cpp grid/grid.cpp grid/halo.cpp grid/halo_regions.cpp grid/loops.cpp
     grid/memory.cpp grid/pass.cpp grid/storage.cpp
-    io/hdf5_file.cpp io/read_hdf5.cpp io/replace_file.cpp io/series.cpp io/write_hdf5.cpp
+    io/hdf5_file.cpp io/read_hdf5.cpp io/series.cpp io/write_hdf5.cpp
   PUBLIC cartwright_mapping_mpi Kokkos::kokkos
   PRIVATE HDF5::HDF5)
 

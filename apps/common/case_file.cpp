@@ -1,5 +1,6 @@
 #include "common/case_file.hpp"
 
+#include <cartwright/detail/files.hpp>
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
@@ -7,8 +8,6 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <map>
 
 namespace cartwright::app {
@@ -20,28 +19,6 @@ using Kind = CaseNode::Kind;
 constexpr std::size_t most_bytes = 1 << 22;
 constexpr int most_values = 200'000;
 constexpr int deepest_nesting = 32;
-
-std::string read_text(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(most_bytes + 1, '\0');
-  if (file) file.read(text.data(), std::ssize(text));
-  if (!file.is_open() || file.bad()) {
-    throw InputError(fmt::format("cannot read the case file '{}': {}", path.string(),
-                                 std::generic_category().message(errno)));
-  }
-  text.resize(file.gcount());
-  if (text.size() > most_bytes) {
-    throw InputError(fmt::format("{}: a case file may have {} at most; is this the right file?",
-                                 path.string(), detail::format_bytes(most_bytes)));
-  }
-  return text;
-}
-
-/// Old Macs end lines with a lone carriage return, which yaml-cpp does not take for a line break.
-std::string with_line_feeds(std::string text) {
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return text;
-}
 
 std::string child_path(const std::string& parent, const std::string& key) {
   return parent.empty() ? key : fmt::format("{}.{}", parent, key);
@@ -210,7 +187,7 @@ CaseNode load_case(const Communicator& comm, const std::filesystem::path& path,
                    const std::vector<std::string>& overrides) {
   std::string text;
   comm.fail_together([&] {
-    if (comm.rank() == 0) text = with_line_feeds(read_text(path));
+    if (comm.rank() == 0) text = detail::read_text(path, "case file", most_bytes);
   });
   comm.bcast(text);
   CaseNode root;

@@ -1,7 +1,7 @@
 #include "common/history.hpp"
 
+#include <cartwright/detail/files.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/io/replace_file.hpp>
 
 #include <fmt/format.h>
 
@@ -35,7 +35,7 @@ void History::add(const Moment& moment, const Measurements& measurements) {
 void History::flush() {
   if (pending_.empty()) return;
   if (written_bytes_ == 0) {
-    replace_file(path_, pending_);
+    detail::replace_file(path_, pending_);
   } else if (!(std::ofstream(path_, std::ios::app | std::ios::binary) << pending_ << std::flush)) {
     const std::string reason = std::generic_category().message(errno);
     std::error_code gone;

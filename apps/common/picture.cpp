@@ -1,7 +1,7 @@
 #include "common/picture.hpp"
 
+#include <cartwright/detail/files.hpp>
 #include <cartwright/grid/gather.hpp>
-#include <cartwright/io/replace_file.hpp>
 
 #include "common/font.hpp"
 
@@ -207,7 +207,7 @@ void write_picture(const std::filesystem::path& path, const PictureContent& cont
       content.regions ? gather(*content.regions, slice.cells) : std::vector<std::uint8_t>{};
   grid.comm().fail_together([&] {
     if (grid.comm().rank() != 0) return;
-    replace_file(path, draw(slice, values, regions, content.title + slice.caption).png());
+    detail::replace_file(path, draw(slice, values, regions, content.title + slice.caption).png());
   });
 }
 

@@ -1,6 +1,6 @@
 #include "common/recorder.hpp"
 
-#include <cartwright/io/replace_file.hpp>
+#include <cartwright/detail/files.hpp>
 
 #include <fmt/format.h>
 
@@ -86,7 +86,7 @@ void Recorder::finish(const Summary& summary, const Console& console) {
   grid_.comm().fail_together([&] {
     if (series_) series_->flush();
     if (grid_.comm().rank() == 0)
-      replace_file(folder_.path() / "summary.json", summary.json(grid_));
+      detail::replace_file(folder_.path() / "summary.json", summary.json(grid_));
   });
   folder_.commit();
   for (const Measurement& each : summary.measurements) {

@@ -1,13 +1,13 @@
 #include "common/report.hpp"
 
 #include <cartwright/detail/text.hpp>
+#include <cartwright/mapping/mpi.hpp>
 #include <cartwright/version.hpp>
 
 #include <fmt/format.h>
 #include <Kokkos_Core.hpp>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <cstdio>
 
 namespace cartwright::app {
@@ -17,18 +17,6 @@ int threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
 
 std::string counted(int count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string describe_placement(const Placement& placement) {
-  const int nodes = std::ranges::max(placement.node_of) + 1;
-  std::string text = fmt::format("{} on {}", placement.method, counted(nodes, "node"));
-  const auto bytes = static_cast<double>(placement.cost.j_sum);
-  const auto blocked = static_cast<double>(placement.blocked_cost.j_sum);
-  if (nodes > 1) {
-    text += fmt::format(": {} between nodes a step, against {} for blocked",
-                        detail::format_bytes(bytes), detail::format_bytes(blocked));
-  }
-  return text;
 }
 
 }  // namespace
@@ -50,7 +38,12 @@ void Console::describe(const Grid& grid, double bytes_per_rank) const {
        fmt::format("{} cells ({}) on {} ({}), {} each", blocks.cell_count(),
                    detail::format_extents(blocks.cells()), counted(ranks, "rank"),
                    detail::format_extents(blocks.naming().dims()), counted(threads(), "thread")));
-  line("mapping", describe_placement(*grid.comm().placement()));
+  line("mapping", cartwright::describe(*grid.comm().placement(), /*in_bytes=*/true));
+  const Machine machine = detect_machine(grid.comm().handle());
+  if (const auto advice =
+          speaks() ? advise_fewer_ranks(blocks, grid.stencil(), machine) : std::nullopt) {
+    line("advice", cartwright::describe(*advice));
+  }
   line("memory",
        fmt::format("{} for fields, {} a rank", detail::format_bytes(bytes_per_rank * ranks),
                    detail::format_bytes(bytes_per_rank)));

@@ -20,7 +20,7 @@ class Console {
   void line(const std::string& topic, const std::string& text) const;
   void warn(const std::string& text) const;
 
-  /// The cells, the ranks, their placement and the memory.
+  /// The cells, the ranks, their placement and the memory. Collective.
   void describe(const Grid& grid, double bytes_per_rank) const;
 
  private:

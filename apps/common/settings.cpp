@@ -23,7 +23,10 @@ void check_inside(const CaseNode& node, const GridSpec& grid, int axis, double c
 }
 
 void read_parallel(const CaseNode& parallel, GridSpec& grid) {
-  parallel.expect_keys({"mapping", "dims"});
+  parallel.expect_keys({"mapping", "objective", "dims"});
+  if (const CaseNode* objective = parallel.find("objective")) {
+    grid.objective = objective->word({"sum", "max"}) == "sum" ? Objective::sum : Objective::max;
+  }
   if (const CaseNode* mapping = parallel.find("mapping"))
     grid.mapping = mapping->word(placement_methods());
   if (const CaseNode* dims = parallel.find("dims")) {

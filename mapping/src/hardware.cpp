@@ -37,29 +37,42 @@ int index_of_holder(hwloc_topology_t topology, hwloc_obj_type_t type, hwloc_cons
 
 }  // namespace
 
-Hardware::Hardware(const char* synthetic_description) {
+Hardware::Hardware() {
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) throw Error("hwloc could not start");
   topology_.reset(topology, hwloc_topology_destroy);
-  if (synthetic_description != nullptr &&
-      hwloc_topology_set_synthetic(topology, synthetic_description) != 0) {
-    throw InputError(
-        fmt::format("hwloc cannot read the topology '{}'; an example is "
-                    "'package:2 core:8 pu:2'",
-                    synthetic_description));
-  }
   // With the parts outside its cpuset, every rank of a node numbers the hardware alike.
   hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-  if (hwloc_topology_load(topology) != 0) throw Error("hwloc could not load the node's topology");
 }
 
+bool Hardware::load() { return hwloc_topology_load(topology_.get()) == 0; }
+
 const Hardware& Hardware::here() {
-  static const Hardware hardware(nullptr);
-  return hardware;
+  static const Hardware found = [] {
+    Hardware hardware;
+    if (!hardware.load()) throw Error("hwloc could not load the node's topology");
+    return hardware;
+  }();
+  return found;
 }
 
 Hardware Hardware::synthetic(const std::string& description) {
-  return Hardware(description.c_str());
+  Hardware hardware;
+  if (hwloc_topology_set_synthetic(hardware.topology_.get(), description.c_str()) != 0 ||
+      !hardware.load()) {
+    throw InputError(fmt::format(
+        "hwloc cannot read the topology '{}'; an example is 'package:2 core:8 pu:2'", description));
+  }
+  return hardware;
+}
+
+Hardware Hardware::from_xml(const std::filesystem::path& path) {
+  Hardware hardware;
+  if (hwloc_topology_set_xml(hardware.topology_.get(), path.c_str()) != 0 || !hardware.load()) {
+    throw InputError(fmt::format(
+        "hwloc cannot read the topology in '{}'; save one with 'lstopo FILE.xml'", path.string()));
+  }
+  return hardware;
 }
 
 int Hardware::packages() const { return count(topology_.get(), HWLOC_OBJ_PACKAGE); }
@@ -100,6 +113,29 @@ Location Hardware::locate(std::span<const int> processors) const {
           .numa_domain = holder(HWLOC_OBJ_NUMANODE),
           .cache = holder(last_level_cache(topology_.get())),
           .core = holder(HWLOC_OBJ_CORE)};
+}
+
+Machine Hardware::bind_to_cores(const Machine& machine) const {
+  std::vector<Location> cores;
+  hwloc_obj_t core = nullptr;
+  while ((core = hwloc_get_next_obj_by_type(topology_.get(), HWLOC_OBJ_CORE, core)) != nullptr) {
+    cores.push_back(locate(std::array{hwloc_bitmap_first(core->cpuset)}));
+  }
+  const int fullest = std::ranges::max(machine.node_sizes());
+  if (fullest > std::ssize(cores)) {
+    throw InputError(
+        fmt::format("a node has {} ranks, but the topology has {} cores; it needs one for each",
+                    fullest, cores.size()));
+  }
+  std::vector<Location> locations(machine.ranks());
+  std::vector<int> taken(machine.nodes());
+  for (int rank = 0; rank < machine.ranks(); ++rank) {
+    const Location& outer = machine.location(rank);
+    locations[rank] = cores[taken[outer.node]++];
+    locations[rank].site = outer.site;
+    locations[rank].node = outer.node;
+  }
+  return Machine(std::move(locations));
 }
 
 }  // namespace cartwright

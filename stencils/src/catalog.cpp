@@ -65,6 +65,26 @@ Stencil von_neumann(int dimension, int radius) {
 
 Stencil moore(int dimension, int radius) { return Family("moore", false).make(dimension, radius); }
 
+Stencil Stencil::parse_offsets(std::string_view text) {
+  std::vector<Offset> offsets;
+  for (const std::string_view item : detail::split(text, ';')) {
+    if (item.empty()) continue;
+    Offset& offset = offsets.emplace_back();
+    for (const std::string_view entry : detail::split(item, ',')) {
+      const auto step = detail::parse_integer(entry);
+      if (!step || *step != static_cast<int>(*step)) {
+        throw InputError(
+            fmt::format("cannot read '{}' in the offset '{}'; write whole numbers with commas "
+                        "between the axes and semicolons between the offsets, as in '1,0;-1,0'",
+                        entry, item),
+            "stencil");
+      }
+      offset.push_back(static_cast<int>(*step));
+    }
+  }
+  return Stencil(std::move(offsets));
+}
+
 Stencil Stencil::named(std::string_view name, std::optional<int> dimension) {
   const std::string lower = detail::lowercase(name);
   const auto parts = detail::split(lower, ':');

@@ -91,11 +91,17 @@ int RankGroup::next_tag() {
   return last_tag;
 }
 
-Communicator CommunicatorAccess::reordered(const Communicator& comm, const ProcessGraph& graph,
-                                           std::string_view mapping) {
+Machine CommunicatorAccess::machine(const Communicator& comm) {
+  return detect_machine(comm.group_->library.get());
+}
+
+Communicator CommunicatorAccess::reordered(const Communicator& comm, const Machine& machine,
+                                           const ProcessGraph& graph, std::string_view mapping,
+                                           Objective objective) {
   if (lowercase(trim(mapping)) == "none") return comm.base().with_naming(graph.naming());
   MPI_Comm parent = comm.group_->library.get();
-  Placement placement = place(graph, detect_machine(parent), mapping);
+  Placement placement =
+      share_placement(parent, [&] { return place(graph, machine, mapping, objective); });
   Communicator placed;
   placed.group_ = std::make_shared<RankGroup>(apply_placement(parent, placement), Owner::us);
   placed.group_->placement = std::move(placement);
@@ -175,9 +181,11 @@ const CartesianNaming& Communicator::naming() const {
   return *naming_;
 }
 
-Communicator Communicator::make_graph(const Stencil& stencil, std::string_view mapping) const {
+Communicator Communicator::make_graph(const Stencil& stencil, std::string_view mapping,
+                                      Objective objective) const {
   const ProcessGraph graph(naming(), stencil);
-  const Communicator placed = detail::CommunicatorAccess::reordered(*this, graph, mapping);
+  const Communicator placed = detail::CommunicatorAccess::reordered(
+      *this, detail::CommunicatorAccess::machine(*this), graph, mapping, objective);
   const std::vector<std::int64_t> ones(graph.offsets().size(), 1);
   return detail::CommunicatorAccess::with_edges(
       placed, naming().neighborhood(placed.rank(), graph.offsets()), ones, ones);

@@ -54,8 +54,11 @@ struct CommunicatorAccess {
   static const std::shared_ptr<RankGroup>& group(const Communicator& comm) { return comm.group_; }
 
   /// The ranks placed for `graph`, fully connected and named as it is.
-  static Communicator reordered(const Communicator& comm, const ProcessGraph& graph,
-                                std::string_view mapping);
+  static Communicator reordered(const Communicator& comm, const Machine& machine,
+                                const ProcessGraph& graph, std::string_view mapping,
+                                Objective objective);
+
+  static Machine machine(const Communicator& comm);
 
   /// A graph on the ranks as they are, with one weight for each source and each destination.
   static Communicator with_edges(const Communicator& comm, Neighborhood neighborhood,

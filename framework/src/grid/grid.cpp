@@ -41,6 +41,20 @@ Geometry make_geometry(const GridSpec& spec) {
   return geometry;
 }
 
+/// One rank chooses for all, so that they cannot disagree.
+Decomposition choose_blocks(const Communicator& comm, const GridSpec& spec,
+                            const Machine& machine) {
+  std::vector<int> dims(spec.cells.size());
+  comm.fail_together([&] {
+    if (comm.rank() != 0) return;
+    dims = decompose(spec.cells, spec.stencil, machine, spec.periodic, spec.dims, spec.objective)
+               .naming()
+               .dims();
+  });
+  comm.bcast(dims);
+  return {spec.cells, CartesianNaming(dims, spec.periodic)};
+}
+
 int count_ranks_on_node(const Communicator& comm) {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(detail::CommunicatorAccess::group(comm)->library.get(), MPI_COMM_TYPE_SHARED,
@@ -58,10 +72,11 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
     throw Error("Kokkos is not running; make a cartwright::Environment first");
   }
   const Geometry geometry = make_geometry(spec);
-  const Decomposition blocks =
-      decompose(spec.cells, spec.stencil, comm.size(), spec.periodic, spec.dims);
+  const Machine machine = detail::CommunicatorAccess::machine(comm);
+  const Decomposition blocks = choose_blocks(comm.base(), spec, machine);
   const Communicator placed = detail::CommunicatorAccess::reordered(
-      comm, ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping);
+      comm, machine, ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping,
+      spec.objective);
 
   Box all{{0, 0, 0}, {1, 1, 1}};
   Box mine = all;

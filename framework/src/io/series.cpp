@@ -1,8 +1,8 @@
 #include <cartwright/io/series.hpp>
 
+#include <cartwright/detail/files.hpp>
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/io/replace_file.hpp>
 
 #include "grid/state.hpp"
 #include "io/hdf5_file.hpp"
@@ -86,15 +86,16 @@ void SnapshotSeries::flush() {
   if (std::exchange(unlisted_, 0) == 0) return;
   std::string snapshots;
   for (const auto& [step, entry] : entries_) snapshots += entry;
-  replace_file(folder_ / (name_ + ".xmf"),
-               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-               "<Xdmf Version=\"2.0\">\n"
-               "  <Domain>\n"
-               "    <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
-                   snapshots +
-                   "    </Grid>\n"
-                   "  </Domain>\n"
-                   "</Xdmf>\n");
+  detail::replace_file(
+      folder_ / (name_ + ".xmf"),
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<Xdmf Version=\"2.0\">\n"
+      "  <Domain>\n"
+      "    <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n" +
+          snapshots +
+          "    </Grid>\n"
+          "  </Domain>\n"
+          "</Xdmf>\n");
 }
 
 std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {

@@ -1,8 +1,8 @@
 #include <cartwright/io/hdf5.hpp>
 
+#include <cartwright/detail/files.hpp>
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/io/replace_file.hpp>
 
 #include "grid/state.hpp"
 #include "io/hdf5_file.hpp"

@@ -4,36 +4,19 @@
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/hardware.hpp>
 
+#include "plain_mpi.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 
 namespace cartwright {
 namespace {
 
-int rank_in(MPI_Comm comm) {
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
-  return rank;
-}
-
-int size_of(MPI_Comm comm) {
-  int size = 0;
-  MPI_Comm_size(comm, &size);
-  return size;
-}
-
-/// Launchers do not always pass the environment to every node, so rank 0 speaks for all.
-std::string declared_layout(MPI_Comm comm) {
-  const char* value = std::getenv("CARTWRIGHT_NODES");
-  std::string spec(detail::trim(value == nullptr ? "" : value));
-  auto length = static_cast<int>(spec.size());
-  MPI_Bcast(&length, 1, MPI_INT, 0, comm);
-  spec.resize(length);
-  MPI_Bcast(spec.data(), length, MPI_CHAR, 0, comm);
-  return spec;
-}
+using detail::rank_in;
+using detail::size_of;
 
 Location declared_location(const std::string& spec) {
   try {
@@ -49,6 +32,16 @@ Location declared_location(const std::string& spec) {
   }
 }
 
+/// A label for the switch that Slurm names before the node, as in "spine1.leaf4.node17".
+int slurm_site() {
+  const char* value = std::getenv("SLURM_TOPOLOGY_ADDR");
+  const std::string_view address = value == nullptr ? "" : value;
+  const std::size_t last_dot = address.rfind('.');
+  if (last_dot == std::string_view::npos) return 0;
+  return static_cast<int>(std::hash<std::string_view>{}(address.substr(0, last_dot)) >> 1U &
+                          0x7fffffffU);
+}
+
 /// A node is labelled by its lowest rank.
 Location detected_location(MPI_Comm comm) {
   const Hardware& hardware = Hardware::here();
@@ -56,6 +49,8 @@ Location detected_location(MPI_Comm comm) {
   location.node = rank_in(comm);
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, location.node, MPI_INFO_NULL, &node);
+  location.site = slurm_site();
+  MPI_Bcast(&location.site, 1, MPI_INT, 0, node);
   MPI_Bcast(&location.node, 1, MPI_INT, 0, node);
   MPI_Comm_free(&node);
   return location;
@@ -64,12 +59,41 @@ Location detected_location(MPI_Comm comm) {
 }  // namespace
 
 Machine detect_machine(MPI_Comm comm) {
-  const std::string spec = declared_layout(comm);
+  const std::string spec = detail::shared_setting(comm, "CARTWRIGHT_NODES");
   const Location mine = spec.empty() ? detected_location(comm) : declared_location(spec);
   std::vector<Location> locations(size_of(comm));
   constexpr int ints = sizeof(Location) / sizeof(int);
   MPI_Allgather(&mine, ints, MPI_INT, locations.data(), ints, MPI_INT, comm);
+  // Sites are numbered as they first appear, like nodes.
+  std::map<int, int> sites;
+  for (Location& location : locations) {
+    location.site = sites.try_emplace(location.site, static_cast<int>(sites.size())).first->second;
+  }
   return Machine(std::move(locations));
+}
+
+Placement share_placement(MPI_Comm comm, const std::function<Placement()>& search) {
+  Placement placement;
+  std::string failure;
+  std::string setting;
+  try {
+    if (rank_in(comm) == 0) placement = search();
+  } catch (const InputError& error) {
+    failure = error.what();
+    setting = error.setting();
+  }
+  detail::share(comm, failure);
+  if (!failure.empty()) {
+    detail::share(comm, setting);
+    throw InputError(failure, setting);
+  }
+  detail::share(comm, placement.method);
+  detail::share(comm, placement.rank_at);
+  detail::share(comm, placement.node_of);
+  for (PlacementCost* cost : {&placement.cost, &placement.blocked_cost}) {
+    MPI_Bcast(cost, sizeof *cost, MPI_BYTE, 0, comm);
+  }
+  return placement;
 }
 
 MPI_Comm apply_placement(MPI_Comm comm, const Placement& placement) {

@@ -30,6 +30,9 @@ class Stencil {
   /// need `dimension`; a lattice is checked against it when it is given.
   static Stencil named(std::string_view name, std::optional<int> dimension = {});
 
+  /// Reads a list of offsets such as "1,0;-1,0".
+  static Stencil parse_offsets(std::string_view text);
+
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] int dimension() const { return static_cast<int>(offsets_.front().size()); }
   [[nodiscard]] int size() const { return static_cast<int>(offsets_.size()); }

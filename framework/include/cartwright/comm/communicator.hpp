@@ -57,8 +57,8 @@ class Communicator {
   /// The graph in which every rank sends to the ranks at the stencil's neighbors and receives from
   /// those at their opposites. The method `mapping` reorders the ranks; "none" keeps them.
   /// Needs a naming. Collective.
-  [[nodiscard]] Communicator make_graph(const Stencil& stencil,
-                                        std::string_view mapping = "best") const;
+  [[nodiscard]] Communicator make_graph(const Stencil& stencil, std::string_view mapping = "best",
+                                        Objective objective = Objective::sum) const;
 
   /// How the ranks were last reordered, or null if they never were.
   [[nodiscard]] const Placement* placement() const;

@@ -2,7 +2,7 @@
 
 #include <cartwright/comm/communicator.hpp>
 #include <cartwright/grid/box.hpp>
-#include <cartwright/mapping/decomposition.hpp>
+#include <cartwright/mapping/process_grid.hpp>
 #include <cartwright/stencil.hpp>
 
 #include <memory>
@@ -18,14 +18,15 @@ struct GridState;
 
 /// Lists have one entry an axis; an empty one takes the default.
 struct GridSpec {
-  std::vector<int> cells;           ///< 1 to 3 axes
-  Stencil stencil;                  ///< the cells that an update reads, beside its own
-  std::vector<bool> periodic = {};  ///< by default no axis is
-  std::vector<double> size = {};    ///< the lengths; by default a cell is 1 long
-  std::vector<double> origin = {};  ///< the lowest corner; by default 0
-  std::vector<int> dims = {};       ///< the process grid; by default it is chosen
-  std::string mapping = "best";     ///< a placement method, or "none" to keep the ranks' order
-  int bytes_per_cell = 8;           ///< scales the weights of the graph's edges
+  std::vector<int> cells;                ///< 1 to 3 axes
+  Stencil stencil;                       ///< the cells that an update reads, beside its own
+  std::vector<bool> periodic = {};       ///< by default no axis is
+  std::vector<double> size = {};         ///< the lengths; by default a cell is 1 long
+  std::vector<double> origin = {};       ///< the lowest corner; by default 0
+  std::vector<int> dims = {};            ///< the process grid; by default it is chosen
+  std::string mapping = "best";          ///< a placement method, or "none" to keep the ranks' order
+  Objective objective = Objective::sum;  ///< of the placement: all traffic, or the busiest node's
+  int bytes_per_cell = 8;                ///< scales the weights of the graph's edges
 };
 
 /// A Cartesian grid of cells, cut into one block a rank, with the ranks placed on the machine to

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cartwright/naming.hpp>
-#include <cartwright/stencil.hpp>
 
 #include <cstdint>
 #include <vector>
@@ -34,11 +33,5 @@ class Decomposition {
   std::vector<int> cells_;
   CartesianNaming naming_;
 };
-
-/// Cuts `cells` for `ranks` ranks so that no cut makes a block thinner than the stencil's reach.
-/// Given `dims`, it checks them. Otherwise it chooses the process grid whose busiest rank has the
-/// least to compute and exchange. A refusal names a rank count that works.
-Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, int ranks,
-                        const std::vector<bool>& periodic = {}, const std::vector<int>& dims = {});
 
 }  // namespace cartwright

@@ -3,6 +3,7 @@
 #include <cartwright/mapping/machine.hpp>
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <span>
 #include <string>
@@ -21,6 +22,9 @@ class Hardware {
   /// A node in hwloc's synthetic notation, such as "package:2 numa:2 core:8 pu:2".
   static Hardware synthetic(const std::string& description);
 
+  /// A node as `lstopo FILE.xml` saved it.
+  static Hardware from_xml(const std::filesystem::path& path);
+
   [[nodiscard]] int packages() const;
   [[nodiscard]] int numa_domains() const;
   [[nodiscard]] int last_level_caches() const;
@@ -35,8 +39,12 @@ class Hardware {
   /// The parts of the node that hold all of `processors`. Site and node are left at 0.
   [[nodiscard]] Location locate(std::span<const int> processors) const;
 
+  /// `machine` with this inside on every node, and a node's ranks bound to its cores in turn.
+  [[nodiscard]] Machine bind_to_cores(const Machine& machine) const;
+
  private:
-  explicit Hardware(const char* synthetic_description);
+  Hardware();
+  bool load();
 
   std::shared_ptr<hwloc_topology> topology_;
 };

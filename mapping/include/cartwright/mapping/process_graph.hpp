@@ -18,7 +18,7 @@ class ProcessGraph {
 
   /// The halo exchange that a stencil of cells causes, with bytes on the edges. A cell offset
   /// (1, 1) reads across two faces and a corner, and so makes three edges. Blocks must be as thick
-  /// as the stencil reaches, as `decompose` makes them.
+  /// as the stencil reaches, as `decompose` cuts them.
   ProcessGraph(const Decomposition& blocks, const Stencil& stencil, int bytes_per_cell);
 
   [[nodiscard]] const CartesianNaming& naming() const { return naming_; }
@@ -27,6 +27,11 @@ class ProcessGraph {
 
   /// The weights of the edges that leave the position at `coords`, one an offset.
   [[nodiscard]] std::span<const std::int64_t> weights(std::span<const int> coords) const;
+
+  /// The least weight that each offset has anywhere.
+  [[nodiscard]] std::span<const std::int64_t> least_weights() const {
+    return std::span(weights_).first(offsets_.size());
+  }
 
   /// Calls `visit(from, to, weight)` for every edge that stays on the grid, in order of `from`.
   template <class Visit>

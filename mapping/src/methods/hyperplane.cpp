@@ -1,4 +1,4 @@
-#include "methods.hpp"
+#include "methods/methods.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -37,14 +37,13 @@ class Hyperplane {
 
   PositionList list() && {
     positions_.reserve(naming_.size());
-    list_box(Coords(naming_.dimension(), 0), naming_.dims());
+    bisect(Coords(naming_.dimension(), 0), naming_.dims());
     return std::move(positions_);
   }
 
  private:
-  void list_box(Coords low, std::vector<int> extents) {
-    std::vector<int> axes(extents.size());
-    std::iota(axes.begin(), axes.end(), 0);
+  void bisect(Coords low, std::vector<int> extents) {
+    std::vector<int> axes = first_integers(extents.size());
     std::ranges::sort(axes, {}, [&](int a) { return std::tuple(scores_[a], -extents[a], a); });
     const int volume = std::accumulate(extents.begin(), extents.end(), 1, std::multiplies{});
     for (std::size_t i = 0; volume > 2 * node_size_ && i < axes.size(); ++i) {
@@ -55,23 +54,13 @@ class Hyperplane {
       if (layers == 0) continue;
       if (low[axis] + extent / 2 >= naming_.dims()[axis] / 2) layers = extent - layers;
       extents[axis] = layers;
-      list_box(low, extents);
+      bisect(low, extents);
       low[axis] += layers;
       extents[axis] = extent - layers;
-      list_box(std::move(low), std::move(extents));
+      bisect(std::move(low), std::move(extents));
       return;
     }
-    list_in_order(naming_.rank(low), axes, extents);
-  }
-
-  void list_in_order(int position, std::span<const int> axes, const std::vector<int>& extents) {
-    if (axes.empty()) {
-      positions_.push_back(position);
-      return;
-    }
-    for (int i = 0; i < extents[axes.front()]; ++i) {
-      list_in_order(position + i * naming_.stride(axes.front()), axes.subspan(1), extents);
-    }
+    list_box(positions_, naming_, naming_.rank(low), extents, axes);
   }
 
   CartesianNaming naming_;

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cartwright/mapping/placement.hpp>
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cartwright {
+
+enum class Launcher {
+  open_mpi,  ///< a rankfile, for versions 4 and 5
+  slurm,     ///< for SLURM_HOSTFILE with --distribution=arbitrary
+  cray,      ///< MPICH_RANK_ORDER
+};
+
+/// The file that makes a launcher start rank r at position r. The program must not reorder again.
+/// `hosts` names the nodes in order. Only Slurm needs them.
+std::string launcher_file(Launcher launcher, const Placement& placement, const Machine& machine,
+                          std::span<const std::string> hosts = {});
+
+/// The distinct hosts in a file, in order. It may be an Open MPI host file ("node1 slots=48"), an
+/// MPICH one ("node1:48"), or have a line for each rank.
+std::vector<std::string> read_hosts(const std::filesystem::path& path);
+
+}  // namespace cartwright

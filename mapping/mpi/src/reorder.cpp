@@ -1,0 +1,225 @@
+#include <cartwright/mapping/reorder.h>
+
+#include <cartwright/error.hpp>
+#include <cartwright/mapping/mpi.hpp>
+
+#include "plain_mpi.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace cartwright {
+namespace {
+
+using detail::rank_in;
+using detail::shared_setting;
+using detail::size_of;
+
+thread_local std::string last_error;
+
+/// A communicator of our own, freed at the end.
+class Scratch {
+ public:
+  explicit Scratch(MPI_Comm comm) : comm_(comm) {}
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    if (comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
+  }
+  operator MPI_Comm() const { return comm_; }
+
+ private:
+  MPI_Comm comm_;
+};
+
+/// The first `count` ranks, without a topology; null on the others.
+MPI_Comm first_ranks(MPI_Comm comm, int count) {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(comm, rank_in(comm) < count ? 0 : MPI_UNDEFINED, 0, &part);
+  return part;
+}
+
+/// Names the environment variable in an error that its value causes.
+template <class Read>
+auto reading(const char* variable, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", variable, error.what()));
+  }
+}
+
+Objective objective_setting(MPI_Comm comm) {
+  const std::string name = detail::lowercase(shared_setting(comm, "CARTWRIGHT_OBJECTIVE"));
+  if (name == "max") return Objective::max;
+  if (name.empty() || name == "sum") return Objective::sum;
+  throw InputError(
+      fmt::format("CARTWRIGHT_OBJECTIVE: unknown objective '{}'; give sum or max", name));
+}
+
+void announce(MPI_Comm comm, const std::string& what, const Placement& placement) {
+  const char* verbose = std::getenv("CARTWRIGHT_VERBOSE");
+  if (rank_in(comm) != 0 || verbose == nullptr || *verbose == '\0' || *verbose == '0') return;
+  fmt::print(stderr, "cartwright: {}: {}\n", what, describe(placement, /*in_bytes=*/false));
+}
+
+ProcessGraph graph_of(const CartesianNaming& naming, std::string_view stencil) {
+  if (stencil.empty()) return {naming, von_neumann(naming.dimension())};
+  const bool is_list = stencil.find_first_of("+-0123456789") == 0;
+  return {naming,
+          is_list ? Stencil::parse_offsets(stencil) : Stencil::named(stencil, naming.dimension())};
+}
+
+/// The first ranks of `machine`.
+Machine first_of(const Machine& machine, int count) {
+  std::vector<Location> locations(count);
+  for (int rank = 0; rank < count; ++rank) locations[rank] = machine.location(rank);
+  return Machine(std::move(locations));
+}
+
+int create_cart(MPI_Comm comm, int ndims, const int* dims, const int* periods, const char* stencil,
+                MPI_Comm* cart) {
+  if (ndims <= 0) return MPI_Cart_create(comm, ndims, dims, periods, /*reorder=*/0, cart);
+  const CartesianNaming naming({dims, dims + ndims}, {periods, periods + ndims});
+  if (naming.size() > size_of(comm)) {
+    throw InputError(fmt::format("the grid {} needs {} ranks and the communicator has {}",
+                                 detail::format_extents(naming.dims()), naming.size(),
+                                 size_of(comm)));
+  }
+  const std::string setting = shared_setting(comm, "CARTWRIGHT_STENCIL");
+  const ProcessGraph graph =
+      stencil != nullptr ? graph_of(naming, detail::trim(stencil))
+                         : reading("CARTWRIGHT_STENCIL", [&] { return graph_of(naming, setting); });
+  const std::string method = shared_setting(comm, "CARTWRIGHT_MAPPING");
+  const Objective objective = objective_setting(comm);
+  const Machine machine = first_of(detect_machine(comm), naming.size());
+  const Placement placement = share_placement(comm, [&] {
+    return reading("CARTWRIGHT_MAPPING", [&] {
+      return place(graph, machine, method.empty() ? "best" : method, objective);
+    });
+  });
+  announce(comm, detail::format_extents(naming.dims()) + " grid", placement);
+
+  *cart = MPI_COMM_NULL;
+  const Scratch members(first_ranks(comm, naming.size()));
+  if (members == MPI_COMM_NULL) return MPI_SUCCESS;
+  return MPI_Cart_create(Scratch(apply_placement(members, placement)), ndims, dims, periods,
+                         /*reorder=*/0, cart);
+}
+
+/// One vertex of a dist graph, as a message.
+class Vertex {
+ public:
+  Vertex(int indegree, const int* sources, const int* source_weights, int outdegree,
+         const int* destinations, const int* destination_weights)
+      : words_{indegree, outdegree, source_weights != MPI_UNWEIGHTED ? 1 : 0} {
+    const auto append = [&](const int* values, int count) {
+      for (int i = 0; i < count; ++i) words_.push_back(values == MPI_UNWEIGHTED ? 1 : values[i]);
+    };
+    append(sources, indegree);
+    append(source_weights, indegree);
+    append(destinations, outdegree);
+    append(destination_weights, outdegree);
+  }
+
+  /// All ranks' outgoing edges, on rank 0. Those to MPI_PROC_NULL carry nothing.
+  [[nodiscard]] std::vector<GraphEdge> gather_edges(MPI_Comm comm) const {
+    const int size = size_of(comm);
+    const int mine = 2 * outdegree();
+    std::vector<int> counts(size);
+    MPI_Gather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm);
+    std::vector<int> starts(size + 1);
+    std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
+    std::vector<int> all(starts.back());
+    MPI_Gatherv(destinations(), mine, MPI_INT, all.data(), counts.data(), starts.data(), MPI_INT, 0,
+                comm);
+    std::vector<GraphEdge> edges;
+    for (int from = 0; from < size; ++from) {
+      const int degree = counts[from] / 2;
+      for (int i = starts[from]; i < starts[from] + degree; ++i) {
+        if (all[i] != MPI_PROC_NULL) edges.push_back({from, all[i], all[i + degree]});
+      }
+    }
+    return edges;
+  }
+
+  /// Sends this vertex to `to` and becomes the one from `from`.
+  void swap_with(MPI_Comm comm, int to, int from) {
+    const auto mine = static_cast<int>(words_.size());
+    int theirs = 0;
+    MPI_Sendrecv(&mine, 1, MPI_INT, to, 0, &theirs, 1, MPI_INT, from, 0, comm, MPI_STATUS_IGNORE);
+    std::vector<int> received(theirs);
+    MPI_Sendrecv(words_.data(), mine, MPI_INT, to, 0, received.data(), theirs, MPI_INT, from, 0,
+                 comm, MPI_STATUS_IGNORE);
+    words_ = std::move(received);
+  }
+
+  int create_graph(MPI_Comm comm, MPI_Info info, MPI_Comm* graph) const {
+    const bool weighted = words_[2] != 0;
+    return MPI_Dist_graph_create_adjacent(
+        comm, indegree(), sources(), weighted ? sources() + indegree() : MPI_UNWEIGHTED,
+        outdegree(), destinations(), weighted ? destinations() + outdegree() : MPI_UNWEIGHTED, info,
+        /*reorder=*/0, graph);
+  }
+
+ private:
+  [[nodiscard]] int indegree() const { return words_[0]; }
+  [[nodiscard]] int outdegree() const { return words_[1]; }
+  [[nodiscard]] const int* sources() const { return words_.data() + 3; }
+  [[nodiscard]] const int* destinations() const { return sources() + indegree() + indegree(); }
+
+  std::vector<int> words_;  // the degrees, whether it is weighted, then the four lists
+};
+
+int create_graph(MPI_Comm parent, Vertex vertex, MPI_Info info, MPI_Comm* graph) {
+  const Scratch comm(
+      first_ranks(parent, size_of(parent)));  // our messages must not meet the user's
+  const Objective objective = objective_setting(comm);
+  const Machine machine = detect_machine(comm);
+  const std::vector<GraphEdge> edges = vertex.gather_edges(comm);
+  const Placement placement =
+      share_placement(comm, [&] { return place_graph(edges, machine, objective); });
+  announce(comm, "graph", placement);
+  const Scratch placed(apply_placement(comm, placement));
+  vertex.swap_with(comm, placement.rank_at[rank_in(comm)], rank_in(placed));
+  return vertex.create_graph(placed, info, graph);
+}
+
+/// No exception may reach C. Bad arguments are met on all ranks; anything else on one.
+template <class Call>
+int guarded(MPI_Comm comm, const Call& call) noexcept {
+  try {
+    return call();
+  } catch (const InputError& error) {
+    last_error = error.what();
+    return MPI_ERR_ARG;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "cartwright: error on rank {}: {}\n", rank_in(comm), error.what());
+    return MPI_Abort(comm, 1);
+  }
+}
+
+}  // namespace
+}  // namespace cartwright
+
+int cartwright_cart_create(MPI_Comm comm, int ndims, const int dims[], const int periods[],
+                           const char* stencil, MPI_Comm* cart) {
+  return cartwright::guarded(
+      comm, [&] { return cartwright::create_cart(comm, ndims, dims, periods, stencil, cart); });
+}
+
+int cartwright_dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int sources[],
+                                          const int* sourceweights, int outdegree,
+                                          const int destinations[], const int* destweights,
+                                          MPI_Info info, MPI_Comm* graph) {
+  return cartwright::guarded(comm, [&] {
+    return cartwright::create_graph(
+        comm, {indegree, sources, sourceweights, outdegree, destinations, destweights}, info,
+        graph);
+  });
+}
+
+const char* cartwright_last_error() { return cartwright::last_error.c_str(); }

@@ -1,0 +1,84 @@
+#include "directions.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+
+namespace cartwright::detail {
+namespace {
+
+using Vector = std::vector<double>;
+
+double dot(const Vector& a, const Vector& b) {
+  double sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+/// The part of `step` that is at right angles to all of `orthogonal`.
+Vector rejection(const Offset& step, const std::vector<Vector>& orthogonal) {
+  Vector rest(step.begin(), step.end());
+  for (const Vector& other : orthogonal) {
+    const double along = dot(rest, other) / dot(other, other);
+    for (std::size_t i = 0; i < rest.size(); ++i) rest[i] -= along * other[i];
+  }
+  return rest;
+}
+
+std::int64_t length(const Offset& step) {
+  std::int64_t sum = 0;
+  for (const int entry : step) sum += std::abs(entry);
+  return sum;
+}
+
+}  // namespace
+
+std::vector<Direction> directions_of(const ProcessGraph& graph) {
+  std::map<Offset, std::int64_t, std::greater<>> weights;
+  for (std::size_t edge = 0; edge < graph.offsets().size(); ++edge) {
+    const Offset& offset = graph.offsets()[edge];
+    const bool fits = std::ranges::equal(offset, graph.naming().dims(), [](int step, int extent) {
+      return std::abs(step) < extent;
+    });
+    const std::int64_t weight = graph.least_weights()[edge];
+    if (fits && weight > 0) weights[std::max(offset, negated(offset))] += weight;
+  }
+  std::vector<Direction> directions;
+  directions.reserve(weights.size());
+  for (const auto& [step, weight] : weights) directions.push_back({step, weight});
+  std::ranges::stable_sort(directions, {},
+                           [](const Direction& d) { return std::pair(-d.weight, length(d.step)); });
+  return directions;
+}
+
+std::vector<Direction> take_independent(std::vector<Direction>& directions) {
+  std::vector<Direction> taken;
+  std::vector<Direction> left;
+  std::vector<Vector> orthogonal;
+  for (Direction& direction : directions) {
+    Vector rest = rejection(direction.step, orthogonal);
+    const bool independent = dot(rest, rest) > 1e-6;
+    if (independent) orthogonal.push_back(std::move(rest));
+    (independent ? taken : left).push_back(std::move(direction));
+  }
+  directions = std::move(left);
+  return taken;
+}
+
+std::vector<Vector> dual_basis(std::span<const Direction> basis) {
+  std::vector<Vector> forms;
+  for (const Direction& own : basis) {
+    std::vector<Vector> others;
+    for (const Direction& other : basis) {
+      if (&other != &own) others.push_back(rejection(other.step, others));
+    }
+    Vector form = rejection(own.step, others);
+    const double square = dot(form, form);
+    for (double& entry : form) entry /= square;
+    forms.push_back(std::move(form));
+  }
+  return forms;
+}
+
+}  // namespace cartwright::detail

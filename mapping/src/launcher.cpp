@@ -1,0 +1,99 @@
+#include <cartwright/mapping/launcher.hpp>
+
+#include <cartwright/detail/files.hpp>
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+namespace cartwright {
+namespace {
+
+bool is_host_name(std::string_view name) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789.-_";
+  return !name.empty() && detail::lowercase(name).find_first_not_of(allowed) == std::string::npos;
+}
+
+/// Cray's file runs the other way: it lists the rank for each slot, node by node.
+std::string cray_file(const Placement& placement, const Machine& machine) {
+  std::vector<int> position_of(placement.rank_at.size());
+  for (int position = 0; position < machine.ranks(); ++position)
+    position_of[placement.rank_at[position]] = position;
+  std::string text;
+  auto rank = machine.ranks_by_location().begin();
+  for (const int size : machine.node_sizes()) {
+    for (int slot = 1; slot <= size; ++slot) {
+      fmt::format_to(std::back_inserter(text), "{}{}", position_of[*rank++],
+                     slot < size ? ',' : '\n');
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string launcher_file(Launcher launcher, const Placement& placement, const Machine& machine,
+                          std::span<const std::string> hosts) {
+  if (std::ssize(placement.rank_at) != machine.ranks()) {
+    throw InputError(fmt::format("the placement is for {} ranks and the machine has {}",
+                                 placement.rank_at.size(), machine.ranks()));
+  }
+  if ((launcher == Launcher::slurm || !hosts.empty()) && std::ssize(hosts) < machine.nodes()) {
+    throw InputError(fmt::format("there are {} nodes and {} host names; give a name for each node",
+                                 machine.nodes(), hosts.size()),
+                     "hosts");
+  }
+  if (launcher == Launcher::cray) return cray_file(placement, machine);
+
+  std::vector<int> slot_of(machine.ranks());
+  std::vector<int> taken(machine.nodes());
+  for (const int rank : machine.ranks_by_location())
+    slot_of[rank] = taken[machine.location(rank).node]++;
+  std::string text;
+  for (int position = 0; position < machine.ranks(); ++position) {
+    const int node = placement.node_of[position];
+    const std::string host = hosts.empty() ? fmt::format("+n{}", node) : hosts[node];
+    text += launcher == Launcher::slurm ? host
+                                        : fmt::format("rank {}={} slot={}", position, host,
+                                                      slot_of[placement.rank_at[position]]);
+    text += '\n';
+  }
+  return text;
+}
+
+std::vector<std::string> read_hosts(const std::filesystem::path& path) {
+  const std::string text = detail::read_text(path, "host list", std::size_t{1} << 29U);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(
+        fmt::format("{}: this is UTF-16 or no text; save the host list as UTF-8", path.string()));
+  }
+  std::vector<std::string> hosts;
+  std::set<std::string> seen;
+  int number = 0;
+  for (const std::string_view whole_line : detail::split(text, '\n')) {
+    ++number;
+    const std::string_view line = detail::trim(whole_line.substr(0, whole_line.find('#')));
+    if (line.empty()) continue;
+    const std::string_view name = line.substr(0, line.find_first_of(" \t:"));
+    const std::string_view rest = detail::trim(line.substr(name.size()));
+    const bool rest_is_slots = rest.empty() || rest.starts_with(':') ||
+                               rest.find('=') != std::string_view::npos ||
+                               detail::parse_integer(rest);
+    if (!is_host_name(name) || !rest_is_slots) {
+      throw InputError(
+          fmt::format("{}:{}: '{}' is not one host; write a name on each line, as 'scontrol show "
+                      "hostnames' does",
+                      path.string(), number, line.substr(0, 80)));
+    }
+    if (seen.insert(detail::lowercase(name)).second) hosts.emplace_back(name);
+  }
+  if (hosts.empty())
+    throw InputError(fmt::format("{}: there is no host; write a name on each line", path.string()));
+  return hosts;
+}
+
+}  // namespace cartwright

@@ -1,0 +1,266 @@
+#include <cartwright/mapping/process_grid.hpp>
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+
+#include "halo_shape.hpp"
+#include "quick_placement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <set>
+
+namespace cartwright {
+namespace {
+
+// What a halo cell costs, in cell updates. Across x it is strided: each cell takes a cache line of
+// its own to pack, to unpack and to update.
+constexpr double halo_cell_cost = 2;
+constexpr double strided_halo_cell_cost = 6;
+
+// And what each cell that leaves its node adds, as all ranks there share one link.
+constexpr double network_cell_cost = 4;
+
+constexpr std::size_t most_choices = 12;
+constexpr std::int64_t placing_work = 60'000'000;  // in edges, over all choices
+
+constexpr int most_idle_ranks = 8;
+constexpr double least_gain_from_idling = 1.03;
+
+struct Choice {
+  double cost;
+  std::vector<int> dims;
+
+  auto operator<=>(const Choice&) const = default;
+};
+
+class ProcessGridSearch {
+ public:
+  ProcessGridSearch(const std::vector<int>& cells, const Stencil& stencil,
+                    std::vector<bool> periodic)
+      : cells_(cells), periodic_(std::move(periodic)), halo_(stencil) {
+    for (int axis = 0; axis < stencil.dimension(); ++axis) {
+      most_blocks_.push_back(std::max(1, cells[axis] / std::max(1, stencil.radius(axis))));
+    }
+  }
+
+  [[nodiscard]] int most_blocks(std::size_t axis) const { return most_blocks_[axis]; }
+
+  /// The process grids that fit, the cheapest for one rank first. Ties go to the grid that cuts the
+  /// earlier axes less.
+  std::vector<Choice> choices(int ranks) {
+    found_.clear();
+    dims_.assign(cells_.size(), 1);
+    factor(0, ranks);
+    return {found_.begin(), found_.end()};
+  }
+
+  int most_ranks_below(int ranks) {
+    const double capacity =
+        std::accumulate(most_blocks_.begin(), most_blocks_.end(), 1.0, std::multiplies{});
+    auto fewer = static_cast<int>(std::min<double>(capacity, ranks - 1));
+    while (choices(fewer).empty()) --fewer;
+    return fewer;
+  }
+
+  /// The work of the largest block, with the halo that a block has on average.
+  [[nodiscard]] double rank_cost(const std::vector<int>& dims) const {
+    std::vector<int> extents(cells_.size());
+    double cost = 1;
+    for (std::size_t axis = 0; axis < cells_.size(); ++axis) {
+      extents[axis] = (cells_[axis] + dims[axis] - 1) / dims[axis];
+      cost *= extents[axis];
+    }
+    for (std::size_t i = 0; i < halo_.directions().size(); ++i) {
+      const Offset& direction = halo_.directions()[i];
+      double with_neighbor = 1;
+      bool remote = false;
+      for (std::size_t axis = 0; axis < cells_.size(); ++axis) {
+        if (direction[axis] == 0) continue;
+        if (!periodic_[axis]) with_neighbor *= (dims[axis] - 1.0) / dims[axis];
+        remote = remote || dims[axis] > 1;
+      }
+      if (!remote) continue;
+      cost += with_neighbor * static_cast<double>(halo_.cells(i, extents)) *
+              (direction[0] != 0 ? strided_halo_cell_cost : halo_cell_cost);
+    }
+    return cost;
+  }
+
+ private:
+  void factor(std::size_t axis, int ranks) {
+    const auto take = [&](int blocks) {
+      if (blocks > most_blocks_[axis]) return;
+      dims_[axis] = blocks;
+      factor(axis + 1, ranks / blocks);
+    };
+    if (axis == dims_.size()) {
+      found_.insert({rank_cost(dims_), dims_});
+      if (found_.size() > most_choices) found_.erase(std::prev(found_.end()));
+    } else if (axis + 1 == dims_.size()) {
+      take(ranks);
+    } else {
+      for (int divisor = 1; divisor <= ranks / divisor; ++divisor) {
+        if (ranks % divisor != 0) continue;
+        take(divisor);
+        if (divisor != ranks / divisor) take(ranks / divisor);
+      }
+    }
+  }
+
+  std::vector<int> cells_;
+  std::vector<bool> periodic_;
+  detail::HaloShape halo_;
+  std::vector<int> most_blocks_;
+  std::vector<int> dims_;
+  std::set<Choice> found_;
+};
+
+/// Niethammer and Rabenseifner's grid, for equal nodes, if its blocks are thick enough.
+std::optional<Choice> weighted_choice(const ProcessGridSearch& search,
+                                      const std::vector<int>& cells, const Stencil& stencil,
+                                      const Machine& machine) {
+  const int node_size = machine.node_sizes().front();
+  if (std::ranges::count(machine.node_sizes(), node_size) != machine.nodes()) return std::nullopt;
+  std::vector<double> weights;
+  weights.reserve(cells.size());
+  for (int axis = 0; axis < stencil.dimension(); ++axis)
+    weights.push_back(1.0 * stencil.radius(axis) / cells[axis]);
+  const std::vector<int> dims = weighted_dims(weights, std::vector{machine.nodes(), node_size});
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] > search.most_blocks(axis)) return std::nullopt;
+  }
+  return Choice{search.rank_cost(dims), dims};
+}
+
+double network_cost(const Decomposition& blocks, const Stencil& stencil, const Machine& machine,
+                    Objective objective) {
+  if (machine.nodes() == 1) return 0;
+  const PlacementCost cells =
+      detail::quick_cost(ProcessGraph(blocks, stencil, 1), machine, objective);
+  return network_cell_cost * (objective == Objective::max
+                                  ? static_cast<double>(cells.j_max)
+                                  : static_cast<double>(cells.j_sum) / machine.nodes());
+}
+
+/// The grid with the least modelled time for a step, in cell updates; infinite if none fits.
+Choice fastest(const std::vector<int>& cells, const Stencil& stencil,
+               const std::vector<bool>& periodic, const Machine& machine, Objective objective) {
+  ProcessGridSearch search(cells, stencil, periodic);
+  std::vector<Choice> choices = search.choices(machine.ranks());
+  const std::int64_t work_each = std::int64_t{machine.ranks()} * (stencil.size() + 16);
+  choices.resize(
+      std::min<std::size_t>(choices.size(), std::max<std::int64_t>(1, placing_work / work_each)));
+  const auto weighted = weighted_choice(search, cells, stencil, machine);
+  if (weighted && std::ranges::count(choices, *weighted) == 0) choices.push_back(*weighted);
+  Choice best{HUGE_VAL, {}};
+  for (Choice& choice : choices) {
+    if (choice.cost >= best.cost) continue;
+    choice.cost +=
+        network_cost({cells, CartesianNaming(choice.dims, periodic)}, stencil, machine, objective);
+    if (choice.cost < best.cost) best = choice;
+  }
+  return best;
+}
+
+}  // namespace
+
+Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, int ranks,
+                        const std::vector<bool>& periodic, const std::vector<int>& dims) {
+  const Decomposition uncut(
+      cells, CartesianNaming(std::vector<int>(std::max<std::size_t>(1, cells.size()), 1)));
+  const std::string shape = detail::format_extents(uncut.cells());
+  const auto check_entries = [&](std::size_t entries, const char* what, const char* setting) {
+    if (entries != cells.size()) {
+      throw InputError(fmt::format("{} has {} axes, but the grid of {} cells has {}", what, entries,
+                                   shape, cells.size()),
+                       setting);
+    }
+  };
+  check_entries(stencil.dimension(), "the stencil", "stencil");
+  if (!periodic.empty()) check_entries(periodic.size(), "the list of periodic axes", "periodic");
+  if (!dims.empty()) check_entries(dims.size(), "the process grid", "dims");
+  if (ranks < 1 || ranks > max_ranks) {
+    throw InputError(fmt::format("a grid takes 1 to {} ranks, not {}", max_ranks, ranks));
+  }
+
+  ProcessGridSearch search(cells, stencil,
+                           periodic.empty() ? std::vector<bool>(cells.size()) : periodic);
+  const std::vector<Choice> choices = search.choices(ranks);
+  if (choices.empty()) {
+    throw InputError(
+        fmt::format("a grid of {} cells is too small for {} ranks, as each needs a "
+                    "block as thick as the stencil reaches ({}); use {} ranks, or more "
+                    "cells",
+                    shape, ranks, stencil.radius(), search.most_ranks_below(ranks)),
+        "cells");
+  }
+  if (dims.empty()) return {cells, CartesianNaming(choices.front().dims, periodic)};
+
+  CartesianNaming naming(dims, periodic);
+  const auto refuse = [&](const std::string& why) {
+    throw InputError(
+        fmt::format("the process grid {} {}; {} would work", detail::format_extents(dims), why,
+                    detail::format_extents(choices.front().dims)),
+        "dims");
+  };
+  if (naming.size() != ranks) {
+    refuse(fmt::format("needs {} ranks and the job has {}", naming.size(), ranks));
+  }
+  for (std::size_t axis = 0; axis < cells.size(); ++axis) {
+    if (dims[axis] > search.most_blocks(axis)) {
+      refuse(fmt::format("cuts {} cells into blocks thinner than the stencil reaches", shape));
+    }
+  }
+  return {cells, std::move(naming)};
+}
+
+Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil,
+                        const Machine& machine, const std::vector<bool>& periodic,
+                        const std::vector<int>& dims, Objective objective) {
+  Decomposition blocks = decompose(cells, stencil, machine.ranks(), periodic, dims);
+  if (!dims.empty() || machine.nodes() == 1) return blocks;
+  const std::vector<bool>& periods = blocks.naming().periods();
+  return {cells,
+          CartesianNaming(fastest(cells, stencil, periods, machine, objective).dims, periods)};
+}
+
+std::optional<FewerRanks> advise_fewer_ranks(const Decomposition& blocks, const Stencil& stencil,
+                                             const Machine& machine) {
+  const std::vector<bool>& periodic = blocks.naming().periods();
+  ProcessGridSearch search(blocks.cells(), stencil, periodic);
+  const double own_work = search.rank_cost(blocks.naming().dims());
+  // Only the count that does best without the network is worth placing.
+  int ranks = 0;
+  double least = own_work;
+  for (int fewer = machine.ranks() - 1; fewer >= std::max(1, machine.ranks() - most_idle_ranks);
+       --fewer) {
+    const std::vector<Choice> choices = search.choices(fewer);
+    if (choices.empty() || choices.front().cost >= least) continue;
+    least = choices.front().cost;
+    ranks = fewer;
+  }
+  if (ranks == 0) return std::nullopt;
+
+  std::vector<Location> kept;
+  for (const int rank : machine.ranks_by_location().first(ranks))
+    kept.push_back(machine.location(rank));
+  const Choice choice =
+      fastest(blocks.cells(), stencil, periodic, Machine(std::move(kept)), Objective::sum);
+  const double speedup =
+      (own_work + network_cost(blocks, stencil, machine, Objective::sum)) / choice.cost;
+  if (speedup < least_gain_from_idling) return std::nullopt;
+  return FewerRanks{ranks, choice.dims, speedup};
+}
+
+std::string describe(const FewerRanks& advice) {
+  return fmt::format(
+      "by the model, {} ranks ({}) are {:.2f} times as fast; consider leaving the others idle",
+      advice.ranks, detail::format_extents(advice.dims), advice.speedup);
+}
+
+}  // namespace cartwright

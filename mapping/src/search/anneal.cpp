@@ -1,0 +1,169 @@
+#include "search/anneal.hpp"
+
+#include "search/balance.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace cartwright::detail {
+namespace {
+
+// As shares of a typical vertex's weight. Results change by under 1% within a factor of two.
+constexpr double last_heat = 0.05;
+constexpr double first_spring = 0.015;
+constexpr double last_spring = 0.3;
+constexpr float pressure_rate = 0.02F;
+
+/// SplitMix64 (Steele, Lea and Flood, 2014).
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_(seed) {}
+
+  std::uint64_t operator()() {
+    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31U;
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+/// Samples of the exponential distribution: how far uphill a move may go, in temperatures.
+const std::array<float, 4096>& allowances() {
+  static const auto table = [] {
+    std::array<float, 4096> values{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = static_cast<float>(-std::log((static_cast<double>(i) + 0.5) / values.size()));
+    }
+    return values;
+  }();
+  return table;
+}
+
+/// Vertices move one at a time, which lets borders slide far more freely than swaps do. A spring
+/// on each part's size, and a pressure that builds while the size is wrong, keep the parts nearly
+/// full: an augmented Lagrangian.
+class Annealer {
+ public:
+  Annealer(const Adjacency& graph, std::span<const int> sizes, Parts start, const Annealing& plan)
+      : graph_(graph),
+        sizes_(sizes),
+        plan_(plan),
+        parts_(std::move(start)),
+        state_(sizes.size()),
+        random_(plan.seed) {
+    const std::vector<std::int64_t> leaving = graph.leaving(parts_, sizes.size());
+    for (std::size_t part = 0; part < sizes.size(); ++part) state_[part].leaving = leaving[part];
+    // The spread of a sum of links: moves change the cut by about this much.
+    double squares = 0;
+    for (int vertex = 0; vertex < graph.size(); ++vertex) {
+      for (const auto& link : graph.links(vertex)) squares += 1.0 * link.both * link.both;
+    }
+    scale_ = std::sqrt(squares / graph.size());
+  }
+
+  Parts run() && {
+    for (std::int64_t work = 0; work < plan_.work;) {
+      const double progress = static_cast<double>(work) / static_cast<double>(plan_.work);
+      temperature_ = static_cast<float>(scale_ * std::lerp(plan_.heat, last_heat, progress));
+      spring_ = static_cast<float>(scale_ * first_spring *
+                                   std::pow(last_spring / first_spring, progress * progress));
+      work += plan_.objective == Objective::sum ? sweep<Objective::sum>() : sweep<Objective::max>();
+      for (Part& part : state_)
+        part.pressure += pressure_rate * spring_ * static_cast<float>(part.excess);
+    }
+    balance(graph_, sizes_, parts_);
+    return std::move(parts_);
+  }
+
+ private:
+  struct Part {
+    int excess = 0;
+    float pressure = 0;
+    std::int64_t leaving = 0;
+  };
+
+  /// Offers each vertex to a random neighbor's part, and returns the work that took.
+  template <Objective Goal>
+  std::int64_t sweep() {
+    constexpr int work_per_offer = 6;
+    constexpr int work_per_trial = 16;
+    if constexpr (Goal == Objective::max) aim_below_the_busiest();
+    const auto& allowance = allowances();
+    int* const parts = parts_.data();
+    std::int64_t work = std::int64_t{work_per_offer} * graph_.size();
+    for (int vertex = 0; vertex < graph_.size(); ++vertex) {
+      const auto links = graph_.links(vertex);
+      if (links.empty()) continue;
+      const std::uint64_t bits = random_();
+      const int from = parts[vertex];
+      const int to = parts[links[(bits >> 32U) * links.size() >> 32U].to];
+      if (to == from) continue;
+      work += work_per_trial + std::ssize(links);
+
+      int from_change = 0;  // for the sum alone, the whole change
+      int to_change = 0;
+      for (const auto& link : links) {
+        const int there = parts[link.to];
+        if constexpr (Goal == Objective::sum) {
+          from_change += (int{there == from} - int{there == to}) * link.both;
+        } else {
+          from_change += int{there == from} * link.both - link.out;
+          to_change += link.out - int{there == to} * link.both;
+        }
+      }
+      Part& giver = state_[from];
+      Part& taker = state_[to];
+      float change = static_cast<float>(from_change + to_change) + taker.pressure - giver.pressure +
+                     2 * spring_ * static_cast<float>(taker.excess - giver.excess + 1);
+      if constexpr (Goal == Objective::max) {
+        change += overload(giver.leaving + from_change) - overload(giver.leaving) +
+                  overload(taker.leaving + to_change) - overload(taker.leaving);
+      }
+      if (change > temperature_ * allowance[bits % allowance.size()]) continue;
+      if (giver.excess + sizes_[from] == 1) continue;  // an empty part could never grow again
+      parts[vertex] = to;
+      --giver.excess;
+      ++taker.excess;
+      giver.leaving += from_change;
+      taker.leaving += to_change;
+    }
+    return work;
+  }
+
+  void aim_below_the_busiest() {
+    double total = 0;
+    for (const Part& part : state_) total += static_cast<double>(part.leaving);
+    const auto busiest = static_cast<double>(std::ranges::max(state_, {}, &Part::leaving).leaving);
+    allowed_leaving_ =
+        static_cast<float>(std::lerp(total / static_cast<double>(state_.size()), busiest, 0.3));
+  }
+
+  [[nodiscard]] float overload(std::int64_t leaving) const {
+    const float above = std::max(0.0F, static_cast<float>(leaving) - allowed_leaving_);
+    return above * (1 + above / static_cast<float>(scale_));
+  }
+
+  const Adjacency& graph_;
+  std::span<const int> sizes_;
+  Annealing plan_;
+  Parts parts_;
+  std::vector<Part> state_;
+  Random random_;
+  double scale_ = 0;
+  float temperature_ = 0;
+  float spring_ = 0;
+  float allowed_leaving_ = 0;
+};
+
+}  // namespace
+
+Parts anneal(const Adjacency& graph, std::span<const int> sizes, Parts start,
+             const Annealing& plan) {
+  return Annealer(graph, sizes, std::move(start), plan).run();
+}
+
+}  // namespace cartwright::detail
