@@ -20,7 +20,16 @@ cartwright_warnings(cartwright_app_common)
 add_executable(cartwright-heat heat/case.cpp heat/main.cpp heat/run.cpp)
 target_link_libraries(cartwright-heat PRIVATE cartwright_app_common)
 cartwright_warnings(cartwright-heat)
-install(TARGETS cartwright-heat)
+
+# It runs on a login node, without MPI or Kokkos.
+add_executable(cartwright-map map/main.cpp map/request.cpp map/svg.cpp)
+target_include_directories(cartwright-map PRIVATE .)
+target_compile_definitions(cartwright-map PRIVATE CARTWRIGHT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cartwright-map PRIVATE
+  cartwright_mapping CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+cartwright_warnings(cartwright-map)
+
+install(TARGETS cartwright-heat cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
 foreach(example heat life levels)

@@ -1,5 +1,13 @@
 cartwright_test(mapping_test
-  SOURCES decomposition_test.cpp machine_test.cpp placement_test.cpp
+  SOURCES decomposition_test.cpp hierarchy_test.cpp lower_bound_test.cpp machine_test.cpp
+          placement_test.cpp
   LIBRARIES cartwright_mapping)
 target_compile_definitions(mapping_test PRIVATE
   CARTWRIGHT_BASELINES="${CMAKE_CURRENT_SOURCE_DIR}/baselines.csv")
+
+cartwright_mpi_test(reorder_test RANKS 1 2 3 4 8 27
+  SOURCES reorder_test.cpp LIBRARIES cartwright_mapping_mpi)
+
+# A C program that knows nothing of Cartwright, for the tests of the preload library.
+cartwright_test_program(plain_topologies SOURCES plain_topologies.c LIBRARIES MPI::MPI_CXX)
+set_target_properties(plain_topologies PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,4 +1,4 @@
-#include <cartwright/mapping/decomposition.hpp>
+#include <cartwright/mapping/process_grid.hpp>
 
 #include "support/errors.hpp"
 #include "support/random.hpp"
@@ -56,6 +56,34 @@ TEST(Decompose, LeavesXUncutWhenThatCostsLittle) {
 TEST(Decompose, FollowsTheGridsShapeAndTheStencil) {
   EXPECT_THAT(dims_for({10000, 10}, D2Q5, 4), ElementsAre(4, 1));
   EXPECT_THAT(dims_for({100, 100}, Stencil{{0, 1}, {0, -1}}, 4), ElementsAre(4, 1));
+}
+
+TEST(Decompose, WeightedDimsGiveThePapersExamples) {
+  EXPECT_EQ(weighted_dims({1. / 6, 1. / 18}, std::vector{12}), (std::vector{2, 6}));
+  EXPECT_EQ(weighted_dims({1. / 40, 1. / 240, 1. / 30}, std::vector{288}), (std::vector{4, 24, 3}));
+  EXPECT_EQ(weighted_dims({1, 1}, std::vector{3, 8}), (std::vector{6, 4}));
+}
+
+TEST(Decompose, KnowingTheNodesSendsLessBetweenThem) {
+  const std::vector<int> cells{600, 600, 600};
+  const Machine machine = Machine::parse("27x8");
+  const auto sent = [&](const Decomposition& blocks) {
+    return place(ProcessGraph(blocks, D3Q7, 1), machine).cost.j_sum;
+  };
+  // One cube a node: six planes, crossed both ways.
+  EXPECT_EQ(sent(decompose(cells, D3Q7, machine)), 12 * 600 * 600);
+  EXPECT_GT(sent(decompose(cells, D3Q7, machine.ranks())), 12 * 600 * 600);
+}
+
+TEST(Decompose, AdvisesToLeaveOneOf97RanksIdle) {
+  const auto advice_for = [](const char* nodes) {
+    const Machine machine = Machine::parse(nodes);
+    return advise_fewer_ranks(decompose({4096, 4096}, D2Q5, machine), D2Q5, machine);
+  };
+  EXPECT_EQ(advice_for("2x48+1x1").value_or(FewerRanks{}).ranks, 96);
+  EXPECT_EQ(advice_for("1x97").value_or(FewerRanks{}).ranks, 96);
+  EXPECT_FALSE(advice_for("2x48"));
+  EXPECT_FALSE(advice_for("1x7"));
 }
 
 TEST(Decompose, TakesPrimeRankCounts) {

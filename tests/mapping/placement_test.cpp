@@ -1,9 +1,11 @@
 #include <cartwright/mapping/placement.hpp>
+#include <cartwright/mapping/process_grid.hpp>
 
 #include "mapping/baselines.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <ostream>
 #include <set>
@@ -23,11 +25,16 @@ CartesianNaming random_naming(Random& random, int most_axes, int longest) {
                          random.coin() ? Order::row_major : Order::column_major};
 }
 
-/// Nodes of uneven sizes, with their ranks scattered.
+/// Nodes of equal or uneven sizes, with their ranks scattered.
 Machine random_machine(Random& random, int ranks) {
-  const int nodes = random.between(1, std::min(ranks, 9));
+  int nodes = random.between(1, std::min(ranks, 9));
+  const bool equal = random.coin();
+  while (equal && ranks % nodes != 0) --nodes;
   std::vector<Location> locations(ranks);
-  for (Location& location : locations) location.node = random.between(1, nodes);
+  for (int rank = 0; rank < ranks; ++rank) {
+    locations[rank] = {.node = equal ? rank % nodes : random.between(1, nodes),
+                       .package = random.between(-1, 1)};
+  }
   return Machine(locations);
 }
 
@@ -84,22 +91,56 @@ TEST(Placement, ReproducesThePublishedMethods) {
   ASSERT_EQ(rows.size(), 32);
   for (const Baseline& row : rows) {
     SCOPED_TRACE(row.label);
-    for (const char* method : {"blocked", "hyperplane"}) {
+    for (const char* method : {"blocked", "nodecart", "hyperplane", "kdtree", "strips"}) {
+      const auto published = row.costs.find(method == std::string("kdtree") ? "kd" : method);
+      ASSERT_EQ(published != row.costs.end(),
+                why_not_applicable(row.graph, row.machine, method).empty());
+      if (published == row.costs.end()) continue;
       const Placement placement = place(row.graph, row.machine, method);
       EXPECT_EQ(placement.method, method);
-      EXPECT_EQ(placement.cost, row.costs.at(method)) << method;
+      EXPECT_EQ(placement.cost, published->second) << method;
       EXPECT_EQ(placement.blocked_cost, row.costs.at("blocked"));
     }
-    EXPECT_LE(place(row.graph, row.machine).cost,
-              std::min(row.costs.at("blocked"), row.costs.at("hyperplane")));
   }
+}
+
+TEST(Placement, BestBeatsThePublishedFigures) {
+  const std::vector<Baseline> rows = read_baselines(CARTWRIGHT_BASELINES);
+  double log_ratios = 0;
+  for (const Baseline& row : rows) {
+    const std::int64_t ours = place(row.graph, row.machine).cost.j_sum;
+    std::int64_t least = row.costs.at("blocked").j_sum;
+    for (const auto& [method, cost] : row.costs) least = std::min(least, cost.j_sum);
+    EXPECT_LE(ours, least) << row.label;
+    EXPECT_LE(j_sum_lower_bound(row.graph, row.machine.node_sizes()), ours) << row.label;
+    log_ratios += std::log(static_cast<double>(ours) / static_cast<double>(least));
+  }
+  EXPECT_LE(std::exp(log_ratios / static_cast<double>(rows.size())), 0.96);
+}
+
+TEST(Placement, TheObjectiveMaxRelievesTheBusiestNode) {
+  const ProcessGraph graph(CartesianNaming({23, 17}), moore(2));
+  const Machine machine = Machine::parse("6x30+5x24+7x13");
+  const PlacementCost by_sum = place(graph, machine, "best", Objective::sum).cost;
+  const PlacementCost by_max = place(graph, machine, "best", Objective::max).cost;
+  EXPECT_LT(by_max.j_max, by_sum.j_max);
+  EXPECT_LE(by_sum.j_sum, by_max.j_sum);
+}
+
+TEST(Placement, KeepsThePiecesOfAGraphWhole) {
+  // Eleven rings of 10 on ten nodes of 11: ten stay whole and one is dealt out.
+  const ProcessGraph rings(CartesianNaming({10, 11}, {true, true}), Stencil{{1, 0}});
+  EXPECT_EQ(place(rings, Machine::parse("10x11"), "bands").cost.j_sum, 10);
+  // The diagonals never change a position's color on the chessboard.
+  const ProcessGraph colors(CartesianNaming({8, 8}), baseline_stencil("diagonal", 2));
+  EXPECT_EQ(place(colors, Machine::parse("2x32"), "bands").cost.j_sum, 0);
 }
 
 TEST(Placement, EveryMethodUsesEachRankOnceAndReportsItsTrueCost) {
   Random random(5);
   for (int trial = 0; trial < 300; ++trial) {
     SCOPED_TRACE(trial);
-    const CartesianNaming naming = random_naming(random, 4, 6);
+    const CartesianNaming naming = random_naming(random, 4, trial % 10 == 0 ? 6 : 4);
     const Stencil stencil = random.stencil(naming.dimension(), 3);
     const Machine machine = random_machine(random, naming.size());
     const ProcessGraph graph(naming, stencil);
@@ -107,6 +148,7 @@ TEST(Placement, EveryMethodUsesEachRankOnceAndReportsItsTrueCost) {
     std::vector<int> all_ranks(naming.size());
     std::iota(all_ranks.begin(), all_ranks.end(), 0);
     for (const std::string& method : placement_methods()) {
+      if (!why_not_applicable(graph, machine, method).empty()) continue;
       const Placement placement = place(graph, machine, method);
       ASSERT_TRUE(std::ranges::is_permutation(placement.rank_at, all_ranks)) << method;
       std::vector<int> filled(machine.nodes());
@@ -118,7 +160,7 @@ TEST(Placement, EveryMethodUsesEachRankOnceAndReportsItsTrueCost) {
       EXPECT_EQ(placement.cost, count_cut_edges(naming, stencil, placement.node_of)) << method;
       EXPECT_LE(best.cost, placement.cost) << method;
     }
-    EXPECT_EQ(best.rank_at, place(graph, machine, best.method).rank_at);
+    EXPECT_EQ(best.rank_at, place(graph, machine).rank_at);
   }
 }
 

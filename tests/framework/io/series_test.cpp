@@ -1,4 +1,4 @@
-#include <cartwright/io/replace_file.hpp>
+#include <cartwright/detail/files.hpp>
 #include <cartwright/io/series.hpp>
 
 #include "framework/io/files.hpp"
@@ -53,7 +53,7 @@ TEST_F(Series, DescribesShapesAndTypesAndEscapesNames) {
 }
 
 TEST_F(Series, RefusesBadNamesAndFolders) {
-  if (world().rank() == 0) replace_file(folder / "file", "");
+  if (world().rank() == 0) detail::replace_file(folder / "file", "");
   EXPECT_THAT([&] { SnapshotSeries(folder.path(), "a:b"); }, is_refused("'a:b'"));
   EXPECT_THAT([&] { SnapshotSeries(folder / "file/below").write({u}, {}); },
               fails_with<Error>("cannot make the folder", "file/below"));
@@ -62,12 +62,14 @@ TEST_F(Series, RefusesBadNamesAndFolders) {
 TEST(ReplaceFile, SwapsInTheWholeContentOrLeavesNoTrace) {
   const ScratchFolder folder;
   if (world().rank() != 0) return;
-  replace_file(folder / "a", "the first and longer text");
-  replace_file(folder / "a", std::string("n\0l", 3));
+  detail::replace_file(folder / "a", "the first and longer text");
+  detail::replace_file(folder / "a", std::string("n\0l", 3));
   EXPECT_EQ(content_of(folder / "a"), std::string("n\0l", 3));
   std::filesystem::create_directory(folder / "b");
-  EXPECT_THAT([&] { replace_file(folder / "b", "text"); }, fails_with<Error>("Is a directory"));
-  EXPECT_THAT([&] { replace_file(folder / "c/d", "text"); }, fails_with<Error>("c/d", "No such"));
+  EXPECT_THAT([&] { detail::replace_file(folder / "b", "text"); },
+              fails_with<Error>("Is a directory"));
+  EXPECT_THAT([&] { detail::replace_file(folder / "c/d", "text"); },
+              fails_with<Error>("c/d", "No such"));
   EXPECT_THAT(files_in(folder.path()), ElementsAre("a", "b"));
 }
 

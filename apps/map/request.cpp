@@ -1,0 +1,205 @@
+#include "map/request.hpp"
+
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/mapping/hardware.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <CLI/CLI.hpp>
+
+#include <map>
+
+namespace cartwright::app {
+namespace {
+
+constexpr std::size_t most_axes = 16;
+
+constexpr const char* footer = R"(Examples:
+  cartwright-map --dims 50x48 --stencil D2Q9 --nodes 50x48 --picture placement.svg
+  cartwright-map --cells 4096x2048 --offsets '1,0;-1,0' --nodes 25x48+30x40 --json
+  cartwright-map --dims 20x12x10 --stencil D3Q7 --nodes 50x48 --export openmpi --hosts hosts > ranks
+
+Using an exported FILE, with P ranks and a program that does not reorder them again:
+  openmpi4  mpirun -n P --rankfile FILE
+  openmpi5  mpirun -n P --map-by rankfile:file=FILE
+  slurm     SLURM_HOSTFILE=FILE srun -n P --distribution=arbitrary
+  cray      name it MPICH_RANK_ORDER and set MPICH_RANK_REORDER_METHOD=3
+
+Exit status: 0 done, 2 bad input or usage, 1 any other failure.)";
+
+struct Arguments {
+  std::optional<std::string> dims, cells, stencil, offsets, method, format, hosts, topology;
+  std::string nodes;
+  std::string periodic = "none";
+  std::string objective = "sum";
+  std::string picture;
+  int bytes_per_cell = 8;
+  bool json = false;
+};
+
+bool read_arguments(Arguments& given, int argc, char** argv) {
+  CLI::App cli("Places the ranks of a stencil code on the nodes of a cluster.", "cartwright-map");
+  cli.footer(footer);
+  cli.set_version_flag(
+      "--version", "cartwright-map " CARTWRIGHT_VERSION "\nMPI, Kokkos and back end: none needed");
+  const auto option = [&](const char* name, std::optional<std::string>& value, const char* type,
+                          const std::string& help) {
+    return cli
+        .add_option_function<std::string>(
+            name, [&value](const std::string& text) { value = text; }, help)
+        ->type_name(type);
+  };
+  option("--dims", given.dims, "AxB", "The process grid; alone, each of its edges counts 1");
+  option("--cells", given.cells, "AxB",
+         "The cell grid; edges count bytes, and the process grid is chosen");
+  option("--stencil", given.stencil, "NAME", "D2Q5, D3Q27 and the like, moore:R or von-neumann:R")
+      ->excludes(option("--offsets", given.offsets, "LIST", "Any stencil, as in '1,0;-1,0'"));
+  cli.add_option("--nodes", given.nodes,
+                 "50x48 (nodes x ranks on each), 25x48+30x40, or 4x8/4x8 (two sites)")
+      ->type_name("SPEC")
+      ->envname("CARTWRIGHT_NODES")
+      ->required();
+  option("--topology", given.topology, "NODE",
+         "A node's inside: an XML file from lstopo, or 'package:2 core:24 pu:1'");
+  cli.add_option("--periodic", given.periodic, "all, none (default), or axes such as x,y or 0,3")
+      ->type_name("AXES");
+  option("--method", given.method, "M", fmt::format("{}", fmt::join(placement_methods(), ", ")));
+  cli.add_option("--objective", given.objective,
+                 "sum (default): all traffic; max: the busiest node's")
+      ->type_name("GOAL");
+  cli.add_option("--bytes-per-cell", given.bytes_per_cell, "With --cells (default 8)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096));
+  CLI::Option* format = option("--export", given.format, "FORMAT",
+                               "Print a launcher's file: openmpi4, openmpi5, slurm or cray");
+  option("--hosts", given.hosts, "FILE", "The nodes' names, one a line")->needs(format);
+  cli.add_flag("--json", given.json, "Print the placement as JSON")->excludes(format);
+  cli.add_option("--picture", given.picture, "Draw the placement")->type_name("FILE.svg");
+  try {
+    cli.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    cli.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see cartwright-map --help", error.what()));
+  }
+  return true;
+}
+
+std::vector<int> parse_extents(const std::optional<std::string>& text, const char* flag, int most) {
+  std::vector<int> extents;
+  if (!text) return extents;
+  const std::string lower = detail::lowercase(*text);
+  for (const std::string_view part : detail::split(lower, 'x')) {
+    const std::int64_t extent = detail::parse_integer(part).value_or(0);
+    if (extent < 1 || extent > most || extents.size() == most_axes) {
+      throw InputError(
+          fmt::format("{} {}: cannot take '{}' as an extent; give up to {} whole numbers from 1 to "
+                      "{}, as in 50x48",
+                      flag, *text, part, most_axes, most));
+    }
+    extents.push_back(static_cast<int>(extent));
+  }
+  return extents;
+}
+
+void check_rank_count(const std::vector<int>& dims) {
+  double ranks = 1;
+  for (const int extent : dims) ranks *= extent;
+  if (ranks <= max_ranks) return;
+  throw InputError(fmt::format("--dims {}: that is {:.0f} ranks, and the limit is {}",
+                               detail::format_extents(dims), ranks, max_ranks));
+}
+
+std::vector<bool> parse_periodic(const std::string& text, int dimension) {
+  const std::string lower = detail::lowercase(detail::trim(text));
+  std::vector<bool> periodic(dimension, lower == "all");
+  if (lower == "all" || lower == "none") return periodic;
+  for (const std::string_view name : detail::split(lower, ',')) {
+    const bool is_letter = name == "x" || name == "y" || name == "z";
+    const std::int64_t axis =
+        is_letter ? name.front() - 'x' : detail::parse_integer(name).value_or(-1);
+    if (axis < 0 || axis >= dimension) {
+      throw InputError(
+          fmt::format("--periodic {}: the grid has no axis '{}'; give all, none, or a list of x, "
+                      "y, z or the numbers 0 to {}",
+                      text, name, dimension - 1));
+    }
+    periodic[axis] = true;
+  }
+  return periodic;
+}
+
+template <class Value>
+Value look_up(const char* flag, const std::string& name,
+              const std::map<std::string, Value>& choices) {
+  const auto found = choices.find(detail::lowercase(detail::trim(name)));
+  if (found != choices.end()) return found->second;
+  std::string known;
+  for (const auto& choice : choices)
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", choice.first);
+  throw InputError(fmt::format("{}: unknown name '{}'; the choices are {}", flag, name, known));
+}
+
+Stencil parse_stencil(const Arguments& given, int dimension) {
+  if (!given.stencil && !given.offsets)
+    throw InputError("give --stencil or --offsets; see cartwright-map --help");
+  Stencil stencil = given.stencil ? Stencil::named(*given.stencil, dimension)
+                                  : Stencil::parse_offsets(*given.offsets);
+  if (stencil.neighbors().empty())
+    throw InputError("--offsets: the stencil is empty; give an offset that is not zero");
+  return stencil;
+}
+
+Machine parse_machine(const Arguments& given) {
+  Machine machine = Machine::parse(given.nodes);
+  if (!given.topology) return machine;
+  const std::string& node = *given.topology;
+  const bool is_file =
+      node.find(':') == std::string::npos || detail::lowercase(node).ends_with(".xml");
+  return (is_file ? Hardware::from_xml(node) : Hardware::synthetic(node)).bind_to_cores(machine);
+}
+
+std::optional<Launcher> parse_launcher(const Arguments& given) {
+  if (!given.format) return std::nullopt;
+  const auto launcher = look_up<Launcher>("--export", *given.format,
+                                          {{"openmpi", Launcher::open_mpi},
+                                           {"openmpi4", Launcher::open_mpi},
+                                           {"openmpi5", Launcher::open_mpi},
+                                           {"slurm", Launcher::slurm},
+                                           {"cray", Launcher::cray}});
+  if (launcher == Launcher::slurm && !given.hosts) {
+    throw InputError("--export slurm needs --hosts FILE; 'scontrol show hostnames' prints one");
+  }
+  return launcher;
+}
+
+}  // namespace
+
+std::optional<MapRequest> parse_request(int argc, char** argv) {
+  Arguments given;
+  if (!read_arguments(given, argc, argv)) return std::nullopt;
+  if (!given.dims && !given.cells)
+    throw InputError("give --dims or --cells; see cartwright-map --help");
+  const std::vector<int> dims = parse_extents(given.dims, "--dims", max_ranks);
+  const std::vector<int> cells = parse_extents(given.cells, "--cells", max_cells_per_axis);
+  check_rank_count(dims);
+  const auto dimension = static_cast<int>(cells.empty() ? dims.size() : cells.size());
+  return MapRequest{
+      .dims = dims,
+      .cells = cells,
+      .periodic = parse_periodic(given.periodic, dimension),
+      .stencil = parse_stencil(given, dimension),
+      .machine = parse_machine(given),
+      .bytes_per_cell = given.bytes_per_cell,
+      .method = given.method.value_or(""),
+      .objective = look_up<Objective>("--objective", given.objective,
+                                      {{"sum", Objective::sum}, {"max", Objective::max}}),
+      .json = given.json,
+      .launcher = parse_launcher(given),
+      .hosts = given.hosts ? read_hosts(*given.hosts) : std::vector<std::string>{},
+      .picture = given.picture};
+}
+
+}  // namespace cartwright::app

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cartwright/mapping/launcher.hpp>
+#include <cartwright/mapping/process_grid.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cartwright::app {
+
+/// What the command line of cartwright-map asks for.
+struct MapRequest {
+  std::vector<int> dims;   ///< may be empty if there are cells
+  std::vector<int> cells;  ///< empty if edges count 1 each
+  std::vector<bool> periodic;
+  Stencil stencil;
+  Machine machine;
+  int bytes_per_cell;
+  std::string method;  ///< empty for a table of all
+  Objective objective;
+  bool json;
+  std::optional<Launcher> launcher;
+  std::vector<std::string> hosts;
+  std::string picture;
+};
+
+/// Nothing if the user only asked for help or the version.
+std::optional<MapRequest> parse_request(int argc, char** argv);
+
+}  // namespace cartwright::app

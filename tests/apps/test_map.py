@@ -1,0 +1,146 @@
+"""cartwright-map, from the command line."""
+
+import json
+import os
+import shlex
+import subprocess
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from programs import BUILD, launch
+
+SMALL = "--dims 4x6 --stencil d2q5 --nodes 2x6+3x4"
+
+
+def run(arguments, cwd=None):
+    return launch("cartwright-map", *shlex.split(arguments), cwd=cwd)
+
+
+def output(arguments, cwd=None):
+    result = run(arguments, cwd)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def placed(arguments):
+    return json.loads(output(arguments + " --json"))
+
+
+def test_json_agrees_with_a_count_of_its_own_placement():
+    result = placed("--dims 5x7x3 --offsets '-1,0,0;0,2,1' --nodes 3x15+6x10 --periodic x,z")
+    nodes = np.array(result["node_of"]).reshape(result["dims"])
+    assert np.bincount(nodes.ravel()).tolist() == [15] * 3 + [10] * 6
+    first = nodes != np.roll(nodes, 1, axis=0)
+    second = (nodes != np.roll(nodes, (-2, -1), axis=(1, 2)))[:, :-2]
+    leaving = np.bincount(np.concatenate([nodes[first], nodes[:, :-2][second]]))
+    assert (result["j_sum"], result["j_max"]) == (leaving.sum(), leaving.max())
+    assert 0 < result["lower_bound"] <= result["j_sum"]
+
+
+def test_cells_choose_the_process_grid_and_count_bytes():
+    result = placed("--cells 4096x2048 --stencil D2Q5 --nodes 8x16")
+    assert result["j_sum"] == 2 * 8 * (3 * 2048 + 4096)
+    assert "96 ranks" in output("--cells 4096x4096 --stencil D2Q5 --nodes 1x97")
+
+
+def test_the_table_has_every_method():
+    rows = {line.split()[0]: line for line in output(SMALL).splitlines() if line}
+    for method in ("blocked", "hyperplane", "kdtree", "strips", "metis", "bands", "anneal", "best"):
+        assert int(rows[method].split()[1]) == placed(f"{SMALL} --method {method}")["j_sum"]
+    assert "nodes of equal size" in rows["nodecart"]
+
+
+@pytest.mark.parametrize(
+    ("dims", "nodes", "cut"), [("3x4", "1x12", 0), ("3x4", "12x1", 34), ("1", "1x1", 0)]
+)
+def test_the_simplest_machines(dims, nodes, cut):
+    table = output(f"--dims {dims} --stencil von-neumann:1 --nodes {nodes}")
+    costs = {line.split()[1] for line in table.splitlines()[3:13]}
+    assert costs == {str(cut)}
+
+
+def test_launcher_files_say_what_the_json_says(tmp_path):
+    hosts = ["a", "b.example", "c", "d", "e"]
+    typed = "\ufeff# mine\r\na slots=6\r\n\r\nb.example:6\r\nc\r\nc\r\n d \r\ne # last"
+    (tmp_path / "my hosts").write_bytes(typed.encode())
+    nodes = placed(SMALL)["node_of"]
+
+    def exported(launcher):
+        return output(f"{SMALL} --export {launcher} --hosts 'my hosts'", tmp_path).splitlines()
+
+    assert exported("slurm") == [hosts[node] for node in nodes]
+    ranks = [f"rank {r}={hosts[node]} slot={nodes[:r].count(node)}" for r, node in enumerate(nodes)]
+    assert exported("openmpi4") == exported("OpenMPI5") == ranks
+    by_node = [",".join(str(r) for r in range(24) if nodes[r] == node) for node in range(5)]
+    assert exported("cray") == by_node
+
+
+def test_a_topology_gives_each_package_a_compact_share(tmp_path):
+    grid = "--dims 2x8 --stencil D2Q5 --nodes 1x16 --export cray"
+    slots = output(f"{grid} --topology 'package:2 core:8 pu:1'").strip().split(",")
+    assert {int(rank) % 8 // 4 for rank in slots[:8]} in ({0}, {1})
+
+
+def test_mpirun_binds_ranks_as_the_rankfile_says(tmp_path):
+    mpiexec = os.environ.get("MPIEXEC", "mpiexec")
+    version = subprocess.run([mpiexec, "--version"], capture_output=True, text=True).stdout
+    if "OpenRTE" not in version or len(os.sched_getaffinity(0)) < max(2, os.cpu_count()):
+        pytest.skip("needs Open MPI 4 and all of at least two cores")
+    (tmp_path / "ranks").write_text(output("--dims 2 --stencil D1Q3 --nodes 1x2 --export openmpi"))
+    report = "echo $OMPI_COMM_WORLD_RANK $(grep Cpus_allowed_list /proc/self/status)"
+    command = [mpiexec, "-n", "2", "--rankfile", tmp_path / "ranks", "sh", "-c", report]
+    env = {name: value for name, value in os.environ.items() if "binding_policy" not in name}
+    lines = subprocess.run(command, capture_output=True, text=True, env=env, timeout=60).stdout
+    assert len({line.split()[-1] for line in lines.splitlines()}) == 2
+
+
+def test_the_picture_has_a_slice_for_each_plane_and_every_node(tmp_path):
+    output("--dims 6x4x3 --stencil D3Q7 --nodes 6x12 --picture 'a <b>.svg'", tmp_path)
+    root = ElementTree.parse(tmp_path / "a <b>.svg").getroot()
+    assert len(root.findall("{*}g")) == 3
+    assert {title.text for title in root.iterfind(".//{*}title")} == {f"node {n}" for n in range(6)}
+
+
+def test_it_needs_no_mpi():
+    libraries = subprocess.run(
+        ["ldd", BUILD / "bin/cartwright-map"], capture_output=True, text=True
+    ).stdout
+    assert "libhwloc" in libraries
+    assert "mpi" not in libraries
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ("--dims 4x6 --stencil D2Q5 --nodes 5x5", "24 positions, but the nodes hold 25"),
+        ("--dims 4x6 --offsets 1,0,0 --nodes 4x6", "3 entries"),
+        ("--dims 4x6 --offsets '1,0;1' --nodes 4x6", "one entry an axis"),
+        ("--dims 4x6 --offsets '1,0.5' --nodes 4x6", "whole numbers"),
+        ("--dims 4x6 --offsets '' --nodes 4x6", "empty"),
+        ("--dims 4x6 --offsets 0,0 --nodes 4x6", "empty"),
+        ("--dims 4x0 --stencil D2Q5 --nodes 4x6", "'0' as an extent"),
+        ("--dims 99999999999999999999x2 --stencil D2Q5 --nodes 4x6", "as an extent"),
+        ("--dims 65536x65536 --stencil D2Q5 --nodes 4x6", "the limit is 16777216"),
+        ("--cells 1000000x1000000 --stencil D2Q5 --nodes 1000000x48", "limit of 16777216"),
+        ("--dims 4x6 --stencil D2Q7 --nodes 4x6", "D2Q9"),
+        ("--dims 4x6 --stencil D3Q7 --nodes 4x6", "3 dimensions"),
+        ("--stencil D2Q5 --nodes 4x6", "--dims or --cells"),
+        (f"{SMALL} --method magic", "kdtree"),
+        (f"{SMALL} --method nodecart", "equal size"),
+        (f"{SMALL} --objective mean", "max, sum"),
+        (f"{SMALL} --periodic z", "no axis 'z'"),
+        (f"{SMALL} --export pbs", "slurm"),
+        (f"{SMALL} --export slurm", "--hosts"),
+        (f"{SMALL} --export slurm --hosts two", "5 nodes and 2 host names"),
+        (f"{SMALL} --export slurm --hosts range", "range:2: 'n[1-4]'"),
+        (f"{SMALL} --topology absent.xml", "lstopo"),
+        (f"{SMALL} --picture absent/p.svg", "cannot write"),
+    ],
+)
+def test_bad_input(tmp_path, arguments, text):
+    (tmp_path / "two").write_text("a\nb\n")
+    (tmp_path / "range").write_text("a\nn[1-4]\n")
+    result = run(arguments, tmp_path)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert text in result.stderr
