@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 
 namespace cartwright {
@@ -27,8 +26,7 @@ std::string cray_file(const Placement& placement, const Machine& machine) {
   auto rank = machine.ranks_by_location().begin();
   for (const int size : machine.node_sizes()) {
     for (int slot = 1; slot <= size; ++slot) {
-      fmt::format_to(std::back_inserter(text), "{}{}", position_of[*rank++],
-                     slot < size ? ',' : '\n');
+      text += fmt::format("{}{}", position_of[*rank++], slot < size ? ',' : '\n');
     }
   }
   return text;

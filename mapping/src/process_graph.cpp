@@ -90,16 +90,30 @@ void ProcessGraph::advance(Coords& coords) const {
   }
 }
 
+/// Every target is a fixed jump away, but along the axes whose end is within reach.
 void ProcessGraph::find_targets(int from, const Coords& coords, std::span<int> targets) const {
-  bool inside = true;
-  for (int axis = 0; axis < naming_.dimension(); ++axis) {
-    inside = inside && coords[axis] >= reach_[axis] &&
-             coords[axis] < naming_.dims()[axis] - reach_[axis];
-  }
-  for (std::size_t edge = 0; edge < offsets_.size(); ++edge) {
-    targets[edge] =
-        inside ? static_cast<int>(from + jumps_[edge]) : naming_.offset_rank(from, offsets_[edge]);
-  }
+  const auto for_each_overshoot = [&](bool periodic, const auto& visit) {
+    for (int axis = 0; axis < naming_.dimension(); ++axis) {
+      const int extent = naming_.dims()[axis];
+      if (coords[axis] >= reach_[axis] && coords[axis] < extent - reach_[axis]) continue;
+      if (naming_.periods()[axis] != periodic) continue;
+      for (std::size_t edge = 0; edge < offsets_.size(); ++edge) {
+        const int coord = coords[axis] + offsets_[edge][axis];
+        if (coord < 0 || coord >= extent) visit(edge, axis, coord, extent);
+      }
+    }
+  };
+  // Modulo 2^32, as a jump may overshoot before it wraps.
+  const auto add = [](int a, std::int64_t b) { return static_cast<int>(a + b); };
+  for (std::size_t edge = 0; edge < offsets_.size(); ++edge)
+    targets[edge] = add(from, jumps_[edge]);
+  for_each_overshoot(true, [&](std::size_t edge, int axis, int coord, int extent) {
+    const std::int64_t wrapped = (coord % extent + extent) % extent;
+    targets[edge] = add(targets[edge], (wrapped - coord) * naming_.stride(axis));
+  });
+  for_each_overshoot(false, [&](std::size_t edge, int /*axis*/, int /*coord*/, int /*extent*/) {
+    targets[edge] = no_rank;
+  });
 }
 
 }  // namespace cartwright

@@ -4,6 +4,10 @@
 #include "support/errors.hpp"
 #include "support/random.hpp"
 
+#include <fmt/format.h>
+#include <hwloc.h>
+#include <unistd.h>
+
 #include <numeric>
 
 namespace cartwright::testing {
@@ -47,6 +51,19 @@ TEST(Hierarchy, RanksDealtRoundRobinToNodesAndPackagesAreGathered) {
   const Machine machine(locations);
   const ProcessGraph graph(CartesianNaming({8, 8}), D2Q5);
   EXPECT_EQ(cut_at(&Location::package, graph, machine, place(graph, machine)), 2 * 2 * 8);
+}
+
+TEST(Hierarchy, ANodeCanComeFromAnXmlFile) {
+  const std::string path = fmt::format("{}cartwright node {}.xml", ::testing::TempDir(), getpid());
+  hwloc_topology_t topology = nullptr;
+  hwloc_topology_init(&topology);
+  hwloc_topology_set_synthetic(topology, "package:3 numa:2 core:4 pu:2");
+  hwloc_topology_load(topology);
+  hwloc_topology_export_xml(topology, path.c_str(), 0);
+  hwloc_topology_destroy(topology);
+  const Location last = Hardware::from_xml(path).bind_to_cores(Machine::parse("2x24")).location(47);
+  std::filesystem::remove(path);
+  EXPECT_EQ(last, (Location{.node = 1, .package = 2, .numa_domain = 5, .core = 23}));
 }
 
 TEST(Hierarchy, ANodeNeedsACoreForEachRank) {

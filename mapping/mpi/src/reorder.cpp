@@ -83,7 +83,7 @@ Machine first_of(const Machine& machine, int count) {
 int create_cart(MPI_Comm comm, int ndims, const int* dims, const int* periods, const char* stencil,
                 MPI_Comm* cart) {
   if (ndims <= 0) return MPI_Cart_create(comm, ndims, dims, periods, /*reorder=*/0, cart);
-  const CartesianNaming naming({dims, dims + ndims}, {periods, periods + ndims});
+  const CartesianNaming naming({dims, dims + ndims}, std::vector<bool>(periods, periods + ndims));
   if (naming.size() > size_of(comm)) {
     throw InputError(fmt::format("the grid {} needs {} ranks and the communicator has {}",
                                  detail::format_extents(naming.dims()), naming.size(),

@@ -69,6 +69,8 @@ class Bisection {
     std::array<idx_t, METIS_NOPTIONS> options{};
     METIS_SetDefaultOptions(options.data());
     options[METIS_OPTION_SEED] = 1;
+    options[METIS_OPTION_NCUTS] =
+        std::clamp(4096 / graph_.size(), 1, 16);  // tries, where they are cheap
     const real_t share = static_cast<real_t>(halves[0]) / static_cast<real_t>(count);
     std::array<real_t, 2> shares{share, 1 - share};
     idx_t constraints = 1;
