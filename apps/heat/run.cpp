@@ -179,6 +179,7 @@ class HeatRun {
 
   void write_snapshot() {
     std::vector<AnyField> fields;
+    fields.reserve(heat_.output.fields.size());
     for (const std::string& name : heat_.output.fields) {
       fields.push_back(name == "material" ? AnyField(solver_.material())
                                           : AnyField(solver_.temperature()));

@@ -13,7 +13,8 @@
 namespace cartwright::app {
 namespace {
 
-constexpr std::size_t most_axes = 16;
+constexpr std::size_t most_rank_axes = 16;
+constexpr std::size_t most_cell_axes = 6;  // beyond, the process grids are too many to search
 
 constexpr const char* footer = R"(Examples:
   cartwright-map --dims 50x48 --stencil D2Q9 --nodes 50x48 --picture placement.svg
@@ -87,7 +88,8 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   return true;
 }
 
-std::vector<int> parse_extents(const std::optional<std::string>& text, const char* flag, int most) {
+std::vector<int> parse_extents(const std::optional<std::string>& text, const char* flag, int most,
+                               std::size_t most_axes) {
   std::vector<int> extents;
   if (!text) return extents;
   const std::string lower = detail::lowercase(*text);
@@ -182,8 +184,9 @@ std::optional<MapRequest> parse_request(int argc, char** argv) {
   if (!read_arguments(given, argc, argv)) return std::nullopt;
   if (!given.dims && !given.cells)
     throw InputError("give --dims or --cells; see cartwright-map --help");
-  const std::vector<int> dims = parse_extents(given.dims, "--dims", max_ranks);
-  const std::vector<int> cells = parse_extents(given.cells, "--cells", max_cells_per_axis);
+  const std::vector<int> dims = parse_extents(given.dims, "--dims", max_ranks, most_rank_axes);
+  const std::vector<int> cells =
+      parse_extents(given.cells, "--cells", max_cells_per_axis, most_cell_axes);
   check_rank_count(dims);
   const auto dimension = static_cast<int>(cells.empty() ? dims.size() : cells.size());
   return MapRequest{

@@ -12,7 +12,7 @@
 namespace cartwright {
 namespace {
 
-// Keeps every count of bytes inside 64 bits.
+// Keeps a field's bytes inside 64 bits.
 constexpr double most_cells = 0x1p50;
 
 void check_cells(const std::vector<int>& cells) {

@@ -131,7 +131,7 @@ Machine Hardware::bind_to_cores(const Machine& machine) const {
   std::vector<int> taken(machine.nodes());
   for (int rank = 0; rank < machine.ranks(); ++rank) {
     const Location& outer = machine.location(rank);
-    locations[rank] = cores[taken[outer.node]++];
+    locations[rank] = cores[taken[outer.node]++ * cores.size() / machine.node_sizes()[outer.node]];
     locations[rank].site = outer.site;
     locations[rank].node = outer.node;
   }

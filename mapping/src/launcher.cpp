@@ -17,6 +17,15 @@ bool is_host_name(std::string_view name) {
   return !name.empty() && detail::lowercase(name).find_first_not_of(allowed) == std::string::npos;
 }
 
+/// Whether the rest of a host's line is ":48", "48" or words like "slots=48".
+bool gives_slots_only(std::string_view rest) {
+  std::string words(rest.substr(rest.starts_with(':') ? 1 : 0));
+  std::ranges::replace(words, '\t', ' ');
+  return std::ranges::all_of(detail::split(words, ' '), [](std::string_view word) {
+    return word.empty() || detail::parse_integer(word.substr(word.find('=') + 1)).has_value();
+  });
+}
+
 /// Cray's file runs the other way: it lists the rank for each slot, node by node.
 std::string cray_file(const Placement& placement, const Machine& machine) {
   std::vector<int> position_of(placement.rank_at.size());
@@ -49,8 +58,10 @@ std::string launcher_file(Launcher launcher, const Placement& placement, const M
 
   std::vector<int> slot_of(machine.ranks());
   std::vector<int> taken(machine.nodes());
-  for (const int rank : machine.ranks_by_location())
-    slot_of[rank] = taken[machine.location(rank).node]++;
+  for (const int rank : machine.ranks_by_location()) {
+    const Location& location = machine.location(rank);
+    slot_of[rank] = location.core != Location::anywhere ? location.core : taken[location.node]++;
+  }
   std::string text;
   for (int position = 0; position < machine.ranks(); ++position) {
     const int node = placement.node_of[position];
@@ -77,11 +88,7 @@ std::vector<std::string> read_hosts(const std::filesystem::path& path) {
     const std::string_view line = detail::trim(whole_line.substr(0, whole_line.find('#')));
     if (line.empty()) continue;
     const std::string_view name = line.substr(0, line.find_first_of(" \t:"));
-    const std::string_view rest = detail::trim(line.substr(name.size()));
-    const bool rest_is_slots = rest.empty() || rest.starts_with(':') ||
-                               rest.find('=') != std::string_view::npos ||
-                               detail::parse_integer(rest);
-    if (!is_host_name(name) || !rest_is_slots) {
+    if (!is_host_name(name) || !gives_slots_only(line.substr(name.size()))) {
       throw InputError(
           fmt::format("{}:{}: '{}' is not one host; write a name on each line, as 'scontrol show "
                       "hostnames' does",

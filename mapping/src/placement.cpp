@@ -74,6 +74,12 @@ class Search {
 
   void offer(std::string_view method, Parts parts) { contest_.offer(method, std::move(parts)); }
 
+  void offer_as_launched() {
+    Parts parts(machine_.ranks());
+    for (int rank = 0; rank < machine_.ranks(); ++rank) parts[rank] = machine_.location(rank).node;
+    offer("unchanged", std::move(parts));
+  }
+
   /// Any method but "best" and "anneal".
   void run(std::string_view method) {
     if (method == "blocked") offer("blocked", detail::parts_in_turn(sizes_));
@@ -198,6 +204,7 @@ Placement place(const ProcessGraph& graph, const Machine& machine, std::string_v
   }
   search.run("blocked");
   if (!search.is_trivial()) {
+    if (!std::ranges::is_sorted(machine.ranks_by_location())) search.offer_as_launched();
     for (const ListingMethod& listing : listing_methods) {
       if (why_not_applicable(graph, machine, listing.name).empty()) search.run(listing.name);
     }
@@ -220,10 +227,7 @@ Placement place_graph(std::span<const GraphEdge> edges, const Machine& machine,
   }
   const Traffic traffic(edges, machine.ranks());
   Search search(traffic, machine, objective);
-  Parts as_launched(machine.ranks());
-  for (int rank = 0; rank < machine.ranks(); ++rank)
-    as_launched[rank] = machine.location(rank).node;
-  search.offer("unchanged", std::move(as_launched));
+  search.offer_as_launched();
   search.run("blocked");
   search.refine(0);
   return search.result(/*inside_nodes=*/true);

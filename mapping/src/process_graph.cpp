@@ -13,6 +13,8 @@
 namespace cartwright {
 namespace {
 
+constexpr double most_bytes = 0x1p58;  // keeps every sum of weights inside 64 bits
+
 void check_dimension(const CartesianNaming& naming, const Stencil& stencil) {
   if (stencil.dimension() != naming.dimension()) {
     throw InputError(
@@ -50,12 +52,21 @@ ProcessGraph::ProcessGraph(const Decomposition& blocks, const Stencil& stencil, 
     if (larger_blocks > 0) uneven_axes_.push_back({axis, larger_blocks});
   }
   for (std::size_t shape = 0; shape < std::size_t{1} << uneven_axes_.size(); ++shape) {
+    double total = 0;
     std::vector<int> extents = thinnest;
     for (std::size_t bit = 0; bit < uneven_axes_.size(); ++bit) {
       if ((shape >> bit & 1U) != 0) ++extents[uneven_axes_[bit].axis];
     }
     for (std::size_t edge = 0; edge < offsets_.size(); ++edge) {
-      weights_.push_back(halo.cells(edge, extents) * bytes_per_cell);
+      const std::int64_t cells = halo.cells(edge, extents);
+      total += static_cast<double>(cells) * bytes_per_cell * size();
+      if (total > most_bytes) {
+        throw InputError(
+            fmt::format("the halos of {} cells come to more than {}; use a smaller grid or stencil",
+                        detail::format_extents(blocks.cells()), detail::format_bytes(most_bytes)),
+            "cells");
+      }
+      weights_.push_back(cells * bytes_per_cell);
     }
   }
 }

@@ -25,6 +25,7 @@ constexpr double strided_halo_cell_cost = 6;
 // And what each cell that leaves its node adds, as all ranks there share one link.
 constexpr double network_cell_cost = 4;
 
+constexpr std::size_t most_costed = 256;
 constexpr std::size_t most_choices = 12;
 constexpr std::int64_t placing_work = 60'000'000;  // in edges, over all choices
 
@@ -44,6 +45,7 @@ class ProcessGridSearch {
                     std::vector<bool> periodic)
       : cells_(cells), periodic_(std::move(periodic)), halo_(stencil) {
     for (int axis = 0; axis < stencil.dimension(); ++axis) {
+      reach_.push_back(stencil.radius(axis));
       most_blocks_.push_back(std::max(1, cells[axis] / std::max(1, stencil.radius(axis))));
     }
   }
@@ -56,7 +58,11 @@ class ProcessGridSearch {
     found_.clear();
     dims_.assign(cells_.size(), 1);
     factor(0, ranks);
-    return {found_.begin(), found_.end()};
+    std::vector<Choice> ranked(found_.begin(), found_.end());
+    for (Choice& choice : ranked) choice.cost = rank_cost(choice.dims);
+    std::ranges::sort(ranked);
+    ranked.resize(std::min(ranked.size(), most_choices));
+    return ranked;
   }
 
   int most_ranks_below(int ranks) {
@@ -99,8 +105,11 @@ class ProcessGridSearch {
       factor(axis + 1, ranks / blocks);
     };
     if (axis == dims_.size()) {
-      found_.insert({rank_cost(dims_), dims_});
-      if (found_.size() > most_choices) found_.erase(std::prev(found_.end()));
+      // The share of the cells that lie on cuts picks the grids that are worth costing.
+      double on_cuts = 0;
+      for (std::size_t i = 0; i < dims_.size(); ++i) on_cuts += reach_[i] * dims_[i] / cells_[i];
+      found_.insert({on_cuts, dims_});
+      if (found_.size() > most_costed) found_.erase(std::prev(found_.end()));
     } else if (axis + 1 == dims_.size()) {
       take(ranks);
     } else {
@@ -115,6 +124,7 @@ class ProcessGridSearch {
   std::vector<int> cells_;
   std::vector<bool> periodic_;
   detail::HaloShape halo_;
+  std::vector<double> reach_;
   std::vector<int> most_blocks_;
   std::vector<int> dims_;
   std::set<Choice> found_;

@@ -143,5 +143,5 @@ def test_a_full_disk_leaves_no_partial_file(block, tmp_path):
     arguments += settings("domain.cells=[40,40,40]")
     program = BUILD / "bin/cartwright-heat"
     result = launch("/usr/bin/env", *isolated, run, "sh", program, *arguments)
-    assert result.stdout == "status 1\n"
+    assert result.stdout == "status 1\nhistory.csv\n"
     assert "the disk has" in only_message(result)

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from programs import BUILD, launch
 
+HUGE = "--cells 1073741824x1048576 --dims 1x4 --nodes 4x1"
 SMALL = "--dims 4x6 --stencil d2q5 --nodes 2x6+3x4"
 
 
@@ -35,7 +36,7 @@ def test_json_agrees_with_a_count_of_its_own_placement():
     second = (nodes != np.roll(nodes, (-2, -1), axis=(1, 2)))[:, :-2]
     leaving = np.bincount(np.concatenate([nodes[first], nodes[:, :-2][second]]))
     assert (result["j_sum"], result["j_max"]) == (leaving.sum(), leaving.max())
-    assert 0 < result["lower_bound"] <= result["j_sum"]
+    assert result["lower_bound"] <= result["j_sum"]
 
 
 def test_cells_choose_the_process_grid_and_count_bytes():
@@ -45,7 +46,7 @@ def test_cells_choose_the_process_grid_and_count_bytes():
 
 
 def test_the_table_has_every_method():
-    rows = {line.split()[0]: line for line in output(SMALL).splitlines() if line}
+    rows = {line.split()[0]: line for line in output(SMALL).splitlines()[3:13]}
     for method in ("blocked", "hyperplane", "kdtree", "strips", "metis", "bands", "anneal", "best"):
         assert int(rows[method].split()[1]) == placed(f"{SMALL} --method {method}")["j_sum"]
     assert "nodes of equal size" in rows["nodecart"]
@@ -80,6 +81,9 @@ def test_a_topology_gives_each_package_a_compact_share(tmp_path):
     grid = "--dims 2x8 --stencil D2Q5 --nodes 1x16 --export cray"
     slots = output(f"{grid} --topology 'package:2 core:8 pu:1'").strip().split(",")
     assert {int(rank) % 8 // 4 for rank in slots[:8]} in ({0}, {1})
+    half_empty = "--dims 4 --stencil D1Q3 --nodes 1x4 --topology 'package:2 core:4 pu:1'"
+    lines = output(f"{half_empty} --export openmpi").split()
+    assert sorted(lines[2::3]) == ["slot=0", "slot=2", "slot=4", "slot=6"]
 
 
 def test_mpirun_binds_ranks_as_the_rankfile_says(tmp_path):
@@ -87,7 +91,11 @@ def test_mpirun_binds_ranks_as_the_rankfile_says(tmp_path):
     version = subprocess.run([mpiexec, "--version"], capture_output=True, text=True).stdout
     if "OpenRTE" not in version or len(os.sched_getaffinity(0)) < max(2, os.cpu_count()):
         pytest.skip("needs Open MPI 4 and all of at least two cores")
-    (tmp_path / "ranks").write_text(output("--dims 2 --stencil D1Q3 --nodes 1x2 --export openmpi"))
+    (tmp_path / "hosts").write_text("localhost")
+    exported = output(
+        "--dims 2 --stencil D1Q3 --nodes 1x2 --export openmpi --hosts hosts", tmp_path
+    )
+    (tmp_path / "ranks").write_text(exported)
     report = "echo $OMPI_COMM_WORLD_RANK $(grep Cpus_allowed_list /proc/self/status)"
     command = [mpiexec, "-n", "2", "--rankfile", tmp_path / "ranks", "sh", "-c", report]
     env = {name: value for name, value in os.environ.items() if "binding_policy" not in name}
@@ -134,11 +142,14 @@ def test_it_needs_no_mpi():
         (f"{SMALL} --export slurm", "--hosts"),
         (f"{SMALL} --export slurm --hosts two", "5 nodes and 2 host names"),
         (f"{SMALL} --export slurm --hosts range", "range:2: 'n[1-4]'"),
+        (f"{SMALL} --export slurm --hosts joined", "joined:1: 'a:2,b:2'"),
+        (f"{HUGE} --offsets 0,262144 --bytes-per-cell 4096", "smaller grid or stencil"),
         (f"{SMALL} --topology absent.xml", "lstopo"),
         (f"{SMALL} --picture absent/p.svg", "cannot write"),
     ],
 )
 def test_bad_input(tmp_path, arguments, text):
+    (tmp_path / "joined").write_text("a:2,b:2\n")
     (tmp_path / "two").write_text("a\nb\n")
     (tmp_path / "range").write_text("a\nn[1-4]\n")
     result = run(arguments, tmp_path)

@@ -41,6 +41,12 @@ def test_without_reorder_nothing_moves_and_no_setting_is_read():
 
 
 def test_a_bad_setting_ends_the_job_with_one_message():
-    result = run(1, CARTWRIGHT_STENCIL="D3Q19")
+    result = run(1, CARTWRIGHT_STENCIL="D3Q91")
     assert result.returncode == 2
-    assert result.stderr.count("CARTWRIGHT_STENCIL: D3Q19 has 3 dimensions") == 1
+    assert result.stderr.count("CARTWRIGHT_STENCIL: unknown stencil 'D3Q91'") == 1
+
+
+def test_a_stencil_that_does_not_fit_one_grid_gives_way_to_the_default():
+    result = run(1, CARTWRIGHT_STENCIL="D3Q19")
+    assert groups(result) == groups(run(1))
+    assert result.stderr.count("warning: CARTWRIGHT_STENCIL") == 1

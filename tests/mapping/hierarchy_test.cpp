@@ -8,6 +8,8 @@
 #include <hwloc.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <cstdlib>
 #include <numeric>
 
 namespace cartwright::testing {
@@ -87,6 +89,20 @@ TEST(AnyGraph, FindsCliquesHiddenAmongTheRanks) {
     }
   }
   EXPECT_EQ(place_graph(edges, machine).cost.j_sum, machine.nodes());
+}
+
+TEST(Metis, LeavesTheProgramsRandomNumbersAndSignalHandlersAlone) {
+  const auto observe = [](bool with_metis) {
+    std::srand(11);
+    if (with_metis)
+      place(ProcessGraph(CartesianNaming({9, 8}), D2Q5), Machine::parse("6x12"), "metis");
+    struct sigaction handler{};
+    sigaction(SIGTERM, nullptr, &handler);
+    return std::pair(std::rand(), handler.sa_flags & SA_RESETHAND);
+  };
+  std::signal(SIGTERM, SIG_DFL);
+  const auto undisturbed = observe(false);
+  EXPECT_EQ(observe(true), undisturbed);
 }
 
 TEST(AnyGraph, StaysWhereItIsWithNothingToGain) {

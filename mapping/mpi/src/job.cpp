@@ -76,15 +76,21 @@ Placement share_placement(MPI_Comm comm, const std::function<Placement()>& searc
   Placement placement;
   std::string failure;
   std::string setting;
+  int is_input_error = 0;
   try {
     if (rank_in(comm) == 0) placement = search();
   } catch (const InputError& error) {
     failure = error.what();
     setting = error.setting();
+    is_input_error = 1;
+  } catch (const std::exception& error) {
+    failure = fmt::format("the search for a placement failed: {}", error.what());
   }
   detail::share(comm, failure);
   if (!failure.empty()) {
     detail::share(comm, setting);
+    MPI_Bcast(&is_input_error, 1, MPI_INT, 0, comm);
+    if (is_input_error == 0) throw Error(failure);
     throw InputError(failure, setting);
   }
   detail::share(comm, placement.method);

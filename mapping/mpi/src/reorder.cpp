@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
+#include <utility>
 #include <vector>
 
 namespace cartwright {
@@ -66,11 +68,41 @@ void announce(MPI_Comm comm, const std::string& what, const Placement& placement
   fmt::print(stderr, "cartwright: {}: {}\n", what, describe(placement, /*in_bytes=*/false));
 }
 
-ProcessGraph graph_of(const CartesianNaming& naming, std::string_view stencil) {
-  if (stencil.empty()) return {naming, von_neumann(naming.dimension())};
-  const bool is_list = stencil.find_first_of("+-0123456789") == 0;
-  return {naming,
-          is_list ? Stencil::parse_offsets(stencil) : Stencil::named(stencil, naming.dimension())};
+Stencil parse_stencil(std::string_view text, std::optional<int> dimension) {
+  const bool is_list = text.find_first_of("+-0123456789") == 0;
+  return is_list ? Stencil::parse_offsets(text) : Stencil::named(text, dimension);
+}
+
+/// A setting holds for a whole program, which may make grids of several shapes. Where it does not
+/// fit, the default serves.
+void warn_of_default(MPI_Comm comm, const char* variable, const std::string& why) {
+  static bool warned = false;
+  if (rank_in(comm) != 0 || std::exchange(warned, true)) return;
+  fmt::print(stderr, "cartwright: warning: {} is ignored for a grid that it does not fit: {}\n",
+             variable, why);
+}
+
+Stencil stencil_setting(MPI_Comm comm, int dimension) {
+  const std::string text = shared_setting(comm, "CARTWRIGHT_STENCIL");
+  if (text.empty()) return von_neumann(dimension);
+  const bool is_lattice = detail::lowercase(text).starts_with('d');
+  Stencil stencil = reading("CARTWRIGHT_STENCIL", [&] {
+    return parse_stencil(text, is_lattice ? std::nullopt : std::optional(dimension));
+  });
+  if (stencil.dimension() == dimension) return stencil;
+  warn_of_default(comm, "CARTWRIGHT_STENCIL",
+                  fmt::format("it has {} axes and the grid {}", stencil.dimension(), dimension));
+  return von_neumann(dimension);
+}
+
+std::string method_setting(MPI_Comm comm, const ProcessGraph& graph, const Machine& machine) {
+  std::string method = shared_setting(comm, "CARTWRIGHT_MAPPING");
+  if (method.empty()) return "best";
+  const std::string why =
+      reading("CARTWRIGHT_MAPPING", [&] { return why_not_applicable(graph, machine, method); });
+  if (why.empty()) return method;
+  warn_of_default(comm, "CARTWRIGHT_MAPPING", why);
+  return "best";
 }
 
 /// The first ranks of `machine`.
@@ -89,18 +121,13 @@ int create_cart(MPI_Comm comm, int ndims, const int* dims, const int* periods, c
                                  detail::format_extents(naming.dims()), naming.size(),
                                  size_of(comm)));
   }
-  const std::string setting = shared_setting(comm, "CARTWRIGHT_STENCIL");
-  const ProcessGraph graph =
-      stencil != nullptr ? graph_of(naming, detail::trim(stencil))
-                         : reading("CARTWRIGHT_STENCIL", [&] { return graph_of(naming, setting); });
-  const std::string method = shared_setting(comm, "CARTWRIGHT_MAPPING");
-  const Objective objective = objective_setting(comm);
+  const ProcessGraph graph(naming, stencil != nullptr ? parse_stencil(detail::trim(stencil), ndims)
+                                                      : stencil_setting(comm, ndims));
   const Machine machine = first_of(detect_machine(comm), naming.size());
-  const Placement placement = share_placement(comm, [&] {
-    return reading("CARTWRIGHT_MAPPING", [&] {
-      return place(graph, machine, method.empty() ? "best" : method, objective);
-    });
-  });
+  const std::string method = method_setting(comm, graph, machine);
+  const Objective objective = objective_setting(comm);
+  const Placement placement =
+      share_placement(comm, [&] { return place(graph, machine, method, objective); });
   announce(comm, detail::format_extents(naming.dims()) + " grid", placement);
 
   *cart = MPI_COMM_NULL;
@@ -125,7 +152,7 @@ class Vertex {
     append(destination_weights, outdegree);
   }
 
-  /// All ranks' outgoing edges, on rank 0. Those to MPI_PROC_NULL carry nothing.
+  /// All ranks' outgoing edges, on rank 0. Those out of range are left for MPI to judge.
   [[nodiscard]] std::vector<GraphEdge> gather_edges(MPI_Comm comm) const {
     const int size = size_of(comm);
     const int mine = 2 * outdegree();
@@ -140,7 +167,8 @@ class Vertex {
     for (int from = 0; from < size; ++from) {
       const int degree = counts[from] / 2;
       for (int i = starts[from]; i < starts[from] + degree; ++i) {
-        if (all[i] != MPI_PROC_NULL) edges.push_back({from, all[i], all[i + degree]});
+        if (all[i] >= 0 && all[i] < size && all[i + degree] >= 0)
+          edges.push_back({from, all[i], all[i + degree]});
       }
     }
     return edges;

@@ -29,11 +29,12 @@ Frame make_frame(const BandProblem& problem, const std::vector<Direction>& basis
         exact[i] += form[axis] * coord;
       }
     }
-    const auto [low, high] = std::ranges::minmax(exact);
+    const double low = std::ranges::min(exact);
+    const double high = std::ranges::max(exact);
     if (high == low && !frame.coords.empty()) continue;
     std::ranges::transform(
         exact, frame.coords.emplace_back(exact.size()).begin(),
-        [low = low](double at) { return static_cast<int>(std::lround((at - low) * Frame::unit)); });
+        [low](double at) { return static_cast<int>(std::lround((at - low) * Frame::unit)); });
     frame.spans.push_back(high - low + 1);
     frame.closed.push_back(closed && std::ssize(problem.positions) == naming.size());
     double& crossing = frame.crossing.emplace_back();

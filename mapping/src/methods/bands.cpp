@@ -56,8 +56,7 @@ class BandCutter {
     const auto [order, is_new] = orders_.try_emplace(axes);
     if (is_new) {
       order->second = first_integers(problem_.positions.size());
-      for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis)
-        sort_by(order->second, frame_.coords[*axis]);
+      for (std::size_t i = axes.size(); i-- > 0;) sort_by(order->second, frame_.coords[axes[i]]);
       if (!problem_.components.empty()) sort_by(order->second, problem_.components);
     }
     return order->second;

@@ -6,12 +6,35 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <limits>
 #include <queue>
 
 namespace cartwright::detail {
 namespace {
+
+/// METIS reseeds the C library's random numbers and changes two signal handlers. They belong to the
+/// program, which may not even know that we are there.
+class ProcessStateGuard {
+ public:
+  ProcessStateGuard() : programs_random_(initstate(1, random_.data(), random_.size())) {
+    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], nullptr, &handlers_[i]);
+  }
+  ProcessStateGuard(const ProcessStateGuard&) = delete;
+  ProcessStateGuard& operator=(const ProcessStateGuard&) = delete;
+  ~ProcessStateGuard() {
+    setstate(programs_random_);
+    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &handlers_[i], nullptr);
+  }
+
+ private:
+  static constexpr std::array signals{SIGABRT, SIGTERM};
+
+  alignas(std::int32_t) std::array<char, 128> random_{};
+  char* programs_random_;
+  std::array<struct sigaction, signals.size()> handlers_{};
+};
 
 /// METIS bisects only; the recursion is ours. Its own prints to standard output, and leaves parts
 /// empty, when parts are small, and lets errors of balance add up.
@@ -126,6 +149,7 @@ class Bisection {
 }  // namespace
 
 Parts partition_with_metis(const Adjacency& graph, std::span<const int> sizes) {
+  const ProcessStateGuard guard;
   return Bisection(graph, sizes).run();
 }
 

@@ -87,10 +87,10 @@ double mixed_temperature(const HeatState& state) {
              op::sum, KOKKOS_LAMBDA(Near<double> u) { return material(u.cell()).capacity; }, field);
 }
 
-/// The residual that rounding the temperatures leaves, with a little to spare.
+/// The residual that rounding the temperatures once leaves.
 double rounding_floor(const Vector& temperature, const Vector& inverse_diagonal) {
   const auto square = KOKKOS_LAMBDA(double u, double w) { return w > 0 ? u / w * (u / w) : 0.0; };
-  return 4 * epsilon *
+  return epsilon *
          std::sqrt(reduce(op::sum, square, pointwise(temperature), pointwise(inverse_diagonal)));
 }
 
@@ -144,8 +144,10 @@ class ConjugateGradients {
       iterate_to(std::max(tolerance, 1e-15 * result.residual), result, on_iteration);
     }
     if (!result.converged && tolerance >= 4 * epsilon) {
-      result.converged =
-          result.residual * scale_ <= rounding_floor(state_.temperature, inverse_diagonal_);
+      // Each iteration rounds them again.
+      const double roundings = std::sqrt(16.0 + static_cast<double>(result.iterations));
+      result.converged = result.residual * scale_ <=
+                         roundings * rounding_floor(state_.temperature, inverse_diagonal_);
     }
     if (floating_) add_constant(state_.temperature, level - mixed_temperature(state_));
     return result;

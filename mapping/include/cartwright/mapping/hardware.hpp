@@ -39,7 +39,7 @@ class Hardware {
   /// The parts of the node that hold all of `processors`. Site and node are left at 0.
   [[nodiscard]] Location locate(std::span<const int> processors) const;
 
-  /// `machine` with this inside on every node, and a node's ranks bound to its cores in turn.
+  /// `machine` with this inside on every node, and a node's ranks spread evenly over its cores.
   [[nodiscard]] Machine bind_to_cores(const Machine& machine) const;
 
  private:

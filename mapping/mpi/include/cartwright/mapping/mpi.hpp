@@ -14,7 +14,7 @@ namespace cartwright {
 /// CARTWRIGHT_NODES, as rank 0 sees it, replaces the detected nodes; it describes MPI_COMM_WORLD.
 Machine detect_machine(MPI_Comm comm);
 
-/// Runs `search` on rank 0 and gives its placement, or its InputError, to all ranks. One search
+/// Runs `search` on rank 0 and gives its placement, or its failure, to all ranks. One search
 /// cannot disagree with another, as it might between nodes with different math libraries.
 Placement share_placement(MPI_Comm comm, const std::function<Placement()>& search);
 
