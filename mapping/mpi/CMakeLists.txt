@@ -3,7 +3,7 @@ cartwright_layer(mapping_mpi
   SOURCES job.cpp reorder.cpp
   PUBLIC cartwright_mapping MPI::MPI_CXX)
 
-# For LD_PRELOAD. It exports its two MPI functions and nothing else.
+# For LD_PRELOAD. It exports its MPI functions and nothing else.
 add_library(cartwright-reorder SHARED src/preload.cpp)
 target_link_libraries(cartwright-reorder PRIVATE cartwright_mapping_mpi fmt::fmt)
 target_link_options(cartwright-reorder PRIVATE

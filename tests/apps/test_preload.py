@@ -5,10 +5,10 @@ from programs import BUILD, launch
 LIBRARY = BUILD / "lib/libcartwright-reorder.so"
 
 
-def run(reorder, **settings):
+def run(*arguments, **settings):
     assignments = [f"{name}={value}" for name, value in settings.items()]
     program = BUILD / "tests/bin/plain_topologies"
-    words = [f"LD_PRELOAD={LIBRARY}", "CARTWRIGHT_NODES=2x4", *assignments, program, reorder]
+    words = [f"LD_PRELOAD={LIBRARY}", "CARTWRIGHT_NODES=2x4", *assignments, program, *arguments]
     return launch("/usr/bin/env", *words, ranks=8)
 
 
@@ -50,3 +50,11 @@ def test_a_stencil_that_does_not_fit_one_grid_gives_way_to_the_default():
     result = run(1, CARTWRIGHT_STENCIL="D3Q19")
     assert groups(result) == groups(run(1))
     assert result.stderr.count("warning: CARTWRIGHT_STENCIL") == 1
+
+
+def test_parent_ranks_are_given_only_on_request():
+    assert run(1, "ask").stdout.count("rank_at_1_0 4\n") == 8
+    lines = run(1, "ask", CARTWRIGHT_PARENT_RANKS=1).stdout.splitlines()
+    process = next(line for line in lines if line.startswith("cart")).split()[1 + 4]
+    assert process != "4"
+    assert lines.count(f"rank_at_1_0 {process}") == 8

@@ -1,5 +1,5 @@
 /* Makes a 2x4 grid and a ring in steps of two, on 8 ranks, and prints the process at each rank.
- * Usage: plain_topologies REORDER */
+ * Usage: plain_topologies REORDER [ask] */
 #include <mpi.h>
 #include <stdio.h>
 
@@ -22,6 +22,12 @@ int main(int argc, char** argv) {
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Cart_create(MPI_COMM_WORLD, 2, dims, periods, reorder, &comm);
   print_processes("cart", comm);
+  if (argc > 2) {
+    int rank = 0;
+    const int coords[] = {1, 0};
+    MPI_Cart_rank(comm, coords, &rank);
+    printf("rank_at_1_0 %d\n", rank);
+  }
   MPI_Comm_free(&comm);
 
   int rank = 0;

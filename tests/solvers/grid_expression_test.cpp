@@ -15,7 +15,7 @@ Grid make_grid() {
 
 std::vector<double> evaluate(const Grid& grid, const GridExpression& formula, std::int64_t step) {
   const Field<double> values("values", grid);
-  const GridExpression::Kernel kernel = formula.kernel();
+  const GridExpression::Kernel& kernel = formula.kernel();
   fill(values, KOKKOS_LAMBDA(Cell cell) { return kernel(cell, step); });
   return gather(values, grid.domain());
 }

@@ -7,6 +7,9 @@
 
 #include <fmt/format.h>
 
+#include <memory>
+#include <mutex>
+
 namespace {
 
 /// Calls that are wrong in themselves are left to MPI, with the program's own error handler.
@@ -33,6 +36,38 @@ int or_end_job(MPI_Comm comm, int status) {
   return MPI_Barrier(comm);  // until rank 0 has spoken and ends the job
 }
 
+// Some programs take the ranks that MPI_Cart_shift and MPI_Cart_rank give for ranks of the parent
+// communicator, which holds only as long as MPI never reorders. For them, CARTWRIGHT_PARENT_RANKS
+// makes it true again: the grid then keeps its parent's group as an attribute.
+int parent_key = MPI_KEYVAL_INVALID;
+
+int forget_parent(MPI_Comm /*cart*/, int /*key*/, void* attribute, void* /*state*/) {
+  const std::unique_ptr<MPI_Group> group(static_cast<MPI_Group*>(attribute));
+  return MPI_Group_free(group.get());
+}
+
+void remember_parent(MPI_Comm cart, MPI_Comm parent) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_parent, &parent_key, nullptr);
+  });
+  auto group = std::make_unique<MPI_Group>();
+  MPI_Comm_group(parent, group.get());
+  MPI_Comm_set_attr(cart, parent_key, group.release());
+}
+
+void translate_if_asked(MPI_Comm cart, int* rank) {
+  MPI_Group* parent = nullptr;
+  int found = 0;
+  if (parent_key != MPI_KEYVAL_INVALID) MPI_Comm_get_attr(cart, parent_key, &parent, &found);
+  if (found == 0 || *rank == MPI_PROC_NULL) return;
+  MPI_Group own = MPI_GROUP_NULL;
+  MPI_Comm_group(cart, &own);
+  const int in_cart = *rank;
+  MPI_Group_translate_ranks(own, 1, &in_cart, *parent, rank);
+  MPI_Group_free(&own);
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): they differ between MPIs
@@ -41,7 +76,26 @@ extern "C" int MPI_Cart_create(MPI_Comm comm, int ndims, const int dims[], const
   if (reorder == 0 || !is_intra(comm) || !fits(comm, ndims, dims, periods)) {
     return PMPI_Cart_create(comm, ndims, dims, periods, reorder, cart);
   }
-  return or_end_job(comm, cartwright_cart_create(comm, ndims, dims, periods, nullptr, cart));
+  const int status =
+      or_end_job(comm, cartwright_cart_create(comm, ndims, dims, periods, nullptr, cart));
+  const bool parent_ranks =
+      cartwright::detail::shared_setting(comm, "CARTWRIGHT_PARENT_RANKS") == "1";
+  if (status == MPI_SUCCESS && parent_ranks && *cart != MPI_COMM_NULL) remember_parent(*cart, comm);
+  return status;
+}
+
+extern "C" int MPI_Cart_shift(MPI_Comm cart, int axis, int steps, int* source, int* destination) {
+  const int status = PMPI_Cart_shift(cart, axis, steps, source, destination);
+  if (status != MPI_SUCCESS) return status;
+  translate_if_asked(cart, source);
+  translate_if_asked(cart, destination);
+  return status;
+}
+
+extern "C" int MPI_Cart_rank(MPI_Comm cart, const int coords[], int* rank) {
+  const int status = PMPI_Cart_rank(cart, coords, rank);
+  if (status == MPI_SUCCESS) translate_if_asked(cart, rank);
+  return status;
 }
 
 extern "C" int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int sources[],

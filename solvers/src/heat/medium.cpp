@@ -62,7 +62,7 @@ Point limiting_axes(const Grid& grid, const HeatProblem& problem) {
 void paint(const Field<std::uint8_t>& index, const Shape& shape, std::uint8_t material) {
   const GridExpression indicator(shape.indicator(), index.grid());
   indicator.check_values(0);
-  const GridExpression::Kernel inside = indicator.kernel();
+  const GridExpression::Kernel& inside = indicator.kernel();
   sweep(
       index,
       KOKKOS_LAMBDA(Near<std::uint8_t> old) { return inside(old.cell()) != 0 ? material : old(); },

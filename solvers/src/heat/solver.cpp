@@ -33,7 +33,7 @@ void fill_checked(const Field<double>& field, const GridExpression& formula) {
 }
 
 /// The walls' kernels know no corner ghosts, so the stencil must have none.
-const Grid& checked_for_heat(const Grid& grid) {
+Grid checked_for_heat(const Grid& grid) {
   auto offsets = grid.stencil().neighbors();
   std::ranges::sort(offsets);
   if (offsets == von_neumann(grid.dimension()).offsets()) return grid;

@@ -100,6 +100,7 @@ struct StoreCell {
   }
 };
 
+// NOLINTBEGIN(performance-unnecessary-value-param)
 // The slab functions copy their arguments, so that the compiler knows no store can change them.
 // GCC does not vectorize a SIMD loop whose own body makes a struct; the lambdas hide that.
 
@@ -211,6 +212,8 @@ template <class Function, class Accumulator>
   }
   total.consume({terms, static_cast<std::size_t>(used)});
 }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 template <class Function, class Accumulator>
 struct FlatAccumulate {
