@@ -170,7 +170,9 @@ TEST(CustomStencil, KeepsItsOrderAndMayBeAsymmetric) {
 }
 
 TEST(CustomStencil, RefusesBadOffsets) {
-  const auto making = [](std::vector<Offset> offsets) { return [=] { return Stencil(offsets); }; };
+  const auto making = [](const std::vector<Offset>& offsets) {
+    return [=] { return Stencil(offsets); };
+  };
   EXPECT_THAT(making({}), is_refused("empty"));
   EXPECT_THAT(making({Offset{}}), is_refused("empty"));
   EXPECT_THAT(making({{1, 0}, {1}}), is_refused("(1) has 1 entries"));
