@@ -1,5 +1,9 @@
 # How every target of the project is declared.
 
+if(Kokkos_ENABLE_CUDA) # fmt 9 turns constexpr off for nvcc, and then needs it in C++20
+  add_compile_definitions(FMT_USE_CONSTEXPR=1)
+endif()
+
 function(cartwright_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   if(NOT Kokkos_ENABLE_CUDA) # the code that nvcc generates is not pedantic
