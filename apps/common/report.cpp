@@ -1,7 +1,6 @@
 #include "common/report.hpp"
 
 #include <cartwright/detail/text.hpp>
-#include <cartwright/mapping/mpi.hpp>
 #include <cartwright/version.hpp>
 
 #include <fmt/format.h>
@@ -39,9 +38,8 @@ void Console::describe(const Grid& grid, double bytes_per_rank) const {
                    detail::format_extents(blocks.cells()), counted(ranks, "rank"),
                    detail::format_extents(blocks.naming().dims()), counted(threads(), "thread")));
   line("mapping", cartwright::describe(*grid.comm().placement(), /*in_bytes=*/true));
-  const Machine machine = detect_machine(grid.comm().handle());
   if (const auto advice =
-          speaks() ? advise_fewer_ranks(blocks, grid.stencil(), machine) : std::nullopt) {
+          speaks() ? advise_fewer_ranks(blocks, grid.stencil(), grid.machine()) : std::nullopt) {
     line("advice", cartwright::describe(*advice));
   }
   line("memory",

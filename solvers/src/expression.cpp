@@ -15,8 +15,8 @@
 namespace cartwright {
 namespace {
 
+using detail::ExpressionOp;
 using detail::Instruction;
-using detail::Operation;
 using detail::time_variable;
 
 constexpr std::size_t longest_text = 10'000;
@@ -25,34 +25,35 @@ constexpr std::string_view variables = "xyzt";
 
 struct Named {
   std::string_view name;
-  Operation operation;
+  ExpressionOp operation;
 };
 
 constexpr auto functions = std::to_array<Named>(
-    {{"sin", Operation::sin},     {"cos", Operation::cos},     {"tan", Operation::tan},
-     {"asin", Operation::asin},   {"acos", Operation::acos},   {"atan", Operation::atan},
-     {"atan2", Operation::atan2}, {"sinh", Operation::sinh},   {"cosh", Operation::cosh},
-     {"tanh", Operation::tanh},   {"exp", Operation::exp},     {"log", Operation::log},
-     {"ln", Operation::log},      {"log10", Operation::log10}, {"sqrt", Operation::sqrt},
-     {"pow", Operation::power},   {"abs", Operation::abs},     {"sign", Operation::sign},
-     {"floor", Operation::floor}, {"ceil", Operation::ceil},   {"mod", Operation::mod},
-     {"min", Operation::min},     {"max", Operation::max},     {"erf", Operation::erf},
-     {"erfc", Operation::erfc},   {"if", Operation::select}});
+    {{"sin", ExpressionOp::sin},     {"cos", ExpressionOp::cos},     {"tan", ExpressionOp::tan},
+     {"asin", ExpressionOp::asin},   {"acos", ExpressionOp::acos},   {"atan", ExpressionOp::atan},
+     {"atan2", ExpressionOp::atan2}, {"sinh", ExpressionOp::sinh},   {"cosh", ExpressionOp::cosh},
+     {"tanh", ExpressionOp::tanh},   {"exp", ExpressionOp::exp},     {"log", ExpressionOp::log},
+     {"ln", ExpressionOp::log},      {"log10", ExpressionOp::log10}, {"sqrt", ExpressionOp::sqrt},
+     {"pow", ExpressionOp::power},   {"abs", ExpressionOp::abs},     {"sign", ExpressionOp::sign},
+     {"floor", ExpressionOp::floor}, {"ceil", ExpressionOp::ceil},   {"mod", ExpressionOp::mod},
+     {"min", ExpressionOp::min},     {"max", ExpressionOp::max},     {"erf", ExpressionOp::erf},
+     {"erfc", ExpressionOp::erfc},   {"if", ExpressionOp::select}});
 
 // Within a table, a symbol comes before those that are its beginning.
 constexpr auto disjunctions =
-    std::to_array<Named>({{"||", Operation::logical_or}, {"or", Operation::logical_or}});
+    std::to_array<Named>({{"||", ExpressionOp::logical_or}, {"or", ExpressionOp::logical_or}});
 constexpr auto conjunctions =
-    std::to_array<Named>({{"&&", Operation::logical_and}, {"and", Operation::logical_and}});
-constexpr auto comparisons = std::to_array<Named>({{"<=", Operation::less_equal},
-                                                   {">=", Operation::greater_equal},
-                                                   {"==", Operation::equal},
-                                                   {"!=", Operation::not_equal},
-                                                   {"<", Operation::less},
-                                                   {">", Operation::greater}});
-constexpr auto sums = std::to_array<Named>({{"+", Operation::add}, {"-", Operation::subtract}});
+    std::to_array<Named>({{"&&", ExpressionOp::logical_and}, {"and", ExpressionOp::logical_and}});
+constexpr auto comparisons = std::to_array<Named>({{"<=", ExpressionOp::less_equal},
+                                                   {">=", ExpressionOp::greater_equal},
+                                                   {"==", ExpressionOp::equal},
+                                                   {"!=", ExpressionOp::not_equal},
+                                                   {"<", ExpressionOp::less},
+                                                   {">", ExpressionOp::greater}});
+constexpr auto sums =
+    std::to_array<Named>({{"+", ExpressionOp::add}, {"-", ExpressionOp::subtract}});
 constexpr auto products =
-    std::to_array<Named>({{"*", Operation::multiply}, {"/", Operation::divide}});
+    std::to_array<Named>({{"*", ExpressionOp::multiply}, {"/", ExpressionOp::divide}});
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 bool is_letter(char letter) { return (letter >= 'a' && letter <= 'z') || letter == '_'; }
@@ -119,15 +120,15 @@ class Parser {
     program_.push_back(value);
   }
 
-  void emit(Operation operation) {
+  void emit(ExpressionOp operation) {
     const auto is_constant = [](const Instruction& i) {
-      return i.operation == Operation::constant;
+      return i.operation == ExpressionOp::constant;
     };
-    if (operation == Operation::power && is_constant(program_.back()) &&
+    if (operation == ExpressionOp::power && is_constant(program_.back()) &&
         program_.back().constant == 2) {
       program_.pop_back();
       --stack_depth_;
-      operation = Operation::square;
+      operation = ExpressionOp::square;
     }
     const int count = detail::operands_of(operation);
     stack_depth_ -= count - 1;
@@ -164,7 +165,7 @@ class Parser {
   void negation() {
     if (take("not") || take("!")) {
       nested(&Parser::negation);
-      emit(Operation::logical_not);
+      emit(ExpressionOp::logical_not);
       return;
     }
     sum();
@@ -180,13 +181,13 @@ class Parser {
   void signed_power() {
     if (const Named* sign = take_any(sums)) {
       nested(&Parser::signed_power);
-      if (sign->operation == Operation::subtract) emit(Operation::negate);
+      if (sign->operation == ExpressionOp::subtract) emit(ExpressionOp::negate);
       return;
     }
     value();
     if (take("^") || take("**")) {
       nested(&Parser::signed_power);
-      emit(Operation::power);
+      emit(ExpressionOp::power);
     }
   }
 
@@ -219,8 +220,8 @@ class Parser {
     if (take("pi")) {
       push({.constant = std::numbers::pi});
     } else if (word().size() == 1 && variables.find(word()) != std::string_view::npos) {
-      push(
-          {.operation = Operation::variable, .variable = static_cast<int>(variables.find(word()))});
+      push({.operation = ExpressionOp::variable,
+            .variable = static_cast<int>(variables.find(word()))});
       ++next_;
     } else if (const Named* function = take_any(functions)) {
       call(*function);
@@ -284,12 +285,12 @@ double Expression::operator()(Point point, double time) const {
 }
 
 bool Expression::is_constant() const {
-  return program_.size() == 1 && program_.front().operation == Operation::constant;
+  return program_.size() == 1 && program_.front().operation == ExpressionOp::constant;
 }
 
 bool Expression::depends_on_time() const {
   return std::ranges::any_of(program_, [](const Instruction& instruction) {
-    return instruction.operation == Operation::variable && instruction.variable == time_variable;
+    return instruction.operation == ExpressionOp::variable && instruction.variable == time_variable;
   });
 }
 

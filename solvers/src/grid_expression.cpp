@@ -11,8 +11,8 @@
 namespace cartwright {
 namespace {
 
+using detail::ExpressionOp;
 using detail::Instruction;
-using detail::Operation;
 using detail::time_variable;
 
 /// The part of a program that ends at some instruction and gives one value.
@@ -24,7 +24,7 @@ struct Subtree {
 std::vector<Subtree> subtrees_of(const std::vector<Instruction>& program) {
   std::vector<Subtree> subtrees;
   for (const Instruction& instruction : program) {
-    const bool loads = instruction.operation == Operation::variable;
+    const bool loads = instruction.operation == ExpressionOp::variable;
     Subtree tree{subtrees.size(), loads ? 1U << instruction.variable : 0};
     for (int i = 0; i < detail::operands_of(instruction.operation); ++i) {
       const Subtree operand = subtrees[tree.begin - 1];
@@ -77,7 +77,7 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
     }
     const int variable = std::countr_zero(variables);
     tables.push_back({{source.data() + begin, source.data() + end}, variable, size});
-    reversed.push_back({.operation = Operation::variable, .variable = variable, .table = size});
+    reversed.push_back({.operation = ExpressionOp::variable, .variable = variable, .table = size});
     size += entries(variable);
     end = begin;
   }

@@ -61,17 +61,7 @@ bool neighbors_answer(const Communicator& world) {
   const Communicator named = world.with_naming(CartesianNaming({world.size(), 1}, {true, true}));
   const Communicator graph = named.make_graph(moore(2));  // ranks are reordered here
 
-  std::vector<int> mine(8, graph.rank());
-  std::vector<int> theirs(8);
-  std::vector<ConstBuffer> send;
-  std::vector<Buffer> receive;
-  for (int i = 0; i < 8; ++i) {
-    send.emplace_back(std::span(&mine[i], 1));
-    receive.emplace_back(std::span(&theirs[i], 1));
-  }
-  Request exchange = graph.alltoallw_init(send, receive);  // over the neighborhood
-  exchange.start();
-  exchange.wait();
+  const std::vector<int> theirs = graph.allgather(graph.rank());  // over the neighborhood
   const bool right = theirs == graph.neighborhood().sources;
   return graph.base().allreduce(right, op::logical_and);  // over all ranks
   // [graph]

@@ -2,28 +2,22 @@
 
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/mapping/mpi.hpp>
 
-#include "comm/state.hpp"
+#include "comm/graph.hpp"
+#include "comm/options.hpp"
+#include "comm/run/operation.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <limits>
+#include <array>
 #include <numeric>
 
 namespace cartwright {
 namespace {
 
+using detail::CommState;
+using detail::RankGroup;
 using Owner = detail::CommHandle::Owner;
-
-/// Unlike MPI_Comm_dup, a split does not copy the topology.
-MPI_Comm copy_without_topology(MPI_Comm comm) {
-  MPI_Comm copy = MPI_COMM_NULL;
-  MPI_Comm_split(comm, 0, 0, &copy);
-  MPI_Comm_set_errhandler(copy, MPI_ERRORS_ARE_FATAL);
-  return copy;
-}
 
 CartesianNaming naming_of(MPI_Comm cartesian, int dimension) {
   std::vector<int> dims(dimension);
@@ -33,136 +27,103 @@ CartesianNaming naming_of(MPI_Comm cartesian, int dimension) {
   return CartesianNaming(dims, {periods.begin(), periods.end()});
 }
 
-Neighborhood neighborhood_of(MPI_Comm dist_graph) {
-  int sources = 0;
-  int destinations = 0;
-  int weighted = 0;
-  MPI_Dist_graph_neighbors_count(dist_graph, &sources, &destinations, &weighted);
-  Neighborhood result{std::vector<int>(sources), std::vector<int>(destinations)};
-  std::vector<int> weights(sources + destinations + 1);
-  MPI_Dist_graph_neighbors(dist_graph, sources, result.sources.data(), weights.data(), destinations,
-                           result.destinations.data(), weights.data() + sources);
-  return result;
+std::shared_ptr<RankGroup> split_off(MPI_Comm comm, int color, int key) {
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(comm, color, key, &part);
+  return std::make_shared<RankGroup>(part);
 }
 
-/// The edges that MPI is told of: Open MPI crashes on MPI_PROC_NULL among a graph's neighbors.
-struct PresentEdges {
-  PresentEdges(const std::vector<int>& all_ranks, const std::vector<std::int64_t>& all_weights) {
-    // MPI takes a null pointer for a missing argument, even with no edges.
-    ranks.reserve(1);
-    weights.reserve(1);
-    for (std::size_t edge = 0; edge < all_ranks.size(); ++edge) {
-      if (all_ranks[edge] == no_rank) continue;
-      ranks.push_back(all_ranks[edge]);
-      weights.push_back(static_cast<int>(
-          std::min<std::int64_t>(all_weights[edge], std::numeric_limits<int>::max())));
-    }
-  }
+Neighborhood consecutive_ranks(int first, int count) {
+  std::vector<int> ranks(count);
+  std::iota(ranks.begin(), ranks.end(), first);
+  return {ranks, ranks};
+}
 
-  std::vector<int> ranks;
-  std::vector<int> weights;
-};
+/// The carrier holds the first group and then the second, each in its own order.
+std::shared_ptr<detail::Links> links_between(const RankGroup& own, MPI_Comm both, bool is_second,
+                                             MPI_Comm inter, Owner owner) {
+  int remote_size = 0;
+  MPI_Comm_remote_size(inter, &remote_size);
+  return std::make_shared<detail::Links>(
+      Topology::bipartite, split_off(both, 0, (is_second ? remote_size : 0) + own.rank), inter,
+      owner, consecutive_ranks(is_second ? 0 : own.size, remote_size));
+}
+
+CommState adopt_inter(MPI_Comm inter) {
+  MPI_Comm merged = MPI_COMM_NULL;
+  MPI_Intercomm_merge(inter, /*high=*/0, &merged);
+  const detail::CommHandle both(merged);
+  MPI_Group all = MPI_GROUP_NULL;
+  MPI_Group own = MPI_GROUP_NULL;
+  MPI_Comm_group(merged, &all);
+  MPI_Comm_group(inter, &own);
+  const int first = 0;
+  int first_among_own = 0;
+  MPI_Group_translate_ranks(all, 1, &first, own, &first_among_own);
+  MPI_Group_free(&all);
+  MPI_Group_free(&own);
+  const bool is_second = first_among_own == MPI_UNDEFINED;
+  int rank = 0;
+  MPI_Comm_rank(inter, &rank);
+
+  CommState state;
+  state.group = split_off(merged, is_second ? 1 : 0, rank);
+  state.links = links_between(*state.group, merged, is_second, inter, Owner::user);
+  return state;
+}
+
+CommState adopt_intra(MPI_Comm comm) {
+  CommState state;
+  int kind = MPI_UNDEFINED;
+  MPI_Topo_test(comm, &kind);
+  if (kind == MPI_DIST_GRAPH) {
+    state.group = split_off(comm, 0, 0);
+    return detail::adopt_edges(detail::locate(Communicator(state)), comm).state();
+  }
+  state.group = std::make_shared<RankGroup>(comm, Owner::user);
+  int dimension = 0;
+  if (kind == MPI_CART) MPI_Cartdim_get(comm, &dimension);
+  if (dimension > 0) state.naming = std::make_shared<CartesianNaming>(naming_of(comm, dimension));
+  return state;
+}
 
 }  // namespace
-
-namespace detail {
-
-bool mpi_is_running() {
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  return initialized != 0 && finalized == 0;
-}
-
-CommHandle::~CommHandle() {
-  if (owner_ == Owner::us && mpi_is_running()) MPI_Comm_free(&comm_);
-}
-
-RankGroup::RankGroup(MPI_Comm comm, Owner owner)
-    : user(comm, owner), library(copy_without_topology(comm), Owner::us) {
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &size);
-}
-
-int RankGroup::next_tag() {
-  constexpr int largest_portable_tag = 32767;
-  last_tag = last_tag % largest_portable_tag + 1;
-  return last_tag;
-}
-
-Machine CommunicatorAccess::machine(const Communicator& comm) {
-  return detect_machine(comm.group_->library.get());
-}
-
-Communicator CommunicatorAccess::reordered(const Communicator& comm, const Machine& machine,
-                                           const ProcessGraph& graph, std::string_view mapping,
-                                           Objective objective) {
-  if (lowercase(trim(mapping)) == "none") return comm.base().with_naming(graph.naming());
-  MPI_Comm parent = comm.group_->library.get();
-  Placement placement =
-      share_placement(parent, [&] { return place(graph, machine, mapping, objective); });
-  Communicator placed;
-  placed.group_ = std::make_shared<RankGroup>(apply_placement(parent, placement), Owner::us);
-  placed.group_->placement = std::move(placement);
-  return placed.with_naming(graph.naming());
-}
-
-Communicator CommunicatorAccess::with_edges(const Communicator& comm, Neighborhood neighborhood,
-                                            const std::vector<std::int64_t>& source_weights,
-                                            const std::vector<std::int64_t>& destination_weights) {
-  const PresentEdges in(neighborhood.sources, source_weights);
-  const PresentEdges out(neighborhood.destinations, destination_weights);
-  // The adjacent form only: Open MPI 4.1 hangs in its ninth MPI_Dist_graph_create.
-  MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Dist_graph_create_adjacent(comm.group_->library.get(), static_cast<int>(in.ranks.size()),
-                                 in.ranks.data(), in.weights.data(),
-                                 static_cast<int>(out.ranks.size()), out.ranks.data(),
-                                 out.weights.data(), MPI_INFO_NULL, /*reorder=*/0, &handle);
-  Communicator graph = comm;
-  graph.graph_ = std::make_shared<Graph>(handle, Owner::us, std::move(neighborhood));
-  return graph;
-}
-
-}  // namespace detail
 
 Communicator::Communicator(MPI_Comm comm) {
   if (!detail::mpi_is_running()) {
     throw Error("MPI is not running; make a cartwright::Environment first");
   }
+  if (comm == MPI_COMM_NULL) throw InputError("a Communicator cannot adopt MPI_COMM_NULL");
+  detail::Operation::finish_duties();
   int is_inter = 0;
-  if (comm != MPI_COMM_NULL) MPI_Comm_test_inter(comm, &is_inter);
-  if (comm == MPI_COMM_NULL || is_inter != 0) {
-    throw InputError(
-        "a Communicator adopts an intra-communicator, not an inter-communicator or "
-        "MPI_COMM_NULL");
-  }
-  int kind = MPI_UNDEFINED;
-  MPI_Topo_test(comm, &kind);
-  if (kind == MPI_DIST_GRAPH) {
-    group_ = std::make_shared<detail::RankGroup>(copy_without_topology(comm), Owner::us);
-    graph_ = std::make_shared<detail::Graph>(comm, Owner::user, neighborhood_of(comm));
-    return;
-  }
-  group_ = std::make_shared<detail::RankGroup>(comm, Owner::user);
-  int dimension = 0;
-  if (kind == MPI_CART) MPI_Cartdim_get(comm, &dimension);
-  if (dimension > 0) naming_ = std::make_shared<CartesianNaming>(naming_of(comm, dimension));
+  MPI_Comm_test_inter(comm, &is_inter);
+  state_ = is_inter != 0 ? adopt_inter(comm) : adopt_intra(comm);
+  state_.options = detail::default_options(detail::all_ranks_of(state_));
 }
 
-int Communicator::rank() const { return group_->rank; }
-int Communicator::size() const { return group_->size; }
+int Communicator::rank() const { return state_.group->rank; }
+int Communicator::size() const { return state_.group->size; }
+Topology Communicator::topology() const { return detail::topology_of(state_); }
 
-Topology Communicator::topology() const {
-  return graph_ ? Topology::graph : Topology::fully_connected;
+int Communicator::remote_size() const {
+  if (topology() != Topology::bipartite) {
+    throw InputError("only a bipartite communicator has a remote group; call size()");
+  }
+  return static_cast<int>(state_.links->peers.sources.size());
 }
 
-MPI_Comm Communicator::handle() const { return graph_ ? graph_->user.get() : group_->user.get(); }
+MPI_Comm Communicator::handle() const {
+  return (state_.links ? state_.links->user : state_.group->user).get();
+}
 
 Communicator Communicator::base() const {
-  Communicator result = *this;
-  result.graph_.reset();
-  return result;
+  return Communicator(
+      CommState{state_.group, nullptr, state_.naming, detail::inherited(state_.options)});
+}
+
+Neighborhood Communicator::neighborhood() const {
+  return topology() == Topology::bipartite ? consecutive_ranks(0, remote_size())
+                                           : detail::peers_of(state_);
 }
 
 Communicator Communicator::with_naming(CartesianNaming naming) const {
@@ -172,35 +133,101 @@ Communicator Communicator::with_naming(CartesianNaming naming) const {
                      "dims");
   }
   Communicator result = *this;
-  result.naming_ = std::make_shared<CartesianNaming>(std::move(naming));
+  result.state_.naming = std::make_shared<CartesianNaming>(std::move(naming));
   return result;
 }
 
 const CartesianNaming& Communicator::naming() const {
-  if (!naming_) throw InputError("the communicator has no naming; attach one with with_naming()");
-  return *naming_;
+  if (!has_naming()) {
+    throw InputError("the communicator has no naming; attach one with with_naming()");
+  }
+  return *state_.naming;
 }
 
-Communicator Communicator::make_graph(const Stencil& stencil, std::string_view mapping,
-                                      Objective objective) const {
-  const ProcessGraph graph(naming(), stencil);
-  const Communicator placed = detail::CommunicatorAccess::reordered(
-      *this, detail::CommunicatorAccess::machine(*this), graph, mapping, objective);
-  const std::vector<std::int64_t> ones(graph.offsets().size(), 1);
-  return detail::CommunicatorAccess::with_edges(
-      placed, naming().neighborhood(placed.rank(), graph.offsets()), ones, ones);
+Communicator Communicator::with_algorithm(std::string_view name) const {
+  Communicator result = *this;
+  result.state_.options.algorithm = detail::algorithm_named(name);
+  return result;
+}
+
+Communicator Communicator::with_checks(bool on) const {
+  Communicator result = *this;
+  result.state_.options.checks = on;
+  return result;
+}
+
+Communicator Communicator::with_staging(bool on) const {
+  Communicator result = *this;
+  detail::set_staging(result.state_.options, on);
+  return result;
+}
+
+Communicator Communicator::with_shared_memory(bool on) const {
+  Communicator result = *this;
+  result.state_.options.shared_memory = on;
+  return result;
+}
+
+Communicator Communicator::split(int color, int key) const {
+  base().fail_together([&] {
+    if (color >= 0) return;
+    throw InputError(
+        fmt::format("split: rank {} gives the color {}; use 0 or more", rank(), color));
+  });
+  return Communicator(CommState{split_off(state_.group->library.get(), color, key), nullptr,
+                                nullptr, detail::inherited(state_.options)});
+}
+
+Communicator Communicator::make_bipartite(bool side) const {
+  const Communicator everyone = detail::all_ranks_of(base().state());
+  std::array leaders{side ? size() : rank(), side ? rank() : size()};
+  everyone.allreduce(leaders, leaders, op::min);
+  const int remote_leader = leaders[side ? 0 : 1];
+  if (remote_leader == size()) {
+    throw InputError(fmt::format(
+        "make_bipartite: all {} ranks say {}; each side needs a rank at least", size(), side));
+  }
+  MPI_Comm both = state_.group->library.get();
+  CommState state = split(side ? 1 : 0).state();
+  MPI_Comm inter = MPI_COMM_NULL;
+  MPI_Intercomm_create(state.group->library.get(), 0, both, remote_leader,
+                       state_.group->next_tag(detail::Form::blocking), &inter);
+  state.links = links_between(*state.group, both, side, inter, Owner::us);
+  return Communicator(std::move(state));
 }
 
 const Placement* Communicator::placement() const {
-  const std::optional<Placement>& placement = group_->placement;
+  const std::optional<Placement>& placement = state_.group->placement;
   return placement ? &*placement : nullptr;
 }
 
-Neighborhood Communicator::neighborhood() const {
-  if (graph_) return graph_->neighborhood;
-  std::vector<int> everyone(size());
-  std::iota(everyone.begin(), everyone.end(), 0);
-  return {everyone, everyone};
+bool Communicator::is_isomorphic() const { return state_.links && state_.links->graph.isomorphism; }
+
+void Communicator::fail_together(const std::function<void()>& work) const {
+  const Communicator everyone = detail::all_ranks_of(state_);
+  int first_failed = everyone.rank();
+  bool is_input_error = false;
+  std::string message;
+  std::string setting;
+  try {
+    work();
+    first_failed = everyone.size();
+  } catch (const InputError& error) {
+    is_input_error = true;
+    message = error.what();
+    setting = error.setting();
+  } catch (const std::exception& error) {
+    message = error.what();
+  } catch (...) {
+    message = fmt::format("rank {} threw an exception of unknown type", rank());
+  }
+  first_failed = everyone.allreduce(first_failed, op::min);
+  if (first_failed == everyone.size()) return;
+  everyone.bcast(is_input_error, first_failed);
+  everyone.bcast(message, first_failed);
+  everyone.bcast(setting, first_failed);
+  if (is_input_error) throw InputError(message, setting);
+  throw Error(message);
 }
 
 }  // namespace cartwright

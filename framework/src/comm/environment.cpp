@@ -5,6 +5,7 @@
 #include "comm/state.hpp"
 
 #include <fmt/format.h>
+#include <Kokkos_Core.hpp>
 
 #include <chrono>
 #include <cstdio>

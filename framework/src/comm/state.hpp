@@ -2,68 +2,87 @@
 
 #include <cartwright/comm/communicator.hpp>
 
-#include <cstdint>
+#include "comm/handle.hpp"
+#include "comm/schedules/cost.hpp"
+#include "comm/schedules/isomorphism.hpp"
+
 #include <optional>
 
 namespace cartwright::detail {
 
-bool mpi_is_running();
+class ExecutionCache;
+class NodeMemory;
 
-/// An MPI communicator, freed at the end if it is ours.
-class CommHandle {
- public:
-  enum class Owner { us, user };
-
-  CommHandle(MPI_Comm comm, Owner owner) : comm_(comm), owner_(owner) {}
-  CommHandle(const CommHandle&) = delete;
-  CommHandle& operator=(const CommHandle&) = delete;
-  ~CommHandle();
-
-  [[nodiscard]] MPI_Comm get() const { return comm_; }
-
- private:
-  MPI_Comm comm_;
-  Owner owner_;
-};
+enum class Form { blocking, non_blocking, persistent };
 
 /// An ordered set of ranks, shared by a fully connected communicator and the graphs on it.
 struct RankGroup {
-  RankGroup(MPI_Comm comm, CommHandle::Owner owner);
+  explicit RankGroup(MPI_Comm comm, CommHandle::Owner owner = CommHandle::Owner::us);
 
-  /// A tag for one operation's messages. All ranks draw tags in the same order.
-  int next_tag();
+  /// A tag for one collective's messages. All ranks draw tags in the same order.
+  int next_tag(Form form);
+
+  /// All ranks as sources and destinations.
+  const Neighborhood& everyone();
 
   CommHandle user;
-  CommHandle library;  // has no topology, which some MPI libraries mishandle in files and graphs
+  CommHandle library;   // has no topology, which some MPI libraries mishandle in files and graphs
+  CommHandle messages;  // for point-to-point calls
   int rank = 0;
   int size = 0;
-  int last_tag = 0;
+  int largest_tag = 0;
   std::optional<Placement> placement;
+  std::shared_ptr<NodeMemory> node_memory;  // made when a request first needs it
+
+ private:
+  int last_tags_[2] = {};
+  Neighborhood everyone_;
 };
 
-struct Graph {
-  Graph(MPI_Comm comm, CommHandle::Owner owner, Neighborhood neighbors)
-      : user(comm, owner), neighborhood(std::move(neighbors)) {}
+/// What all ranks know of a graph.
+struct GraphFacts {
+  std::shared_ptr<const Machine> machine;
+  std::optional<Isomorphism> isomorphism;
+  bool has_duplicate_edges = false;
+  bool all_have_slots = false;  // and so can tell the size of a block from their buffers
 
+  // Of blocks of one byte, on the rank that pays most.
+  Cost direct;
+  Cost combined_alltoall;
+  Cost combined_allgather;
+};
+
+/// The edges of a bipartite or a graph communicator.
+struct Links {
+  Links(Topology kind, std::shared_ptr<RankGroup> ranks, MPI_Comm comm, CommHandle::Owner owner,
+        Neighborhood ends);
+
+  Topology topology;
+  std::shared_ptr<RankGroup> carrier;  // all ranks, of both groups if there are two
   CommHandle user;
-  Neighborhood neighborhood;
+  CommHandle messages;  // has the topology; for point-to-point calls and MPI's own collectives
+  Neighborhood peers;   // as ranks of the carrier
+  Neighborhood sorted_peers;
+  GraphFacts graph;
+  std::shared_ptr<ExecutionCache> cache;
 };
 
-/// What the other parts of the framework need of a communicator.
-struct CommunicatorAccess {
-  static const std::shared_ptr<RankGroup>& group(const Communicator& comm) { return comm.group_; }
+inline Topology topology_of(const CommState& comm) {
+  return comm.links ? comm.links->topology : Topology::fully_connected;
+}
 
-  /// The ranks placed for `graph`, fully connected and named as it is.
-  static Communicator reordered(const Communicator& comm, const Machine& machine,
-                                const ProcessGraph& graph, std::string_view mapping,
-                                Objective objective);
+/// The ranks that a communicator's schedules run on.
+inline const std::shared_ptr<RankGroup>& carrier_of(const CommState& comm) {
+  return comm.links ? comm.links->carrier : comm.group;
+}
 
-  static Machine machine(const Communicator& comm);
+inline const Neighborhood& peers_of(const CommState& comm) {
+  return comm.links ? comm.links->peers : comm.group->everyone();
+}
 
-  /// A graph on the ranks as they are, with one weight for each source and each destination.
-  static Communicator with_edges(const Communicator& comm, Neighborhood neighborhood,
-                                 const std::vector<std::int64_t>& source_weights,
-                                 const std::vector<std::int64_t>& destination_weights);
-};
+/// Those ranks, fully connected and without checks: for the library's own collectives.
+inline Communicator all_ranks_of(const CommState& comm) {
+  return Communicator(CommState{carrier_of(comm), nullptr, nullptr, {}});
+}
 
 }  // namespace cartwright::detail

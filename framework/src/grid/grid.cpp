@@ -3,7 +3,7 @@
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
-#include "comm/state.hpp"
+#include "comm/graph.hpp"
 #include "grid/memory.hpp"
 #include "grid/state.hpp"
 
@@ -57,8 +57,8 @@ Decomposition choose_blocks(const Communicator& comm, const GridSpec& spec,
 
 int count_ranks_on_node(const Communicator& comm) {
   MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(detail::CommunicatorAccess::group(comm)->library.get(), MPI_COMM_TYPE_SHARED,
-                      0, MPI_INFO_NULL, &node);
+  MPI_Comm_split_type(comm.state().group->library.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+                      &node);
   int ranks = 0;
   MPI_Comm_size(node, &ranks);
   MPI_Comm_free(&node);
@@ -72,15 +72,14 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
     throw Error("Kokkos is not running; make a cartwright::Environment first");
   }
   const Geometry geometry = make_geometry(spec);
-  const Machine machine = detail::CommunicatorAccess::machine(comm);
-  const Decomposition blocks = choose_blocks(comm.base(), spec, machine);
-  const Communicator placed = detail::CommunicatorAccess::reordered(
-      comm, machine, ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping,
-      spec.objective);
+  const detail::PlacedRanks given = detail::locate(comm);
+  const Decomposition blocks = choose_blocks(given.comm, spec, *given.machine);
+  const detail::PlacedRanks placed = detail::reorder(
+      given, ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping, spec.objective);
 
   Box all{{0, 0, 0}, {1, 1, 1}};
   Box mine = all;
-  const Coords coords = placed.coords();
+  const Coords coords = placed.comm.coords();
   for (int axis = 0; axis < geometry.dimension; ++axis) {
     all.end[axis] = spec.cells[axis];
     mine.begin[axis] = static_cast<int>(blocks.block_begin(axis, coords[axis]));
@@ -90,7 +89,7 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
       placed, blocks, HaloSpec{.stencil = spec.stencil}, spec.bytes_per_cell));
   state_ = std::make_shared<detail::GridState>(
       detail::GridState{spec.stencil, geometry, blocks, placed, all, mine,
-                        count_ranks_on_node(placed), spec.bytes_per_cell, plan});
+                        count_ranks_on_node(placed.comm), spec.bytes_per_cell, plan});
 }
 
 const Stencil& Grid::stencil() const { return state_->stencil; }
@@ -100,7 +99,8 @@ Box Grid::domain() const { return state_->domain; }
 Box Grid::owned() const { return state_->owned; }
 const HaloPlan& Grid::halo() const { return state_->halo; }
 const Communicator& Grid::neighbors() const { return halo().neighbors(); }
-const Communicator& Grid::comm() const { return state_->comm; }
+const Communicator& Grid::comm() const { return state_->ranks.comm; }
+const Machine& Grid::machine() const { return *state_->ranks.machine; }
 Box Grid::core() const { return detail::core_of(*this, halo().state().reach); }
 std::vector<Box> Grid::shell() const { return detail::boxes_around(owned(), core()); }
 

@@ -2,7 +2,6 @@
 
 #include <cartwright/error.hpp>
 
-#include "comm/state.hpp"
 #include "grid/state.hpp"
 
 #include <fmt/format.h>
@@ -62,12 +61,23 @@ Kokkos::View<std::uint8_t*, detail::MemorySpace> mask_of(const Stencil& stencil,
   return Kokkos::create_mirror_view_and_copy(detail::MemorySpace(), mask);
 }
 
-std::vector<std::int64_t> edge_bytes(const RegionsByEdge& edges, int bytes_per_cell) {
-  std::vector<std::int64_t> bytes(edges.size());
+/// Weighted by their bytes.
+std::vector<Neighbor> neighbors_for(const std::vector<int>& ranks, const RegionsByEdge& edges,
+                                    int bytes_per_cell) {
+  std::vector<Neighbor> neighbors;
   for (std::size_t edge = 0; edge < edges.size(); ++edge) {
-    for (const Region& region : edges[edge]) bytes[edge] += region.box.size() * bytes_per_cell;
+    Neighbor& neighbor = neighbors.emplace_back(ranks[edge], 0);
+    for (const Region& region : edges[edge]) neighbor.weight += region.box.size() * bytes_per_cell;
   }
-  return bytes;
+  return neighbors;
+}
+
+Communicator graph_for(const detail::PlacedRanks& ranks, const detail::HaloRegions& regions,
+                       int bytes_per_cell) {
+  const auto [sources, destinations] =
+      ranks.comm.naming().neighborhood(ranks.comm.rank(), regions.rank_offsets);
+  return detail::with_edges(ranks, neighbors_for(sources, regions.received, bytes_per_cell),
+                            neighbors_for(destinations, regions.sent, bytes_per_cell));
 }
 
 template <class AnyBuffer>
@@ -88,8 +98,7 @@ std::vector<AnyBuffer> buffers_for(const detail::FieldState& field, const Region
 }  // namespace
 
 void detail::check_fit(const HaloState& plan, const AnyField& field) {
-  using Access = CommunicatorAccess;
-  if (Access::group(plan.graph) != Access::group(field.grid().comm()) ||
+  if (plan.graph.state().group != field.grid().comm().state().group ||
       plan.blocks != field.grid().decomposition()) {
     throw InputError(
         fmt::format("the field '{}' and the halo plan are on different grids", field.name()));
@@ -107,7 +116,7 @@ void detail::check_fit(const HaloState& plan, const AnyField& field) {
   }
 }
 
-detail::HaloState::HaloState(const Communicator& comm, Decomposition decomposition,
+detail::HaloState::HaloState(const PlacedRanks& ranks, Decomposition decomposition,
                              const HaloSpec& spec, int bytes_per_cell)
     : blocks(std::move(decomposition)),
       direction(spec.direction),
@@ -117,10 +126,8 @@ detail::HaloState::HaloState(const Communicator& comm, Decomposition decompositi
       read_box{{-reach.below.x, -reach.below.y, -reach.below.z},
                {reach.above.x + 1, reach.above.y + 1, reach.above.z + 1}},
       read_mask(mask_of(reads, read_box)),
-      regions(find_halo_regions(comm, blocks, spec, reads)),
-      graph(CommunicatorAccess::with_edges(
-          comm, blocks.naming().neighborhood(comm.rank(), regions.rank_offsets),
-          edge_bytes(regions.received, bytes_per_cell), edge_bytes(regions.sent, bytes_per_cell))) {
+      regions(find_halo_regions(ranks.comm, blocks, spec, reads)),
+      graph(graph_for(ranks, regions, bytes_per_cell).with_algorithm(spec.algorithm)) {
   for (const std::vector<int>& components : spec.components) {
     for (const int component : components) last_component = std::max(last_component, component);
   }
@@ -137,7 +144,7 @@ void Exchange::wait() {
 }
 
 HaloPlan::HaloPlan(const Grid& grid, const HaloSpec& spec)
-    : state_(std::make_shared<detail::HaloState>(grid.comm(), grid.decomposition(), spec,
+    : state_(std::make_shared<detail::HaloState>(grid.state().ranks, grid.decomposition(), spec,
                                                  grid.state().bytes_per_cell)) {}
 
 const Communicator& HaloPlan::neighbors() const { return state_->graph; }

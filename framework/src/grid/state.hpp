@@ -4,6 +4,7 @@
 #include <cartwright/grid/grid.hpp>
 #include <cartwright/grid/halo.hpp>
 
+#include "comm/graph.hpp"
 #include "grid/halo_regions.hpp"
 #include "grid/storage.hpp"
 
@@ -21,8 +22,8 @@ struct Reach {
 };
 
 struct HaloState {
-  /// `comm` holds the placed ranks of the decomposition. Collective.
-  HaloState(const Communicator& comm, Decomposition decomposition, const HaloSpec& spec,
+  /// `ranks` are placed for the decomposition. Collective.
+  HaloState(const PlacedRanks& ranks, Decomposition decomposition, const HaloSpec& spec,
             int bytes_per_cell);
 
   Decomposition blocks;
@@ -41,7 +42,7 @@ struct GridState {
   Stencil stencil;
   Geometry geometry;
   Decomposition decomposition;
-  Communicator comm;
+  PlacedRanks ranks;
   Box domain;
   Box owned;
   int ranks_on_node;

@@ -2,8 +2,8 @@
 
 #include <cartwright/error.hpp>
 
+#include "comm/data/wire.hpp"
 #include "comm/state.hpp"
-#include "comm/wire.hpp"
 #include "grid/state.hpp"
 
 #include <fmt/format.h>
@@ -43,14 +43,14 @@ void split_into(std::vector<Box>& parts, const Box& box, int axis, std::int64_t 
 }
 
 /// A box of a field as a file has it, with a cell's components side by side.
-ConstBuffer in_file_order(const FieldState& field, const Box& box) {
+BufferParts in_file_order(const FieldState& field, const Box& box) {
   BufferParts parts = field.values.empty_parts();
-  if (box.empty()) return ConstBuffer(parts);
+  if (box.empty()) return parts;
   Strided& piece = parts.pieces.emplace_back(field.values.piece(box, 0, field.components));
   for (auto* axes : {&piece.extents, &piece.strides}) {
     std::rotate(axes->begin(), axes->begin() + 1, axes->begin() + 4);
   }
-  return ConstBuffer(parts);
+  return parts;
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mo
   // undoes other ranks' writes (open-mpi/ompi#12718). It reads this when it opens its first file.
   setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
   const Hdf5Id access = checked(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_fapl_mpio(access, CommunicatorAccess::group(comm_)->library.get(), MPI_INFO_NULL));
+  check(H5Pset_fapl_mpio(access, comm_.state().group->library.get(), MPI_INFO_NULL));
   const std::string name = name_for_mpi(path);
   file_ = checked(mode == Mode::write ? H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
                                       : H5Fopen(name.c_str(), H5F_ACC_RDONLY, access));
@@ -142,16 +142,18 @@ void Hdf5File::transfer(hid_t dataset, const AnyField& field) const {
         checked(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
     check(
         H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
-    const Wire wire(in_file_order(state, box));
+    Wire wire(in_file_order(state, box));
+    wire.make_row();
     std::byte nothing{};
-    std::byte* data = box.empty() ? &nothing : wire.bytes().data();
+    std::byte* data = box.empty() ? &nothing : wire.row();
     if (mode_ == Mode::write) {
       wire.pack();
       check(H5Dwrite(dataset, hdf5_type(state.type), in_memory, in_file, collective, data));
     } else {
       check(H5Dread(dataset, hdf5_type(state.type), in_memory, in_file, collective, data));
       if (state.type.is_bool) {
-        for (std::byte& value : wire.bytes()) value = std::min(value, std::byte{1});
+        for (std::byte& value : std::span(wire.row(), wire.size()))
+          value = std::min(value, std::byte{1});
       }
       wire.unpack();
     }

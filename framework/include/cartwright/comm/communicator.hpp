@@ -1,119 +1,143 @@
 #pragma once
 
-#include <cartwright/comm/buffer.hpp>
-#include <cartwright/comm/exact_sum.hpp>
-#include <cartwright/comm/op.hpp>
-#include <cartwright/comm/request.hpp>
-#include <cartwright/detail/scalar.hpp>
+#include <cartwright/comm/collectives.hpp>
 #include <cartwright/mapping/placement.hpp>
 #include <cartwright/naming.hpp>
 
 #include <mpi.h>
 
+#include <cstdint>
 #include <functional>
-#include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
 namespace cartwright {
-namespace detail {
-struct RankGroup;
-struct Graph;
-struct CommunicatorAccess;
-}  // namespace detail
 
 /// Who may talk to whom. It decides what a collective means.
 enum class Topology {
   fully_connected,  ///< collectives run over all ranks; buffers are in rank order
+  bipartite,        ///< data crosses between two groups; buffers are in the remote group's order
   graph,            ///< collectives run over each rank's neighbors; buffers are in their order
 };
 
+/// The other end of an edge of a graph.
+struct Neighbor {
+  constexpr Neighbor(int other_rank, std::int64_t edge_weight = 1)
+      : rank(other_rank), weight(edge_weight) {}
+
+  int rank;             ///< or `no_rank`, which only keeps a place in the buffers
+  std::int64_t weight;  ///< the traffic on the edge, in any unit
+};
+
+inline constexpr int any_source = -2;
+inline constexpr int any_tag = -1;
+
 /// A group of ranks with a topology and, as a mere attribute, a Cartesian naming. Copies share the
 /// MPI communicators. Cartwright's messages never mix with those that you send on `handle()`.
-class Communicator {
+/// The collectives are in collectives.hpp.
+class Communicator : public detail::Collectives {
  public:
-  /// Adopts an intra-communicator, which stays yours to free once this and its copies are gone.
-  /// A dist graph stays a graph, and a Cartesian communicator's shape becomes the naming.
-  /// Collective.
+  /// Adopts a communicator, which stays yours to free once this and its copies are gone. An
+  /// inter-communicator is bipartite, a dist graph stays a graph, and a Cartesian communicator's
+  /// shape becomes the naming. Collective.
   explicit Communicator(MPI_Comm comm);
+  explicit Communicator(detail::CommState state) { state_ = std::move(state); }
 
+  /// On a bipartite communicator, of this rank's own group.
   [[nodiscard]] int rank() const;
   [[nodiscard]] int size() const;
+
+  /// Of the other group of a bipartite communicator.
+  [[nodiscard]] int remote_size() const;
+
   [[nodiscard]] Topology topology() const;
 
   /// For plain MPI calls. A graph's handle is a dist graph without the `no_rank` neighbors.
   [[nodiscard]] MPI_Comm handle() const;
 
-  /// The same ranks, in the same order and with the same naming, fully connected. Local.
+  /// The same ranks, in the same order and with the same naming, fully connected; of a bipartite
+  /// communicator, this rank's own group. Local.
   [[nodiscard]] Communicator base() const;
 
-  /// The same communicator with a naming attached. Local; all ranks must give the same one.
+  /// Where this rank's blocks come from and go to, in buffer order.
+  [[nodiscard]] Neighborhood neighborhood() const;
+
+  // Attributes. Each call is local and returns a changed copy; all ranks must give the same.
+
   [[nodiscard]] Communicator with_naming(CartesianNaming naming) const;
-  [[nodiscard]] bool has_naming() const { return naming_ != nullptr; }
+  [[nodiscard]] bool has_naming() const { return state_.naming != nullptr; }
   [[nodiscard]] const CartesianNaming& naming() const;
   [[nodiscard]] Coords coords() const { return naming().coords(rank()); }
 
+  /// "auto", "mpi", "direct" or "combining". Communicators made from the result choose their own.
+  [[nodiscard]] Communicator with_algorithm(std::string_view name) const;
+
+  /// Whether every collective first compares the ranks' arguments, and fails on all of them.
+  [[nodiscard]] Communicator with_checks(bool on = true) const;
+
+  /// Whether device data passes through the host even if MPI could read it. In a build without a
+  /// device, all data is then treated so.
+  [[nodiscard]] Communicator with_staging(bool on = true) const;
+
+  /// Whether persistent requests on a graph may use shared memory within a node.
+  [[nodiscard]] Communicator with_shared_memory(bool on = true) const;
+
+  // New communicators from the ranks of `base()`. Collective over those.
+
+  /// The ranks that give the same color, 0 or more, in the order of their keys and then ranks.
+  [[nodiscard]] Communicator split(int color, int key = 0) const;
+
+  /// Connects the ranks that say true with those that say false.
+  [[nodiscard]] Communicator make_bipartite(bool side) const;
+
   /// The graph in which every rank sends to the ranks at the stencil's neighbors and receives from
   /// those at their opposites. The method `mapping` reorders the ranks; "none" keeps them.
-  /// Needs a naming. Collective.
+  /// Needs a naming.
   [[nodiscard]] Communicator make_graph(const Stencil& stencil, std::string_view mapping = "best",
+                                        Objective objective = Objective::sum) const;
+
+  /// Any graph. Both ends list each edge, with the same weight; the n-th edge to a rank is its n-th
+  /// from this one. With the mapping "best", a process may get another rank, and that rank's edges.
+  [[nodiscard]] Communicator make_graph(const std::vector<Neighbor>& sources,
+                                        const std::vector<Neighbor>& destinations,
+                                        std::string_view mapping = "none",
                                         Objective objective = Objective::sum) const;
 
   /// How the ranks were last reordered, or null if they never were.
   [[nodiscard]] const Placement* placement() const;
 
-  /// Where this rank's blocks come from and go to, in buffer order.
-  [[nodiscard]] Neighborhood neighborhood() const;
+  /// Whether this is a graph, made on a naming, in which all ranks have their neighbors at the same
+  /// offsets, as far as open edges let them. Its collectives can combine messages.
+  [[nodiscard]] bool is_isomorphic() const;
 
-  /// A persistent all-to-all with one buffer for each destination and each source. The buffers of
-  /// `no_rank` neighbors are left alone. Collective; it checks that both ends agree on each size.
-  [[nodiscard]] Request alltoallw_init(const std::vector<ConstBuffer>& send,
-                                       const std::vector<Buffer>& receive) const;
+  // Point to point, with neighbors only. `no_rank` is a peer with which nothing happens. A buffer
+  // with one axis may receive a shorter message; any other must fit exactly.
 
-  /// Copies the root's data to all ranks of a fully connected communicator.
-  void bcast(const Buffer& data, int root = 0) const;
-  void bcast(std::string& text, int root = 0) const;  ///< takes the root's length too
+  void send(ConstBufferRef data, int destination, int tag = 0) const;
+  Request isend(ConstBufferRef data, int destination, int tag = 0) const;
+  Status recv(BufferRef data, int source, int tag = 0) const;
+  Request irecv(BufferRef data, int source, int tag = 0) const;
+  Status sendrecv(ConstBufferRef send, int destination, BufferRef receive, int source,
+                  int tag = 0) const;
 
-  template <class T>
-    requires(std::is_trivially_copyable_v<T> && !std::is_const_v<T> && !std::is_pointer_v<T> &&
-             !detail::ReadableData<T&>)
-  void bcast(T& value, int root = 0) const {
-    bcast(std::span(&value, 1), root);
+  /// Fits a container's length, or a View's first extent, to the message.
+  template <detail::Resizable Data>
+  Status recv_resized(Data& data, int source, int tag = 0) const {
+    return recv_rows(detail::row_bytes(data), source, tag, [&](std::size_t rows) {
+      detail::set_rows(data, rows);
+      return BufferRef(data);
+    });
   }
-
-  /// Combines the ranks' data element by element, on a fully connected communicator.
-  /// `send` and `receive` may be the same.
-  template <detail::ReadableData Send, detail::WritableData Receive, detail::OpCode Code>
-    requires std::same_as<const detail::Element<Send>, const detail::Element<Receive>> &&
-             detail::ReducibleBy<detail::Element<Receive>, Code>
-  void allreduce(Send&& send, Receive&& receive, detail::BuiltinOp<Code> /*op*/) const {
-    allreduce_as(send, receive, detail::scalar_type<detail::Element<Receive>>, Code);
-  }
-
-  template <detail::OpCode Code, detail::ReducibleBy<Code> T>
-  [[nodiscard]] T allreduce(T value, detail::BuiltinOp<Code> op) const {
-    allreduce(std::span(&value, 1), std::span(&value, 1), op);
-    return value;
-  }
-
-  [[nodiscard]] ExactSum allreduce(ExactSum sum, detail::BuiltinOp<detail::OpCode::sum> op) const;
 
   /// Runs `work`. If it throws on any rank, every rank throws the lowest such rank's failure as an
   /// Error, or as the InputError that it was. Collective over all ranks, on any topology.
   void fail_together(const std::function<void()>& work) const;
 
+  [[nodiscard]] const detail::CommState& state() const { return state_; }
+
  private:
-  friend struct detail::CommunicatorAccess;
-
-  Communicator() = default;
-  void require_fully_connected(const char* call) const;
-  void allreduce_as(const ConstBuffer& send, const Buffer& receive, detail::ScalarType type,
-                    detail::OpCode code) const;
-
-  std::shared_ptr<detail::RankGroup> group_;
-  std::shared_ptr<const detail::Graph> graph_;
-  std::shared_ptr<const CartesianNaming> naming_;
+  Status recv_rows(std::size_t row_bytes, int source, int tag,
+                   const std::function<BufferRef(std::size_t)>& make_room) const;
 };
 
 }  // namespace cartwright

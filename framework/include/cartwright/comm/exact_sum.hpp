@@ -8,7 +8,9 @@
 
 namespace cartwright {
 
-class Communicator;
+namespace detail {
+class Collectives;
+}
 
 /// A sum of doubles without rounding, and so independent of their order: one fixed-point number
 /// as wide as the whole range of double (Kulisch's accumulator).
@@ -48,7 +50,7 @@ class ExactSum {
   [[nodiscard]] double value() const;
 
  private:
-  friend class Communicator;
+  friend class detail::Collectives;
 
   // Digits of 32 bits in words of 64 leave room to put off the carries. The top digit is signed.
   static constexpr int digit_count = 68;

@@ -13,12 +13,7 @@ using MemorySpace = ExecutionSpace::memory_space;
 template <class Space>
 using Range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
 
-template <class Space>
-inline constexpr bool in_host_memory =
-    std::is_same_v<Space, Kokkos::HostSpace> ||
-    !Kokkos::SpaceAccessibility<ExecutionSpace, Space>::accessible;
-
-inline constexpr bool on_gpu = !in_host_memory<MemorySpace>;
+inline constexpr bool on_gpu = !std::is_same_v<MemorySpace, Kokkos::HostSpace>;
 
 /// One thread a cell, as on a GPU. Tests define the macro to run those loops on a CPU.
 #ifdef CARTWRIGHT_FLAT_LOOPS

@@ -69,6 +69,9 @@ class Grid {
   /// The placed ranks, fully connected and named by their coordinates: `neighbors().base()`.
   [[nodiscard]] const Communicator& comm() const;
 
+  /// Where the ranks of `comm()` run.
+  [[nodiscard]] const Machine& machine() const;
+
   /// Throws an InputError if some node has no room for `bytes_per_rank` more on each of its ranks.
   /// `purpose` begins the message. Collective.
   void require_memory(double bytes_per_rank, const std::string& purpose) const;

@@ -4,6 +4,7 @@
 #include <cartwright/grid/grid.hpp>
 
 #include <memory>
+#include <string>
 #include <vector>
 
 namespace cartwright {
@@ -22,6 +23,7 @@ struct HaloSpec {
   /// For each offset, the components that are used there. By default all are, at every offset.
   std::vector<std::vector<int>> components = {};
   HaloDirection direction = HaloDirection::to_ghosts;
+  std::string algorithm = "auto";  ///< as for Communicator::with_algorithm
 };
 
 /// An exchange under way. Its destructor finishes it.

@@ -13,7 +13,7 @@ inline constexpr int max_stack_depth = 32;
 inline constexpr int time_variable = 3;  // after x, y and z
 
 /// Sorted by the number of operands.
-enum class Operation : std::uint8_t {
+enum class ExpressionOp : std::uint8_t {
   // clang-format off
   constant, variable,
   negate, logical_not, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log, log10, sqrt,
@@ -24,68 +24,68 @@ enum class Operation : std::uint8_t {
   // clang-format on
 };
 
-KOKKOS_INLINE_FUNCTION constexpr int operands_of(Operation operation) {
-  return operation < Operation::negate   ? 0
-         : operation < Operation::add    ? 1
-         : operation < Operation::select ? 2
-                                         : 3;
+KOKKOS_INLINE_FUNCTION constexpr int operands_of(ExpressionOp operation) {
+  return operation < ExpressionOp::negate   ? 0
+         : operation < ExpressionOp::add    ? 1
+         : operation < ExpressionOp::select ? 2
+                                            : 3;
 }
 
 struct Instruction {
-  Operation operation = Operation::constant;
+  ExpressionOp operation = ExpressionOp::constant;
   int variable = 0;        // x, y, z or t
   std::int64_t table = 0;  // in a GridExpression: where the values along that variable are
   double constant = 0;
 };
 
 /// A NaN operand gives NaN, in comparisons too, unless a condition discards it.
-KOKKOS_INLINE_FUNCTION double apply(Operation operation, const double* operands) {
+KOKKOS_INLINE_FUNCTION double apply(ExpressionOp operation, const double* operands) {
   const double a = operands[0];
   const double b = operands[operands_of(operation) > 1 ? 1 : 0];
   const auto unless_nan = [=](double result) { return a != a ? a : b != b ? b : result; };
   switch (operation) {  // clang-format off
-    case Operation::constant:
-    case Operation::variable: break;
-    case Operation::negate: return -a;
-    case Operation::logical_not: return unless_nan(a == 0);
-    case Operation::sin: return std::sin(a);
-    case Operation::cos: return std::cos(a);
-    case Operation::tan: return std::tan(a);
-    case Operation::asin: return std::asin(a);
-    case Operation::acos: return std::acos(a);
-    case Operation::atan: return std::atan(a);
-    case Operation::sinh: return std::sinh(a);
-    case Operation::cosh: return std::cosh(a);
-    case Operation::tanh: return std::tanh(a);
-    case Operation::exp: return std::exp(a);
-    case Operation::log: return std::log(a);
-    case Operation::log10: return std::log10(a);
-    case Operation::sqrt: return std::sqrt(a);
-    case Operation::abs: return std::fabs(a);
-    case Operation::floor: return std::floor(a);
-    case Operation::ceil: return std::ceil(a);
-    case Operation::sign: return a > 0 ? 1 : a < 0 ? -1 : a;
-    case Operation::erf: return std::erf(a);
-    case Operation::erfc: return std::erfc(a);
-    case Operation::square: return a * a;
-    case Operation::add: return a + b;
-    case Operation::subtract: return a - b;
-    case Operation::multiply: return a * b;
-    case Operation::divide: return a / b;
-    case Operation::power: return std::pow(a, b);
-    case Operation::less: return unless_nan(a < b);
-    case Operation::less_equal: return unless_nan(a <= b);
-    case Operation::greater: return unless_nan(a > b);
-    case Operation::greater_equal: return unless_nan(a >= b);
-    case Operation::equal: return unless_nan(a == b);
-    case Operation::not_equal: return unless_nan(a != b);
-    case Operation::logical_and: return a == 0 ? 0 : unless_nan(b != 0);
-    case Operation::logical_or: return a > 0 || a < 0 ? 1 : unless_nan(b != 0);
-    case Operation::min: return unless_nan(a < b ? a : b);
-    case Operation::max: return unless_nan(a > b ? a : b);
-    case Operation::atan2: return std::atan2(a, b);
-    case Operation::mod: return a - b * std::floor(a / b);
-    case Operation::select: return a != a ? a : a != 0 ? b : operands[2];
+    case ExpressionOp::constant:
+    case ExpressionOp::variable: break;
+    case ExpressionOp::negate: return -a;
+    case ExpressionOp::logical_not: return unless_nan(a == 0);
+    case ExpressionOp::sin: return std::sin(a);
+    case ExpressionOp::cos: return std::cos(a);
+    case ExpressionOp::tan: return std::tan(a);
+    case ExpressionOp::asin: return std::asin(a);
+    case ExpressionOp::acos: return std::acos(a);
+    case ExpressionOp::atan: return std::atan(a);
+    case ExpressionOp::sinh: return std::sinh(a);
+    case ExpressionOp::cosh: return std::cosh(a);
+    case ExpressionOp::tanh: return std::tanh(a);
+    case ExpressionOp::exp: return std::exp(a);
+    case ExpressionOp::log: return std::log(a);
+    case ExpressionOp::log10: return std::log10(a);
+    case ExpressionOp::sqrt: return std::sqrt(a);
+    case ExpressionOp::abs: return std::fabs(a);
+    case ExpressionOp::floor: return std::floor(a);
+    case ExpressionOp::ceil: return std::ceil(a);
+    case ExpressionOp::sign: return a > 0 ? 1 : a < 0 ? -1 : a;
+    case ExpressionOp::erf: return std::erf(a);
+    case ExpressionOp::erfc: return std::erfc(a);
+    case ExpressionOp::square: return a * a;
+    case ExpressionOp::add: return a + b;
+    case ExpressionOp::subtract: return a - b;
+    case ExpressionOp::multiply: return a * b;
+    case ExpressionOp::divide: return a / b;
+    case ExpressionOp::power: return std::pow(a, b);
+    case ExpressionOp::less: return unless_nan(a < b);
+    case ExpressionOp::less_equal: return unless_nan(a <= b);
+    case ExpressionOp::greater: return unless_nan(a > b);
+    case ExpressionOp::greater_equal: return unless_nan(a >= b);
+    case ExpressionOp::equal: return unless_nan(a == b);
+    case ExpressionOp::not_equal: return unless_nan(a != b);
+    case ExpressionOp::logical_and: return a == 0 ? 0 : unless_nan(b != 0);
+    case ExpressionOp::logical_or: return a > 0 || a < 0 ? 1 : unless_nan(b != 0);
+    case ExpressionOp::min: return unless_nan(a < b ? a : b);
+    case ExpressionOp::max: return unless_nan(a > b ? a : b);
+    case ExpressionOp::atan2: return std::atan2(a, b);
+    case ExpressionOp::mod: return a - b * std::floor(a / b);
+    case ExpressionOp::select: return a != a ? a : a != 0 ? b : operands[2];
   }  // clang-format on
   return a;
 }
@@ -98,9 +98,9 @@ KOKKOS_INLINE_FUNCTION double run_program(const Instruction* program, int length
   stack[0] = 0;
   double* top = stack;
   for (const Instruction* next = program; next != program + length; ++next) {
-    if (next->operation == Operation::constant) {
+    if (next->operation == ExpressionOp::constant) {
       *top = next->constant;
-    } else if (next->operation == Operation::variable) {
+    } else if (next->operation == ExpressionOp::variable) {
       *top = load(*next);
     } else {
       top -= operands_of(next->operation);

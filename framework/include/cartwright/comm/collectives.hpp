@@ -1,0 +1,213 @@
+#pragma once
+
+#include <cartwright/comm/buffer.hpp>
+#include <cartwright/comm/exact_sum.hpp>
+#include <cartwright/comm/op.hpp>
+#include <cartwright/comm/request.hpp>
+#include <cartwright/comm/root.hpp>
+#include <cartwright/detail/call.hpp>
+#include <cartwright/detail/comm_state.hpp>
+
+#include <string>
+#include <vector>
+
+namespace cartwright::detail {
+
+/// The collectives of a Communicator, each as NAME (blocking), iNAME (non-blocking) and NAME_init
+/// (persistent, not yet started).
+///
+/// A rank's sources and destinations are all ranks, the remote group, or its neighbors, as the
+/// topology says. Blocks are in their order; those of `no_rank` keep their place and are left
+/// alone. A rank whose buffer is not used may pass an empty one.
+class Collectives {
+ public:
+  /// Returns when all sources have entered.
+  void barrier() const;
+  Request ibarrier() const;
+  Request barrier_init() const;
+
+  /// Copies the root's data to its destinations.
+  void bcast(BufferRef data, Root root = 0) const;
+  Request ibcast(BufferRef data, Root root = 0) const;
+  Request bcast_init(BufferRef data, Root root = 0) const;
+  void bcast(std::string& text, Root root = 0) const;  ///< takes the root's length too
+
+  /// The root receives one block from each source.
+  void gather(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+  Request igather(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+  Request gather_init(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+
+  void gatherv(ConstBufferRef send, BufferRef receive, const Counts& counts, Root root = 0) const;
+  Request igatherv(ConstBufferRef send, BufferRef receive, const Counts& counts,
+                   Root root = 0) const;
+  Request gatherv_init(ConstBufferRef send, BufferRef receive, const Counts& counts,
+                       Root root = 0) const;
+
+  /// The root sends one block to each destination.
+  void scatter(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+  Request iscatter(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+  Request scatter_init(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+
+  void scatterv(ConstBufferRef send, const Counts& counts, BufferRef receive, Root root = 0) const;
+  Request iscatterv(ConstBufferRef send, const Counts& counts, BufferRef receive,
+                    Root root = 0) const;
+  Request scatterv_init(ConstBufferRef send, const Counts& counts, BufferRef receive,
+                        Root root = 0) const;
+
+  /// Every rank sends the same block to all its destinations.
+  void allgather(ConstBufferRef send, BufferRef receive) const;
+  Request iallgather(ConstBufferRef send, BufferRef receive) const;
+  Request allgather_init(ConstBufferRef send, BufferRef receive) const;
+
+  void allgatherv(ConstBufferRef send, BufferRef receive, const Counts& counts) const;
+  Request iallgatherv(ConstBufferRef send, BufferRef receive, const Counts& counts) const;
+  Request allgatherv_init(ConstBufferRef send, BufferRef receive, const Counts& counts) const;
+
+  /// Every rank sends a block of its own to each destination.
+  void alltoall(ConstBufferRef send, BufferRef receive) const;
+  Request ialltoall(ConstBufferRef send, BufferRef receive) const;
+  Request alltoall_init(ConstBufferRef send, BufferRef receive) const;
+
+  void alltoallv(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
+                 const Counts& receive_counts) const;
+  Request ialltoallv(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
+                     const Counts& receive_counts) const;
+  Request alltoallv_init(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
+                         const Counts& receive_counts) const;
+
+  /// The same with one buffer for each block.
+  void alltoallw(const std::vector<ConstBuffer>& send, const std::vector<Buffer>& receive) const;
+  Request ialltoallw(const std::vector<ConstBuffer>& send,
+                     const std::vector<Buffer>& receive) const;
+  Request alltoallw_init(const std::vector<ConstBuffer>& send,
+                         const std::vector<Buffer>& receive) const;
+
+  // Reductions work element by element, and `send` may be `receive`. A rank with nothing to reduce
+  // gets the identity of a built-in operator; a function leaves its `receive` as it is.
+
+  /// The root reduces the data of its sources.
+  template <class S, class R, OpBetween<S, R> Op>
+  void reduce(S&& send, R&& receive, Op op, Root root = 0) const {
+    run(reducing<S, R>(Collective::reduce, send, receive, op, root));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request ireduce(S&& send, R&& receive, Op op, Root root = 0) const {
+    return start(reducing<S, R>(Collective::reduce, send, receive, op, root));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request reduce_init(S&& send, R&& receive, Op op, Root root = 0) const {
+    return prepare(reducing<S, R>(Collective::reduce, send, receive, op, root));
+  }
+
+  /// Every rank reduces the data of its sources.
+  template <class S, class R, OpBetween<S, R> Op>
+  void allreduce(S&& send, R&& receive, Op op) const {
+    run(reducing<S, R>(Collective::allreduce, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request iallreduce(S&& send, R&& receive, Op op) const {
+    return start(reducing<S, R>(Collective::allreduce, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request allreduce_init(S&& send, R&& receive, Op op) const {
+    return prepare(reducing<S, R>(Collective::allreduce, send, receive, op));
+  }
+
+  /// Rank r reduces the data of the ranks 0 to r. Fully connected only.
+  template <class S, class R, OpBetween<S, R> Op>
+  void scan(S&& send, R&& receive, Op op) const {
+    run(reducing<S, R>(Collective::scan, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request iscan(S&& send, R&& receive, Op op) const {
+    return start(reducing<S, R>(Collective::scan, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request scan_init(S&& send, R&& receive, Op op) const {
+    return prepare(reducing<S, R>(Collective::scan, send, receive, op));
+  }
+
+  /// The same without rank r.
+  template <class S, class R, OpBetween<S, R> Op>
+  void exscan(S&& send, R&& receive, Op op) const {
+    run(reducing<S, R>(Collective::exscan, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request iexscan(S&& send, R&& receive, Op op) const {
+    return start(reducing<S, R>(Collective::exscan, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request exscan_init(S&& send, R&& receive, Op op) const {
+    return prepare(reducing<S, R>(Collective::exscan, send, receive, op));
+  }
+
+  /// Every rank sends a block of its own to each destination, and reduces those that it gets.
+  template <class S, class R, OpBetween<S, R> Op>
+  void reduce_scatter(S&& send, R&& receive, Op op) const {
+    run(reducing<S, R>(Collective::reduce_scatter, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request ireduce_scatter(S&& send, R&& receive, Op op) const {
+    return start(reducing<S, R>(Collective::reduce_scatter, send, receive, op));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request reduce_scatter_init(S&& send, R&& receive, Op op) const {
+    return prepare(reducing<S, R>(Collective::reduce_scatter, send, receive, op));
+  }
+
+  template <class S, class R, OpBetween<S, R> Op>
+  void reduce_scatterv(S&& send, const Counts& counts, R&& receive, Op op) const {
+    run(reducing<S, R>(Collective::reduce_scatterv, send, receive, op, 0, &counts));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request ireduce_scatterv(S&& send, const Counts& counts, R&& receive, Op op) const {
+    return start(reducing<S, R>(Collective::reduce_scatterv, send, receive, op, 0, &counts));
+  }
+  template <class S, class R, OpBetween<S, R> Op>
+  Request reduce_scatterv_init(S&& send, const Counts& counts, R&& receive, Op op) const {
+    return prepare(reducing<S, R>(Collective::reduce_scatterv, send, receive, op, 0, &counts));
+  }
+
+  // Single values can come back as results. Where a function has nothing to reduce, that is T{}.
+
+  template <SingleValue T, OpOn<T> Op>
+  [[nodiscard]] T allreduce(const T& value, Op op) const {
+    T result{};
+    allreduce(value, result, op);
+    return result;
+  }
+  template <SingleValue T, OpOn<T> Op>
+  [[nodiscard]] T scan(const T& value, Op op) const {
+    T result{};
+    scan(value, result, op);
+    return result;
+  }
+  template <SingleValue T, OpOn<T> Op>
+  [[nodiscard]] T exscan(const T& value, Op op) const {
+    T result{};
+    exscan(value, result, op);
+    return result;
+  }
+  [[nodiscard]] ExactSum allreduce(ExactSum sum, BuiltinOp<OpCode::sum> op) const;
+
+  template <SingleValue T>
+  [[nodiscard]] std::vector<T> allgather(const T& value) const {
+    const std::size_t count = source_count();
+    const auto values = std::make_unique<T[]>(count);  // std::vector<bool> has no data()
+    allgather(value, std::span(values.get(), count));
+    return std::vector<T>(values.get(), values.get() + count);
+  }
+
+ protected:
+  Collectives() = default;
+
+  CommState state_;
+
+ private:
+  void run(const Call& call) const;
+  Request start(const Call& call) const;
+  Request prepare(const Call& call) const;
+  [[nodiscard]] std::size_t source_count() const;
+};
+
+}  // namespace cartwright::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+// Checks that take communication. Each is collective and fails on all ranks.
+
+#include "comm/meaning.hpp"
+
+#include <string>
+
+namespace cartwright::detail {
+
+/// Throws an InputError unless all ranks give the same text.
+void require_same(const Communicator& everyone, std::string_view subject, const std::string& text);
+
+/// The ranks make the same call, with the same root, operator and algorithm.
+void check_same_call(const CommState& comm, const Call& call, const Role& role, Form form);
+
+/// Every block is as long as the one that it is sent to.
+void check_block_sizes(const CommState& comm, const Call& call, const Pattern& pattern);
+
+}  // namespace cartwright::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cartwright/detail/reduction.hpp>
+
+#include <mpi.h>
+
+#include <cstddef>
+
+namespace cartwright::detail {
+
+/// The most bytes that go to MPI as a plain count, which is an int.
+inline constexpr std::size_t most_counted_bytes = std::size_t{1} << 30U;
+
+/// A count and a datatype for any number of bytes.
+class MpiBytes {
+ public:
+  explicit MpiBytes(std::size_t bytes) : count_(static_cast<int>(bytes)) {
+    if (bytes > most_counted_bytes) make_type(bytes);
+  }
+  MpiBytes(const MpiBytes&) = delete;
+  MpiBytes& operator=(const MpiBytes&) = delete;
+  ~MpiBytes() {
+    if (type_ != MPI_BYTE) MPI_Type_free(&type_);  // MPI keeps it for calls that are under way
+  }
+
+  [[nodiscard]] int count() const { return count_; }
+  [[nodiscard]] MPI_Datatype type() const { return type_; }
+
+ private:
+  void make_type(std::size_t bytes);
+
+  int count_;
+  MPI_Datatype type_ = MPI_BYTE;
+};
+
+/// The length of the message that `status` describes.
+std::size_t bytes_in(const MPI_Status& status);
+
+/// A reduction as MPI takes it. It must outlive the calls that use it.
+class MpiReduction {
+ public:
+  explicit MpiReduction(const Reduction& reduction);
+  MpiReduction(const MpiReduction&) = delete;
+  MpiReduction& operator=(const MpiReduction&) = delete;
+  ~MpiReduction();
+
+  [[nodiscard]] MPI_Datatype type() const { return type_; }
+  [[nodiscard]] MPI_Op op() const { return op_; }
+
+ private:
+  Reduction reduction_;
+  bool is_ours_;
+  MPI_Datatype type_ = MPI_DATATYPE_NULL;
+  MPI_Op op_ = MPI_OP_NULL;
+};
+
+}  // namespace cartwright::detail

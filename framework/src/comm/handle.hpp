@@ -1,0 +1,44 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <exception>
+
+namespace cartwright::detail {
+
+bool mpi_is_running();
+
+/// An MPI communicator, freed at the end if it is ours.
+class CommHandle {
+ public:
+  enum class Owner { us, user };
+
+  explicit CommHandle(MPI_Comm comm, Owner owner = Owner::us) : comm_(comm), owner_(owner) {}
+  CommHandle(const CommHandle&) = delete;
+  CommHandle& operator=(const CommHandle&) = delete;
+  ~CommHandle();
+
+  [[nodiscard]] MPI_Comm get() const { return comm_; }
+
+ private:
+  MPI_Comm comm_;
+  Owner owner_;
+};
+
+// Copies for the library's own messages. A call on them returns an error only for a message that
+// is too long for its buffer; any other error ends the job.
+MPI_Comm private_copy(MPI_Comm comm);
+MPI_Comm private_copy_without_topology(MPI_Comm comm);
+
+/// To be called when a message of `sent_bytes` met a shorter buffer. Open MPI writes a long one
+/// there all the same. The process's memory is then spoilt, so this ends the job with a message.
+void end_job_if_overrun(const char* call, int source, std::size_t sent_bytes, std::size_t room);
+
+/// Ends the job since a collective of the MPI library met too short a buffer.
+[[noreturn]] void end_job_for_truncation(const char* call);
+
+/// Ends the job with the failure of a request that no one waited for.
+[[noreturn]] void end_job_for_lost_failure(const std::exception_ptr& failure);
+
+}  // namespace cartwright::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+// What each collective means on each topology.
+
+#include <cartwright/detail/call.hpp>
+
+#include "comm/schedules/schedule.hpp"
+#include "comm/state.hpp"
+
+namespace cartwright::detail {
+
+/// How a buffer holds the blocks of one side of a collective.
+enum class Blocks {
+  one,      ///< the whole buffer, for all peers or from the root
+  equal,    ///< one for each peer
+  counted,  ///< the same, as Counts say
+  listed,   ///< a buffer for each peer
+  reduced,  ///< the whole buffer gets the reduction of one from each peer
+};
+
+enum class Flow { everywhere, from_root, to_root, to_later_ranks };
+
+struct Signature {
+  const char* name;
+  Flow flow;
+  Blocks sent;
+  Blocks received;
+
+  [[nodiscard]] bool has_root() const { return flow == Flow::from_root || flow == Flow::to_root; }
+
+  /// Whether all blocks are as long, so that a rank knows them all from its own.
+  [[nodiscard]] bool is_regular() const {
+    const auto regular = [](Blocks blocks) {
+      return blocks != Blocks::counted && blocks != Blocks::listed;
+    };
+    return regular(sent) && regular(received);
+  }
+};
+
+const Signature& signature_of(Collective collective);
+
+/// A rank's part in a call.
+struct Role {
+  int root = no_rank;  // a rank of the carrier
+  bool sends = true;
+  bool receives = true;
+  std::size_t sent_block = 0;  // in bytes, where all blocks of that side are as long
+  std::size_t received_block = 0;
+};
+
+/// Throws an InputError for whatever is wrong with a call, as far as one rank can tell.
+Role role_in(const CommState& comm, const Call& call);
+
+/// The buffers are numbered from 1, those to send first. A list has one for each peer.
+Pattern pattern_of(const CommState& comm, const Call& call, const Role& role);
+
+/// Where each block begins, in elements.
+std::vector<std::int64_t> displacements_of(const Counts& counts);
+
+}  // namespace cartwright::detail

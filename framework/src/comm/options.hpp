@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cartwright/comm/communicator.hpp>
+
+namespace cartwright::detail {
+
+std::string_view name_of(Algorithm algorithm);
+
+/// Throws an InputError that lists the names.
+Algorithm algorithm_named(std::string_view name);
+
+/// What the environment of rank 0 asks for. Collective.
+CommOptions default_options(const Communicator& everyone);
+
+void set_staging(CommOptions& options, bool on);
+
+/// What a new communicator takes over from the one that it is made from.
+inline CommOptions inherited(CommOptions options) {
+  options.algorithm = Algorithm::automatic;
+  return options;
+}
+
+/// Mailboxes lie on the host, so they would undo what a GPU-aware MPI saves.
+inline bool uses_mailboxes(const CommOptions& options) {
+  return options.shared_memory && !options.gpu_aware;
+}
+
+}  // namespace cartwright::detail

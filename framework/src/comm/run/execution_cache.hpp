@@ -1,0 +1,39 @@
+#pragma once
+
+#include "comm/run/execution.hpp"
+
+namespace cartwright::detail {
+
+/// The executions of a graph's latest blocking calls. Building one takes several times as long as
+/// running it on short blocks.
+class ExecutionCache {
+ public:
+  /// Whether an execution for such a call serves others of the same sizes.
+  static bool takes(const Call& call, const CommOptions& options);
+
+  /// False if there is no execution for the call.
+  bool run(const Call& call, Algorithm algorithm);
+
+  void run_and_keep(const Call& call, Algorithm algorithm, std::unique_ptr<Execution> execution);
+
+ private:
+  struct Key {
+    Key(const Call& call, Algorithm chosen);
+    bool operator==(const Key&) const = default;
+
+    Collective collective;
+    Algorithm algorithm;
+    std::size_t sizes[4];
+    const ReductionKind* reduction;
+  };
+  struct Entry {
+    Key key;
+    std::unique_ptr<Execution> execution;
+  };
+
+  void run(std::vector<Entry>::iterator entry);
+
+  std::vector<Entry> entries_;  // the oldest first
+};
+
+}  // namespace cartwright::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cartwright/comm/request.hpp>
+
+#include <chrono>
+#include <exception>
+#include <memory>
+#include <optional>
+
+namespace cartwright::detail {
+
+/// What a Request runs.
+///
+/// An operation has duties while other ranks wait for something that only its own code can do, such
+/// as passing blocks on. Every wait and test serves the duties of all operations, so ranks may wait
+/// for their requests in different orders.
+class Operation {
+ public:
+  Operation() = default;
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  virtual ~Operation() = default;
+
+  void start();
+  bool test();
+  void wait();
+
+  /// From here on, it is the program that sees to completion.
+  MPI_Request& hand_out();
+
+  [[nodiscard]] virtual ScheduleSummary summary() const = 0;
+  [[nodiscard]] virtual std::optional<Status> status() const { return std::nullopt; }
+
+  static Request started(std::unique_ptr<Operation> operation);
+
+  /// The way to destroy an operation that may be under way.
+  static void retire(std::unique_ptr<Operation> operation) noexcept;
+
+  [[nodiscard]] static bool any_has_duties();
+  static void serve_duties();
+
+  /// To be called before blocking in a collective call of the MPI library.
+  static void finish_duties();
+
+ protected:
+  virtual void begin() = 0;
+
+  /// True when the operation is complete.
+  virtual bool advance(bool may_block) = 0;
+
+  [[nodiscard]] virtual bool has_duties() const { return false; }
+
+  /// Withdraws what can be withdrawn.
+  virtual void cancel() {}
+
+  [[nodiscard]] virtual MPI_Request* sole_request() { return nullptr; }
+
+  /// The operation goes on for a while, so that other ranks can finish. Then its wait throws.
+  void fail(std::exception_ptr failure);
+  [[nodiscard]] bool is_winding_down() const { return deadline_.has_value(); }
+
+ private:
+  void step(bool may_block);
+  void run_to_end();
+  void give_up();
+  void throw_failure();
+
+  bool active_ = false;
+  bool on_duty_ = false;
+  bool handed_out_ = false;
+  bool given_up_ = false;
+  std::exception_ptr failure_;
+  std::optional<std::chrono::steady_clock::time_point> deadline_;
+};
+
+/// Waits for one of MPI's requests or tests it. Sets `truncated` if its buffer was too short.
+inline bool is_complete(MPI_Request& request, bool may_block, MPI_Status& status, bool& truncated) {
+  int done = 1;
+  truncated =
+      (may_block ? MPI_Wait(&request, &status) : MPI_Test(&request, &done, &status)) != MPI_SUCCESS;
+  return done != 0 || truncated;
+}
+
+}  // namespace cartwright::detail
