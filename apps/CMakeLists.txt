@@ -29,10 +29,21 @@ target_link_libraries(cartwright-map PRIVATE
   cartwright_mapping CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 cartwright_warnings(cartwright-map)
 
-install(TARGETS cartwright-heat cartwright-map)
+add_executable(cartwright-bench
+  bench/catalog.cpp bench/main.cpp bench/memory.cpp bench/options.cpp bench/pattern.cpp
+  bench/plain_mpi.cpp bench/rank_grid.cpp bench/report.cpp bench/timing.cpp
+  bench/bcast.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp bench/heat.cpp
+  bench/neighbor_alltoall.cpp bench/pingpong.cpp)
+target_include_directories(cartwright-bench PRIVATE .)
+# It asks for the free memory as the library does.
+set_property(SOURCE bench/memory.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/framework/src)
+target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)
+cartwright_warnings(cartwright-bench)
+
+install(TARGETS cartwright-bench cartwright-heat cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
-foreach(example heat life levels)
+foreach(example coupled heat levels life neighborhood)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_warnings(example-${example})

@@ -1,0 +1,104 @@
+#include <cartwright/comm/environment.hpp>
+#include <cartwright/error.hpp>
+
+#include "bench/catalog.hpp"
+#include "bench/memory.hpp"
+#include "bench/report.hpp"
+#include "bench/timing.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+
+namespace cartwright::bench {
+namespace {
+
+/// Makes one call on fresh data, and returns the number of ranks on which the result is wrong.
+int count_wrong_ranks(MPI_Comm comm, const Variant& variant) {
+  static int stamp = 0;
+  variant.payload->prepare(++stamp);
+  variant.run(1);
+  int wrong = variant.payload->is_right(stamp) ? 0 : 1;
+  MPI_Allreduce(MPI_IN_PLACE, &wrong, 1, MPI_INT, MPI_SUM, comm);
+  return wrong;
+}
+
+TrialResult measure(const Communicator& world, const Options& options, const Trial& trial) {
+  TrialResult result{trial.shape, trial.bytes, {}};
+  std::vector<Variant> variants;
+  for (const std::string& name : options.variants) {
+    variants.push_back(trial.make_variant(name));
+    result.variants.push_back({.variant = name, .microseconds = 0, .is_right = true});
+  }
+  const auto check_all = [&] {
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      const int wrong = count_wrong_ranks(world.handle(), variants[i]);
+      if (wrong == 0 || !result.variants[i].is_right) continue;
+      result.variants[i].is_right = false;
+      const std::string finding =
+          fmt::format("variant '{}' gave wrong data on {} of {} ranks at {} bytes",
+                      options.variants[i], wrong, world.size(), trial.bytes);
+      if (variants[i].known_fault.empty()) throw Error(finding);
+      if (world.rank() == 0) {
+        fmt::print(stderr, "cartwright-bench: warning: {}; {}\n", finding, variants[i].known_fault);
+      }
+    }
+  };
+
+  check_all();
+  const std::vector<double> seconds =
+      time_variants(world.handle(), variants, trial.bytes, options.repeats);
+  check_all();  // a later call can go wrong where the first did not, as by reusing old data
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    result.variants[i].microseconds = 1e6 * seconds[i] / trial.trips;
+  }
+  return result;
+}
+
+void run(const Communicator& world, const Options& options) {
+  const CatalogEntry& entry = *options.benchmark;
+  if (world.size() < entry.fewest_ranks) {
+    throw InputError(
+        fmt::format("{0} needs {1} ranks or more, and has {2}; start it as "
+                    "'mpirun -n {1} cartwright-bench {0}'",
+                    entry.name, entry.fewest_ranks, world.size()));
+  }
+  const std::unique_ptr<Benchmark> benchmark = entry.make(world, options);
+  const std::vector<std::int64_t> sizes =
+      options.sizes.empty() ? benchmark->default_sizes() : options.sizes;
+  for (const std::int64_t size : sizes) {
+    require_memory(world, *benchmark, entry.size_option, size);
+    benchmark->check_size(size);
+  }
+
+  const bool prints_table = world.rank() == 0 && !options.json;
+  if (prints_table) print_table_head(fmt::format("{}: {}", entry.name, benchmark->title()));
+  std::vector<TrialResult> results;
+  for (const std::int64_t size : sizes) {
+    results.push_back(measure(world, options, benchmark->set_up(size)));
+    if (prints_table) print_table_rows(results.back());
+  }
+  if (world.rank() == 0 && options.json) print_json(entry.name, results);
+  world.fail_together([] {
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw Error("cannot write to standard output");
+    }
+  });
+}
+
+}  // namespace
+}  // namespace cartwright::bench
+
+int main(int argc, char** argv) {
+  using namespace cartwright;
+  const Environment environment(argc, argv);
+  const Communicator& world = environment.world();
+  try {
+    if (const auto options = bench::parse_options(argc, argv, world.rank() == 0)) {
+      bench::run(world, *options);
+    }
+    return 0;
+  } catch (const std::exception& failure) {
+    return environment.report(failure);
+  }
+}

@@ -1,0 +1,48 @@
+#include "bench/pattern.hpp"
+
+#include <cstring>
+
+namespace cartwright::bench {
+namespace {
+
+constexpr std::size_t word_bytes = sizeof(std::uint64_t);
+
+/// One step of the generator SplitMix64.
+std::uint64_t scrambled(std::uint64_t value) {
+  value += 0x9e3779b97f4a7c15U;
+  value = (value ^ (value >> 30U)) * 0xbf58476d1ce4e5b9U;
+  value = (value ^ (value >> 27U)) * 0x94d049bb133111ebU;
+  return value ^ (value >> 31U);
+}
+
+}  // namespace
+
+Pattern::Pattern(int stamp, int rank, std::size_t block)
+    : seed_(scrambled(scrambled(scrambled(stamp) + rank) + block)) {}
+
+std::uint64_t Pattern::word(std::size_t index) const { return scrambled(seed_ + index); }
+
+double Pattern::number(std::size_t index) const { return static_cast<double>(word(index) >> 11U); }
+
+void Pattern::write(std::span<std::byte> bytes) const {
+  std::size_t at = 0;
+  for (; at + word_bytes <= bytes.size(); at += word_bytes) {
+    const std::uint64_t value = word(at);
+    std::memcpy(&bytes[at], &value, word_bytes);
+  }
+  for (; at < bytes.size(); ++at) bytes[at] = static_cast<std::byte>(word(at));
+}
+
+bool Pattern::matches(std::span<const std::byte> bytes) const {
+  std::size_t at = 0;
+  for (; at + word_bytes <= bytes.size(); at += word_bytes) {
+    const std::uint64_t value = word(at);
+    if (std::memcmp(&bytes[at], &value, word_bytes) != 0) return false;
+  }
+  for (; at < bytes.size(); ++at) {
+    if (bytes[at] != static_cast<std::byte>(word(at))) return false;
+  }
+  return true;
+}
+
+}  // namespace cartwright::bench

@@ -1,0 +1,145 @@
+"""cartwright-bench checks the data itself, so status 0 says that every variant was right."""
+
+import json
+import subprocess
+
+import pytest
+from programs import launch
+
+VARIANTS = {
+    "pingpong": ["auto", "mpi"],
+    "bcast": ["auto", "direct", "mpi"],
+    "neighbor-alltoall": ["auto", "direct", "combining", "persistent", "mpi"],
+    "halo": ["auto", "direct", "combining", "messages", "packed", "mpi"],
+    "heat": ["auto", "mpi"],
+}
+
+
+def bench(command, ranks=2, env=None):
+    no_pause_after_a_failure = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
+    env = no_pause_after_a_failure | (env or {})
+    return launch("cartwright-bench", *command.split(), ranks=ranks, env=env)
+
+
+@pytest.mark.parametrize(
+    ("command", "ranks", "sizes"),
+    [
+        ("pingpong --bytes 8 --bytes 80000", 3, [8, 80000]),
+        ("pingpong --dimension 2 --bytes 96", 2, [96]),
+        ("pingpong --dimension 3 --bytes 480", 2, [480]),
+        ("pingpong --strided --bytes 8 --bytes 80000", 2, [8, 80000]),
+        ("pingpong --strided --dimension 2 --bytes 56 --bytes 96", 2, [56, 96]),
+        ("pingpong --strided --dimension 3 --bytes 480", 2, [480]),
+        ("bcast --bytes 0 --bytes 3 --bytes 100001", 3, [0, 3, 100001]),
+        ("neighbor-alltoall --bytes 0 --bytes 4 --bytes 9001", 2, [0, 4, 9001]),
+        ("neighbor-alltoall --dimension 5 --bytes 4", 4, [4]),
+        ("neighbor-alltoall --stencil D2Q9 --periodic y --bytes 12", 6, [12]),
+        ("neighbor-alltoall --periodic none --bytes 4", 1, [4]),
+        ("halo --stencil D3Q27 --cells 1 --cells 20", 2, [8, 64000]),
+        ("halo --stencil D3Q15 --periodic none --cells 3", 4, [216]),
+        ("halo --stencil von-neumann:2 --dimension 2 --periodic x --cells 5", 6, [200]),
+        ("halo --dimension 1 --periodic none --cells 4", 1, [32]),
+        ("heat --cells 1 --cells 5", 8, [8, 1000]),
+    ],
+)
+def test_all_variants_give_right_data(command, ranks, sizes):
+    result = bench(command + " --repeat 2 --json", ranks)
+    assert result.returncode == 0, result.stderr
+    entries = json.loads(result.stdout)
+    name = command.split()[0]
+    assert [(each["name"], each["bytes"], each["variant"]) for each in entries] == [
+        (name, size, variant) for size in sizes for variant in VARIANTS[name]
+    ]
+    assert all(list(each) == ["name", "variant", "bytes", "microseconds"] for each in entries)
+
+
+def test_the_table_has_the_chosen_variants_and_their_ratios_to_mpi():
+    result = bench("halo --cells 4 --variant packed --variant mpi", ranks=1)
+    title, _, head, packed, mpi = result.stdout.splitlines()
+    assert "1x1x1 ranks, periodic" in title
+    assert head.endswith("over mpi")
+    assert packed.split()[:3] == ["4x4x4", "512", "packed"]
+    assert mpi.split()[0:3:2] == ["mpi", "1.000"]
+
+
+def test_help_is_printed_once_and_names_everything():
+    result = bench("--help")
+    assert result.returncode == 0
+    assert result.stdout.count("Examples:") == 1
+    for name, variants in VARIANTS.items():
+        assert name in result.stdout
+        assert ", ".join(variants) in result.stdout
+
+
+# Counts the calls of MPI_Bcast on 77 bytes, and loses the data of those on 78 bytes and of every
+# MPI_Neighbor_alltoall.
+FAULTY_MPI = """
+#include <mpi.h>
+#include <stdio.h>
+static int calls;
+int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm) {
+  calls += count == 77;
+  return count == 78 ? MPI_SUCCESS : PMPI_Bcast(data, count, type, root, comm);
+}
+int MPI_Neighbor_alltoall(const void* a, int b, MPI_Datatype c, void* d, int e, MPI_Datatype f,
+                          MPI_Comm g) { return MPI_SUCCESS; }
+int MPI_Finalize(void) {
+  if (calls > 0) fprintf(stderr, "calls %d\\n", calls);
+  return PMPI_Finalize();
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def faulty_mpi(tmp_path_factory):
+    library = tmp_path_factory.mktemp("faulty") / "faulty.so"
+    command = ["mpicc", "-shared", "-fPIC", "-o", library, "-x", "c", "-"]
+    subprocess.run(command, input=FAULTY_MPI, text=True, check=True)
+    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0"}
+
+
+def test_each_repeat_is_one_call(faulty_mpi):
+    def calls(repeats):
+        result = bench(f"bcast --variant mpi --bytes 77 --repeat {repeats}", 1, faulty_mpi)
+        return int(result.stderr.split()[-1])
+
+    assert calls(103) - calls(3) == 100
+
+
+def test_wrong_data_ends_the_run(faulty_mpi):
+    result = bench("bcast --variant mpi --bytes 78 --repeat 1 --json", 3, faulty_mpi)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.count("'mpi' gave wrong data on 2 of 3 ranks") == 1
+
+
+def test_mpi_being_wrong_on_duplicate_edges_is_only_a_warning(faulty_mpi):
+    result = bench("neighbor-alltoall --bytes 4 --repeat 1", 2, faulty_mpi)
+    assert result.returncode == 0
+    assert result.stderr.count("warning: variant 'mpi' gave wrong data") == 1
+    assert [row.split()[0] for row in result.stdout.splitlines() if "wrong" in row] == ["mpi"]
+
+
+@pytest.mark.parametrize(
+    ("command", "ranks", "text"),
+    [
+        ("pingpang", 2, "the benchmarks are pingpong, bcast"),
+        ("bcast --variant packed", 1, "its variants are auto, direct, mpi"),
+        ("bcast --strided", 1, "does not apply to bcast, which takes --bytes"),
+        ("halo --bytes 8", 1, "which takes --cells"),
+        ("bcast --repeat 0", 1, "from 1 to"),
+        ("bcast --bytes 4k", 1, "a whole number"),
+        ("pingpong", 1, "mpirun -n 2"),
+        ("pingpong --bytes 64 --bytes 100", 2, "a multiple of 8, such as 96"),
+        ("halo --dimension 4", 1, "from 1 to 3"),
+        ("halo --stencil D2Q9 --dimension 3", 1, "moore:1 fit any grid"),
+        ("halo --stencil moore:3 --cells 2", 1, "takes 3 to"),
+        ("halo --cells 100000", 2, "would fit"),
+        ("neighbor-alltoall --bytes 1000000000000", 1, "would fit"),
+        ("neighbor-alltoall --dimension 2 --periodic z", 1, "no axis 'z'"),
+    ],
+)
+def test_bad_input_says_what_would_work(command, ranks, text):
+    result = bench(command, ranks)
+    assert (result.returncode, result.stdout) == (2, "")
+    [message] = [line for line in result.stderr.splitlines() if "cartwright-bench:" in line]
+    assert text in message
