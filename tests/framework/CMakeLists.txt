@@ -2,8 +2,17 @@ set(rank_counts 1 2 3 4 7 8)
 
 cartwright_test(exact_sum_test SOURCES comm/exact_sum_test.cpp LIBRARIES cartwright_framework)
 
-cartwright_mpi_test(comm_test RANKS ${rank_counts} FILTER -HugeMessage.*
-  SOURCES comm/alltoall_test.cpp comm/collectives_test.cpp comm/communicator_test.cpp)
+cartwright_test(schedules_test SOURCES comm/schedules_test.cpp LIBRARIES cartwright_framework)
+target_include_directories(schedules_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
+
+set(comm_sources
+  bad_input_test.cpp barrier_test.cpp collectives_test.cpp communicator_test.cpp
+  fail_together_test.cpp huge_message_test.cpp isomorphism_test.cpp point_to_point_test.cpp
+  reductions_test.cpp request_test.cpp traffic_test.cpp values_test.cpp views_test.cpp
+  mpi_spy.cpp model/network.cpp model/serial_model.cpp model/trial.cpp model/wiring.cpp)
+list(TRANSFORM comm_sources PREPEND comm/)
+cartwright_mpi_test(comm_test RANKS 1 2 3 4 5 6 7 8 FILTER -HugeMessage.* SOURCES ${comm_sources})
+cartwright_mpi_run(comm_test comm_test RANKS 27 FILTER Collectives.*:Isomorphism.*:Traffic.*)
 cartwright_mpi_run(comm_test.huge comm_test RANKS 2 FILTER HugeMessage.*) # takes 4.3 GB
 
 cartwright_mpi_test(grid_test RANKS ${rank_counts}
@@ -28,8 +37,8 @@ set_property(TEST io_test.romio.np3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^omp
 
 # Only the tests of kernels need vector code. The others compile in half the time without it.
 set_source_files_properties(
-  comm/alltoall_test.cpp comm/collectives_test.cpp comm/communicator_test.cpp grid/grid_test.cpp
-  grid/halo_test.cpp grid/stray_read_test.cpp io/hdf5_test.cpp io/series_test.cpp
+  ${comm_sources} comm/schedules_test.cpp grid/grid_test.cpp grid/halo_test.cpp
+  grid/stray_read_test.cpp io/hdf5_test.cpp io/series_test.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
 # A job of three ranks must end with `status` and print a line that matches `message`, once.
@@ -51,3 +60,7 @@ expect_ending(input_error_on_one 2 "ending_job: error on rank 2: only here")
 expect_ending(unknown_exception_on_one 1 "ending_job: error on rank 1: [^\n]*unknown type")
 expect_ending(inside_a_host_program 0 "the host goes on after a sum of 24")
 expect_ending(kokkos_arguments 0 "left: --help last")
+expect_ending(too_long_a_message 2 "error on rank 1: [^\n]*50000")
+expect_ending(too_short_for_bcast 2 "error on rank 1: bcast")
+expect_ending(different_roots 2 "ending_job: error: [^\n]*root")
+set_property(TEST environment.different_roots APPEND PROPERTY ENVIRONMENT CARTWRIGHT_CHECK=1)

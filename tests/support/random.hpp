@@ -31,6 +31,16 @@ class Random {
     return {values.begin(), values.end()};
   }
 
+  template <class T>
+  T one_of(std::initializer_list<T> choices) {
+    return choices.begin()[bits() % choices.size()];
+  }
+
+  template <class T>
+  void shuffle(std::vector<T>& values) {
+    for (std::size_t n = values.size(); n > 1; --n) std::swap(values[n - 1], values[bits() % n]);
+  }
+
   /// Up to `most` offsets; most such stencils are asymmetric.
   Stencil stencil(int dimension, int radius, int most = 6) {
     std::vector<Offset> offsets;

@@ -1,157 +1,189 @@
-#include <cartwright/comm/communicator.hpp>
+// Every collective, on every topology, against the serial model.
 
-#include "support/errors.hpp"
-#include "support/random.hpp"
+#include "framework/comm/model/trial.hpp"
+#include "support/scoped.hpp"
 #include "support/world.hpp"
 
-#include <functional>
-#include <typeinfo>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <chrono>
+#include <deque>
+#include <thread>
 
 namespace cartwright::testing {
 namespace {
 
-template <class T, class Op>
-concept CanAllreduce = requires(const Communicator& comm, T value) { comm.allreduce(value, Op{}); };
-
-static_assert(CanAllreduce<bool, decltype(op::logical_or)>);
-static_assert(!CanAllreduce<double, decltype(op::bit_or)>);
-static_assert(!CanAllreduce<bool, decltype(op::sum)>, "a bool cannot hold the sum");
-
-/// Long enough for the vector loops of MPI libraries. Unsigned types get values with the top bit
-/// set; the others get small ones, whose sums and products are exact in any order.
-template <class T>
-std::vector<T> contribution_of(int rank) {
-  Random random(rank);
-  std::vector<T> values(131);
-  for (T& value : values) {
-    const bool large = std::is_unsigned_v<T> && random.coin();
-    value = large ? static_cast<T>(random.bits()) : static_cast<T>(random.between(-2, 3));
+class Collectives : public ::testing::Test {
+ protected:
+  /// Large jobs take far longer for each case, and get fewer.
+  [[nodiscard]] int cases(int of_a_small_job) const {
+    if (ranks > 8) return 1;
+    return ranks > 4 ? 2 : of_a_small_job;
   }
-  return values;
-}
 
-template <class T, class Op, class Fold>
-void expect_serial_fold(Op op, Fold fold) {
-  // Unsigned arithmetic wraps, and must not be promoted to int on the way.
-  using Wide = std::conditional_t<std::is_unsigned_v<T>, std::uint64_t, T>;
-  std::vector<T> expected = contribution_of<T>(0);
-  for (int rank = 1; rank < world().size(); ++rank) {
-    std::ranges::transform(expected, contribution_of<T>(rank), expected.begin(),
-                           [&](Wide a, Wide b) { return static_cast<T>(fold(a, b)); });
+  /// Two nodes, so that shared memory and MPI mix, and then those that the machine has.
+  [[nodiscard]] static DeclaredNodes nodes_for(int index) {
+    return index % 2 == 0 ? DeclaredNodes() : DeclaredNodes("");
   }
-  std::vector<T> mine = contribution_of<T>(world().rank());
-  std::vector<T> result(mine.size());
-  SCOPED_TRACE(std::string(typeid(T).name()) + " " + typeid(Op).name());
-  EXPECT_EQ(world().allreduce(mine.back(), op), expected.back());
-  world().allreduce(std::as_const(mine), result, op);
-  EXPECT_EQ(result, expected);
-  world().allreduce(mine, mine, op);
-  EXPECT_EQ(mine, expected);
-}
 
-template <class T>
-void expect_all_operators() {
-  expect_serial_fold<T>(op::sum, std::plus{});
-  expect_serial_fold<T>(op::product, std::multiplies{});
-  expect_serial_fold<T>(op::min, std::ranges::min);
-  expect_serial_fold<T>(op::max, std::ranges::max);
-  if constexpr (std::integral<T>) {
-    expect_serial_fold<T>(op::logical_and, std::logical_and{});
-    expect_serial_fold<T>(op::logical_or, std::logical_or{});
-    expect_serial_fold<T>(op::bit_and, std::bit_and{});
-    expect_serial_fold<T>(op::bit_or, std::bit_or{});
+  Network random_bipartite_network() {
+    std::vector<bool> sides = random.coins(ranks);
+    const int one = random.between(0, ranks - 1);
+    sides[one] = !sides[(one + 1) % ranks];
+    return bipartite_network(world(), sides);
+  }
+
+  Network random_stencil_network(std::string_view mapping) {
+    const CartesianNaming naming = random_naming(random, ranks);
+    return stencil_network(world(), naming, random.stencil(naming.dimension(), 2, 8), mapping);
+  }
+
+  /// Adds any collective that the network offers.
+  void add_random_trial(std::deque<Trial>& trials, const Network& network) {
+    for (;;) {
+      const Collective& collective = all_collectives[random.bits() % all_collectives.size()];
+      const std::string_view algorithm = all_algorithms[random.bits() % all_algorithms.size()];
+      if (!network.offers(collective, algorithm)) continue;
+      const Scenario scenario = random_scenario(random, network, collective);
+      const Form form = all_forms[random.bits() % all_forms.size()];
+      trials.emplace_back(network, scenario,
+                          random_manner(random, network, scenario, form, algorithm));
+      return;
+    }
+  }
+
+  const int ranks = world().size();
+  Random random{static_cast<std::uint64_t>(ranks)};  // each size of job sees other cases
+};
+
+TEST_F(Collectives, MatchTheModelWhenFullyConnected) {
+  for (int index = 0; index < cases(4); ++index) {
+    expect_all_collectives_to_match(random, fully_connected_network(world()));
   }
 }
 
-TEST(Allreduce, MatchesASerialFoldForEveryOperator) {
-  expect_all_operators<float>();
-  expect_all_operators<double>();
-  expect_all_operators<long double>();
-  expect_all_operators<std::uint8_t>();
-  expect_all_operators<std::uint16_t>();
-  expect_all_operators<std::int16_t>();
-  expect_all_operators<int>();
-  expect_all_operators<std::uint64_t>();
-}
-
-TEST(Allreduce, TakesBools) {
-  const bool first = world().rank() == 0;
-  EXPECT_TRUE(world().allreduce(first, op::logical_or));
-  EXPECT_EQ(world().allreduce(first, op::logical_and), world().size() == 1);
-}
-
-TEST(Collectives, MatchMpisOnAStridedView) {
-  const Kokkos::View<int**, Kokkos::LayoutRight> table("table", 4, 3);
-  const auto column = [&](int j) { return Kokkos::subview(table, Kokkos::ALL, j); };
-  const auto host = Kokkos::create_mirror(table);
-  for (int n = 0; n < 12; ++n) host.data()[n] = 100 * world().rank() + n;
-  Kokkos::deep_copy(table, host);
-  const int root = world().size() / 2;
-  world().allreduce(column(0), column(0), op::sum);
-  world().bcast(column(2), root);
-
-  for (int i = 0; i < 4; ++i) {
-    MPI_Allreduce(MPI_IN_PLACE, &host(i, 0), 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-    MPI_Bcast(&host(i, 2), 1, MPI_INT, root, MPI_COMM_WORLD);
-  }
-  const auto result = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), table);
-  for (int n = 0; n < 12; ++n) EXPECT_EQ(result.data()[n], host.data()[n]) << n;
-}
-
-TEST(Allreduce, OfExactSumsLosesNothing) {
-  ExactSum sum;
-  sum.add(-0.25);
-  if (world().rank() == 0) sum.add(1e300);
-  if (world().rank() == world().size() - 1) sum.add(-1e300);
-  EXPECT_EQ(world().allreduce(sum, op::sum).value(), -0.25 * world().size());
-}
-
-TEST(Bcast, CopiesValuesAndStringsFromEveryRoot) {
-  for (int root = 0; root < world().size(); ++root) {
-    Shift shift{world().rank(), 7};
-    std::string text(world().rank(), static_cast<char>('a' + world().rank()));
-    world().bcast(shift, root);
-    world().bcast(text, root);
-    EXPECT_EQ(shift, (Shift{root, 7}));
-    EXPECT_EQ(text, std::string(root, static_cast<char>('a' + root)));
+TEST_F(Collectives, MatchTheModelBetweenTwoGroups) {
+  if (ranks == 1) GTEST_SKIP() << "needs two groups";
+  for (int index = 0; index < cases(3); ++index) {
+    expect_all_collectives_to_match(random, random_bipartite_network());
   }
 }
 
-TEST(Collectives, RefusalsSayWhatToDo) {
-  const Communicator graph =
-      world().with_naming(CartesianNaming({world().size()})).make_graph(D1Q3);
-  std::vector<int> two(2);
-  std::vector<int> three(3);
-  EXPECT_THAT([&] { (void)graph.allreduce(1, op::sum); }, is_refused("base().allreduce"));
-  EXPECT_THAT([&] { graph.bcast(two); }, is_refused("base().bcast"));
-  EXPECT_THAT([&] { world().bcast(two, 99); }, is_refused("root 99"));
-  EXPECT_THAT([&] { world().allreduce(two, three, op::sum); }, is_refused("2 elements into 3"));
+TEST_F(Collectives, MatchTheModelOnRandomStencils) {
+  for (int index = 0; index < cases(6); ++index) {
+    const DeclaredNodes nodes = nodes_for(index);
+    expect_all_collectives_to_match(random,
+                                    random_stencil_network(index % 3 == 0 ? "best" : "none"));
+  }
 }
 
-TEST(FailTogether, AllRanksThrowTheFailureOfTheLowest) {
-  const int lowest = world().size() / 2;
-  const InputError error = refusal_of([&] {
-    world().fail_together([&] {
-      if (world().rank() == lowest) throw InputError("the first", "cells");
-      if (world().rank() > lowest) throw Error("a later one");
-    });
-  });
-  EXPECT_STREQ(error.what(), "the first");
-  EXPECT_EQ(error.setting(), "cells");
-  EXPECT_NO_THROW(world().fail_together([] {}));
+// Periodic extents of 1 and 2 give self edges and duplicate ones, which some MPI libraries swap.
+TEST_F(Collectives, MatchTheModelOnAMooreTorus) {
+  expect_all_collectives_to_match(random, moore_torus());
 }
 
-TEST(FailTogether, OtherExceptionsBecomeErrors) {
-  const auto throwing = [](auto thrown) {
-    return [=] {
-      world().fail_together([&] {
-        if (world().rank() == world().size() - 1) throw thrown;
-      });
-    };
-  };
-  EXPECT_THAT(throwing(std::range_error("too far")), fails_with<Error>("too far"));
-  EXPECT_THAT(throwing(std::range_error("too far")), ::testing::Not(is_refused("too far")));
-  EXPECT_THAT(throwing(42), fails_with<Error>("unknown type"));
+// Blocks for corners pass through ranks for which that corner does not exist.
+TEST_F(Collectives, MatchTheModelOnAnOpenMooreGrid) {
+  const DeclaredNodes nodes;
+  const CartesianNaming open(moore_torus().comm.naming().dims());
+  expect_all_collectives_to_match(random, stencil_network(world(), open, moore(3)));
+}
+
+TEST_F(Collectives, MatchTheModelOnRandomGraphs) {
+  for (int index = 0; index < cases(4); ++index) {
+    const DeclaredNodes nodes = nodes_for(index);
+    const Wiring wiring = random_graph(random, ranks, /*with_duplicates=*/index % 3 == 0);
+    expect_all_collectives_to_match(
+        random, listed_network(world(), wiring, index % 2 == 0 ? "best" : "none"));
+  }
+}
+
+// The first rank has no source slots and the last no destination slots, so their buffers do not
+// tell the size of a block.
+TEST_F(Collectives, MatchTheModelWhereRanksLackSlots) {
+  const Communicator named = world().with_naming(CartesianNaming({ranks}));
+  expect_all_collectives_to_match(random, listed_network(named, chain(ranks)));
+}
+
+TEST_F(Collectives, MatchTheModelOnAGraphWithoutEdges) {
+  expect_all_collectives_to_match(random, listed_network(world(), without_edges(ranks)));
+}
+
+TEST_F(Collectives, ManyInFlightMayBeWaitedForInAnyOrder) {
+  const DeclaredNodes nodes;
+  std::vector<Network> networks{fully_connected_network(world()), moore_torus(),
+                                random_stencil_network("best"),
+                                listed_network(world(), random_graph(random, ranks, true))};
+  if (ranks > 1) networks.push_back(random_bipartite_network());
+  Random own(world().rank());
+  for (int index = 0; index < cases(4); ++index) {
+    std::deque<Trial> trials;
+    for (int left = 30; left > 0; --left)
+      add_random_trial(trials, networks[random.bits() % networks.size()]);
+    for (int run = 0; run < 3; ++run) {
+      std::vector<Trial*> started;
+      for (Trial& trial : trials) {
+        trial.start();
+        started.push_back(&trial);
+        own.shuffle(started);
+        // Some ranks wait while others go on to later calls, among them blocking ones.
+        if (own.between(0, 3) > 0) continue;
+        started.back()->finish();
+        started.pop_back();
+      }
+      for (Trial* trial : started) trial->finish();
+    }
+  }
+}
+
+// Nothing comes back along a chain to hold a sender up, so it could overwrite what is not yet read.
+TEST_F(Collectives, ARankThatRunsAheadOverwritesNothing) {
+  const Network network =
+      listed_network(world().with_naming(CartesianNaming({ranks})), chain(ranks));
+  for (const Form form : all_forms) {
+    for (const char* algorithm : {"direct", "combining"}) {
+      for (const int block : {2, 1500}) {
+        Trial trial(network, {.collective = collective_named(Name::allgather), .block = block},
+                    {.form = form, .algorithm = algorithm});
+        for (int run = 0; run < 12; ++run) {
+          if (network.me == ranks - 1 && run % 6 == 0)
+            std::this_thread::sleep_for(std::chrono::milliseconds(3));
+          trial.run();
+        }
+      }
+    }
+  }
+}
+
+// Shared memory takes such a block only if it is packed, which its two ends may differ on.
+TEST_F(Collectives, LongBlocksMeetWhicheverEndIsStrided) {
+  const Network network = listed_network(world(), chain(ranks));
+  for (const int send_stride : {1, 2}) {
+    for (const int receive_stride : {1, 3}) {
+      Trial trial(
+          network, {.collective = collective_named(Name::alltoall), .block = 9000},
+          {.form = Form::persistent, .send_stride = send_stride, .receive_stride = receive_stride});
+      for (int run = 0; run < 3; ++run) trial.run();
+    }
+  }
+}
+
+// A remembered schedule must not keep the addresses, lengths or operator of an earlier call.
+TEST_F(Collectives, RepeatedCallsFollowTheirArguments) {
+  const Network network = moore_torus();
+  for (const char* algorithm : {"auto", "combining"}) {
+    for (const Name name : {Name::alltoall, Name::alltoallv, Name::allreduce, Name::gather}) {
+      std::deque<Trial> trials;
+      for (int index = 0; index < 6; ++index) {
+        Scenario scenario = random_scenario(random, network, collective_named(name));
+        scenario.block = 1 + index % 2;
+        if (!network.offers(scenario.collective, algorithm)) continue;
+        trials.emplace_back(network, scenario, Manner{.algorithm = algorithm});
+      }
+      for (int run = 0; run < 2; ++run) std::ranges::for_each(trials, &Trial::run);
+    }
+  }
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include <cartwright/comm/communicator.hpp>
 #include <cartwright/mapping/mpi.hpp>
 
+#include "framework/comm/model/trial.hpp"
+#include "framework/comm/mpi_spy.hpp"
 #include "support/errors.hpp"
 #include "support/random.hpp"
 #include "support/scoped.hpp"
@@ -122,20 +124,142 @@ TEST(Communicator, AdoptsACartesianCommunicatorAndMakesGraphsOnIt) {
 }
 
 TEST(Communicator, AdoptsADistGraph) {
-  const Communicator ours = line_of_ranks().make_graph(D1Q3);
-  const Communicator adopted(ours.handle());
-  EXPECT_EQ(adopted.topology(), Topology::graph);
-  EXPECT_EQ(adopted.neighborhood(), as_mpi_sees_it(ours.handle()));
-  EXPECT_EQ(adopted.base().allreduce(1, op::sum), world().size());
+  Random random(14);
+  const Wiring wiring = compacted(random_graph(random, world().size(), /*with_duplicates=*/true));
+  const auto& [sources, destinations] = wiring.members[world().rank()];
+  const std::vector<int> weights(sources.size() + destinations.size() + 1, 1);
+  MPI_Comm graph = MPI_COMM_NULL;
+  MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, static_cast<int>(sources.size()), sources.data(),
+                                 weights.data(), static_cast<int>(destinations.size()),
+                                 destinations.data(), weights.data(), MPI_INFO_NULL, 0, &graph);
+  {
+    const Network adopted{Communicator(graph), wiring, world().rank()};
+    EXPECT_EQ(adopted.comm.topology(), Topology::graph);
+    EXPECT_EQ(adopted.comm.handle(), graph);
+    EXPECT_EQ(adopted.comm.neighborhood(), wiring.members[world().rank()]);
+    EXPECT_EQ(adopted.comm.base().allreduce(1, op::sum), world().size());
+    expect_all_collectives_to_match(random, adopted);
+  }
+  EXPECT_EQ(MPI_Comm_free(&graph), MPI_SUCCESS);
 }
 
-TEST(Communicator, RefusalsSayWhatToDo) {
-  EXPECT_THAT([] { (void)Communicator(MPI_COMM_NULL); }, is_refused("MPI_COMM_NULL"));
-  EXPECT_THAT([] { (void)world().make_graph(D1Q3); }, is_refused("with_naming"));
-  EXPECT_THAT([] { (void)world().with_naming(CartesianNaming({10, 10})); },
-              is_refused("10x10", "100 ranks"));
-  EXPECT_THAT([] { (void)line_of_ranks().make_graph(D2Q5); }, is_refused("2 entries"));
-  EXPECT_THAT([] { (void)line_of_ranks().make_graph(D1Q3, "magic"); }, is_refused("'magic'"));
+TEST(Communicator, AdoptsAnInterCommunicator) {
+  if (world().size() == 1) GTEST_SKIP() << "needs two groups";
+  const int parity = world().rank() % 2;
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm inter = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, parity, 0, &group);
+  MPI_Intercomm_create(group, 0, MPI_COMM_WORLD, 1 - parity, 0, &inter);
+  {
+    const Network adopted{Communicator(inter), even_and_odd_ranks().wiring, world().rank()};
+    EXPECT_EQ(adopted.comm.topology(), Topology::bipartite);
+    EXPECT_EQ(adopted.comm.handle(), inter);
+    EXPECT_EQ(processes_of(adopted.comm.base()), processes_of(Communicator(group)));
+    Random random(15);
+    expect_all_collectives_to_match(random, adopted);
+  }
+  EXPECT_EQ(MPI_Comm_free(&inter), MPI_SUCCESS);
+  MPI_Comm_free(&group);
+}
+
+TEST(Communicator, ABipartiteOneIsAnInterCommunicatorWhoseBaseIsTheOwnGroup) {
+  if (world().size() == 1) GTEST_SKIP() << "needs two groups";
+  const Network network = even_and_odd_ranks();
+  const Communicator& comm = network.comm;
+  const std::vector<int>& others = network.wiring.members[world().rank()].sources;
+  EXPECT_EQ(comm.topology(), Topology::bipartite);
+  EXPECT_EQ(comm.rank(), world().rank() / 2);
+  EXPECT_EQ(comm.remote_size(), std::ssize(others));
+  EXPECT_EQ(comm.size(), world().size() - std::ssize(others));
+  EXPECT_EQ(comm.neighborhood(), fully_connected(comm.remote_size()).members[0]);
+  EXPECT_EQ(comm.base().topology(), Topology::fully_connected);
+  EXPECT_EQ(comm.base().allreduce(1, op::sum), comm.size());
+
+  const int me = world().rank();
+  std::vector<int> from_mpi(others.size());
+  MPI_Allgather(&me, 1, MPI_INT, from_mpi.data(), 1, MPI_INT, comm.handle());
+  EXPECT_EQ(from_mpi, others);
+}
+
+TEST(Communicator, SplitsByColorInTheOrderOfTheKeys) {
+  std::vector<int> alike;
+  for (int rank = world().rank() % 3; rank < world().size(); rank += 3) alike.push_back(rank);
+  EXPECT_EQ(processes_of(world().split(world().rank() % 3)), alike);
+  std::ranges::reverse(alike);
+  const Communicator part = ring().split(world().rank() % 3, -world().rank());
+  EXPECT_EQ(part.topology(), Topology::fully_connected);
+  EXPECT_EQ(processes_of(part), alike);
+}
+
+TEST(Communicator, ReorderingAListedGraphFollowsTheWeights) {
+  const int ranks = world().size();
+  if (ranks < 4 || ranks % 2 != 0) GTEST_SKIP() << "needs two nodes of two ranks or more";
+  const DeclaredNodes nodes;
+  // The heavy edges join all even ranks, and all odd ones.
+  const auto at = [&](int rank, int step) { return (rank + ranks + step) % ranks; };
+  const int me = world().rank();
+  const Communicator graph = world().make_graph({{at(me, -1), 1}, {at(me, -2), 100}},
+                                                {{at(me, 1), 1}, {at(me, 2), 100}}, "best");
+  const int rank = graph.rank();
+  EXPECT_EQ(graph.neighborhood(),
+            (Neighborhood{{at(rank, -1), at(rank, -2)}, {at(rank, 1), at(rank, 2)}}));
+  const std::vector<int> processes = processes_of(graph);
+  EXPECT_EQ(processes[at(rank, 2)] / (ranks / 2), me / (ranks / 2));
+  EXPECT_EQ(processes_of(graph.base()), processes);
+  EXPECT_EQ(graph.placement()->cost.j_sum, ranks);
+}
+
+TEST(Communicator, OnesMadeFromItChooseTheirOwnAlgorithm) {
+  // Neither collective could run with the parent's.
+  const Communicator graph = line_of_ranks().with_algorithm("mpi").make_graph(D1Q3);
+  EXPECT_NO_THROW(graph.barrier());
+  EXPECT_NO_THROW(graph.with_algorithm("combining").base().barrier());
+}
+
+/// Returns a request that is all that remains of communicators of every kind.
+Request sum_over_forgotten_neighbors(int& sum) {
+  const CartesianNaming line({world().size()}, {true});
+  const Communicator graph = Communicator(MPI_COMM_WORLD).with_naming(line).make_graph(D1Q3);
+  if (world().size() > 1) graph.make_bipartite(graph.rank() == 0).base().barrier();
+  graph.split(0).barrier();
+  return graph.allreduce_init(1, sum, op::sum);
+}
+
+TEST(Communicator, FreesAllThatItMadeWithItsLastCopyOrRequest) {
+  int sum = 0;
+  // The first makes a shared-memory window, which stays for later requests.
+  sum_over_forgotten_neighbors(sum).start();
+  const MpiSpy spy;
+  for (int round = 0; round < 3; ++round) {
+    sum = 0;
+    Request request = sum_over_forgotten_neighbors(sum);
+    EXPECT_FALSE(spy.communicators.empty());
+    request.start();
+    request.wait();
+    EXPECT_EQ(sum, 2);
+  }
+  EXPECT_THAT(spy.communicators, ::testing::IsEmpty());
+  EXPECT_THAT(spy.windows, ::testing::IsEmpty());
+}
+
+TEST(Communicator, ItsMessagesDoNotMixWithThoseOnItsHandle) {
+  const Communicator graph = ring();
+  int stolen = 0;
+  MPI_Request pending[2];
+  MPI_Irecv(&stolen, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, graph.handle(), &pending[0]);
+  MPI_Irecv(&stolen, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, graph.base().handle(), &pending[1]);
+  for (const Communicator& comm : {graph, graph.base()}) {
+    int got = 0;
+    comm.sendrecv(7, next_rank(), got, previous_rank());
+    EXPECT_EQ(got, 7);
+    EXPECT_EQ(comm.with_algorithm("direct").allreduce(8, op::max), 8);
+  }
+  for (MPI_Request& request : pending) {
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+  EXPECT_EQ(stolen, 0);
+  MPI_Barrier(MPI_COMM_WORLD);
 }
 
 TEST(DetectMachine, AgreesWithMpiOnWhoSharesANode) {

@@ -3,8 +3,10 @@
 #include <cartwright/cartwright.hpp>
 
 #include <cstdio>
+#include <span>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 using namespace cartwright;
 
@@ -53,6 +55,13 @@ int kokkos_arguments() {
   return 0;
 }
 
+/// Open MPI writes past the end of the receive buffer, so more memory follows it here.
+void receive_too_long_a_message(const Communicator& world) {
+  std::vector<char> data(100000);
+  if (world.rank() == 0) world.send(data, 1);
+  if (world.rank() == 1) world.recv(std::span(data).first(50000), 0);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is what is tested
@@ -69,6 +78,15 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
   if (scenario == "exception_on_one" && world.rank() == 1) throw std::runtime_error("only here");
   if (scenario == "input_error_on_one" && world.rank() == 2) throw InputError("only here");
   if (scenario == "unknown_exception_on_one" && world.rank() == 1) throw 42;
+  if (scenario == "too_long_a_message") receive_too_long_a_message(world);
+  if (scenario == "too_short_for_bcast") {
+    std::vector<int> data(world.rank() == 1 ? 2 : 3);
+    world.bcast(data);
+  }
+  if (scenario == "different_roots") {
+    int value = 0;
+    world.bcast(value, world.rank());
+  }
   // The others wait for the rank that failed.
   return world.allreduce(0, op::sum);
 }

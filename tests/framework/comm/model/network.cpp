@@ -1,0 +1,80 @@
+#include "framework/comm/model/network.hpp"
+
+#include "support/world.hpp"
+
+#include <algorithm>
+
+namespace cartwright::testing {
+
+Root Network::root_at(int member) const {
+  if (wiring.topology != Topology::bipartite) return member;
+  const std::vector<bool>& sides = wiring.sides;
+  const auto rank =
+      static_cast<int>(std::count(sides.begin(), sides.begin() + member, sides[member]));
+  return sides[member] == sides[me] ? Root::local(rank) : Root::remote(rank);
+}
+
+bool Network::offers(const Collective& collective, std::string_view algorithm) const {
+  using enum Name;
+  const auto is_among = [&](std::initializer_list<Name> names) {
+    return std::ranges::count(names, collective.name) > 0;
+  };
+  if (collective.is_scan() && wiring.topology != Topology::fully_connected) return false;
+  if (algorithm == "combining") {
+    return wiring.topology == Topology::graph && !collective.has_root() && comm.has_naming() &&
+           wiring.is_isomorphic(comm.naming());
+  }
+  if (algorithm != "mpi") return true;
+  switch (wiring.topology) {
+    case Topology::fully_connected:
+      return !is_among({gatherv, scatterv, alltoallv, alltoallw, reduce_scatterv});
+    case Topology::bipartite:
+      return is_among({barrier, allreduce, allgather, alltoall});
+    default:
+      return is_among({allgather, allgatherv, alltoall, alltoallv, alltoallw}) &&
+             !wiring.has_duplicate_edges();
+  }
+}
+
+Network fully_connected_network(const Communicator& parent) {
+  return {parent, fully_connected(parent.size()), parent.rank()};
+}
+
+Network bipartite_network(const Communicator& parent, const std::vector<bool>& sides) {
+  return {parent.make_bipartite(sides[parent.rank()]), bipartite(sides), parent.rank()};
+}
+
+Network stencil_network(const Communicator& parent, const CartesianNaming& naming,
+                        const Stencil& stencil, std::string_view mapping) {
+  const Communicator graph = parent.with_naming(naming).make_graph(stencil, mapping);
+  return {graph, stencil_graph(naming, stencil), graph.rank()};
+}
+
+Network listed_network(const Communicator& parent, const Wiring& wiring, std::string_view mapping) {
+  const auto& [sources, destinations] = wiring.members[parent.rank()];
+  const Communicator graph = parent.make_graph({sources.begin(), sources.end()},
+                                               {destinations.begin(), destinations.end()}, mapping);
+  return {graph, wiring, graph.rank()};
+}
+
+Communicator ring() {
+  const CartesianNaming line({world().size()}, {true});
+  return stencil_network(world(), line, Stencil(std::vector<Offset>{{1}})).comm;
+}
+
+int next_rank() { return (world().rank() + 1) % world().size(); }
+int previous_rank() { return (world().rank() + world().size() - 1) % world().size(); }
+
+Network even_and_odd_ranks() {
+  std::vector<bool> sides(world().size());
+  for (int rank = 1; rank < world().size(); rank += 2) sides[rank] = true;
+  return bipartite_network(world(), sides);
+}
+
+Network moore_torus() {
+  std::vector<int> dims(3, 0);
+  MPI_Dims_create(world().size(), 3, dims.data());
+  return stencil_network(world(), CartesianNaming(dims, {true, true, true}), moore(3));
+}
+
+}  // namespace cartwright::testing

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <set>
+#include <vector>
+
+namespace cartwright::testing {
+
+/// While it lives, it records this rank's MPI calls through the profiling interface.
+struct MpiSpy {
+  MpiSpy();
+  MpiSpy(const MpiSpy&) = delete;
+  MpiSpy& operator=(const MpiSpy&) = delete;
+  ~MpiSpy();
+
+  int messages = 0;  // point-to-point sends, with each start of a persistent one
+  std::size_t bytes = 0;
+  int collectives = 0;                 // the common ones, blocking or not
+  std::vector<const void*> addresses;  // of the buffers of messages and of those collectives
+
+  // Made, and not yet freed.
+  std::set<MPI_Comm> communicators;
+  std::set<MPI_Win> windows;
+};
+
+}  // namespace cartwright::testing
