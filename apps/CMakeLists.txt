@@ -22,7 +22,7 @@ target_link_libraries(cartwright-heat PRIVATE cartwright_app_common)
 cartwright_warnings(cartwright-heat)
 
 # It runs on a login node, without MPI or Kokkos.
-add_executable(cartwright-map map/main.cpp map/request.cpp map/svg.cpp)
+add_executable(cartwright-map map/main.cpp map/request.cpp map/svg.cpp common/periodic.cpp)
 target_include_directories(cartwright-map PRIVATE .)
 target_compile_definitions(cartwright-map PRIVATE CARTWRIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cartwright-map PRIVATE
@@ -33,10 +33,8 @@ add_executable(cartwright-bench
   bench/catalog.cpp bench/main.cpp bench/memory.cpp bench/options.cpp bench/pattern.cpp
   bench/plain_mpi.cpp bench/rank_grid.cpp bench/report.cpp bench/timing.cpp
   bench/bcast.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp bench/heat.cpp
-  bench/neighbor_alltoall.cpp bench/pingpong.cpp)
+  bench/neighbor_alltoall.cpp bench/pingpong.cpp common/periodic.cpp)
 target_include_directories(cartwright-bench PRIVATE .)
-# It asks for the free memory as the library does.
-set_property(SOURCE bench/memory.cpp PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/framework/src)
 target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)
 cartwright_warnings(cartwright-bench)
 

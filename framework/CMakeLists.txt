@@ -4,7 +4,7 @@ cartwright_layer(framework
     comm/buffer.hpp comm/collectives.hpp comm/communicator.hpp comm/environment.hpp
     comm/exact_sum.hpp comm/op.hpp comm/request.hpp comm/root.hpp
     detail/accumulators.hpp detail/backend.hpp detail/call.hpp detail/comm_state.hpp detail/data.hpp
-    detail/kernel.hpp detail/loops.hpp detail/reduction.hpp detail/scalar.hpp
+    detail/kernel.hpp detail/loops.hpp detail/memory.hpp detail/reduction.hpp detail/scalar.hpp
     grid/boundary.hpp grid/box.hpp grid/field.hpp grid/field_view.hpp grid/for_each_cell.hpp
     grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp grid/reduce.hpp
     grid/sweep.hpp
@@ -15,7 +15,8 @@ cartwright_layer(framework
     comm/environment.cpp comm/exact_sum.cpp comm/graph.cpp comm/graph_facts.cpp comm/handle.cpp
     comm/listed_graph.cpp comm/meaning.cpp comm/options.cpp comm/point_to_point.cpp
     comm/request.cpp comm/state.cpp
-    comm/data/device.cpp comm/data/mpi_types.cpp comm/data/strided_copy.cpp comm/data/wire.cpp
+    comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
+    comm/data/strided_copy.cpp comm/data/strided_plan.cpp comm/data/wire.cpp
     comm/run/execution.cpp comm/run/execution_cache.cpp comm/run/local_work.cpp
     comm/run/mpi_collective.cpp comm/run/node_memory.cpp comm/run/operands.cpp
     comm/run/operation.cpp

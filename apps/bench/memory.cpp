@@ -3,7 +3,7 @@
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
-#include "grid/memory.hpp"
+#include <cartwright/detail/memory.hpp>
 
 #include <fmt/format.h>
 

@@ -4,6 +4,8 @@
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/hardware.hpp>
 
+#include "common/periodic.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
@@ -114,25 +116,6 @@ void check_rank_count(const std::vector<int>& dims) {
                                detail::format_extents(dims), ranks, max_ranks));
 }
 
-std::vector<bool> parse_periodic(const std::string& text, int dimension) {
-  const std::string lower = detail::lowercase(detail::trim(text));
-  std::vector<bool> periodic(dimension, lower == "all");
-  if (lower == "all" || lower == "none") return periodic;
-  for (const std::string_view name : detail::split(lower, ',')) {
-    const bool is_letter = name == "x" || name == "y" || name == "z";
-    const std::int64_t axis =
-        is_letter ? name.front() - 'x' : detail::parse_integer(name).value_or(-1);
-    if (axis < 0 || axis >= dimension) {
-      throw InputError(
-          fmt::format("--periodic {}: the grid has no axis '{}'; give all, none, or a list of x, "
-                      "y, z or the numbers 0 to {}",
-                      text, name, dimension - 1));
-    }
-    periodic[axis] = true;
-  }
-  return periodic;
-}
-
 template <class Value>
 Value look_up(const char* flag, const std::string& name,
               const std::map<std::string, Value>& choices) {
@@ -192,7 +175,7 @@ std::optional<MapRequest> parse_request(int argc, char** argv) {
   return MapRequest{
       .dims = dims,
       .cells = cells,
-      .periodic = parse_periodic(given.periodic, dimension),
+      .periodic = app::parse_periodic(given.periodic, dimension),
       .stencil = parse_stencil(given, dimension),
       .machine = parse_machine(given),
       .bytes_per_cell = given.bytes_per_cell,

@@ -1,7 +1,8 @@
 # The programs are tested from outside, as users run them. Debian's Python has h5py and ParaView.
 find_program(CARTWRIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-set(suites bad_input docs examples heat_results map output_files same_bits typed_input viewers)
+set(suites bad_input bench comm_examples docs examples heat_results map output_files same_bits
+           typed_input viewers)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize") # a user's program would need the same flags
   list(APPEND suites package preload)
 endif()

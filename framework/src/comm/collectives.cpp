@@ -1,111 +1,130 @@
 #include <cartwright/comm/collectives.hpp>
 
-#include "comm/state.hpp"
+#include "comm/shortcut.hpp"
 
 namespace cartwright::detail {
+namespace {
+
+bool is_plain_bcast(const CommState& comm, const DataRef& data, Root root) {
+  return goes_to_mpi_as_it_is(comm, data) && comm.options.algorithm == Algorithm::automatic &&
+         root.group() == Root::Group::unnamed && root.rank() >= 0 && root.rank() < comm.group->size;
+}
+
+}  // namespace
 
 void Collectives::barrier() const { run({Collective::barrier}); }
 Request Collectives::ibarrier() const { return start({Collective::barrier}); }
 Request Collectives::barrier_init() const { return prepare({Collective::barrier}); }
 
-void Collectives::bcast(BufferRef data, Root root) const {
+void Collectives::bcast(const BufferRef& data, Root root) const {
+  if (is_plain_bcast(state_, data, root)) {
+    const int outcome = MPI_Bcast(data.address, static_cast<int>(data.bytes), MPI_BYTE, root.rank(),
+                                  state_.group->library.get());
+    if (outcome != MPI_SUCCESS) end_job_for_truncation("bcast");
+    return;
+  }
   run({Collective::bcast, data, data, root});
 }
-Request Collectives::ibcast(BufferRef data, Root root) const {
+Request Collectives::ibcast(const BufferRef& data, Root root) const {
   return start({Collective::bcast, data, data, root});
 }
-Request Collectives::bcast_init(BufferRef data, Root root) const {
+Request Collectives::bcast_init(const BufferRef& data, Root root) const {
   return prepare({Collective::bcast, data, data, root});
 }
 
-void Collectives::gather(ConstBufferRef send, BufferRef receive, Root root) const {
+void Collectives::gather(const ConstBufferRef& send, const BufferRef& receive, Root root) const {
   run({Collective::gather, send, receive, root});
 }
-Request Collectives::igather(ConstBufferRef send, BufferRef receive, Root root) const {
+Request Collectives::igather(const ConstBufferRef& send, const BufferRef& receive,
+                             Root root) const {
   return start({Collective::gather, send, receive, root});
 }
-Request Collectives::gather_init(ConstBufferRef send, BufferRef receive, Root root) const {
+Request Collectives::gather_init(const ConstBufferRef& send, const BufferRef& receive,
+                                 Root root) const {
   return prepare({Collective::gather, send, receive, root});
 }
 
-void Collectives::gatherv(ConstBufferRef send, BufferRef receive, const Counts& counts,
-                          Root root) const {
+void Collectives::gatherv(const ConstBufferRef& send, const BufferRef& receive,
+                          const Counts& counts, Root root) const {
   run({Collective::gatherv, send, receive, root, nullptr, &counts});
 }
-Request Collectives::igatherv(ConstBufferRef send, BufferRef receive, const Counts& counts,
-                              Root root) const {
+Request Collectives::igatherv(const ConstBufferRef& send, const BufferRef& receive,
+                              const Counts& counts, Root root) const {
   return start({Collective::gatherv, send, receive, root, nullptr, &counts});
 }
-Request Collectives::gatherv_init(ConstBufferRef send, BufferRef receive, const Counts& counts,
-                                  Root root) const {
+Request Collectives::gatherv_init(const ConstBufferRef& send, const BufferRef& receive,
+                                  const Counts& counts, Root root) const {
   return prepare({Collective::gatherv, send, receive, root, nullptr, &counts});
 }
 
-void Collectives::scatter(ConstBufferRef send, BufferRef receive, Root root) const {
+void Collectives::scatter(const ConstBufferRef& send, const BufferRef& receive, Root root) const {
   run({Collective::scatter, send, receive, root});
 }
-Request Collectives::iscatter(ConstBufferRef send, BufferRef receive, Root root) const {
+Request Collectives::iscatter(const ConstBufferRef& send, const BufferRef& receive,
+                              Root root) const {
   return start({Collective::scatter, send, receive, root});
 }
-Request Collectives::scatter_init(ConstBufferRef send, BufferRef receive, Root root) const {
+Request Collectives::scatter_init(const ConstBufferRef& send, const BufferRef& receive,
+                                  Root root) const {
   return prepare({Collective::scatter, send, receive, root});
 }
 
-void Collectives::scatterv(ConstBufferRef send, const Counts& counts, BufferRef receive,
-                           Root root) const {
+void Collectives::scatterv(const ConstBufferRef& send, const Counts& counts,
+                           const BufferRef& receive, Root root) const {
   run({Collective::scatterv, send, receive, root, &counts});
 }
-Request Collectives::iscatterv(ConstBufferRef send, const Counts& counts, BufferRef receive,
-                               Root root) const {
+Request Collectives::iscatterv(const ConstBufferRef& send, const Counts& counts,
+                               const BufferRef& receive, Root root) const {
   return start({Collective::scatterv, send, receive, root, &counts});
 }
-Request Collectives::scatterv_init(ConstBufferRef send, const Counts& counts, BufferRef receive,
-                                   Root root) const {
+Request Collectives::scatterv_init(const ConstBufferRef& send, const Counts& counts,
+                                   const BufferRef& receive, Root root) const {
   return prepare({Collective::scatterv, send, receive, root, &counts});
 }
 
-void Collectives::allgather(ConstBufferRef send, BufferRef receive) const {
+void Collectives::allgather(const ConstBufferRef& send, const BufferRef& receive) const {
   run({Collective::allgather, send, receive});
 }
-Request Collectives::iallgather(ConstBufferRef send, BufferRef receive) const {
+Request Collectives::iallgather(const ConstBufferRef& send, const BufferRef& receive) const {
   return start({Collective::allgather, send, receive});
 }
-Request Collectives::allgather_init(ConstBufferRef send, BufferRef receive) const {
+Request Collectives::allgather_init(const ConstBufferRef& send, const BufferRef& receive) const {
   return prepare({Collective::allgather, send, receive});
 }
 
-void Collectives::allgatherv(ConstBufferRef send, BufferRef receive, const Counts& counts) const {
+void Collectives::allgatherv(const ConstBufferRef& send, const BufferRef& receive,
+                             const Counts& counts) const {
   run({Collective::allgatherv, send, receive, 0, nullptr, &counts});
 }
-Request Collectives::iallgatherv(ConstBufferRef send, BufferRef receive,
+Request Collectives::iallgatherv(const ConstBufferRef& send, const BufferRef& receive,
                                  const Counts& counts) const {
   return start({Collective::allgatherv, send, receive, 0, nullptr, &counts});
 }
-Request Collectives::allgatherv_init(ConstBufferRef send, BufferRef receive,
+Request Collectives::allgatherv_init(const ConstBufferRef& send, const BufferRef& receive,
                                      const Counts& counts) const {
   return prepare({Collective::allgatherv, send, receive, 0, nullptr, &counts});
 }
 
-void Collectives::alltoall(ConstBufferRef send, BufferRef receive) const {
+void Collectives::alltoall(const ConstBufferRef& send, const BufferRef& receive) const {
   run({Collective::alltoall, send, receive});
 }
-Request Collectives::ialltoall(ConstBufferRef send, BufferRef receive) const {
+Request Collectives::ialltoall(const ConstBufferRef& send, const BufferRef& receive) const {
   return start({Collective::alltoall, send, receive});
 }
-Request Collectives::alltoall_init(ConstBufferRef send, BufferRef receive) const {
+Request Collectives::alltoall_init(const ConstBufferRef& send, const BufferRef& receive) const {
   return prepare({Collective::alltoall, send, receive});
 }
 
-void Collectives::alltoallv(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
-                            const Counts& receive_counts) const {
+void Collectives::alltoallv(const ConstBufferRef& send, const Counts& send_counts,
+                            const BufferRef& receive, const Counts& receive_counts) const {
   run({Collective::alltoallv, send, receive, 0, &send_counts, &receive_counts});
 }
-Request Collectives::ialltoallv(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
-                                const Counts& receive_counts) const {
+Request Collectives::ialltoallv(const ConstBufferRef& send, const Counts& send_counts,
+                                const BufferRef& receive, const Counts& receive_counts) const {
   return start({Collective::alltoallv, send, receive, 0, &send_counts, &receive_counts});
 }
-Request Collectives::alltoallv_init(ConstBufferRef send, const Counts& send_counts,
-                                    BufferRef receive, const Counts& receive_counts) const {
+Request Collectives::alltoallv_init(const ConstBufferRef& send, const Counts& send_counts,
+                                    const BufferRef& receive, const Counts& receive_counts) const {
   return prepare({Collective::alltoallv, send, receive, 0, &send_counts, &receive_counts});
 }
 

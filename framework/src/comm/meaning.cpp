@@ -142,9 +142,9 @@ class Examiner {
       case Blocks::reduced:
         return side.data.bytes;
       case Blocks::equal:
-        if (side.peers == 0 ? side.data.bytes > 0 : side.data.count() % side.peers != 0) {
+        if (side.peers == 0 ? side.data.bytes > 0 : side.data.count % side.peers != 0) {
           refuse("the {} buffer has {} elements, which make no equal blocks for the {} {}",
-                 side.name, side.data.count(), side.peers, side.peers_name);
+                 side.name, side.data.count, side.peers, side.peers_name);
         }
         return side.peers == 0 ? 0 : side.data.bytes / side.peers;
       case Blocks::counted:
@@ -167,7 +167,7 @@ class Examiner {
              counts.size() != side.peers ? counts.size() : placed, side.name,
              counts.size() != side.peers ? "counts" : "displacements", side.peers, side.peers_name);
     }
-    const auto room = static_cast<std::int64_t>(side.data.count());
+    const auto room = static_cast<std::int64_t>(side.data.count);
     std::vector<std::pair<std::int64_t, std::int64_t>> ranges;
     std::int64_t next = 0;
     for (std::size_t i = 0; i < counts.size(); ++i) {
@@ -201,7 +201,7 @@ class Examiner {
     const std::size_t received = blocks_in(receiving(), role);
     if (send.bytes * received == receive.bytes * sent || sent == 0 || received == 0) return;
     refuse("it sends blocks of {} elements, so the receive buffer needs {} and has {}",
-           send.count() / sent, send.count() / sent * received, receive.count());
+           send.count / sent, send.count / sent * received, receive.count);
   }
 
   [[nodiscard]] std::size_t blocks_in(const Side& side, const Role& role) const {

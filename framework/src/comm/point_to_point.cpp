@@ -2,16 +2,12 @@
 
 #include <cartwright/error.hpp>
 
-#include "comm/data/device.hpp"
-#include "comm/data/mpi_types.hpp"
-#include "comm/data/wire.hpp"
-#include "comm/run/operation.hpp"
-#include "comm/state.hpp"
+#include "comm/data/parcel.hpp"
+#include "comm/shortcut.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 namespace cartwright {
 namespace {
@@ -20,7 +16,7 @@ using detail::CommState;
 using detail::DataRef;
 using detail::MpiBytes;
 using detail::Operation;
-using detail::Wire;
+using detail::Parcel;
 
 enum class Way { out, in };
 
@@ -73,55 +69,63 @@ struct Envelope {
   }
 };
 
-/// Whether a blocking call of MPI on the buffer itself is all that it takes.
-bool is_plain(const CommState& state, const DataRef& data) {
-  return data.in_wire_order && !state.options.all_on_device && !Operation::any_has_duties();
+Parcel parcel_for(const CommState& state, const Envelope& envelope, const DataRef& data,
+                  Parcel::Use use = Parcel::Use::during_call) {
+  static constexpr DataRef nothing;
+  return {envelope.peer == MPI_PROC_NULL ? nothing : data, state.options,
+          state.group->strided_plans, use};
 }
 
 /// What a receive buffer can take.
 struct Room {
   explicit Room(const DataRef& data)
-      : bytes(data.bytes), element_bytes(data.element_bytes), is_list(data.is_list) {}
+      : count(data.count), bytes(data.bytes), element_bytes(data.element_bytes), kind(data.kind) {}
 
   [[nodiscard]] bool takes(std::size_t arrived) const {
-    return arrived == bytes || (is_list && arrived < bytes && arrived % element_bytes == 0);
+    return arrived == bytes || (arrived < bytes && kind->is_list && arrived % element_bytes == 0);
   }
 
   [[noreturn]] void refuse(int source, std::size_t arrived, bool cut_off) const {
     throw InputError(fmt::format(
         "recv: rank {} sent {} bytes to a buffer of {} ({} elements of {}); give both ends the "
         "same type and size, or call recv_resized",
-        source, cut_off && arrived <= bytes ? "more" : std::to_string(arrived), bytes,
-        bytes / element_bytes, element_bytes));
+        source, cut_off && arrived <= bytes ? "more" : std::to_string(arrived), bytes, count,
+        element_bytes));
   }
 
   /// Throws unless the message fitted.
   [[nodiscard]] Status judge(const MPI_Status& status, bool cut_off) const {
     if (status.MPI_SOURCE == MPI_PROC_NULL) return {no_rank, any_tag, 0};
     const std::size_t arrived = detail::bytes_in(status);
+    if (!cut_off && arrived == bytes) return {status.MPI_SOURCE, status.MPI_TAG, count};
     if (cut_off) detail::end_job_if_overrun("recv", status.MPI_SOURCE, arrived, bytes);
     if (cut_off || !takes(arrived)) refuse(status.MPI_SOURCE, arrived, cut_off);
     return {status.MPI_SOURCE, status.MPI_TAG, arrived / element_bytes};
   }
 
+  [[nodiscard]] Status accept(const Parcel& parcel, const MPI_Status& status, bool cut_off) const {
+    const Status fitted = judge(status, cut_off);
+    parcel.after_receiving(fitted.count * element_bytes);
+    return fitted;
+  }
+
+  std::size_t count;
   std::size_t bytes;
   std::size_t element_bytes;
-  bool is_list;
+  const detail::DataKind* kind;
 };
 
 /// One send or one receive.
 class Transfer final : public Operation {
  public:
   Transfer(const CommState& state, Way way, const Envelope& envelope, const DataRef& data,
-           bool keep)
-      : state_(state),
+           Parcel::Use use)
+      : group_(state.group),
+        links_(state.links),
         way_(way),
         envelope_(envelope),
         room_(data),
-        wire_(envelope.peer == MPI_PROC_NULL ? detail::BufferParts{} : data.parts(keep),
-              state.options) {
-    wire_.make_row(state.options.gpu_aware ? Wire::Row::on_device : Wire::Row::on_host);
-  }
+        parcel_(parcel_for(state, envelope, data, use)) {}
 
   [[nodiscard]] ScheduleSummary summary() const override {
     const bool sends = way_ == Way::out && envelope_.peer != MPI_PROC_NULL;
@@ -129,20 +133,19 @@ class Transfer final : public Operation {
             .rounds = 1,
             .messages = sends ? 1 : 0,
             .blocks = sends ? 1U : 0U,
-            .bytes = sends ? wire_.size() : 0};
+            .bytes = sends ? room_.bytes : 0};
   }
   [[nodiscard]] std::optional<Status> status() const override { return status_; }
 
  private:
   void begin() override {
-    const MpiBytes bytes(wire_.size());
     const auto& [comm, peer, tag] = envelope_;
     if (way_ == Way::out) {
-      wire_.pack();
-      MPI_Isend(wire_.row(), bytes.count(), bytes.type(), peer, tag, comm, &request_);
+      parcel_.before_sending();
+      MPI_Isend(parcel_.address(), parcel_.count(), parcel_.type(), peer, tag, comm, &request_);
     } else {
-      if (wire_.on_device() && state_.options.gpu_aware) detail::fence_device();
-      MPI_Irecv(wire_.row(), bytes.count(), bytes.type(), peer, tag, comm, &request_);
+      parcel_.before_receiving();
+      MPI_Irecv(parcel_.address(), parcel_.count(), parcel_.type(), peer, tag, comm, &request_);
     }
   }
 
@@ -156,8 +159,7 @@ class Transfer final : public Operation {
     // MPICH's status of a non-blocking receive from no one names rank 0.
     if (envelope_.peer == MPI_PROC_NULL) status.MPI_SOURCE = MPI_PROC_NULL;
     try {
-      status_ = room_.judge(status, cut_off);
-      wire_.unpack(std::array{detail::ByteRange{0, status_->count * room_.element_bytes}});
+      status_ = room_.accept(parcel_, status, cut_off);
     } catch (const InputError&) {
       fail(std::current_exception());
     }
@@ -170,22 +172,23 @@ class Transfer final : public Operation {
     return true;
   }
 
-  MPI_Request* sole_request() override {
-    return wire_.in_place() && !wire_.on_device() ? &request_ : nullptr;
-  }
+  MPI_Request* sole_request() override { return parcel_.is_in_place() ? &request_ : nullptr; }
 
-  CommState state_;  // keeps the MPI communicator
+  // They keep the MPI communicator.
+  std::shared_ptr<detail::RankGroup> group_;
+  std::shared_ptr<detail::Links> links_;
+
   Way way_;
   Envelope envelope_;
   Room room_;
-  Wire wire_;
+  Parcel parcel_;
   MPI_Request request_ = MPI_REQUEST_NULL;
   std::optional<Status> status_;
 };
 
 Request start_transfer(const CommState& state, Way way, const Envelope& envelope,
-                       const DataRef& data, bool keep) {
-  return Operation::started(std::make_unique<Transfer>(state, way, envelope, data, keep));
+                       const DataRef& data, Parcel::Use use = Parcel::Use::during_call) {
+  return Operation::started(std::make_unique<Transfer>(state, way, envelope, data, use));
 }
 
 /// Waits for a message, and narrows the envelope to it. Returns its length.
@@ -209,72 +212,101 @@ void discard(const Envelope& envelope, std::size_t length) {
            envelope.tag, envelope.comm, MPI_STATUS_IGNORE);
 }
 
+/// Open MPI 4.1 cuts off a rank's message to itself and reports nothing.
+bool is_from_self(const CommState& state, const Envelope& envelope) {
+  return envelope.peer == state.group->rank && detail::topology_of(state) != Topology::bipartite;
+}
+
 Status receive(const CommState& state, Envelope envelope, const DataRef& data) {
   const Room room(data);
-  if (state.options.checks && envelope.peer != MPI_PROC_NULL) {
+  if (state.options.checks ? envelope.peer != MPI_PROC_NULL : is_from_self(state, envelope)) {
     if (const std::size_t length = probe(envelope); !room.takes(length)) {
       discard(envelope, length);
       room.refuse(envelope.peer, length, /*cut_off=*/false);
     }
   }
-  if (is_plain(state, data)) {
-    const MpiBytes bytes(data.bytes);
-    MPI_Status status;
-    const int outcome = MPI_Recv(data.address, bytes.count(), bytes.type(), envelope.peer,
-                                 envelope.tag, envelope.comm, &status);
-    return room.judge(status, outcome != MPI_SUCCESS);
+  if (Operation::any_has_duties()) {
+    Request request = start_transfer(state, Way::in, envelope, data);
+    request.wait();
+    return request.status();
   }
-  Request request = start_transfer(state, Way::in, envelope, data, /*keep=*/false);
-  request.wait();
-  return request.status();
+  const Parcel parcel = parcel_for(state, envelope, data);
+  parcel.before_receiving();
+  MPI_Status status;
+  const int outcome = MPI_Recv(parcel.address(), parcel.count(), parcel.type(), envelope.peer,
+                               envelope.tag, envelope.comm, &status);
+  return room.accept(parcel, status, outcome != MPI_SUCCESS);
+}
+
+// The general ways stand apart, so that the plain ones set up nothing for them.
+
+[[gnu::noinline]] void send_any(const CommState& state, const DataRef& data, int peer, int tag) {
+  const Envelope envelope(state, Way::out, peer, tag);
+  if (Operation::any_has_duties()) return start_transfer(state, Way::out, envelope, data).wait();
+  const Parcel parcel = parcel_for(state, envelope, data);
+  parcel.before_sending();
+  MPI_Send(parcel.address(), parcel.count(), parcel.type(), envelope.peer, envelope.tag,
+           envelope.comm);
+}
+
+[[gnu::noinline]] Status receive_any(const CommState& state, const DataRef& data, int peer,
+                                     int tag) {
+  return receive(state, Envelope(state, Way::in, peer, tag), data);
+}
+
+/// Whether the arguments can go to MPI as they are.
+bool is_plain(const CommState& state, const DataRef& data, int peer, int tag) {
+  const detail::RankGroup& group = *state.group;
+  return detail::goes_to_mpi_as_it_is(state, data) && peer >= 0 && peer < group.size &&
+         peer != group.rank && tag >= 0 && tag <= group.largest_tag;
 }
 
 }  // namespace
 
-void Communicator::send(ConstBufferRef data, int destination, int tag) const {
-  const Envelope envelope(state_, Way::out, destination, tag);
-  if (!is_plain(state_, data)) {
-    return start_transfer(state_, Way::out, envelope, data, /*keep=*/false).wait();
-  }
-  const MpiBytes bytes(data.bytes);
-  MPI_Send(data.address, bytes.count(), bytes.type(), envelope.peer, envelope.tag, envelope.comm);
+void Communicator::send(const ConstBufferRef& data, int destination, int tag) const {
+  if (!is_plain(state_, data, destination, tag)) return send_any(state_, data, destination, tag);
+  MPI_Send(data.address, static_cast<int>(data.bytes), MPI_BYTE, destination, tag,
+           state_.group->messages.get());
 }
 
-Status Communicator::recv(BufferRef data, int source, int tag) const {
-  return receive(state_, Envelope(state_, Way::in, source, tag), data);
+Status Communicator::recv(const BufferRef& data, int source, int tag) const {
+  if (!is_plain(state_, data, source, tag)) return receive_any(state_, data, source, tag);
+  MPI_Status status;
+  const int outcome = MPI_Recv(data.address, static_cast<int>(data.bytes), MPI_BYTE, source, tag,
+                               state_.group->messages.get(), &status);
+  return Room(data).judge(status, outcome != MPI_SUCCESS);
 }
 
-Request Communicator::isend(ConstBufferRef data, int destination, int tag) const {
+Request Communicator::isend(const ConstBufferRef& data, int destination, int tag) const {
   return start_transfer(state_, Way::out, Envelope(state_, Way::out, destination, tag), data,
-                        /*keep=*/true);
+                        Parcel::Use::after_call);
 }
 
-Request Communicator::irecv(BufferRef data, int source, int tag) const {
+Request Communicator::irecv(const BufferRef& data, int source, int tag) const {
   return start_transfer(state_, Way::in, Envelope(state_, Way::in, source, tag), data,
-                        /*keep=*/true);
+                        Parcel::Use::after_call);
 }
 
-Status Communicator::sendrecv(ConstBufferRef send, int destination, BufferRef receive, int source,
-                              int tag) const {
+Status Communicator::sendrecv(const ConstBufferRef& send, int destination, const BufferRef& receive,
+                              int source, int tag) const {
   const Envelope out(state_, Way::out, destination, tag);
   const Envelope in(state_, Way::in, source, tag);
-  // What is not in wire order is copied when it is packed.
-  std::vector<std::byte> copy;
-  if (send.in_wire_order && detail::may_overlap(send, receive)) {
-    copy.assign(send.address, send.address + send.bytes);
-    send = copy;
+  const auto use =
+      detail::may_overlap(send, receive) ? Parcel::Use::copy : Parcel::Use::during_call;
+  if (Operation::any_has_duties() || state_.options.checks ||
+      (send.bytes > receive.bytes && is_from_self(state_, in))) {
+    const Request sending = start_transfer(state_, Way::out, out, send, use);
+    return cartwright::receive(state_, in, receive);
   }
-  if (is_plain(state_, send) && is_plain(state_, receive) && !state_.options.checks) {
-    const MpiBytes sent(send.bytes);
-    const MpiBytes room(receive.bytes);
-    MPI_Status status;
-    const int outcome =
-        MPI_Sendrecv(send.address, sent.count(), sent.type(), out.peer, out.tag, receive.address,
-                     room.count(), room.type(), in.peer, in.tag, in.comm, &status);
-    return Room(receive).judge(status, outcome != MPI_SUCCESS);
-  }
-  const Request sending = start_transfer(state_, Way::out, out, send, /*keep=*/false);
-  return cartwright::receive(state_, in, receive);
+  const Parcel sent = parcel_for(state_, out, send, use);
+  const Parcel received = parcel_for(state_, in, receive);
+  sent.before_sending();
+  received.before_receiving();
+  MPI_Status status;
+  const int outcome =
+      MPI_Sendrecv(sent.address(), sent.count(), sent.type(), out.peer, out.tag, received.address(),
+                   received.count(), received.type(), in.peer, in.tag, in.comm, &status);
+  return Room(receive).accept(received, status, outcome != MPI_SUCCESS);
 }
 
 Status Communicator::recv_rows(std::size_t row_bytes, int source, int tag,

@@ -2,6 +2,7 @@
 
 #include <cartwright/comm/communicator.hpp>
 
+#include "comm/data/strided_plan.hpp"
 #include "comm/handle.hpp"
 #include "comm/schedules/cost.hpp"
 #include "comm/schedules/isomorphism.hpp"
@@ -32,6 +33,7 @@ struct RankGroup {
   int size = 0;
   int largest_tag = 0;
   std::optional<Placement> placement;
+  StridedPlans strided_plans;
   std::shared_ptr<NodeMemory> node_memory;  // made when a request first needs it
 
  private:

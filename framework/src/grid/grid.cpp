@@ -3,8 +3,8 @@
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
+#include <cartwright/detail/memory.hpp>
 #include "comm/graph.hpp"
-#include "grid/memory.hpp"
 #include "grid/state.hpp"
 
 #include <fmt/format.h>

@@ -1,4 +1,4 @@
-#include "grid/memory.hpp"
+#include <cartwright/detail/memory.hpp>
 
 #include <algorithm>
 #include <filesystem>

@@ -40,7 +40,7 @@ class ConstBuffer {
   ConstBuffer() = default;
 
   template <detail::ReadableData Data>
-  ConstBuffer(Data&& data) : parts_(detail::describe_and_keep<Data>(data)) {}
+  ConstBuffer(Data&& data) : parts_(detail::DataRef::to<Data>(data).parts(/*keep=*/true)) {}
 
   explicit ConstBuffer(detail::BufferParts parts) : parts_(std::move(parts)) {}
 
@@ -57,7 +57,7 @@ class Buffer : public ConstBuffer {
   Buffer() = default;
 
   template <detail::WritableData Data>
-  Buffer(Data&& data) : ConstBuffer(detail::describe_and_keep<Data>(data)) {}
+  Buffer(Data&& data) : ConstBuffer(detail::DataRef::to<Data>(data).parts(/*keep=*/true)) {}
 
   explicit Buffer(detail::BufferParts parts) : ConstBuffer(std::move(parts)) {}
 };

@@ -27,53 +27,57 @@ class Collectives {
   Request barrier_init() const;
 
   /// Copies the root's data to its destinations.
-  void bcast(BufferRef data, Root root = 0) const;
-  Request ibcast(BufferRef data, Root root = 0) const;
-  Request bcast_init(BufferRef data, Root root = 0) const;
+  void bcast(const BufferRef& data, Root root = 0) const;
+  Request ibcast(const BufferRef& data, Root root = 0) const;
+  Request bcast_init(const BufferRef& data, Root root = 0) const;
   void bcast(std::string& text, Root root = 0) const;  ///< takes the root's length too
 
   /// The root receives one block from each source.
-  void gather(ConstBufferRef send, BufferRef receive, Root root = 0) const;
-  Request igather(ConstBufferRef send, BufferRef receive, Root root = 0) const;
-  Request gather_init(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+  void gather(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
+  Request igather(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
+  Request gather_init(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
 
-  void gatherv(ConstBufferRef send, BufferRef receive, const Counts& counts, Root root = 0) const;
-  Request igatherv(ConstBufferRef send, BufferRef receive, const Counts& counts,
+  void gatherv(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts,
+               Root root = 0) const;
+  Request igatherv(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts,
                    Root root = 0) const;
-  Request gatherv_init(ConstBufferRef send, BufferRef receive, const Counts& counts,
+  Request gatherv_init(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts,
                        Root root = 0) const;
 
   /// The root sends one block to each destination.
-  void scatter(ConstBufferRef send, BufferRef receive, Root root = 0) const;
-  Request iscatter(ConstBufferRef send, BufferRef receive, Root root = 0) const;
-  Request scatter_init(ConstBufferRef send, BufferRef receive, Root root = 0) const;
+  void scatter(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
+  Request iscatter(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
+  Request scatter_init(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
 
-  void scatterv(ConstBufferRef send, const Counts& counts, BufferRef receive, Root root = 0) const;
-  Request iscatterv(ConstBufferRef send, const Counts& counts, BufferRef receive,
+  void scatterv(const ConstBufferRef& send, const Counts& counts, const BufferRef& receive,
+                Root root = 0) const;
+  Request iscatterv(const ConstBufferRef& send, const Counts& counts, const BufferRef& receive,
                     Root root = 0) const;
-  Request scatterv_init(ConstBufferRef send, const Counts& counts, BufferRef receive,
+  Request scatterv_init(const ConstBufferRef& send, const Counts& counts, const BufferRef& receive,
                         Root root = 0) const;
 
   /// Every rank sends the same block to all its destinations.
-  void allgather(ConstBufferRef send, BufferRef receive) const;
-  Request iallgather(ConstBufferRef send, BufferRef receive) const;
-  Request allgather_init(ConstBufferRef send, BufferRef receive) const;
+  void allgather(const ConstBufferRef& send, const BufferRef& receive) const;
+  Request iallgather(const ConstBufferRef& send, const BufferRef& receive) const;
+  Request allgather_init(const ConstBufferRef& send, const BufferRef& receive) const;
 
-  void allgatherv(ConstBufferRef send, BufferRef receive, const Counts& counts) const;
-  Request iallgatherv(ConstBufferRef send, BufferRef receive, const Counts& counts) const;
-  Request allgatherv_init(ConstBufferRef send, BufferRef receive, const Counts& counts) const;
+  void allgatherv(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts) const;
+  Request iallgatherv(const ConstBufferRef& send, const BufferRef& receive,
+                      const Counts& counts) const;
+  Request allgatherv_init(const ConstBufferRef& send, const BufferRef& receive,
+                          const Counts& counts) const;
 
   /// Every rank sends a block of its own to each destination.
-  void alltoall(ConstBufferRef send, BufferRef receive) const;
-  Request ialltoall(ConstBufferRef send, BufferRef receive) const;
-  Request alltoall_init(ConstBufferRef send, BufferRef receive) const;
+  void alltoall(const ConstBufferRef& send, const BufferRef& receive) const;
+  Request ialltoall(const ConstBufferRef& send, const BufferRef& receive) const;
+  Request alltoall_init(const ConstBufferRef& send, const BufferRef& receive) const;
 
-  void alltoallv(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
+  void alltoallv(const ConstBufferRef& send, const Counts& send_counts, const BufferRef& receive,
                  const Counts& receive_counts) const;
-  Request ialltoallv(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
-                     const Counts& receive_counts) const;
-  Request alltoallv_init(ConstBufferRef send, const Counts& send_counts, BufferRef receive,
-                         const Counts& receive_counts) const;
+  Request ialltoallv(const ConstBufferRef& send, const Counts& send_counts,
+                     const BufferRef& receive, const Counts& receive_counts) const;
+  Request alltoallv_init(const ConstBufferRef& send, const Counts& send_counts,
+                         const BufferRef& receive, const Counts& receive_counts) const;
 
   /// The same with one buffer for each block.
   void alltoallw(const std::vector<ConstBuffer>& send, const std::vector<Buffer>& receive) const;

@@ -113,11 +113,11 @@ class Communicator : public detail::Collectives {
   // Point to point, with neighbors only. `no_rank` is a peer with which nothing happens. A buffer
   // with one axis may receive a shorter message; any other must fit exactly.
 
-  void send(ConstBufferRef data, int destination, int tag = 0) const;
-  Request isend(ConstBufferRef data, int destination, int tag = 0) const;
-  Status recv(BufferRef data, int source, int tag = 0) const;
-  Request irecv(BufferRef data, int source, int tag = 0) const;
-  Status sendrecv(ConstBufferRef send, int destination, BufferRef receive, int source,
+  void send(const ConstBufferRef& data, int destination, int tag = 0) const;
+  Request isend(const ConstBufferRef& data, int destination, int tag = 0) const;
+  Status recv(const BufferRef& data, int source, int tag = 0) const;
+  Request irecv(const BufferRef& data, int source, int tag = 0) const;
+  Status sendrecv(const ConstBufferRef& send, int destination, const BufferRef& receive, int source,
                   int tag = 0) const;
 
   /// Fits a container's length, or a View's first extent, to the message.

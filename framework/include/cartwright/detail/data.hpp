@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <iterator>
 #include <memory>
 #include <ranges>
 #include <type_traits>
@@ -54,8 +55,9 @@ template <class Data>
 concept ContiguousRange = std::ranges::contiguous_range<Data> && std::ranges::sized_range<Data>;
 
 template <class Data>
-concept SingleValue = std::is_trivially_copyable_v<Bare<Data>> && !KokkosView<Data> &&
-                      !std::ranges::range<Data> && !std::is_pointer_v<Bare<Data>>;
+concept SingleValue =
+    std::is_trivially_copyable_v<Bare<Data>> && !KokkosView<Data> && !std::ranges::range<Data> &&
+    !std::is_pointer_v<Bare<Data>> && !std::input_or_output_iterator<Bare<Data>>;
 
 template <class Data>
   requires KokkosView<Data> || ContiguousRange<Data> || SingleValue<Data>
@@ -115,79 +117,83 @@ bool is_in_wire_order(const Data& data) {
   }
 }
 
+/// What the library knows of a buffer's type.
+struct DataKind {
+  Strided (*shape)(const void* object);
+
+  /// A copy that shares a View's memory or holds a temporary's values; null for other data.
+  std::shared_ptr<const void> (*keep)(const void* object);
+
+  bool on_device;
+  bool is_list;  // has one axis, so that a shorter message still means something
+};
+
 template <class Data>
-BufferParts describe(const Data& data) {
+Strided shape_of(const void* object) {
+  const auto& data = *static_cast<const Data*>(object);
   constexpr std::size_t element_bytes = sizeof(Element<const Data>);
-  BufferParts parts;
-  Strided& piece = parts.pieces.emplace_back(Strided{.data = address_of(data)});
+  Strided shape{.data = address_of(data)};
   if constexpr (KokkosView<Data>) {
     for (int axis = 0; axis < static_cast<int>(Data::rank); ++axis) {
-      piece.add_axis(data.extent(axis), data.stride(axis) * element_bytes);
+      shape.add_axis(data.extent(axis), data.stride(axis) * element_bytes);
     }
-    parts.on_device = !is_host_view<Data>;
   } else {
-    piece.add_axis(element_count(data), element_bytes);
+    shape.add_axis(element_count(data), element_bytes);
   }
-  piece.add_axis(element_bytes, 1);
-  return parts;
+  shape.add_axis(element_bytes, 1);
+  return shape;
 }
 
-/// The same for use after the call: it shares a View's memory and copies a temporary.
 template <class Data>
-BufferParts describe_and_keep(const Bare<Data>& data) {
+std::shared_ptr<const void> keep_alive([[maybe_unused]] const void* object) {
   if constexpr (KokkosView<Data> || !Borrowed<Data>) {
-    const auto kept = std::make_shared<Bare<Data>>(data);
-    BufferParts parts = describe(*kept);
-    parts.owner = kept;
-    return parts;
+    return std::make_shared<Bare<Data>>(*static_cast<const Bare<Data>*>(object));
   } else {
-    return describe(data);
+    return nullptr;
   }
 }
+
+template <class Data>
+inline constexpr DataKind data_kind{shape_of<Bare<Data>>, keep_alive<Data>, false,
+                                    !SingleValue<Data>};
+template <KokkosView View>
+inline constexpr DataKind data_kind<View>{shape_of<Bare<View>>, keep_alive<View>,
+                                          !is_host_view<Bare<View>>,
+                                          static_cast<int>(Bare<View>::rank) == 1};
 
 /// An argument of a call. It allocates nothing, so that small messages are as quick as MPI's.
 struct DataRef {
   template <class Data>
   static DataRef to(const Bare<Data>& data) {
-    constexpr std::size_t element_bytes = sizeof(Element<Data>);
-    DataRef ref{.address = address_of(data),
-                .bytes = element_count(data) * element_bytes,
-                .element_bytes = element_bytes,
-                .in_wire_order = is_in_wire_order(data),
-                .object = std::addressof(data),
-                .describe_object = [](const void* object, bool keep) {
-                  const auto& typed = *static_cast<const Bare<Data>*>(object);
-                  return keep ? describe_and_keep<Data>(typed) : describe(typed);
-                }};
-    if constexpr (KokkosView<Data>) {
-      ref.is_list = static_cast<int>(Bare<Data>::rank) == 1;
-    } else {
-      ref.is_list = !SingleValue<Data>;
-    }
-    return ref;
+    const std::size_t count = element_count(data);
+    return {.address = address_of(data),
+            .count = count,
+            .bytes = count * sizeof(Element<Data>),
+            .element_bytes = sizeof(Element<Data>),
+            .in_wire_order = is_in_wire_order(data),
+            .object = std::addressof(data),
+            .kind = &data_kind<Data>};
   }
 
   /// With `keep`, the result stays valid after the call.
-  [[nodiscard]] BufferParts parts(bool keep) const {
-    return object == nullptr ? BufferParts{} : describe_object(object, keep);
-  }
-  [[nodiscard]] std::size_t count() const { return bytes / element_bytes; }
+  [[nodiscard]] BufferParts parts(bool keep) const;
 
   std::byte* address = nullptr;
+  std::size_t count = 0;
   std::size_t bytes = 0;
   std::size_t element_bytes = 1;
   bool in_wire_order = true;
-  bool is_list = true;  // has one axis, so that a shorter message still means something
   const void* object = nullptr;
-  BufferParts (*describe_object)(const void*, bool) = nullptr;
+  const DataKind* kind = nullptr;
 };
 
 /// A container, or a View whose first extent is set at run time.
 template <class Data>
-concept Resizable =
-    WritableData<Data&> && ((ContiguousRange<Data> && requires(Data& data) { data.resize(0); }) ||
-                            (KokkosView<Data> && static_cast<int>(Data::rank_dynamic) > 0 &&
-                             requires { requires(static_cast<bool>(Data::array_layout::is_extent_constructible)); }));
+concept Resizable = WritableData<Data&> &&
+                    ((ContiguousRange<Data> && requires(Data& data) { data.resize(0); }) ||
+                     (KokkosView<Data> && static_cast<int>(Data::rank_dynamic) > 0 && requires {
+                       requires(static_cast<bool>(Data::array_layout::is_extent_constructible));
+                     }));
 
 /// The bytes that one step along the first axis takes.
 template <Resizable Data>

@@ -57,15 +57,6 @@ void MpiBytes::make_type(std::size_t bytes) {
   count_ = 1;
 }
 
-std::size_t bytes_in(const MPI_Status& status) {
-  int count = 0;
-  MPI_Get_count(&status, MPI_BYTE, &count);
-  if (count != MPI_UNDEFINED) return count;
-  MPI_Count large_count = 0;
-  MPI_Get_elements_x(&status, MPI_BYTE, &large_count);
-  return large_count;
-}
-
 MpiReduction::MpiReduction(const Reduction& reduction)
     : reduction_(reduction), is_ours_(!mpi_can_do(*reduction.kind)) {
   const ReductionKind& kind = *reduction.kind;

@@ -34,7 +34,17 @@ class MpiBytes {
 };
 
 /// The length of the message that `status` describes.
-std::size_t bytes_in(const MPI_Status& status);
+template <std::same_as<MPI_Status> Received>
+std::size_t bytes_in(const Received& status) {
+  // Reading Open MPI's field saves a call and a division on the way of every message.
+  if constexpr (requires { status._ucount; }) {
+    return status._ucount;
+  } else {
+    MPI_Count count = 0;
+    MPI_Get_elements_x(&status, MPI_BYTE, &count);
+    return count;
+  }
+}
 
 /// A reduction as MPI takes it. It must outlive the calls that use it.
 class MpiReduction {

@@ -3,6 +3,7 @@
 #include <cartwright/detail/backend.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace cartwright::detail {
@@ -10,14 +11,30 @@ namespace {
 
 constexpr std::size_t bytes_per_thread = 1 << 16;
 
+// A run on a cache line of its own is a miss that the hardware does not see coming.
+constexpr std::size_t cache_line_bytes = 64;
+constexpr std::size_t runs_ahead = 16;
+constexpr std::size_t least_runs_to_prefetch = 2048;
+
+template <std::size_t Copies>
+using Ends = std::array<CopyEnds, Copies>;
+
+template <std::size_t Copies>
+Ends<Copies> moved(Ends<Copies> ends, const Runs& runs, int axis, std::size_t steps) {
+  for (auto& [to, from] : ends) {
+    to += steps * runs.to_strides[axis];
+    from += steps * runs.from_strides[axis];
+  }
+  return ends;
+}
+
 /// Copies the axes up to `axis`. A `RunBytes` other than 0 turns the memcpy into a load and a
 /// store.
-template <std::size_t RunBytes>
-void copy_runs(const Runs& runs, int axis, std::byte* to, const std::byte* from) {
+template <std::size_t RunBytes, std::size_t Copies>
+void copy_runs(const Runs& runs, int axis, const Ends<Copies>& ends) {
   if (axis > 1) {
     for (std::size_t i = 0; i < runs.extents[axis]; ++i) {
-      copy_runs<RunBytes>(runs, axis - 1, to + i * runs.to_strides[axis],
-                          from + i * runs.from_strides[axis]);
+      copy_runs<RunBytes>(runs, axis - 1, moved(ends, runs, axis, i));
     }
     return;
   }
@@ -26,50 +43,65 @@ void copy_runs(const Runs& runs, int axis, std::byte* to, const std::byte* from)
   const std::size_t count = runs.extents[0];
   const std::size_t to_stride = runs.to_strides[0];
   const std::size_t from_stride = runs.from_strides[0];
+  const bool prefetches = RunBytes != 0 && runs.count >= least_runs_to_prefetch &&
+                          std::max(to_stride, from_stride) > cache_line_bytes;
   for (std::size_t row = 0; row < runs.extents[1]; ++row) {
-    std::byte* out = to + row * runs.to_strides[1];
-    const std::byte* in = from + row * runs.from_strides[1];
+    const Ends<Copies> starts = moved(ends, runs, 1, row);
+    if (prefetches) {
+      for (std::size_t i = 0; i < count; ++i) {
+        for (const auto& [to, from] : starts) {
+          __builtin_prefetch(from + (i + runs_ahead) * from_stride);
+          __builtin_prefetch(to + (i + runs_ahead) * to_stride, /*for writing*/ 1);
+          std::memcpy(to + i * to_stride, from + i * from_stride, bytes);
+        }
+      }
+      continue;
+    }
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i) {
-      std::memcpy(out + i * to_stride, in + i * from_stride, bytes);
+      for (const auto& [to, from] : starts)
+        std::memcpy(to + i * to_stride, from + i * from_stride, bytes);
     }
   }
 }
 
-void copy_on_one_thread(const Runs& runs, std::byte* to, const std::byte* from) {
+template <std::size_t Copies>
+void copy_on_one_thread(const Runs& runs, const Ends<Copies>& ends) {
   const int top = runs.axes - 1;
   switch (runs.run_bytes) {
     case 1:
-      return copy_runs<1>(runs, top, to, from);
+      return copy_runs<1>(runs, top, ends);
     case 2:
-      return copy_runs<2>(runs, top, to, from);
+      return copy_runs<2>(runs, top, ends);
     case 4:
-      return copy_runs<4>(runs, top, to, from);
+      return copy_runs<4>(runs, top, ends);
     case 8:
-      return copy_runs<8>(runs, top, to, from);
+      return copy_runs<8>(runs, top, ends);
     case 16:
-      return copy_runs<16>(runs, top, to, from);
+      return copy_runs<16>(runs, top, ends);
     case 32:
-      return copy_runs<32>(runs, top, to, from);
+      return copy_runs<32>(runs, top, ends);
+    case 64:
+      return copy_runs<64>(runs, top, ends);
     default:
-      return copy_runs<0>(runs, top, to, from);
+      return copy_runs<0>(runs, top, ends);
   }
 }
 
 /// The threads share the slowest axis.
-void copy_on_host(const Runs& runs, std::byte* to, const std::byte* from) {
+template <std::size_t Copies>
+void copy_on_host(const Runs& runs, const Ends<Copies>& ends) {
   const int top = std::max(runs.axes - 1, 0);
   std::size_t threads = std::min(runs.extents[top], runs.bytes() / bytes_per_thread);
   if (threads > 1) threads = std::min<std::size_t>(threads, HostExecutionSpace().concurrency());
-  if (threads <= 1) return copy_on_one_thread(runs, to, from);
+  if (threads <= 1) return copy_on_one_thread(runs, ends);
   Kokkos::parallel_for("cartwright::comm::copy",
                        Range<HostExecutionSpace>(0, static_cast<std::int64_t>(threads)),
                        [&](std::int64_t thread) {
                          const std::size_t first = runs.extents[top] * thread / threads;
                          Runs share = runs;
                          share.extents[top] = runs.extents[top] * (thread + 1) / threads - first;
-                         copy_on_one_thread(share, to + first * runs.to_strides[top],
-                                            from + first * runs.from_strides[top]);
+                         copy_on_one_thread(share, moved(ends, runs, top, first));
                        });
   HostExecutionSpace().fence();
 }
@@ -159,7 +191,11 @@ Runs Runs::reversed() const {
 
 void copy_strided(const Runs& runs, std::byte* to, const std::byte* from, bool on_device) {
   if (runs.bytes() == 0) return;
-  (on_device ? copy_on_device : copy_on_host)(runs, to, from);
+  on_device ? copy_on_device(runs, to, from) : copy_on_host(runs, Ends<1>{{{to, from}}});
+}
+
+void copy_side_by_side(const Runs& runs, CopyEnds first, CopyEnds second) {
+  if (runs.bytes() > 0) copy_on_host(runs, Ends<2>{first, second});
 }
 
 }  // namespace cartwright::detail

@@ -12,6 +12,7 @@ Strided packed_like(const Strided& piece);
 struct Runs {
   Runs(const Strided& to, const Strided& from);
 
+  bool operator==(const Runs&) const = default;
   [[nodiscard]] Runs reversed() const;
   [[nodiscard]] std::size_t bytes() const { return count * run_bytes; }
 
@@ -26,5 +27,13 @@ struct Runs {
 
 /// Both arrays lie in one memory space. On a device it does not wait.
 void copy_strided(const Runs& runs, std::byte* to, const std::byte* from, bool on_device);
+
+struct CopyEnds {
+  std::byte* to;
+  const std::byte* from;
+};
+
+/// Two copies on the host in one pass, for arrays that share cache lines.
+void copy_side_by_side(const Runs& runs, CopyEnds first, CopyEnds second);
 
 }  // namespace cartwright::detail

@@ -12,7 +12,7 @@ namespace {
 std::uintptr_t end_of(const DataRef& data) {
   const auto begin = reinterpret_cast<std::uintptr_t>(data.address);
   if (data.in_wire_order) return begin + data.bytes;
-  const Strided piece = data.parts(/*keep=*/false).pieces.front();
+  const Strided piece = data.kind->shape(data.object);
   std::uintptr_t last = begin;
   for (int axis = 0; axis < piece.axes; ++axis) {
     last += (piece.extents[axis] - 1) * piece.strides[axis];
@@ -32,6 +32,12 @@ std::size_t BufferParts::bytes() const {
   std::size_t total = 0;
   for (const Strided& piece : pieces) total += piece.bytes();
   return total;
+}
+
+BufferParts DataRef::parts(bool keep) const {
+  if (kind == nullptr) return {};
+  std::shared_ptr<const void> owner = keep ? kind->keep(object) : nullptr;
+  return {{kind->shape(owner ? owner.get() : object)}, kind->on_device, std::move(owner)};
 }
 
 std::shared_ptr<std::byte> allocate_on_host(std::size_t bytes) {
@@ -55,12 +61,6 @@ Wire::Wire(BufferParts parts, const CommOptions& options)
   contiguous_ = packing_.size() == 1 && packing_.front().axes == 0;
   in_place_ = contiguous_ && !on_device();
   if (in_place_) row_ = parts_.pieces.front().data;
-}
-
-std::size_t Wire::shortest_run() const {
-  std::size_t shortest = size_;
-  for (const Runs& runs : packing_) shortest = std::min(shortest, runs.run_bytes);
-  return shortest;
 }
 
 void Wire::gather(std::byte* row) const {

@@ -35,9 +35,6 @@ class Wire {
   /// The ranges must not overlap.
   [[nodiscard]] bool is_covered_by(std::span<const ByteRange> ranges) const;
 
-  /// The bytes that lie side by side, in the piece where they are fewest.
-  [[nodiscard]] std::size_t shortest_run() const;
-
   // A row that the caller owns, in host memory.
   void read_into(std::byte* row) const;
   void write_from(const std::byte* row) const;

@@ -1,6 +1,7 @@
 #include "comm/run/local_work.hpp"
 
 #include <algorithm>
+#include <cstdint>
 
 namespace cartwright::detail {
 namespace {
@@ -48,16 +49,33 @@ void LocalWork::prepare(const Operands& operands) {
     const BufferParts& to = operands.wire(step.to.buffer).parts();
     const BufferParts& from = operands.wire(step.from.buffer).parts();
     for (std::size_t i = 0; i < to.pieces.size(); ++i) {
-      strided_copies_.push_back({Runs(to.pieces[i], from.pieces[i]), to.pieces[i].data,
-                                 from.pieces[i].data, to.on_device});
+      add_strided_copy({Runs(to.pieces[i], from.pieces[i]),
+                        {to.pieces[i].data, from.pieces[i].data},
+                        to.on_device});
     }
     return true;
   });
 }
 
+/// Copies between the two ends of the same rows are twins: together they load each line once.
+void LocalWork::add_strided_copy(const StridedCopy& copy) {
+  const auto is_twin = [&](const StridedCopy& other) {
+    const auto [low, high] = std::minmax(copy.ends.from, other.ends.from, std::less<>());
+    return !copy.on_device && !other.on_device && !other.twin && other.runs == copy.runs &&
+           reinterpret_cast<std::uintptr_t>(high) - reinterpret_cast<std::uintptr_t>(low) <
+               copy.runs.from_strides[0];
+  };
+  const auto other = std::ranges::find_if(strided_copies_, is_twin);
+  if (other == strided_copies_.end()) {
+    strided_copies_.push_back(copy);
+  } else {
+    other->twin = copy.ends;
+  }
+}
+
 void LocalWork::run(const Operands& operands) const {
-  for (const auto& [runs, to, from, on_device] : strided_copies_) {
-    copy_strided(runs, to, from, on_device);
+  for (const auto& [runs, ends, on_device, twin] : strided_copies_) {
+    twin ? copy_side_by_side(runs, ends, *twin) : copy_strided(runs, ends.to, ends.from, on_device);
   }
   const Reduction& reduction = operands.reduction();
   for (const auto& [kind, to, from] : steps_) {

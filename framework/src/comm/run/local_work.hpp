@@ -19,10 +19,12 @@ class LocalWork {
   /// From one strided array to another, without a row between them.
   struct StridedCopy {
     Runs runs;
-    std::byte* to;
-    const std::byte* from;
+    CopyEnds ends;
     bool on_device;
+    std::optional<CopyEnds> twin = {};
   };
+
+  void add_strided_copy(const StridedCopy& copy);
 
   std::vector<LocalStep> steps_;
   std::vector<StridedCopy> strided_copies_;

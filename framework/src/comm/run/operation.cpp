@@ -20,8 +20,6 @@ constexpr std::chrono::seconds patience{3};
 constexpr unsigned polls_between_probes = 32;
 constexpr unsigned polls_before_yielding = 1U << 12U;
 
-std::vector<Operation*> on_duty;
-
 /// Polling shared memory alone would hold up the messages that MPI has under way.
 void let_mpi_progress() {
   int found = 0;
@@ -35,6 +33,8 @@ void idle(unsigned polls) {
 }
 
 }  // namespace
+
+std::vector<Operation*> Operation::on_duty;
 
 void Operation::start() {
   if (given_up_) throw std::logic_error("a request that has failed cannot be started again");
@@ -144,8 +144,6 @@ void Operation::retire(std::unique_ptr<Operation> operation) noexcept {
     abandoned.push_back(std::move(operation));
   }
 }
-
-bool Operation::any_has_duties() { return !on_duty.empty(); }
 
 void Operation::serve_duties() {
   // Backwards, since an operation that is done takes itself off the list.

@@ -6,6 +6,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace cartwright::detail {
 
@@ -36,7 +37,7 @@ class Operation {
   /// The way to destroy an operation that may be under way.
   static void retire(std::unique_ptr<Operation> operation) noexcept;
 
-  [[nodiscard]] static bool any_has_duties();
+  [[nodiscard]] static bool any_has_duties() { return !on_duty.empty(); }
   static void serve_duties();
 
   /// To be called before blocking in a collective call of the MPI library.
@@ -64,6 +65,8 @@ class Operation {
   void run_to_end();
   void give_up();
   void throw_failure();
+
+  static std::vector<Operation*> on_duty;
 
   bool active_ = false;
   bool on_duty_ = false;

@@ -9,7 +9,7 @@ namespace cartwright::detail {
 namespace {
 
 // Up to this length, packing and unpacking a block takes less time than a message of its own.
-constexpr std::size_t longest_shared_block = 2048;
+constexpr std::size_t longest_shared_block = 8192;
 
 /// The two ends of an edge arrive at the same messages whenever they agree on the sizes.
 std::vector<Message> messages_for(const std::vector<Pattern::Block>& blocks, int self,
