@@ -114,7 +114,7 @@ TEST(Naming, RefusesWhatDoesNotFit) {
   EXPECT_THAT([] { CartesianNaming({65536, 65536}); }, is_refused("65536x65536"));
   EXPECT_THAT([] { CartesianNaming({3, 4}, {true}); }, is_refused("periodic", "2 axes"));
   EXPECT_THAT([&] { (void)naming.coords(12); }, is_refused("rank 12", "0 to 11"));
-  EXPECT_THAT([&] { (void)naming.offset_rank(no_rank, {0, 1}); }, is_refused("rank -1"));
+  EXPECT_THAT([&] { (void)naming.offset_rank(no_rank, {0, 1}); }, is_refused("rank -1000"));
   EXPECT_THAT([&] { (void)naming.rank({1, 2, 3}); }, is_refused("3 entries"));
   EXPECT_THAT([&] { (void)naming.stencil_neighborhood(0, D3Q7); }, is_refused("3 entries"));
   EXPECT_THAT([&] { (void)naming.stencil_neighbor_count(D3Q7); }, is_refused("3 entries"));

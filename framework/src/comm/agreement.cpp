@@ -7,6 +7,7 @@
 #include "comm/schedules/direct.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <map>
@@ -82,6 +83,34 @@ void check_same_call(const CommState& comm, const Call& call, const Role& role, 
   require_same(all_ranks_of(comm), "a collective", text);
 }
 
+void check_same_extents(const CommState& comm, const Call& call, const Role& role) {
+  const Signature& signature = signature_of(call.collective);
+  if (comm.links || signature.sent != Blocks::one || call.collective == Collective::barrier ||
+      (signature.received != Blocks::one && signature.received != Blocks::reduced)) {
+    return;
+  }
+  const auto extents_of = [](const DataRef& data, bool is_used) -> std::string {
+    if (!is_used || data.bytes == 0) return {};
+    const Strided shape = data.kind->shape(data.object);
+    const auto extents = std::span(shape.extents).first(shape.axes - 1);
+    return extents.size() > 1 ? fmt::format("{}", fmt::join(extents, "x")) : "";
+  };
+  const std::array mine{extents_of(call.send, role.sends), extents_of(call.receive, role.receives)};
+  std::string first = mine[0].empty() ? mine[1] : mine[0];
+  const Communicator everyone = all_ranks_of(comm);
+  const int teller = everyone.allreduce(first.empty() ? everyone.size() : everyone.rank(), op::min);
+  if (teller == everyone.size()) return;
+  everyone.bcast(first, teller);
+  everyone.fail_together([&] {
+    for (const std::string& extents : mine) {
+      if (extents.empty() || extents == first) continue;
+      throw InputError(fmt::format(
+          "{}: rank {} has a View of {} and rank {} one of {}; give them the same extents",
+          signature.name, teller, first, everyone.rank(), extents));
+    }
+  });
+}
+
 void check_block_sizes(const CommState& comm, const Call& call, const Pattern& pattern) {
   const Signature& signature = signature_of(call.collective);
   if (has_one_block_size(comm, signature)) return;
@@ -92,8 +121,7 @@ void check_block_sizes(const CommState& comm, const Call& call, const Pattern& p
   std::vector<std::uint64_t> sent = sizes_of(sizes.sent, pattern.joined, 1);
   const std::vector<std::uint64_t> room = sizes_of(sizes.received, pattern.joined, 2);
   std::vector<std::uint64_t> arriving = room;
-  const std::shared_ptr<RankGroup>& ranks = carrier_of(comm);
-  exchange_now({signature.name, ranks, ranks->next_tag(Form::blocking)}, direct_schedule(sizes),
+  exchange_now({comm, signature.name, Form::blocking}, direct_schedule(sizes),
                std::as_writable_bytes(std::span(sent)),
                std::as_writable_bytes(std::span(arriving)));
   all_ranks_of(comm).fail_together([&] {

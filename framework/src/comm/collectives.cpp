@@ -6,8 +6,9 @@ namespace cartwright::detail {
 namespace {
 
 bool is_plain_bcast(const CommState& comm, const DataRef& data, Root root) {
-  return goes_to_mpi_as_it_is(comm, data) && comm.options.algorithm == Algorithm::automatic &&
-         root.group() == Root::Group::unnamed && root.rank() >= 0 && root.rank() < comm.group->size;
+  return goes_to_mpi_as_it_is(comm, data) && data.bytes > 0 &&
+         comm.options.algorithm == Algorithm::automatic && root.group() == Root::Group::unnamed &&
+         root.rank() >= 0 && root.rank() < comm.group->size;
 }
 
 }  // namespace
@@ -18,6 +19,7 @@ Request Collectives::barrier_init() const { return prepare({Collective::barrier}
 
 void Collectives::bcast(const BufferRef& data, Root root) const {
   if (is_plain_bcast(state_, data, root)) {
+    const TruncationExpected to_name_the_call;
     const int outcome = MPI_Bcast(data.address, static_cast<int>(data.bytes), MPI_BYTE, root.rank(),
                                   state_.group->library.get());
     if (outcome != MPI_SUCCESS) end_job_for_truncation("bcast");
@@ -140,13 +142,6 @@ Request Collectives::alltoallw_init(const std::vector<ConstBuffer>& send,
                                     const std::vector<Buffer>& receive) const {
   return prepare(
       {.collective = Collective::alltoallw, .send_list = &send, .receive_list = &receive});
-}
-
-void Collectives::bcast(std::string& text, Root root) const {
-  std::size_t length = text.size();
-  bcast(length, root);
-  text.resize(length);
-  bcast(std::span(text), root);
 }
 
 ExactSum Collectives::allreduce(ExactSum sum, BuiltinOp<OpCode::sum> op) const {

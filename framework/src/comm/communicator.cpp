@@ -191,7 +191,7 @@ Communicator Communicator::make_bipartite(bool side) const {
   CommState state = split(side ? 1 : 0).state();
   MPI_Comm inter = MPI_COMM_NULL;
   MPI_Intercomm_create(state.group->library.get(), 0, both, remote_leader,
-                       state_.group->next_tag(detail::Form::blocking), &inter);
+                       state_.group->lane->next_tag(detail::Form::blocking), &inter);
   state.links = links_between(*state.group, both, side, inter, Owner::us);
   return Communicator(std::move(state));
 }

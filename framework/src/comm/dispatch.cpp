@@ -66,6 +66,7 @@ class Planner {
       if (comm.links || !signature().is_regular()) pattern();
     });
     check_same_call(comm, call, role_, form);
+    check_same_extents(comm, call, role_);
     if (pattern_) check_block_sizes(comm, call, *pattern_);
   }
 
@@ -77,8 +78,7 @@ class Planner {
   }
 
   std::unique_ptr<Execution> execution() {
-    const std::shared_ptr<RankGroup>& ranks = carrier_of(comm_);
-    const Channel channel{signature().name, ranks, ranks->next_tag(form_)};
+    const Channel channel(comm_, signature().name, form_);
     Operands operands(call_, role_, comm_.options, /*keep=*/form_ != Form::blocking);
     operands.guard_against_overlap(call_, pattern());
     if (is_forced_to_combine() && !knows_all_sizes() && form_ != Form::persistent) {

@@ -14,10 +14,7 @@ std::vector<Offset> offsets_from(const Communicator& everyone, int teller, int d
                                  const std::vector<Offset>& mine) {
   std::vector<int> entries;
   for (const Offset& offset : mine) entries.insert(entries.end(), offset.begin(), offset.end());
-  std::size_t count = entries.size();
-  everyone.bcast(count, teller);
-  entries.resize(count);
-  everyone.bcast(entries, teller);
+  everyone.bcast_resized(entries, teller);
   std::vector<Offset> offsets;
   for (auto entry = entries.begin(); entry != entries.end(); entry += dimension) {
     offsets.emplace_back(entry, entry + dimension);

@@ -33,12 +33,12 @@ int world_rank() {
 void on_error(MPI_Comm* /*comm*/, int* code, ...) {
   int kind = 0;
   MPI_Error_class(*code, &kind);
-  if (kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_IN_STATUS) return;
+  if (TruncationExpected::now && (kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_IN_STATUS)) return;
   char text[MPI_MAX_ERROR_STRING];
   int length = 0;
   MPI_Error_string(*code, text, &length);
   std::fprintf(stderr, "cartwright: error on rank %d: MPI failed: %s\n", world_rank(), text);
-  end_job(1);
+  end_job(kind == MPI_ERR_TRUNCATE ? 2 : 1);
 }
 
 MPI_Comm with_our_handler(MPI_Comm comm) {

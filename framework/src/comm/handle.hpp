@@ -26,10 +26,20 @@ class CommHandle {
   Owner owner_;
 };
 
-// Copies for the library's own messages. A call on them returns an error only for a message that
-// is too long for its buffer; any other error ends the job.
+// Copies for the library's own messages. An error on them ends the job, but see below.
 MPI_Comm private_copy(MPI_Comm comm);
 MPI_Comm private_copy_without_topology(MPI_Comm comm);
+
+/// While one lives, a message that is too long for its buffer makes MPI's call return an error.
+class TruncationExpected {
+ public:
+  TruncationExpected() { now = true; }
+  TruncationExpected(const TruncationExpected&) = delete;
+  TruncationExpected& operator=(const TruncationExpected&) = delete;
+  ~TruncationExpected() { now = false; }
+
+  static inline bool now = false;
+};
 
 /// To be called when a message of `sent_bytes` met a shorter buffer. Open MPI writes a long one
 /// there all the same. The process's memory is then spoilt, so this ends the job with a message.

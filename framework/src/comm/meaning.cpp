@@ -195,6 +195,10 @@ class Examiner {
       refuse("the elements to send have {} bytes and those to receive {}; give both one type",
              send.element_bytes, receive.element_bytes);
     }
+    if (send.bytes > 0 && receive.bytes > 0 && send.kind->numbers != receive.kind->numbers &&
+        send.kind->numbers != Numbers::unknown && receive.kind->numbers != Numbers::unknown) {
+      refuse("one buffer holds integers and the other reals; give both one type");
+    }
     if (!signature_.is_regular() || topology_of(comm_) == Topology::bipartite) return;
     if (role.sent_block == role.received_block && !comm_.links) return;
     const std::size_t sent = blocks_in(sending(), role);

@@ -44,6 +44,12 @@ struct Envelope {
     const Topology topology = detail::topology_of(state);
     const bool is_remote = topology == Topology::bipartite;
     const auto ranks = is_remote ? std::ssize(state.links->peers.sources) : state.group->size;
+    if (peer == MPI_PROC_NULL || peer == MPI_ANY_SOURCE) {
+      throw InputError(
+          fmt::format("rank {} cannot {} rank {}; for MPI_PROC_NULL pass no_rank, and for "
+                      "MPI_ANY_SOURCE any_source",
+                      state.group->rank, action, peer));
+    }
     if (peer < 0 || peer >= ranks) {
       throw InputError(fmt::format("rank {} cannot {} rank {}: the {}ranks are 0 to {}{}",
                                    state.group->rank, action, peer, is_remote ? "remote " : "",
@@ -150,7 +156,6 @@ class Transfer final : public Operation {
   }
 
   bool advance(bool may_block) override {
-    if (request_ == MPI_REQUEST_NULL) return true;  // the program has waited for it
     if (is_winding_down() && way_ == Way::in) return withdraw();
     MPI_Status status;
     bool cut_off = false;
@@ -167,6 +172,7 @@ class Transfer final : public Operation {
   }
 
   bool withdraw() {
+    const detail::TruncationExpected and_ignored;
     MPI_Cancel(&request_);
     MPI_Wait(&request_, MPI_STATUS_IGNORE);
     return true;
@@ -232,6 +238,7 @@ Status receive(const CommState& state, Envelope envelope, const DataRef& data) {
   }
   const Parcel parcel = parcel_for(state, envelope, data);
   parcel.before_receiving();
+  const detail::TruncationExpected by_the_room;
   MPI_Status status;
   const int outcome = MPI_Recv(parcel.address(), parcel.count(), parcel.type(), envelope.peer,
                                envelope.tag, envelope.comm, &status);
@@ -271,6 +278,7 @@ void Communicator::send(const ConstBufferRef& data, int destination, int tag) co
 
 Status Communicator::recv(const BufferRef& data, int source, int tag) const {
   if (!is_plain(state_, data, source, tag)) return receive_any(state_, data, source, tag);
+  const detail::TruncationExpected by_the_room;
   MPI_Status status;
   const int outcome = MPI_Recv(data.address, static_cast<int>(data.bytes), MPI_BYTE, source, tag,
                                state_.group->messages.get(), &status);
@@ -302,6 +310,7 @@ Status Communicator::sendrecv(const ConstBufferRef& send, int destination, const
   const Parcel received = parcel_for(state_, in, receive);
   sent.before_sending();
   received.before_receiving();
+  const detail::TruncationExpected by_the_room;
   MPI_Status status;
   const int outcome =
       MPI_Sendrecv(sent.address(), sent.count(), sent.type(), out.peer, out.tag, received.address(),

@@ -51,7 +51,7 @@ Status Request::status() const {
 
 ScheduleSummary Request::summary() const { return operation().summary(); }
 
-MPI_Request& Request::handle() { return operation().hand_out(); }
+MPI_Request Request::release_handle() & { return operation().hand_out(); }
 
 void wait_all(std::span<Request> requests) {
   std::exception_ptr first_failure;

@@ -24,16 +24,16 @@ RankGroup::RankGroup(MPI_Comm comm, CommHandle::Owner owner)
   int found = 0;
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&tag_bound), &found);
   largest_tag = *tag_bound;
+  lane = std::make_shared<Lane>(library.get(), CommHandle::Owner::user, largest_tag);
 }
 
 // Blocking calls follow each other and share a tag. Persistent requests hold theirs for long, so
 // they draw from a range that the many non-blocking calls never come round to.
-int RankGroup::next_tag(Form form) {
+int Lane::next_tag(Form form) {
   if (form == Form::blocking) return 0;
-  const int tags_per_form = largest_tag / 2;
   const int range = form == Form::persistent ? 1 : 0;
-  last_tags_[range] = last_tags_[range] % tags_per_form + 1;
-  return range * tags_per_form + last_tags_[range];
+  last_tags_[range] = last_tags_[range] % tags_per_form_ + 1;
+  return range * tags_per_form_ + last_tags_[range];
 }
 
 const Neighborhood& RankGroup::everyone() {
@@ -51,11 +51,19 @@ Links::Links(Topology kind, std::shared_ptr<RankGroup> ranks, MPI_Comm comm,
       carrier(std::move(ranks)),
       user(comm, owner),
       messages(private_copy(comm)),
+      lane(std::make_shared<Lane>(private_copy(carrier->library.get()), CommHandle::Owner::us,
+                                  carrier->largest_tag)),
       peers(std::move(ends)),
       sorted_peers(peers) {
   hand_out(comm, owner);
   std::ranges::sort(sorted_peers.sources);
   std::ranges::sort(sorted_peers.destinations);
 }
+
+Channel::Channel(const CommState& comm, const char* name, Form form)
+    : call(name),
+      ranks(carrier_of(comm)),
+      lane(comm.links ? comm.links->lane : ranks->lane),
+      tag(lane->next_tag(form)) {}
 
 }  // namespace cartwright::detail

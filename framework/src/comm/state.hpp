@@ -16,12 +16,26 @@ class NodeMemory;
 
 enum class Form { blocking, non_blocking, persistent };
 
-/// An ordered set of ranks, shared by a fully connected communicator and the graphs on it.
-struct RankGroup {
-  explicit RankGroup(MPI_Comm comm, CommHandle::Owner owner = CommHandle::Owner::us);
+/// Where the messages of one communicator's schedules travel.
+class Lane {
+ public:
+  Lane(MPI_Comm comm, CommHandle::Owner owner, int largest_tag)
+      : comm_(comm, owner), tags_per_form_(largest_tag / 2) {}
+
+  [[nodiscard]] MPI_Comm comm() const { return comm_.get(); }
 
   /// A tag for one collective's messages. All ranks draw tags in the same order.
   int next_tag(Form form);
+
+ private:
+  CommHandle comm_;
+  int tags_per_form_;
+  int last_tags_[2] = {};
+};
+
+/// An ordered set of ranks, shared by a fully connected communicator and the graphs on it.
+struct RankGroup {
+  explicit RankGroup(MPI_Comm comm, CommHandle::Owner owner = CommHandle::Owner::us);
 
   /// All ranks as sources and destinations.
   const Neighborhood& everyone();
@@ -32,12 +46,13 @@ struct RankGroup {
   int rank = 0;
   int size = 0;
   int largest_tag = 0;
+  std::shared_ptr<Lane> lane;  // on `library`
   std::optional<Placement> placement;
   StridedPlans strided_plans;
+  std::vector<std::byte> spare_bytes;       // for MPI to move in place of empty blocks
   std::shared_ptr<NodeMemory> node_memory;  // made when a request first needs it
 
  private:
-  int last_tags_[2] = {};
   Neighborhood everyone_;
 };
 
@@ -63,7 +78,8 @@ struct Links {
   std::shared_ptr<RankGroup> carrier;  // all ranks, of both groups if there are two
   CommHandle user;
   CommHandle messages;  // has the topology; for point-to-point calls and MPI's own collectives
-  Neighborhood peers;   // as ranks of the carrier
+  std::shared_ptr<Lane> lane;  // on the ranks of the carrier
+  Neighborhood peers;          // as ranks of the carrier
   Neighborhood sorted_peers;
   GraphFacts graph;
   std::shared_ptr<ExecutionCache> cache;
@@ -72,6 +88,16 @@ struct Links {
 inline Topology topology_of(const CommState& comm) {
   return comm.links ? comm.links->topology : Topology::fully_connected;
 }
+
+/// Where the messages of one collective travel.
+struct Channel {
+  Channel(const CommState& comm, const char* name, Form form);
+
+  const char* call;  // its name, for errors
+  std::shared_ptr<RankGroup> ranks;
+  std::shared_ptr<Lane> lane;
+  int tag;
+};
 
 /// The ranks that a communicator's schedules run on.
 inline const std::shared_ptr<RankGroup>& carrier_of(const CommState& comm) {

@@ -9,8 +9,9 @@ namespace cartwright {
 /// A position in a process grid, one entry an axis.
 using Coords = std::vector<int>;
 
-/// Stands for the neighbor beyond an open edge.
-inline constexpr int no_rank = -1;
+/// Stands for the neighbor beyond an open edge. No MPI library has a constant of this value, so
+/// that mixing the two up is an error on all of them.
+inline constexpr int no_rank = -1000;
 
 enum class Order {
   row_major,     ///< the last axis runs fastest, as in MPI

@@ -126,6 +126,7 @@ TEST(BadCall, ABufferOfTheWrongSizeIsRefused) {
   EXPECT_THAT([&] { world().scatter(one_short, two, world().rank()); }, is_refused("buffer"));
   double same_bytes = 0;
   EXPECT_THAT([&] { graph.allgather(two, same_bytes); }, is_refused("one type"));
+  EXPECT_THAT([&] { graph.allgather(std::int64_t{1}, same_bytes); }, is_refused("one type"));
 }
 
 TEST(BadCall, CountsThatDoNotFitAreRefused) {
@@ -139,9 +140,9 @@ TEST(BadCall, CountsThatDoNotFitAreRefused) {
   EXPECT_THAT(receiving({4}), is_refused("1 receive counts", "2 sources"));
   EXPECT_THAT(receiving({2, 3}), is_refused("block 1", "has 4"));
   EXPECT_THAT(receiving({-2, 2}), is_refused("block 0", "-2"));
-  EXPECT_THAT(receiving(Counts{2, 2}.at({0})), is_refused("displacements"));
-  EXPECT_THAT(receiving(Counts{2, 2}.at({3, 0})), is_refused("block 0", "from 3"));
-  EXPECT_THAT(receiving(Counts{2, 2}.at({0, 1})), is_refused("two blocks", "element 1"));
+  EXPECT_THAT(receiving(Counts{2, 2}.placed_at({0})), is_refused("displacements"));
+  EXPECT_THAT(receiving(Counts{2, 2}.placed_at({3, 0})), is_refused("block 0", "from 3"));
+  EXPECT_THAT(receiving(Counts{2, 2}.placed_at({0, 1})), is_refused("two blocks", "element 1"));
   EXPECT_THAT([&] { graph.alltoallv(out, {2, 3}, in, {2, 2}); }, is_refused("send buffer"));
 }
 
@@ -160,6 +161,8 @@ TEST(BadCall, APeerOrTagOutOfRangeIsRefused) {
   int value = 0;
   EXPECT_THAT([&] { world().send(value, 99); }, is_refused("99"));
   EXPECT_THAT([&] { world().recv(value, -5); }, is_refused("-5"));
+  EXPECT_THAT([&] { world().recv(value, MPI_ANY_SOURCE); }, is_refused("any_source"));
+  EXPECT_THAT([&] { world().recv(value, MPI_PROC_NULL); }, is_refused("no_rank"));
   EXPECT_THROW(world().send(value, any_source), InputError);
   EXPECT_THAT([&] { world().send(value, 0, any_tag); }, is_refused("tag"));
   EXPECT_THAT([&] { world().recv(value, 0, -5); }, is_refused("tag", "-5"));

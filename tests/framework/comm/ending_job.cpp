@@ -83,6 +83,17 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
     std::vector<int> data(world.rank() == 1 ? 2 : 3);
     world.bcast(data);
   }
+  if (scenario == "empty_for_bcast") {
+    std::vector<int> data(world.rank() == 1 ? 0 : 3);
+    world.bcast(data);
+  }
+  if (scenario == "too_long_for_a_released_handle") {
+    int room = 0;
+    if (world.rank() == 0) world.send(std::vector{1, 2}, 1);
+    Request request = world.irecv(room, world.rank() == 1 ? 0 : no_rank);
+    MPI_Request handle = request.release_handle();
+    MPI_Wait(&handle, MPI_STATUS_IGNORE);
+  }
   if (scenario == "different_roots") {
     int value = 0;
     world.bcast(value, world.rank());

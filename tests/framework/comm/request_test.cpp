@@ -136,24 +136,34 @@ TEST(Request, OfOneMpiCallCanBeCompletedByTheProgram) {
   Request receive = world().irecv(got, previous_rank(), 3);
   Request send = world().isend(me, next_rank(), 3);
   Request sum = world().with_algorithm("mpi").iallreduce(1, ranks, op::sum);
-  MPI_Status status;
-  MPI_Wait(&receive.handle(), &status);
+  MPI_Request handles[] = {receive.release_handle(), send.release_handle(), sum.release_handle()};
+  MPI_Status statuses[3];
+  MPI_Waitall(3, handles, statuses);
   EXPECT_EQ(got, previous_rank());
-  EXPECT_EQ(status.MPI_SOURCE, previous_rank());
-  MPI_Wait(&sum.handle(), MPI_STATUS_IGNORE);
+  EXPECT_EQ(statuses[0].MPI_SOURCE, previous_rank());
   EXPECT_EQ(ranks, world().size());
-  MPI_Wait(&send.handle(), MPI_STATUS_IGNORE);
-  EXPECT_TRUE(receive.test());
-  EXPECT_NO_THROW(send.wait());
+  EXPECT_THAT([&] { send.wait(); }, fails_with<std::logic_error>("MPI_Wait"));
+}
+
+TEST(Request, ThoseOfTwoGraphsMayStartInEitherOrder) {
+  const Communicator graphs[] = {ring(), ring()};
+  int got[] = {-1, -1};
+  std::vector<Request> requests;
+  for (const int turn : {0, 1}) {
+    const int which = (turn + world().rank()) % 2;
+    requests.push_back(graphs[which].with_checks(false).iallgather(int{which}, got[which]));
+  }
+  wait_all(requests);
+  EXPECT_THAT(got, ::testing::ElementsAre(0, 1));
 }
 
 TEST(Request, OfAScheduleOrOfStagedDataHasNoHandle) {
   int got = -1;
   Request scheduled = ring().with_algorithm("direct").iallgather(1, got);
-  EXPECT_THROW((void)scheduled.handle(), InputError);
+  EXPECT_THROW((void)scheduled.release_handle(), InputError);
   scheduled.wait();
   Request staged = world().with_staging().irecv(got, previous_rank());
-  EXPECT_THROW((void)staged.handle(), InputError);
+  EXPECT_THROW((void)staged.release_handle(), InputError);
   world().send(2, next_rank());
   staged.wait();
   EXPECT_EQ(got, 2);

@@ -15,6 +15,9 @@ namespace {
 using ::testing::ElementsAre;
 
 static_assert(!std::convertible_to<int*, ConstBufferRef>, "a pointer has no length");
+static_assert(!std::convertible_to<std::vector<int*>&, ConstBufferRef>);
+static_assert(!std::convertible_to<std::vector<std::span<int>>&, ConstBufferRef>);
+static_assert(!std::convertible_to<ConstBufferRef&, ConstBuffer>);
 static_assert(!std::convertible_to<std::list<int>&, ConstBufferRef>);
 static_assert(!std::convertible_to<std::vector<std::string>&, ConstBufferRef>);
 static_assert(!std::convertible_to<const std::vector<int>&, BufferRef>);
@@ -30,6 +33,11 @@ TEST(Bcast, CopiesValuesAndStringsFromEveryRoot) {
     EXPECT_EQ(shift, (Shift{root, 7}));
     EXPECT_EQ(text, std::string(root, static_cast<char>('a' + root)));
   }
+}
+
+TEST(MakeGraph, TakesTheRanksOfANeighborhood) {
+  const auto [sources, destinations] = ring().neighborhood();
+  EXPECT_EQ(world().make_graph(sources, destinations).neighborhood(), ring().neighborhood());
 }
 
 TEST(Bcast, OfAStringReachesJustTheDestinations) {
@@ -77,7 +85,7 @@ TEST(Alltoallv, MaySendOneBlockToSeveralDestinations) {
   const std::vector ones(world().size(), 1);
   const std::vector zeros(world().size(), 0);
   std::vector<int> ranks(world().size());
-  world().alltoallv(world().rank(), Counts(ones).at(zeros), ranks, ones);
+  world().alltoallv(world().rank(), Counts(ones).placed_at(zeros), ranks, ones);
   EXPECT_EQ(ranks, fully_connected(world().size()).members[0].sources);
 }
 

@@ -320,10 +320,47 @@ TEST(Views, OnlyContiguousOnesHaveAnMpiRequest) {
   const Kokkos::View<int**, Left, Host> in("in", 2, 3);
   Request receive = world().irecv(in, previous_rank());
   Request send = world().isend(out, next_rank());
-  EXPECT_THAT([&] { (void)receive.handle(); }, is_refused("contiguous"));
-  MPI_Wait(&send.handle(), MPI_STATUS_IGNORE);
+  EXPECT_THAT([&] { (void)receive.release_handle(); }, is_refused("contiguous"));
+  MPI_Request handle = send.release_handle();
+  MPI_Wait(&handle, MPI_STATUS_IGNORE);
   receive.wait();
   EXPECT_EQ(elements_of(in), numbers_of<int>(previous_rank(), 6));
+}
+
+TEST(Views, OfOtherExtentsAreRefusedUnderChecks) {
+  const Kokkos::View<int**, Right, Host> wide("wide", 2, 3);
+  const Kokkos::View<int**, Right, Host> tall("tall", 3, 2);
+  const Communicator checked = world().with_checks();
+  EXPECT_THAT([&] { checked.allreduce(wide, tall, op::sum); }, is_refused("2x3", "3x2"));
+  if (world().size() == 1) return;
+  EXPECT_THAT([&] { checked.bcast(world().rank() == 0 ? wide : tall); }, is_refused("2x3", "3x2"));
+}
+
+TEST(Views, TakeTheRootsFirstExtentInBcastResized) {
+  Kokkos::View<int**, Left, Host> view("view", world().rank() == 0 ? 4 : 0, 3);
+  if (world().rank() == 0) numbered(view);
+  world().bcast_resized(view);
+  EXPECT_EQ(elements_of(view), numbers_of<int>(0, 12));
+}
+
+// Long rows go as derived types, short ones are packed, and the two must meet.
+TEST(Views, WithRowsOfAnyLengthMeetEachOtherAndLeaveTheGapsAlone) {
+  for (const int width : {1, 7, 16, 33, 600, 1000}) {
+    constexpr int rows = 300;
+    const Kokkos::View<int**, Right, Host> padded_out("out", rows, width + 3);
+    const Kokkos::View<int**, Right, Host> padded_in("in", rows, width + 2);
+    const Kokkos::View<int**, Left, Host> transposed("transposed", rows, width);
+    const auto out = numbered(Kokkos::subview(padded_out, Kokkos::ALL, std::pair(2, width + 2)));
+    const auto in = Kokkos::subview(padded_in, Kokkos::ALL, std::pair(1, width + 1));
+    Kokkos::deep_copy(padded_in, -1);
+    Request send = world().isend(out, next_rank());
+    world().recv(transposed, previous_rank());
+    send.wait();
+    EXPECT_EQ(elements_of(transposed), numbers_of<int>(previous_rank(), out.size()));
+    world().sendrecv(transposed, previous_rank(), in, next_rank());
+    EXPECT_EQ(elements_of(in), numbers_of<int>(world().rank(), out.size()));
+    EXPECT_EQ(std::count(padded_in.data(), padded_in.data() + padded_in.size(), -1), 2 * rows);
+  }
 }
 
 }  // namespace

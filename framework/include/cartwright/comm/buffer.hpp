@@ -74,7 +74,7 @@ class Counts {
   Counts(const Range& counts) : counts_(std::begin(counts), std::end(counts)) {}
 
   /// The same blocks, each beginning at its displacement.
-  [[nodiscard]] Counts at(const Counts& displacements) const {
+  [[nodiscard]] Counts placed_at(const Counts& displacements) const {
     Counts placed = *this;
     placed.displacements_ = displacements.counts_;
     return placed;
@@ -82,7 +82,7 @@ class Counts {
 
   [[nodiscard]] const std::vector<std::int64_t>& counts() const { return counts_; }
 
-  /// Empty unless `at` gave them.
+  /// Empty unless `placed_at` gave them.
   [[nodiscard]] const std::vector<std::int64_t>& displacements() const { return displacements_; }
 
  private:

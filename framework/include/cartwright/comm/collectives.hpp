@@ -18,7 +18,7 @@ namespace cartwright::detail {
 ///
 /// A rank's sources and destinations are all ranks, the remote group, or its neighbors, as the
 /// topology says. Blocks are in their order; those of `no_rank` keep their place and are left
-/// alone. A rank whose buffer is not used may pass an empty one.
+/// alone. In a call with a root, a buffer that is not used may be empty.
 class Collectives {
  public:
   /// Returns when all sources have entered.
@@ -30,7 +30,16 @@ class Collectives {
   void bcast(const BufferRef& data, Root root = 0) const;
   Request ibcast(const BufferRef& data, Root root = 0) const;
   Request bcast_init(const BufferRef& data, Root root = 0) const;
-  void bcast(std::string& text, Root root = 0) const;  ///< takes the root's length too
+
+  /// Also fits a container's length, or a View's first extent, to the root's.
+  template <Resizable Data>
+  void bcast_resized(Data& data, Root root = 0) const {
+    std::size_t rows = row_count(data);
+    bcast(rows, root);
+    set_rows(data, rows);
+    bcast(BufferRef(data), root);
+  }
+  void bcast(std::string& text, Root root = 0) const { bcast_resized(text, root); }
 
   /// The root receives one block from each source.
   void gather(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;

@@ -29,7 +29,7 @@ struct Neighbor {
   std::int64_t weight;  ///< the traffic on the edge, in any unit
 };
 
-inline constexpr int any_source = -2;
+inline constexpr int any_source = -1001;  // like no_rank, unlike any constant of MPI
 inline constexpr int any_tag = -1;
 
 /// A group of ranks with a topology and, as a mere attribute, a Cartesian naming. Copies share the
@@ -102,6 +102,16 @@ class Communicator : public detail::Collectives {
                                         const std::vector<Neighbor>& destinations,
                                         std::string_view mapping = "none",
                                         Objective objective = Objective::sum) const;
+
+  /// The same from plain ranks, as in a Neighborhood.
+  template <std::same_as<std::vector<int>> Ranks>
+  [[nodiscard]] Communicator make_graph(const Ranks& sources, const Ranks& destinations,
+                                        std::string_view mapping = "none",
+                                        Objective objective = Objective::sum) const {
+    return make_graph(std::vector<Neighbor>(sources.begin(), sources.end()),
+                      std::vector<Neighbor>(destinations.begin(), destinations.end()), mapping,
+                      objective);
+  }
 
   /// How the ranks were last reordered, or null if they never were.
   [[nodiscard]] const Placement* placement() const;

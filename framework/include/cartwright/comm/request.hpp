@@ -53,9 +53,10 @@ class [[nodiscard]] Request {
 
   [[nodiscard]] ScheduleSummary summary() const;
 
-  /// MPI's own request, for the program's MPI_Wait, MPI_Waitall and so on; the destructor then no
-  /// longer waits. Only an operation that is one MPI call on contiguous host data has one.
-  [[nodiscard]] MPI_Request& handle();
+  /// Hands MPI's own request to the program, for its MPI_Wait, MPI_Waitall and so on. This then
+  /// only keeps the View alive, and must live until that wait. The operation must be one MPI call
+  /// on contiguous host data whose last index runs fastest.
+  [[nodiscard]] MPI_Request release_handle() &;
 
  private:
   [[nodiscard]] detail::Operation& operation() const;

@@ -77,8 +77,17 @@ template <class Data>
 concept Borrowed =
     std::is_lvalue_reference_v<Data> || KokkosView<Data> || std::ranges::borrowed_range<Data>;
 
+struct DataRef;
+
+/// Its bytes would tell another rank nothing.
+template <class T>
+concept RefersToData = std::is_pointer_v<T> || std::ranges::borrowed_range<T> || KokkosView<T> ||
+                       std::is_convertible_v<const T*, const DataRef*> ||
+                       requires(const T& span) { span.data_handle(); };
+
 template <class Data>
-concept ReadableData = std::is_trivially_copyable_v<Element<Data>>;
+concept ReadableData =
+    std::is_trivially_copyable_v<Element<Data>> && !RefersToData<std::remove_cv_t<Element<Data>>>;
 
 template <class Data>
 concept WritableData = ReadableData<Data> && Borrowed<Data> && !std::is_const_v<Element<Data>>;
@@ -117,6 +126,13 @@ bool is_in_wire_order(const Data& data) {
   }
 }
 
+enum class Numbers { unknown, integers, reals };
+
+template <class Data>
+inline constexpr Numbers numbers_in = std::is_floating_point_v<Element<Data>> ? Numbers::reals
+                                      : std::is_integral_v<Element<Data>>     ? Numbers::integers
+                                                                              : Numbers::unknown;
+
 /// What the library knows of a buffer's type.
 struct DataKind {
   Strided (*shape)(const void* object);
@@ -124,6 +140,7 @@ struct DataKind {
   /// A copy that shares a View's memory or holds a temporary's values; null for other data.
   std::shared_ptr<const void> (*keep)(const void* object);
 
+  Numbers numbers;
   bool on_device;
   bool is_list;  // has one axis, so that a shorter message still means something
 };
@@ -154,10 +171,10 @@ std::shared_ptr<const void> keep_alive([[maybe_unused]] const void* object) {
 }
 
 template <class Data>
-inline constexpr DataKind data_kind{shape_of<Bare<Data>>, keep_alive<Data>, false,
+inline constexpr DataKind data_kind{shape_of<Bare<Data>>, keep_alive<Data>, numbers_in<Data>, false,
                                     !SingleValue<Data>};
 template <KokkosView View>
-inline constexpr DataKind data_kind<View>{shape_of<Bare<View>>, keep_alive<View>,
+inline constexpr DataKind data_kind<View>{shape_of<Bare<View>>, keep_alive<View>, numbers_in<View>,
                                           !is_host_view<Bare<View>>,
                                           static_cast<int>(Bare<View>::rank) == 1};
 
@@ -203,6 +220,15 @@ std::size_t row_bytes(const Data& data) {
     for (int axis = 1; axis < static_cast<int>(Data::rank); ++axis) bytes *= data.extent(axis);
   }
   return bytes;
+}
+
+template <Resizable Data>
+std::size_t row_count(const Data& data) {
+  if constexpr (KokkosView<Data>) {
+    return data.extent(0);
+  } else {
+    return std::size(data);
+  }
 }
 
 template <Resizable Data>

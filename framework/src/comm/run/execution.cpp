@@ -147,7 +147,7 @@ void Execution::begin() {
 
 void Execution::begin_stage(Stage& stage) {
   received_ = sent_ = 0;
-  MPI_Comm comm = channel_.ranks->library.get();
+  MPI_Comm comm = channel_.lane->comm();
   for (Transfer& receive : stage.receives) {
     if (receive.mailbox) continue;
     const MpiBytes bytes(receive.bytes);

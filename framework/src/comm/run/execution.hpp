@@ -6,13 +6,6 @@
 
 namespace cartwright::detail {
 
-/// Where the messages of one collective travel.
-struct Channel {
-  const char* call;  // its name, for errors
-  std::shared_ptr<RankGroup> ranks;
-  int tag;
-};
-
 /// Runs a schedule on a call's buffers, as often as it is started.
 class Execution : public Operation {
  public:

@@ -13,8 +13,8 @@ constexpr std::size_t most_bytes_per_entry = std::size_t{1} << 22U;
 ExecutionCache::Key::Key(const Call& call, Algorithm chosen)
     : collective(call.collective),
       algorithm(chosen),
-      sizes{call.send.bytes, call.send.element_bytes, call.receive.bytes,
-            call.receive.element_bytes},
+      sizes{call.send.bytes, call.receive.bytes},
+      kinds{call.send.kind, call.receive.kind},
       reduction(call.reduction.kind) {}
 
 bool ExecutionCache::takes(const Call& call, const CommOptions& options) {

@@ -23,7 +23,8 @@ class ExecutionCache {
 
     Collective collective;
     Algorithm algorithm;
-    std::size_t sizes[4];
+    std::size_t sizes[2];
+    const DataKind* kinds[2];
     const ReductionKind* reduction;
   };
   struct Entry {

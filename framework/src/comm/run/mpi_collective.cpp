@@ -23,6 +23,7 @@ struct Caller {
 
   template <class Blocking, class NonBlocking, class... Arguments>
   void operator()(Blocking blocking, NonBlocking non_blocking, Arguments... arguments) const {
+    const TruncationExpected to_name_the_call;
     const int outcome = requests == nullptr
                             ? blocking(arguments..., comm)
                             : non_blocking(arguments..., comm, &requests->emplace_back());
@@ -34,7 +35,15 @@ MPI_Comm comm_for(const CommState& comm) {
   return comm.links ? comm.links->messages.get() : comm.group->library.get();
 }
 
-void move_equal_blocks(const Caller& call, const Role& role, std::byte* send, std::byte* receive) {
+/// MPI skips a call without data, so a rank that wrongly gives an empty buffer would take this
+/// call's message for the next one's. With one byte instead, the message is too long for it.
+void move_single_bytes(const Caller& call, RankGroup& group, Role role);
+
+void move_equal_blocks(const Caller& call, RankGroup& group, const Role& role, std::byte* send,
+                       std::byte* receive) {
+  if (role.root != no_rank && role.sent_block == 0 && role.received_block == 0) {
+    return move_single_bytes(call, group, role);
+  }
   const MpiBytes out(role.sent_block);
   const MpiBytes in(role.received_block);
   const auto both_ways = [&](auto blocking, auto non_blocking, auto... root) {
@@ -57,6 +66,12 @@ void move_equal_blocks(const Caller& call, const Role& role, std::byte* send, st
     default:
       return call(MPI_Barrier, MPI_Ibarrier);
   }
+}
+
+void move_single_bytes(const Caller& call, RankGroup& group, Role role) {
+  group.spare_bytes.resize(2 * static_cast<std::size_t>(group.size));
+  role.sent_block = role.received_block = 1;
+  move_equal_blocks(call, group, role, group.spare_bytes.data(), &group.spare_bytes[group.size]);
 }
 
 /// MPI's operators take no derived types, so long data goes in several calls.
@@ -170,7 +185,7 @@ class EqualBlocks final : public MpiCollective {
   }
 
   void call_mpi(const Caller& call) override {
-    if (!how_) return move_equal_blocks(call, role_, send_row(), receive_row());
+    if (!how_) return move_equal_blocks(call, *comm_.group, role_, send_row(), receive_row());
     reduce(call, role_, *how_, operands_.reduction().kind->element_bytes, send_row(),
            discarded_ ? discarded_.get() : receive_row());
     if (discarded_ && has_identity() && operands_.all_in_place()) amend_result();
@@ -307,7 +322,7 @@ bool call_mpi_in_place(const CommState& comm, const Call& call, const Role& role
   const Caller caller{call.collective, comm_for(comm)};
   std::byte* receive = role.receives ? call.receive.address : nullptr;
   if (call.reduction.kind == nullptr) {
-    move_equal_blocks(caller, role, call.send.address, receive);
+    move_equal_blocks(caller, *comm.group, role, call.send.address, receive);
   } else {
     reduce(caller, role, MpiReduction(call.reduction), call.reduction.kind->element_bytes,
            call.send.address, receive);

@@ -2,8 +2,6 @@
 
 #include <cartwright/error.hpp>
 
-#include "comm/handle.hpp"
-
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -38,7 +36,7 @@ std::vector<Operation*> Operation::on_duty;
 
 void Operation::start() {
   if (given_up_) throw std::logic_error("a request that has failed cannot be started again");
-  if (active_ && !handed_out_) {
+  if (active_) {
     throw std::logic_error("a request was started again before it had finished; wait for it first");
   }
   handed_out_ = false;
@@ -80,6 +78,7 @@ void Operation::fail(std::exception_ptr failure) {
 }
 
 void Operation::throw_failure() {
+  if (handed_out_) throw std::logic_error("the request's handle was released; wait with MPI_Wait");
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
@@ -108,15 +107,16 @@ void Operation::wait() {
   throw_failure();
 }
 
-MPI_Request& Operation::hand_out() {
+MPI_Request Operation::hand_out() {
   MPI_Request* request = sole_request();
   if (request == nullptr) {
     throw InputError(
-        "only a request that is one MPI call on contiguous host data has an MPI_Request; call "
-        "wait() on this one");
+        "only a request that is one MPI call on contiguous host data, with the last index fastest, "
+        "has an MPI_Request; call wait() on this one");
   }
   handed_out_ = true;
-  return *request;
+  active_ = false;
+  return std::exchange(*request, MPI_REQUEST_NULL);
 }
 
 Request Operation::started(std::unique_ptr<Operation> operation) {
@@ -134,7 +134,7 @@ void Operation::retire(std::unique_ptr<Operation> operation) noexcept {
   }
   // The other ranks may know nothing of an exception here, and never do their part.
   if (std::uncaught_exceptions() > 0) operation->fail(nullptr);
-  if (!operation->handed_out_) operation->run_to_end();
+  operation->run_to_end();
   if (operation->failure_ && std::uncaught_exceptions() == 0) {
     end_job_for_lost_failure(operation->failure_);
   }

@@ -2,6 +2,8 @@
 
 #include <cartwright/comm/request.hpp>
 
+#include "comm/handle.hpp"
+
 #include <chrono>
 #include <exception>
 #include <memory>
@@ -27,7 +29,7 @@ class Operation {
   void wait();
 
   /// From here on, it is the program that sees to completion.
-  MPI_Request& hand_out();
+  MPI_Request hand_out();
 
   [[nodiscard]] virtual ScheduleSummary summary() const = 0;
   [[nodiscard]] virtual std::optional<Status> status() const { return std::nullopt; }
@@ -78,6 +80,7 @@ class Operation {
 
 /// Waits for one of MPI's requests or tests it. Sets `truncated` if its buffer was too short.
 inline bool is_complete(MPI_Request& request, bool may_block, MPI_Status& status, bool& truncated) {
+  const TruncationExpected by_the_caller;
   int done = 1;
   truncated =
       (may_block ? MPI_Wait(&request, &status) : MPI_Test(&request, &done, &status)) != MPI_SUCCESS;

@@ -21,7 +21,8 @@ struct Side {
   Side(GuardedWords& memory, const Layout& layout, bool displaced, bool omitted)
       : data(omitted ? StridedWords(nullptr, 0, 1) : memory.view().part(0, layout.words)) {
     if (omitted) return;
-    counts = displaced ? Counts(layout.counts).at(layout.displacements) : Counts(layout.counts);
+    counts =
+        displaced ? Counts(layout.counts).placed_at(layout.displacements) : Counts(layout.counts);
     for (std::size_t slot = 0; slot < layout.counts.size(); ++slot) {
       blocks.emplace_back(data.part(layout.displacements[slot], layout.counts[slot]));
     }
