@@ -38,6 +38,10 @@ target_include_directories(cartwright-bench PRIVATE .)
 target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)
 cartwright_warnings(cartwright-bench)
 
+# Optimizing CLI11 would take most of their time to compile.
+set_source_files_properties(bench/options.cpp common/command_line.cpp map/request.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
+
 install(TARGETS cartwright-bench cartwright-heat cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 

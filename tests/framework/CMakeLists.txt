@@ -35,10 +35,15 @@ cartwright_mpi_run(io_test.many_ranks io_test RANKS 31 FILTER Hdf5.AHundredCells
 cartwright_mpi_run(io_test.romio io_test RANKS 3 FILTER Hdf5.*)
 set_property(TEST io_test.romio.np3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^ompio)
 
-# Only the tests of kernels need vector code. The others compile in half the time without it.
+# Only the tests of kernels need vector code, and of the others only a few need any speed. They
+# compile in a fraction of the time without it.
 set_source_files_properties(
-  ${comm_sources} comm/schedules_test.cpp grid/grid_test.cpp grid/halo_test.cpp
-  grid/stray_read_test.cpp io/hdf5_test.cpp io/series_test.cpp
+  ${comm_sources} comm/ending_job.cpp comm/schedules_test.cpp grid/grid_test.cpp
+  grid/stray_read_test.cpp io/series_test.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(
+  comm/huge_message_test.cpp comm/model/serial_model.cpp comm/model/trial.cpp grid/halo_test.cpp
+  io/hdf5_test.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
 # A job of three ranks must end with `status` and print a line that matches `message`, once.

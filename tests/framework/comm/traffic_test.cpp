@@ -77,8 +77,8 @@ TEST(Traffic, ShortBlocksForOnePeerShareAMessage) {
     wiring.add_edge(rank % wiring.size(), (rank + 1) % wiring.size());
   }
   const Network triple_ring = listed_network(world(), wiring);
-  expect_traffic(triple_ring, {Name::alltoall, "direct", 1, 1, 3, 512});
-  expect_traffic(triple_ring, {Name::alltoall, "direct", 1, 3, 3, 513});
+  expect_traffic(triple_ring, {Name::alltoall, "direct", 1, 1, 3, 2048});
+  expect_traffic(triple_ring, {Name::alltoall, "direct", 1, 3, 3, 2049});
 }
 
 TEST(Traffic, EdgesToSelfNeedNoMessages) {

@@ -174,8 +174,8 @@ Scenario random_scenario(Random& random, const Network& network, const Collectiv
 
   return {.collective = collective,
           .seed = random.bits(),
-          // Up to 512 words share a message, and MPI libraries change protocol near 1024.
-          .block = random.one_of({0, 1, 1, 2, 3, 7, 33, 512, 513, 1500}),
+          // Up to 2048 words share a message, and MPI libraries change protocol near 1024.
+          .block = random.one_of({0, 1, 1, 2, 3, 7, 33, 513, 2048, 2049}),
           .root = random.between(0, network.wiring.size() - 1),
           .op = static_cast<Operator>(random.between(0, is_graph ? 2 : 3)),
           .displaced = random.coin(),
