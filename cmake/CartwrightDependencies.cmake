@@ -7,7 +7,7 @@ find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
 enable_language(C)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL)
+if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL) # the latter is from HDF5 2
   message(FATAL_ERROR "Cartwright needs an HDF5 built with MPI, and ${HDF5_INCLUDE_DIRS} is "
                       "serial. Install libhdf5-openmpi-dev, or point HDF5_ROOT to one.")
 endif()

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 #include <numbers>
+#include <string>
 #include <utility>
 
 constexpr double alpha = 0.1;
@@ -24,8 +25,8 @@ void step(double* __restrict v, const double* __restrict u, int n) {
 }
 
 int main(int argc, char** argv) {
-  const int n = argc > 1 ? std::atoi(argv[1]) : 384;
-  const int steps = argc > 2 ? std::atoi(argv[2]) : 40;
+  const int n = argc > 1 ? std::stoi(argv[1]) : 384;
+  const int steps = argc > 2 ? std::stoi(argv[2]) : 40;
   if (argc > 3 || n < 1 || steps < 1) {
     std::fprintf(stderr, "usage: heat_plain [N [STEPS]]\n");
     return 2;

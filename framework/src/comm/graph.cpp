@@ -61,7 +61,7 @@ std::string describe_naming(const Communicator& comm) {
 
 std::string describe_offsets(const std::vector<Offset>& offsets) {
   constexpr std::size_t most_listed = 8;
-  const std::string listed = fmt::format("{}", offsets);
+  std::string listed = fmt::format("{}", offsets);
   if (offsets.size() <= most_listed) return listed;
   return fmt::format("{} offsets with the checksum {:08x}", offsets.size(),
                      std::hash<std::string>{}(listed) & 0xffffffffU);

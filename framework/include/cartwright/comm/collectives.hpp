@@ -97,6 +97,7 @@ class Collectives {
 
   // Reductions work element by element, and `send` may be `receive`. A rank with nothing to reduce
   // gets the identity of a built-in operator; a function leaves its `receive` as it is.
+  // NOLINTBEGIN(performance-unnecessary-value-param): by value, a function becomes a pointer
 
   /// The root reduces the data of its sources.
   template <class S, class R, OpBetween<S, R> Op>
@@ -201,6 +202,8 @@ class Collectives {
     exscan(value, result, op);
     return result;
   }
+  // NOLINTEND(performance-unnecessary-value-param)
+
   [[nodiscard]] ExactSum allreduce(ExactSum sum, BuiltinOp<OpCode::sum> op) const;
 
   template <SingleValue T>

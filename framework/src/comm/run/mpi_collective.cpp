@@ -282,8 +282,8 @@ class NeighborBlocks final : public MpiCollective {
 bool has_fully_connected_call(const Call& call) {
   if (call.collective == Collective::allgatherv) {
     const std::vector<std::int64_t>& counts = call.receive_counts->counts();
-    return std::accumulate(counts.begin(), counts.end(), std::size_t{0}) <=
-           most_counted_bytes / call.receive.element_bytes;
+    return std::cmp_less_equal(std::reduce(counts.begin(), counts.end()),
+                               most_counted_bytes / call.receive.element_bytes);
   }
   if (call.collective == Collective::reduce_scatter) return call.send.bytes <= most_counted_bytes;
   return signature_of(call.collective).is_regular();
