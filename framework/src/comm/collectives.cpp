@@ -19,10 +19,10 @@ Request Collectives::barrier_init() const { return prepare({Collective::barrier}
 
 void Collectives::bcast(const BufferRef& data, Root root) const {
   if (is_plain_bcast(state_, data, root)) {
-    const TruncationExpected to_name_the_call;
-    const int outcome = MPI_Bcast(data.address, static_cast<int>(data.bytes), MPI_BYTE, root.rank(),
-                                  state_.group->library.get());
-    if (outcome != MPI_SUCCESS) end_job_for_truncation("bcast");
+    TruncationWatch watch;
+    MPI_Bcast(data.address, static_cast<int>(data.bytes), MPI_BYTE, root.rank(),
+              state_.group->library.get());
+    if (watch.truncated) end_job_for_truncation("bcast");
     return;
   }
   run({Collective::bcast, data, data, root});

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 namespace cartwright::detail {
 namespace {
@@ -33,12 +34,18 @@ int world_rank() {
 void on_error(MPI_Comm* /*comm*/, int* code, ...) {
   int kind = 0;
   MPI_Error_class(*code, &kind);
-  if (TruncationExpected::now && (kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_IN_STATUS)) return;
   char text[MPI_MAX_ERROR_STRING];
   int length = 0;
   MPI_Error_string(*code, text, &length);
+  // MPICH's collectives have no error class for it.
+  const bool is_truncation = kind == MPI_ERR_TRUNCATE || kind == MPI_ERR_IN_STATUS ||
+                             std::strstr(text, "message sizes do not match") != nullptr;
+  if (is_truncation && TruncationWatch::current != nullptr) {
+    TruncationWatch::current->truncated = true;
+    return;
+  }
   std::fprintf(stderr, "cartwright: error on rank %d: MPI failed: %s\n", world_rank(), text);
-  end_job(kind == MPI_ERR_TRUNCATE ? 2 : 1);
+  end_job(is_truncation ? 2 : 1);
 }
 
 MPI_Comm with_our_handler(MPI_Comm comm) {
@@ -86,7 +93,7 @@ void end_job_if_overrun(const char* call, int source, std::size_t sent_bytes, st
 
 void end_job_for_truncation(const char* call) {
   std::fprintf(stderr,
-               "cartwright: error on rank %d: %s: a buffer is too small for what another rank "
+               "cartwright: error on rank %d: %s: a buffer does not fit what another rank "
                "sent; run with CARTWRIGHT_CHECK=1 to see the sizes\n",
                world_rank(), call);
   end_job(2);

@@ -30,15 +30,17 @@ class CommHandle {
 MPI_Comm private_copy(MPI_Comm comm);
 MPI_Comm private_copy_without_topology(MPI_Comm comm);
 
-/// While one lives, a message that is too long for its buffer makes MPI's call return an error.
-class TruncationExpected {
+/// While one lives, a message that is too long for its buffer is noted and does not end the job.
+/// MPI's return value cannot tell: MPICH gives MPI_SUCCESS once an error handler has returned.
+class TruncationWatch {
  public:
-  TruncationExpected() { now = true; }
-  TruncationExpected(const TruncationExpected&) = delete;
-  TruncationExpected& operator=(const TruncationExpected&) = delete;
-  ~TruncationExpected() { now = false; }
+  TruncationWatch() { current = this; }
+  TruncationWatch(const TruncationWatch&) = delete;
+  TruncationWatch& operator=(const TruncationWatch&) = delete;
+  ~TruncationWatch() { current = nullptr; }
 
-  static inline bool now = false;
+  static inline TruncationWatch* current = nullptr;
+  bool truncated = false;
 };
 
 /// To be called when a message of `sent_bytes` met a shorter buffer. Open MPI writes a long one

@@ -172,7 +172,7 @@ class Transfer final : public Operation {
   }
 
   bool withdraw() {
-    const detail::TruncationExpected and_ignored;
+    detail::TruncationWatch watch;
     MPI_Cancel(&request_);
     MPI_Wait(&request_, MPI_STATUS_IGNORE);
     return true;
@@ -238,11 +238,11 @@ Status receive(const CommState& state, Envelope envelope, const DataRef& data) {
   }
   const Parcel parcel = parcel_for(state, envelope, data);
   parcel.before_receiving();
-  const detail::TruncationExpected by_the_room;
+  detail::TruncationWatch watch;
   MPI_Status status;
-  const int outcome = MPI_Recv(parcel.address(), parcel.count(), parcel.type(), envelope.peer,
-                               envelope.tag, envelope.comm, &status);
-  return room.accept(parcel, status, outcome != MPI_SUCCESS);
+  MPI_Recv(parcel.address(), parcel.count(), parcel.type(), envelope.peer, envelope.tag,
+           envelope.comm, &status);
+  return room.accept(parcel, status, watch.truncated);
 }
 
 // The general ways stand apart, so that the plain ones set up nothing for them.
@@ -278,11 +278,11 @@ void Communicator::send(const ConstBufferRef& data, int destination, int tag) co
 
 Status Communicator::recv(const BufferRef& data, int source, int tag) const {
   if (!is_plain(state_, data, source, tag)) return receive_any(state_, data, source, tag);
-  const detail::TruncationExpected by_the_room;
+  detail::TruncationWatch watch;
   MPI_Status status;
-  const int outcome = MPI_Recv(data.address, static_cast<int>(data.bytes), MPI_BYTE, source, tag,
-                               state_.group->messages.get(), &status);
-  return Room(data).judge(status, outcome != MPI_SUCCESS);
+  MPI_Recv(data.address, static_cast<int>(data.bytes), MPI_BYTE, source, tag,
+           state_.group->messages.get(), &status);
+  return Room(data).judge(status, watch.truncated);
 }
 
 Request Communicator::isend(const ConstBufferRef& data, int destination, int tag) const {
@@ -310,12 +310,11 @@ Status Communicator::sendrecv(const ConstBufferRef& send, int destination, const
   const Parcel received = parcel_for(state_, in, receive);
   sent.before_sending();
   received.before_receiving();
-  const detail::TruncationExpected by_the_room;
+  detail::TruncationWatch watch;
   MPI_Status status;
-  const int outcome =
-      MPI_Sendrecv(sent.address(), sent.count(), sent.type(), out.peer, out.tag, received.address(),
-                   received.count(), received.type(), in.peer, in.tag, in.comm, &status);
-  return Room(receive).accept(received, status, outcome != MPI_SUCCESS);
+  MPI_Sendrecv(sent.address(), sent.count(), sent.type(), out.peer, out.tag, received.address(),
+               received.count(), received.type(), in.peer, in.tag, in.comm, &status);
+  return Room(receive).accept(received, status, watch.truncated);
 }
 
 Status Communicator::recv_rows(std::size_t row_bytes, int source, int tag,

@@ -23,11 +23,10 @@ struct Caller {
 
   template <class Blocking, class NonBlocking, class... Arguments>
   void operator()(Blocking blocking, NonBlocking non_blocking, Arguments... arguments) const {
-    const TruncationExpected to_name_the_call;
-    const int outcome = requests == nullptr
-                            ? blocking(arguments..., comm)
-                            : non_blocking(arguments..., comm, &requests->emplace_back());
-    if (outcome != MPI_SUCCESS) end_job_for_truncation(signature_of(collective).name);
+    TruncationWatch watch;
+    requests == nullptr ? blocking(arguments..., comm)
+                        : non_blocking(arguments..., comm, &requests->emplace_back());
+    if (watch.truncated) end_job_for_truncation(signature_of(collective).name);
   }
 };
 

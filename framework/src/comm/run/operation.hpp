@@ -80,10 +80,10 @@ class Operation {
 
 /// Waits for one of MPI's requests or tests it. Sets `truncated` if its buffer was too short.
 inline bool is_complete(MPI_Request& request, bool may_block, MPI_Status& status, bool& truncated) {
-  const TruncationExpected by_the_caller;
+  TruncationWatch watch;
   int done = 1;
-  truncated =
-      (may_block ? MPI_Wait(&request, &status) : MPI_Test(&request, &done, &status)) != MPI_SUCCESS;
+  may_block ? MPI_Wait(&request, &status) : MPI_Test(&request, &done, &status);
+  truncated = watch.truncated;
   return done != 0 || truncated;
 }
 
