@@ -10,7 +10,7 @@ endif()
 add_library(cartwright_app_common STATIC
   common/case_file.cpp common/case_node.cpp common/command_line.cpp common/font.cpp
   common/history.cpp common/picture.cpp common/progress.cpp common/recorder.cpp common/report.cpp
-  common/run_folder.cpp common/settings.cpp)
+  common/run_folder.cpp common/settings.cpp common/shapes.cpp)
 target_include_directories(cartwright_app_common PUBLIC .)
 target_link_libraries(cartwright_app_common
   PUBLIC cartwright fmt::fmt nlohmann_json::nlohmann_json

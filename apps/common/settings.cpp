@@ -36,25 +36,6 @@ void read_parallel(const CaseNode& parallel, GridSpec& grid) {
   }
 }
 
-/// An axis by its letter, or any direction. In 2-D, z is the direction across the plane.
-Point read_direction(const CaseNode& node, int dimension) {
-  if (node.kind == CaseNode::Kind::list)
-    return node.point(node.children.size() == 3 ? 3 : dimension);
-  Point direction;
-  direction[read_axis(node, 3)] = 1;
-  return direction;
-}
-
-/// Runs `make`, and puts a shape's own complaints at `node`.
-template <class Make>
-Shape shape_at(const CaseNode& node, const Make& make) {
-  try {
-    return make();
-  } catch (const InputError& error) {
-    node.fail(error.what());
-  }
-}
-
 std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& grid) {
   SlicePlane plane;
   if (picture.kind != CaseNode::Kind::map)
@@ -115,30 +96,6 @@ std::map<Face, const CaseNode*> read_walls(const CaseNode* boundaries, const Gri
     }
   }
   return walls;
-}
-
-Shape read_shape(const CaseNode& shape, int dimension) {
-  const CaseNode& node = shape.one_of({"box", "sphere", "cylinder", "where"}, {"stl", "voxels"});
-  if (node.is("where")) {
-    const Expression condition = node.expression();
-    return shape_at(node, [&] { return Shape::where(condition); });
-  }
-  if (node.is("box")) {
-    node.expect_keys({"min", "max"});
-    const Point min = node.at("min").point(dimension);
-    const Point max = node.at("max").point(dimension);
-    return shape_at(node, [&] { return Shape::box(min, max); });
-  }
-  node.expect_keys(node.is("sphere")
-                       ? std::vector<std::string>{"center", "radius"}
-                       : std::vector<std::string>{"center", "axis", "radius", "length"});
-  const Point center = node.at("center").point(dimension);
-  const double radius = node.at("radius").positive();
-  if (node.is("sphere")) return shape_at(node, [&] { return Shape::sphere(center, radius); });
-  const Point axis = read_direction(node.at("axis"), dimension);
-  std::optional<double> length;
-  if (const CaseNode* given = node.find("length")) length = given->positive();
-  return shape_at(node, [&] { return Shape::cylinder(center, axis, radius, length); });
 }
 
 std::vector<Probe> read_probes(const CaseNode* probes, const GridSpec& grid) {

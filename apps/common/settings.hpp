@@ -4,7 +4,6 @@
 
 #include <cartwright/error.hpp>
 #include <cartwright/grid/grid.hpp>
-#include <cartwright/solvers/shape.hpp>
 
 #include "common/case_node.hpp"
 
@@ -21,8 +20,6 @@ GridSpec read_grid(const CaseNode& root);
 
 /// The entry of `boundaries` that governs each wall, for the walls that have one.
 std::map<Face, const CaseNode*> read_walls(const CaseNode* boundaries, const GridSpec& grid);
-
-Shape read_shape(const CaseNode& shape, int dimension);
 
 struct Probe {
   std::string name;

@@ -2,6 +2,8 @@
 
 #include <cartwright/detail/text.hpp>
 
+#include "common/shapes.hpp"
+
 #include <tuple>
 
 namespace cartwright::app {
@@ -9,7 +11,8 @@ namespace {
 
 using Method = HeatSolver::Method;
 
-std::vector<Material> read_materials(const CaseNode& list, int dimension, Method method) {
+std::vector<Material> read_materials(const CaseNode& list, const ShapeContext& context,
+                                     Method method) {
   std::vector<Material> materials;
   for (const CaseNode& node : list.items()) {
     node.expect_keys({"conductivity", "density", "heat_capacity", "shape"});
@@ -22,7 +25,7 @@ std::vector<Material> read_materials(const CaseNode& list, int dimension, Method
     };
     material.density = storage("density");
     material.heat_capacity = storage("heat_capacity");
-    if (const CaseNode* shape = node.find("shape")) material.shape = read_shape(*shape, dimension);
+    if (const CaseNode* shape = node.find("shape")) material.shape = read_shape(*shape, context);
   }
   return materials;
 }
@@ -46,7 +49,8 @@ void check_scheme(const CaseNode& scheme) {
 
 }  // namespace
 
-HeatCase read_heat_case(const CaseNode& root) {
+HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
+                        const std::filesystem::path& folder) {
   root.expect_keys({"domain", "materials", "initial", "source", "boundaries", "time", "probes",
                     "output", "parallel"},
                    {"checkpoint"});
@@ -65,7 +69,7 @@ HeatCase read_heat_case(const CaseNode& root) {
     }
   }
 
-  HeatProblem problem{read_materials(root.at("materials"), grid.stencil.dimension(), method)};
+  HeatProblem problem{read_materials(root.at("materials"), {comm, grid, folder}, method)};
   if (const CaseNode* initial = root.find("initial")) {
     initial->expect_keys({"temperature"});
     if (const CaseNode* value = initial->find("temperature"))

@@ -4,6 +4,8 @@
 
 #include "common/settings.hpp"
 
+#include <filesystem>
+
 namespace cartwright::app {
 
 struct HeatCase {
@@ -16,6 +18,8 @@ struct HeatCase {
   OutputSettings output;
 };
 
-HeatCase read_heat_case(const CaseNode& root);
+/// Collective. `folder` is the case file's.
+HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
+                        const std::filesystem::path& folder);
 
 }  // namespace cartwright::app

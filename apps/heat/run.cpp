@@ -244,7 +244,7 @@ void conclude(Summary summary, const HeatCase& heat, const Grid& grid, Recorder&
 void run_heat(const Communicator& world, const Options& options, const CaseNode& root) {
   const Stopwatch since_start;
   const Console console(world.rank() == 0, options.quiet && !options.check);
-  const HeatCase heat = read_heat_case(root);
+  const HeatCase heat = read_heat_case(root, world, options.case_file.parent_path());
   const RunFolder folder(world, options.output, options.overwrite || options.check);
   const Grid grid(world, heat.grid);
   const double safe_step = HeatSolver::safe_step(grid, heat.problem);

@@ -1,6 +1,6 @@
 #include "medium.hpp"
 
-#include <cartwright/solvers/grid_expression.hpp>
+#include <cartwright/solvers/grid_shape.hpp>
 
 #include <fmt/format.h>
 
@@ -59,14 +59,28 @@ Point limiting_axes(const Grid& grid, const HeatProblem& problem) {
   return limits == Point{} ? Point{1, 1, 1} : limits;
 }
 
-void paint(const Field<std::uint8_t>& index, const Shape& shape, std::uint8_t material) {
-  const GridExpression indicator(shape.indicator(), index.grid());
-  indicator.check_values(0);
-  const GridExpression::Kernel& inside = indicator.kernel();
-  sweep(
-      index,
-      KOKKOS_LAMBDA(Near<std::uint8_t> old) { return inside(old.cell()) != 0 ? material : old(); },
-      pointwise(index));
+/// Shapes live on the host, so the cells are painted there. Collective.
+void paint(const Field<std::uint8_t>& index, const std::vector<Material>& materials) {
+  const Grid& grid = index.grid();
+  const Box owned = grid.owned();
+  const Cell first = owned.begin;
+  const Kokkos::View<std::uint8_t***, Kokkos::LayoutLeft, MemorySpace> painted(
+      "cartwright::heat::painted", owned.extent(0), owned.extent(1), owned.extent(2));
+  const auto host = Kokkos::create_mirror_view(painted);
+  for (std::size_t i = 1; i < materials.size(); ++i) {
+    const GridShape shape(*materials[i].shape, grid);
+    grid.comm().fail_together([&] {
+      shape.for_each_covered(owned, [&](Cell cell, bool /*wrapped*/) {
+        host(cell.x - first.x, cell.y - first.y, cell.z - first.z) = static_cast<std::uint8_t>(i);
+      });
+    });
+  }
+  Kokkos::deep_copy(painted, host);
+  const FieldView<std::uint8_t> out = index.view();
+  for_each_cell(
+      "cartwright::heat::paint", owned, KOKKOS_LAMBDA(Cell cell) {
+        out(cell) = painted(cell.x - first.x, cell.y - first.y, cell.z - first.z);
+      });
 }
 
 /// Fills in what MixedConduction reads, ghosts included, and returns the stability limit.
@@ -120,10 +134,7 @@ Medium::Medium(const Grid& grid, const HeatProblem& problem)
   Kokkos::deep_copy(cell_material_.table, table);
   if (is_uniform()) return;
 
-  for (std::size_t i = 0; i < materials_.size(); ++i) {
-    const std::optional<Shape>& shape = materials_[i].shape;
-    if (shape) paint(index(), *shape, static_cast<std::uint8_t>(i));
-  }
+  paint(index(), materials_);
   start_exchange(index()).wait();
   cell_material_.index = index().view();
   coefficients_.emplace("coefficients", grid, FieldSpec{.components = grid.dimension() + 1});

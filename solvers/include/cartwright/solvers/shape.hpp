@@ -2,32 +2,47 @@
 
 #include <cartwright/solvers/expression.hpp>
 
+#include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <optional>
 
 namespace cartwright {
+namespace detail {
+class Region;
+}
 
-/// A region of space, its surface included. A cell belongs to it if its center does. Along axes
-/// that a grid lacks all points lie at 0, so a sphere is a disk in 2-D.
+/// A region of space. A cell belongs to it if its center does. Along axes that a grid lacks all
+/// points lie at 0, so a sphere is a disk in 2-D. Copies share the region; GridShape lays it on a
+/// grid. All calls are local, also those that read a file.
 class Shape {
  public:
+  /// These three include their surface.
   static Shape box(Point min, Point max);
   static Shape sphere(Point center, double radius);
-
   /// Without a length it has no ends.
   static Shape cylinder(Point center, Point axis, double radius, std::optional<double> length = {});
 
   /// Where `condition` is not zero.
   static Shape where(Expression condition);
 
-  [[nodiscard]] bool contains(Point point) const { return indicator_(point) != 0; }
+  /// The inside of the closed surface in a binary or ASCII STL file, first scaled and then moved.
+  /// Of the surface it includes the lower sides, so that bodies that touch share no point.
+  static Shape stl(const std::filesystem::path& path, double scale = 1, Point translate = {});
 
-  /// Not zero inside, zero outside.
-  [[nodiscard]] const Expression& indicator() const { return indicator_; }
+  /// One byte for each cell of `geometry`, x fastest. Inside are the bytes that equal `value` or,
+  /// without one, are not zero. The file is read as needed, so it must not change meanwhile.
+  static Shape voxels(const std::filesystem::path& path, const Geometry& geometry,
+                      std::optional<std::uint8_t> value = {});
+
+  [[nodiscard]] bool contains(Point point) const;
 
  private:
-  explicit Shape(Expression indicator) : indicator_(std::move(indicator)) {}
+  friend class GridShape;
 
-  Expression indicator_;
+  explicit Shape(std::shared_ptr<const detail::Region> region) : region_(std::move(region)) {}
+
+  std::shared_ptr<const detail::Region> region_;
 };
 
 }  // namespace cartwright

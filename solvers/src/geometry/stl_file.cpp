@@ -1,0 +1,174 @@
+#include "stl_file.hpp"
+
+#include <cartwright/error.hpp>
+
+#include "mapped_file.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <charconv>
+
+namespace cartwright::detail {
+namespace {
+
+constexpr std::size_t header_bytes = 84;    // any text, then the number of triangles
+constexpr std::size_t triangle_bytes = 50;  // a normal, three corners, two spare bytes
+
+std::uint32_t little_endian(std::string_view bytes, std::size_t offset) {
+  std::uint32_t word = 0;
+  for (std::size_t i = 0; i < 4; ++i)
+    word |= std::uint32_t{static_cast<unsigned char>(bytes[offset + i])} << (8 * i);
+  return word;
+}
+
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+/// The first word does not tell, as many binary files begin with "solid" too.
+bool is_binary(std::string_view bytes) {
+  if (bytes.size() >= header_bytes &&
+      bytes.size() == header_bytes + triangle_bytes * little_endian(bytes, header_bytes - 4))
+    return true;
+  // It may be damaged. A count below 2^24 has a zero byte, which text has only in UTF-16.
+  return bytes.substr(0, header_bytes).find('\0') != std::string_view::npos && !is_utf16(bytes);
+}
+
+std::vector<Triangle> read_binary(std::string_view bytes, const std::string& name) {
+  if (bytes.size() < header_bytes) {
+    throw InputError(
+        fmt::format("{}: it is cut short at {} bytes, within the header; export or copy it again",
+                    name, bytes.size()));
+  }
+  const std::size_t count = little_endian(bytes, header_bytes - 4);
+  const std::size_t present = (bytes.size() - header_bytes) / triangle_bytes;
+  if (present != count) {
+    throw InputError(fmt::format(
+        "{}: it is {}, or is no STL file: the header counts {} triangles, which take {} bytes, not "
+        "{}; export or copy it again",
+        name, present < count ? fmt::format("cut short in triangle {}", present + 1) : "too long",
+        count, header_bytes + triangle_bytes * count, bytes.size()));
+  }
+  std::vector<Triangle> triangles(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    std::size_t offset = header_bytes + triangle_bytes * i + 12;
+    for (Point& corner : triangles[i]) {
+      for (int axis = 0; axis < 3; ++axis, offset += 4)
+        corner[axis] = std::bit_cast<float>(little_endian(bytes, offset));
+      if (is_finite(corner)) continue;
+      throw InputError(fmt::format(
+          "{}: triangle {} has the vertex ({:g}, {:g}, {:g}); coordinates must be finite numbers",
+          name, i + 1, corner.x, corner.y, corner.z));
+    }
+  }
+  return triangles;
+}
+
+class TextReader {
+ public:
+  TextReader(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {
+    if (is_utf16(text))
+      throw InputError(fmt::format("{}: it is text in UTF-16; save it as ASCII or UTF-8", name_));
+    if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
+  }
+
+  std::vector<Triangle> read() {
+    std::vector<Triangle> triangles;
+    advance();
+    do {
+      if (!is("solid")) refuse("'solid', with which an ASCII STL file begins");
+      skip_name();
+      while (is("facet")) triangles.push_back(facet());
+      if (!is("endsolid")) refuse("'facet' or 'endsolid'");
+      skip_name();
+    } while (!word_.empty());
+    return triangles;
+  }
+
+ private:
+  Triangle facet() {
+    expect("facet");
+    if (is("normal")) {
+      for (int i = 0; i < 4; ++i) advance();
+    }
+    expect("outer");
+    expect("loop");
+    Triangle triangle;
+    for (Point& corner : triangle) {
+      expect("vertex");
+      for (int axis = 0; axis < 3; ++axis) corner[axis] = number();
+    }
+    if (is("vertex")) refuse("'endloop', as a facet has three vertices");
+    expect("endloop");
+    expect("endfacet");
+    return triangle;
+  }
+
+  double number() {
+    const char* end = word_.data() + word_.size();
+    double value = 0;
+    const auto result =
+        std::from_chars(word_.data() + (word_.starts_with('+') ? 1 : 0), end, value);
+    if (result.ec != std::errc() || result.ptr != end || !std::isfinite(value))
+      refuse("a finite number, such as -1.5e-3");
+    advance();
+    return value;
+  }
+
+  static bool is_space(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+  void advance() {
+    for (; !rest_.empty() && is_space(rest_.front()); rest_.remove_prefix(1)) {
+      if (rest_.front() == '\n' || (rest_.front() == '\r' && !rest_.starts_with("\r\n"))) ++line_;
+    }
+    word_ = rest_.substr(0, std::ranges::find_if(rest_, is_space) - rest_.begin());
+    rest_.remove_prefix(word_.size());
+  }
+
+  /// A solid's name is the rest of the line.
+  void skip_name() {
+    rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
+    advance();
+  }
+
+  [[nodiscard]] bool is(std::string_view keyword) const {
+    return std::ranges::equal(
+        word_, keyword, [](char c, char lower) { return c == lower || c == lower - 'a' + 'A'; });
+  }
+
+  void expect(std::string_view keyword) {
+    if (!is(keyword)) refuse(fmt::format("'{}'", keyword));
+    advance();
+  }
+
+  [[noreturn]] void refuse(std::string_view expected) const {
+    if (rest_.empty()) {
+      throw InputError(fmt::format("{}:{}: it is cut short: expected {}; export or copy it again",
+                                   name_, line_, expected));
+    }
+    std::string shown(word_.substr(0, 40));
+    std::ranges::replace_if(shown, [](unsigned char c) { return c > '~'; }, '?');
+    throw InputError(fmt::format("{}:{}: expected {}, not '{}'", name_, line_, expected, shown));
+  }
+
+  std::string_view rest_;
+  std::string_view word_;  // empty at the end
+  std::string name_;
+  std::int64_t line_ = 1;
+};
+
+}  // namespace
+
+std::vector<Triangle> read_stl(const std::filesystem::path& path) {
+  const MappedFile file(path, "STL file");
+  const std::string_view bytes = file.bytes();
+  const std::string name = path.string();
+  std::vector<Triangle> triangles =
+      is_binary(bytes) ? read_binary(bytes, name) : TextReader(bytes, name).read();
+  if (triangles.empty())
+    throw InputError(fmt::format("{}: it has no triangles; export it with a body selected", name));
+  return triangles;
+}
+
+}  // namespace cartwright::detail
