@@ -5,9 +5,9 @@ cartwright_layer(framework
     comm/exact_sum.hpp comm/op.hpp comm/request.hpp comm/root.hpp
     detail/accumulators.hpp detail/backend.hpp detail/call.hpp detail/comm_state.hpp detail/data.hpp
     detail/kernel.hpp detail/loops.hpp detail/memory.hpp detail/reduction.hpp detail/scalar.hpp
-    grid/boundary.hpp grid/box.hpp grid/field.hpp grid/field_view.hpp grid/for_each_cell.hpp
-    grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp grid/reduce.hpp
-    grid/sweep.hpp
+    grid/boundary.hpp grid/box.hpp grid/derived_field.hpp grid/field.hpp grid/field_view.hpp
+    grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp
+    grid/reduce.hpp grid/sweep.hpp
     io/hdf5.hpp io/series.hpp
   SOURCES
     version.cpp

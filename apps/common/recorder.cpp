@@ -59,7 +59,7 @@ void Recorder::flush_history() {
   since_flush_ = {};
 }
 
-void Recorder::add_snapshot(const Moment& moment, const std::vector<AnyField>& fields,
+void Recorder::add_snapshot(const Moment& moment, const std::vector<FieldSource>& fields,
                             const PictureContent& picture) {
   flush_history();
   if (!fields.empty()) {

@@ -42,7 +42,7 @@ class Recorder {
   void add_row(const Moment& moment, const Measurements& measurements);
 
   /// `fields` may be empty.
-  void add_snapshot(const Moment& moment, const std::vector<AnyField>& fields,
+  void add_snapshot(const Moment& moment, const std::vector<FieldSource>& fields,
                     const PictureContent& picture);
 
   /// The summary comes last, so that it marks a finished run.

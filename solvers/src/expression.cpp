@@ -288,6 +288,13 @@ bool Expression::is_constant() const {
   return program_.size() == 1 && program_.front().operation == ExpressionOp::constant;
 }
 
+bool Expression::depends_on_place() const {
+  return std::ranges::any_of(program_, [](const Instruction& instruction) {
+    return instruction.operation == ExpressionOp::variable &&
+           instruction.variable != detail::time_variable;
+  });
+}
+
 bool Expression::depends_on_time() const {
   return std::ranges::any_of(program_, [](const Instruction& instruction) {
     return instruction.operation == ExpressionOp::variable && instruction.variable == time_variable;

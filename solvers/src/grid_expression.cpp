@@ -64,7 +64,7 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
   };
 
   // From the end of the program, the first subtree in one variable that is met is a largest one.
-  const std::vector<Instruction>& source = expression_.program_;
+  const std::vector<Instruction>& source = expression_.program();
   const std::vector<Subtree> subtrees = subtrees_of(source);
   std::vector<Instruction> reversed;
   std::vector<Table> tables;

@@ -3,6 +3,7 @@
 #include <cartwright/comm/communicator.hpp>
 #include <cartwright/comm/environment.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/grid/derived_field.hpp>
 #include <cartwright/grid/field.hpp>
 #include <cartwright/grid/for_each_cell.hpp>
 #include <cartwright/grid/gather.hpp>

@@ -2,6 +2,7 @@
 
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/grid/derived_field.hpp>
 
 #include "grid/state.hpp"
 
@@ -73,6 +74,9 @@ void AnyField::set_filler(Face face, detail::BoundaryFiller filler) const {
 void AnyField::set_filler(const detail::BoundaryFiller& filler) const {
   state_->boundaries.fill(filler);
 }
+
+FieldSource::FieldSource(const AnyField& field)
+    : state_{field.name(), field.grid(), field.state().type, field.components(), field, {}} {}
 
 namespace detail {
 

@@ -29,7 +29,7 @@ struct PickOwned {
 
 }  // namespace
 
-void gather_values(const AnyField& field, std::span<const Cell> cells, int component,
+void gather_values(const FieldSource& field, std::span<const Cell> cells, int component,
                    void* values) {
   const Grid& grid = field.grid();
   if (component < 0 || component >= field.components()) {
@@ -47,9 +47,15 @@ void gather_values(const AnyField& field, std::span<const Cell> cells, int compo
                     Kokkos::View<const Cell*, Kokkos::HostSpace>(cells.data(), cells.size()));
   const Kokkos::View<std::uint8_t*, MemorySpace> picked("cartwright::grid::gather_values",
                                                         cells.size() * value_bytes);
-  Kokkos::parallel_for("cartwright::grid::gather", Range<ExecutionSpace>(0, std::ssize(cells)),
-                       PickOwned{wanted, picked, static_cast<const std::uint8_t*>(values_of(field)),
-                                 layout_of(field), grid.owned(), component, value_bytes});
+  if (const std::optional<AnyField>& stored = field.state().stored) {
+    Kokkos::parallel_for(
+        "cartwright::grid::gather", Range<ExecutionSpace>(0, std::ssize(cells)),
+        PickOwned{wanted, picked, static_cast<const std::uint8_t*>(values_of(*stored)),
+                  layout_of(*stored), grid.owned(), component, value_bytes});
+  } else {
+    field.state().evaluate(
+        {grid.owned(), wanted.data(), std::ssize(cells), component, 1, picked.data()});
+  }
   grid.comm().allreduce(picked, std::span(static_cast<std::uint8_t*>(values), picked.size()),
                         op::bit_or);
 }

@@ -102,7 +102,7 @@ const Communicator& Grid::neighbors() const { return halo().neighbors(); }
 const Communicator& Grid::comm() const { return state_->ranks.comm; }
 const Machine& Grid::machine() const { return *state_->ranks.machine; }
 Box Grid::core() const { return detail::core_of(*this, halo().state().reach); }
-std::vector<Box> Grid::shell() const { return detail::boxes_around(owned(), core()); }
+std::vector<Box> Grid::shell() const { return boxes_around(owned(), core()); }
 
 bool Grid::is_periodic(int axis) const {
   return axis >= 0 && axis < dimension() && decomposition().naming().periods()[axis];
@@ -153,6 +153,8 @@ Box core_of(const Grid& grid, const Reach& reach) {
   return core.empty() ? Box{} : core;
 }
 
+}  // namespace detail
+
 std::vector<Box> boxes_around(Box outer, const Box& inner) {
   if (inner.empty()) return {outer};
   std::vector<Box> boxes;
@@ -166,5 +168,4 @@ std::vector<Box> boxes_around(Box outer, const Box& inner) {
   return boxes;
 }
 
-}  // namespace detail
 }  // namespace cartwright

@@ -45,7 +45,8 @@ Uses uses_of(const HaloSpec& spec, const Stencil& reads) {
 /// same indices for the rank whose ghosts it covers as its periodic image has for the owner.
 class RegionFinder {
  public:
-  RegionFinder(const Decomposition& blocks, Uses uses) : blocks_(blocks), uses_(std::move(uses)) {}
+  RegionFinder(const Decomposition& blocks, Uses uses, bool wall_ghosts_write)
+      : blocks_(blocks), uses_(std::move(uses)), wall_ghosts_write_(wall_ghosts_write) {}
 
   /// What the block at `user` uses of the block at `owner`. With `wall_ghosts`, the ghosts beyond
   /// a wall belong to the block at that wall, which makes corners right in one exchange.
@@ -70,6 +71,10 @@ class RegionFinder {
       const bool walled = wall_ghosts && !naming.periods()[axis];
       std::int64_t begin = blocks_.block_begin(axis, user[axis]) + offset[axis];
       std::int64_t end = blocks_.block_begin(axis, user[axis] + 1) + offset[axis];
+      if (wall_ghosts_write_ && !naming.periods()[axis]) {
+        if (user[axis] == 0) begin -= std::abs(offset[axis]);
+        if (user[axis] == naming.dims()[axis] - 1) end += std::abs(offset[axis]);
+      }
       if (!walled || owner[axis] > 0)
         begin = std::max(begin, blocks_.block_begin(axis, owner[axis]));
       if (!walled || owner[axis] < naming.dims()[axis] - 1) {
@@ -92,6 +97,7 @@ class RegionFinder {
 
   const Decomposition& blocks_;
   Uses uses_;
+  bool wall_ghosts_write_;
 };
 
 /// The offsets to all blocks within the stencil's reach. A deep halo reaches past its neighbors.
@@ -118,8 +124,8 @@ Coords moved(Coords coords, const Offset& offset) {
 
 HaloRegions find_halo_regions(const Communicator& comm, const Decomposition& blocks,
                               const HaloSpec& spec, const Stencil& reads) {
-  const RegionFinder finder(blocks, uses_of(spec, reads));
   const bool to_ghosts = spec.direction == HaloDirection::to_ghosts;
+  const RegionFinder finder(blocks, uses_of(spec, reads), spec.wall_ghosts_write && !to_ghosts);
   const CartesianNaming& naming = blocks.naming();
   const Coords here = comm.coords();
 

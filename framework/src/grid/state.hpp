@@ -65,9 +65,6 @@ struct FieldState {
 /// The cells that this rank can update with nothing from other ranks.
 Box core_of(const Grid& grid, const Reach& reach);
 
-/// `outer` without `inner`, as disjoint boxes. Rows stay whole where they can.
-std::vector<Box> boxes_around(Box outer, const Box& inner);
-
 /// Throws unless the plan can exchange the field.
 void check_fit(const HaloState& plan, const AnyField& field);
 

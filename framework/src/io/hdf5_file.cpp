@@ -53,6 +53,20 @@ BufferParts in_file_order(const FieldState& field, const Box& box) {
   return parts;
 }
 
+/// The same of a derived field.
+BufferParts evaluated(const SourceState& field, const Box& box) {
+  using Bytes = Kokkos::View<std::byte*, MemorySpace>;
+  const std::int64_t size = box.size() * field.components * field.type.bytes;
+  const auto bytes = std::make_shared<Bytes>(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::io::derived_values"), size);
+  BufferParts parts{.pieces = {}, .on_device = on_gpu, .owner = bytes};
+  if (box.empty()) return parts;
+  field.evaluate({box, nullptr, box.size(), 0, field.components, bytes->data()});
+  Kokkos::fence();
+  parts.pieces.emplace_back(Strided{.data = bytes->data()}).add_axis(size, 1);
+  return parts;
+}
+
 }  // namespace
 
 void check_path_length([[maybe_unused]] const std::string& path,
@@ -123,8 +137,8 @@ Hdf5Id Hdf5File::checked(hid_t id) const {
   return owned;
 }
 
-void Hdf5File::transfer(hid_t dataset, const AnyField& field) const {
-  const FieldState& state = field.state();
+void Hdf5File::transfer(hid_t dataset, const FieldSource& field) const {
+  const SourceState& state = field.state();
   std::vector<Box> parts;
   split_into(parts, state.grid.owned(), 2,
              bytes_per_transfer / (std::int64_t{state.components} * state.type.bytes));
@@ -142,7 +156,7 @@ void Hdf5File::transfer(hid_t dataset, const AnyField& field) const {
         checked(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
     check(
         H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
-    Wire wire(in_file_order(state, box));
+    Wire wire(state.stored ? in_file_order(state.stored->state(), box) : evaluated(state, box));
     wire.make_row();
     std::byte nothing{};
     std::byte* data = box.empty() ? &nothing : wire.row();

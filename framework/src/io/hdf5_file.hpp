@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/grid/field.hpp>
+#include <cartwright/grid/derived_field.hpp>
 
 #include <hdf5.h>
 
@@ -64,7 +64,7 @@ class Hdf5File {
   [[nodiscard]] Hdf5Id checked(hid_t id) const;
 
   /// Moves a field's owned cells to or from `dataset`, a few megabytes at a time.
-  void transfer(hid_t dataset, const AnyField& field) const;
+  void transfer(hid_t dataset, const FieldSource& field) const;
 
   void close();
 

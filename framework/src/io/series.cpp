@@ -31,7 +31,7 @@ std::string data_item(const std::vector<hsize_t>& shape, detail::ScalarType type
       detail::xml_escaped(location));
 }
 
-std::string describe(const std::string& file, const std::vector<AnyField>& fields,
+std::string describe(const std::string& file, const std::vector<FieldSource>& fields,
                      const Moment& moment) {
   const Box domain = fields.front().grid().domain();
   std::string text = fmt::format(
@@ -47,7 +47,7 @@ std::string describe(const std::string& file, const std::vector<AnyField>& field
                   fmt::format("{}:{}/{}", file, detail::own_group, "xyz"[axis])));
   }
   text += "        </Geometry>\n";
-  for (const AnyField& field : fields) {
+  for (const FieldSource& field : fields) {
     const int components = field.components();
     text += fmt::format(
         "        <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">\n"
@@ -102,7 +102,7 @@ std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {
   return folder_ / fmt::format("{}_{:08}.hdf", name_, step);
 }
 
-std::filesystem::path SnapshotSeries::write(const std::vector<AnyField>& fields,
+std::filesystem::path SnapshotSeries::write(const std::vector<FieldSource>& fields,
                                             const Moment& moment) {
   if (fields.empty()) throw InputError("a snapshot needs at least one field");
   const Communicator& comm = fields.front().grid().comm();

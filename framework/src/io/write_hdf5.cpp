@@ -20,10 +20,10 @@ namespace {
 using detail::Hdf5File;
 using detail::Hdf5Id;
 
-void check_fields(const std::vector<AnyField>& fields) {
+void check_fields(const std::vector<FieldSource>& fields) {
   if (fields.empty()) throw InputError("a snapshot needs at least one field");
   std::set<std::string> names;
-  for (const AnyField& field : fields) {
+  for (const FieldSource& field : fields) {
     const std::string& name = field.name();
     if (field.grid() != fields.front().grid()) {
       throw InputError(
@@ -43,11 +43,11 @@ void check_fields(const std::vector<AnyField>& fields) {
 }
 
 /// A little more than the file will take.
-double file_bytes(const std::vector<AnyField>& fields) {
+double file_bytes(const std::vector<FieldSource>& fields) {
   const Box domain = fields.front().grid().domain();
   constexpr double metadata_bytes = 1 << 16;
   double bytes = metadata_bytes + 8.0 * domain.end.x + 8.0 * domain.end.y + 8.0 * domain.end.z;
-  for (const AnyField& field : fields) {
+  for (const FieldSource& field : fields) {
     bytes += static_cast<double>(domain.size()) * field.components() * field.state().type.bytes;
   }
   return bytes;
@@ -84,11 +84,11 @@ class SnapshotWriter {
  public:
   SnapshotWriter(const Hdf5File& file, const Grid& grid) : file_(file), grid_(grid) {}
 
-  void write(const std::vector<AnyField>& fields, const Moment& moment) const {
+  void write(const std::vector<FieldSource>& fields, const Moment& moment) const {
     describe_image();
     describe_moment(moment);
     const Hdf5Id cell_data = group(detail::cell_data_group);
-    for (const AnyField& field : fields) {
+    for (const FieldSource& field : fields) {
       const Hdf5Id values = dataset(cell_data, field.name(), detail::hdf5_type(field.state().type),
                                     detail::dataset_shape(grid_.domain(), field.components()));
       file_.transfer(values, field);
@@ -182,7 +182,7 @@ class SnapshotWriter {
 
 }  // namespace
 
-void write_hdf5(const std::filesystem::path& path, const std::vector<AnyField>& fields,
+void write_hdf5(const std::filesystem::path& path, const std::vector<FieldSource>& fields,
                 const Moment& moment) {
   check_fields(fields);
   const Grid& grid = fields.front().grid();

@@ -6,6 +6,8 @@
 #include <cartwright/comm/exact_sum.hpp>
 #include <cartwright/comm/op.hpp>
 
+#include <Kokkos_Core.hpp>
+
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -24,6 +26,27 @@ struct FloatingSum {
   void consume(std::span<Term> terms) { sum.consume(terms); }
   [[nodiscard]] double result(const Communicator& comm) const {
     return comm.allreduce(sum, op::sum).value();
+  }
+};
+
+/// Several sums from one pass.
+template <std::size_t N>
+struct FloatingSums {
+  using Term = double;
+  using Terms = Kokkos::Array<double, N>;
+  ExactSum parts[N];
+
+  KOKKOS_FORCEINLINE_FUNCTION static Terms term(const Terms& values) { return values; }
+  KOKKOS_INLINE_FUNCTION void add(const Terms& values) {
+    for (std::size_t i = 0; i < N; ++i) parts[i].add(values[i]);
+  }
+  KOKKOS_INLINE_FUNCTION void merge(const FloatingSums& other) {
+    for (std::size_t i = 0; i < N; ++i) parts[i].add(other.parts[i]);
+  }
+  [[nodiscard]] Terms result(const Communicator& comm) const {
+    Terms sums{};
+    for (std::size_t i = 0; i < N; ++i) sums[i] = comm.allreduce(parts[i], op::sum).value();
+    return sums;
   }
 };
 
@@ -93,8 +116,19 @@ concept CellReduction = Arithmetic<Value> && sizeof(Value) <= 8 && Code != OpCod
                         Code <= OpCode::logical_or;
 
 template <OpCode Code, class Value>
+struct AccumulatorFor {};
+
+template <OpCode Code, class Value>
   requires CellReduction<Code, Value>
-using Accumulator = std::conditional_t<Code == OpCode::sum && std::is_floating_point_v<Value>,
-                                       FloatingSum, IntegerFold<Code, Value>>;
+struct AccumulatorFor<Code, Value>
+    : std::conditional<Code == OpCode::sum && std::is_floating_point_v<Value>, FloatingSum,
+                       IntegerFold<Code, Value>> {};
+
+template <std::size_t N>
+struct AccumulatorFor<OpCode::sum, Kokkos::Array<double, N>> : std::type_identity<FloatingSums<N>> {
+};
+
+template <OpCode Code, class Value>
+using Accumulator = typename AccumulatorFor<Code, Value>::type;
 
 }  // namespace cartwright::detail

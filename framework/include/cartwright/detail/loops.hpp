@@ -132,6 +132,59 @@ void visit_cells(const char* label, const Box& box, const Body& body) {
   }
 }
 
+template <int Line, class Body>
+[[gnu::flatten]] void visit_slab_in_rows(const Box box, const Body body) {
+  const auto visit = [&](int x, int y, int z) { body(Cell{x, y, z}); };
+  const int begin = box.begin.x;
+  const int end = box.end.x;
+  for (int z = box.begin.z; z < box.end.z; ++z) {
+    for (int y = box.begin.y; y < box.end.y; ++y) {
+      body.begin_row(Cell{begin, y, z});
+      int x = begin;
+      for (; end - x >= Line; x += Line) {
+        body.prefetch(Cell{x, y, z});
+#pragma omp simd
+        for (int i = 0; i < Line; ++i) visit(x + i, y, z);
+      }
+      body.prefetch(Cell{x, y, z});
+#if defined(__AVX512F__)  // masks make the rest of a row one more vector
+      if (const int rest = end - x; rest > 0) {
+#pragma omp simd
+        for (int i = 0; i < Line; ++i) {
+          if (i < rest) visit(x + i, y, z);
+        }
+      }
+#else
+      for (; x < end; ++x) visit(x, y, z);
+#endif
+      body.end_row(Cell{begin, y, z});
+    }
+  }
+}
+
+template <class Body, bool Begins>
+struct VisitRowEnd {
+  Body body;
+  KOKKOS_INLINE_FUNCTION void operator()(Cell first) const {
+    Begins ? body.begin_row(first) : body.end_row(first);
+  }
+};
+
+template <int Line, class Body>
+void visit_rows(const char* label, const Box& box, const Body& body) {
+  if (box.empty()) return;
+  const Box firsts = box.with_range(0, box.begin.x, box.begin.x + 1);
+  if constexpr (flat_loops) {
+    visit_cells(label, firsts, VisitRowEnd<Body, true>{body});
+    visit_cells(label, box, body);
+    visit_cells(label, firsts, VisitRowEnd<Body, false>{body});
+  } else {
+    on_slabs(label, firsts, threads_for(box), [&](const Box& slab, std::int64_t /*thread*/) {
+      if (!slab.empty()) visit_slab_in_rows<Line>(slab.with_range(0, box.begin.x, box.end.x), body);
+    });
+  }
+}
+
 template <class T, class Function>
 void store_row(const FieldView<T>& out, const Function& function, bool streaming, int x, int end,
                int y, int z) {
@@ -194,23 +247,34 @@ template <class Function, class Accumulator>
 [[gnu::flatten]] void accumulate_slab(const Box box, const Function function, Accumulator& total) {
   using Term = typename Accumulator::Term;
   constexpr int capacity = 1024;
-  alignas(cache_line_bytes) Term terms[capacity];
+  constexpr int components = components_of<std::invoke_result_t<Function, Cell>>;
+  constexpr int stride = capacity + cache_line_bytes / sizeof(Term);
+  alignas(cache_line_bytes) Term terms[components * stride];
   int used = 0;
-  const auto term = [&](int x, int y, int z) { return Accumulator::term(function(Cell{x, y, z})); };
+  const auto compute = [&](Term* to, int x, int y, int z) {
+    put(to, stride, Accumulator::term(function(Cell{x, y, z})));
+  };
+  const auto consume = [&] {
+    const auto count = static_cast<std::size_t>(std::exchange(used, 0));
+    if constexpr (requires { total.parts; }) {
+      for (int i = 0; i < components; ++i) total.parts[i].consume({terms + i * stride, count});
+    } else {
+      total.consume({terms, count});
+    }
+  };
   for (int z = box.begin.z; z < box.end.z; ++z) {
     for (int y = box.begin.y; y < box.end.y; ++y) {
       for (int x = box.begin.x, count = 0; x < box.end.x; x += count) {
         count = std::min(capacity - used, box.end.x - x);
         Term* next = terms + used;
 #pragma omp simd
-        for (int i = 0; i < count; ++i) next[i] = term(x + i, y, z);
+        for (int i = 0; i < count; ++i) compute(next + i, x + i, y, z);
         used += count;
-        if (used == capacity)
-          total.consume({terms, static_cast<std::size_t>(std::exchange(used, 0))});
+        if (used == capacity) consume();
       }
     }
   }
-  total.consume({terms, static_cast<std::size_t>(used)});
+  consume();
 }
 
 // NOLINTEND(performance-unnecessary-value-param)

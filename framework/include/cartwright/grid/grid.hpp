@@ -85,4 +85,7 @@ class Grid {
   std::shared_ptr<const detail::GridState> state_;
 };
 
+/// `outer` without `inner`, which lies in it, as disjoint boxes. Rows stay whole where they can.
+std::vector<Box> boxes_around(Box outer, const Box& inner);
+
 }  // namespace cartwright

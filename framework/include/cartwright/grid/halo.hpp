@@ -24,6 +24,9 @@ struct HaloSpec {
   std::vector<std::vector<int>> components = {};
   HaloDirection direction = HaloDirection::to_ghosts;
   std::string algorithm = "auto";  ///< as for Communicator::with_algorithm
+  /// For `to_owners`: whether the ghosts beyond a wall write through the stencil too, as cells of
+  /// the block at that wall. A ghost that mirrors a cell can then stream into another rank's block.
+  bool wall_ghosts_write = false;
 };
 
 /// An exchange under way. Its destructor finishes it.

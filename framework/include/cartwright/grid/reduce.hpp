@@ -8,7 +8,8 @@
 
 // The operators are op::sum, op::min, op::max, op::logical_and and op::logical_or. Every rank gets
 // the same bits, whatever the number of ranks and threads: a floating-point sum is exact, rounded
-// once to a double; integers add up in 64 bits; a NaN anywhere makes min and max NaN.
+// once to a double; integers add up in 64 bits; a NaN anywhere makes min and max NaN. A
+// kernel that returns a Kokkos::Array of doubles gets several sums from one pass.
 
 namespace cartwright {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/grid/derived_field.hpp>
 #include <cartwright/grid/field.hpp>
 
 #include <concepts>
@@ -18,11 +19,11 @@ struct Moment {
 
 /// Writes fields of one grid, under their names, to one VTKHDF file that ParaView and h5py open.
 /// The file appears when it is complete, and only then replaces an earlier one. Collective.
-void write_hdf5(const std::filesystem::path& path, const std::vector<AnyField>& fields,
+void write_hdf5(const std::filesystem::path& path, const std::vector<FieldSource>& fields,
                 const Moment& moment);
 
 /// The same, at the first field's step count.
-template <std::derived_from<AnyField>... Fields>
+template <std::convertible_to<FieldSource>... Fields>
 void write_hdf5(const std::filesystem::path& path, const AnyField& first, const Fields&... others) {
   write_hdf5(path, {first, others...}, {first.step(), static_cast<double>(first.step())});
 }

@@ -19,7 +19,7 @@ class SnapshotSeries {
 
   /// Writes a snapshot, making the folder if need be, and returns its path. It replaces an
   /// earlier one of the same step. Collective.
-  std::filesystem::path write(const std::vector<AnyField>& fields, const Moment& moment);
+  std::filesystem::path write(const std::vector<FieldSource>& fields, const Moment& moment);
 
   /// A long series rewrites NAME.xmf only now and then. This, like the destructor, brings it up to
   /// date. Local.

@@ -22,13 +22,13 @@ class Expression {
   [[nodiscard]] bool is_constant() const;
   [[nodiscard]] bool is_zero() const { return is_constant() && (*this)({}) == 0; }
   [[nodiscard]] bool depends_on_time() const;
+  [[nodiscard]] bool depends_on_place() const;
 
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] const std::string& setting() const { return setting_; }
+  [[nodiscard]] const std::vector<detail::Instruction>& program() const { return program_; }
 
  private:
-  friend class GridExpression;
-
   std::vector<detail::Instruction> program_;
   std::string text_;
   std::string setting_;

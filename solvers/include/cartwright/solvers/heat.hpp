@@ -3,6 +3,7 @@
 #include <cartwright/grid/field.hpp>
 #include <cartwright/solvers/expression.hpp>
 #include <cartwright/solvers/shape.hpp>
+#include <cartwright/solvers/thermal_wall.hpp>
 #include <cartwright/solvers/time_steps.hpp>
 
 #include <cstdint>
@@ -10,7 +11,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <variant>
 #include <vector>
 
 // Heat conduction by finite volumes, second order in space, in SI units.
@@ -26,21 +26,6 @@ struct Material {
   double heat_capacity = 1;         ///< J/(kg K)
   std::optional<Shape> shape = {};  ///< every material but the first has one
 };
-
-struct WallTemperature {
-  Expression temperature;
-};
-
-struct WallFlux {
-  Expression flux;  ///< W/m^2 into the domain
-};
-
-struct WallConvection {
-  Expression coefficient;  ///< W/(m^2 K)
-  Expression ambient;
-};
-
-using ThermalWall = std::variant<WallFlux, WallTemperature, WallConvection>;
 
 struct HeatProblem {
   static constexpr std::size_t max_materials = 256;

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cartwright/detail/loops.hpp>
+#include <cartwright/detail/scalar.hpp>
+#include <cartwright/grid/field.hpp>
+
+#include <concepts>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace cartwright {
+namespace detail {
+
+/// Which values of a derived field are wanted. They go to `out` with a cell's components side by
+/// side. Both pointers are into the kernels' memory.
+struct Evaluation {
+  Box box;
+  const Cell* cells;  // if not null: these, as far as they are in the box, and not the whole box
+  std::int64_t count;
+  int first_component;
+  int components;
+  void* out;
+};
+
+template <class T, class Function>
+struct Evaluate {
+  Evaluation wanted;
+  Function function;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    const Cell cell = wanted.cells != nullptr ? wanted.cells[i] : wanted.box.cell(i);
+    if (!wanted.box.contains(cell)) return;
+    T values[components_of<std::invoke_result_t<Function, Cell>>];
+    put(values, 1, function(cell));
+    T* out = static_cast<T*>(wanted.out) + i * wanted.components;
+    for (int c = 0; c < wanted.components; ++c) out[c] = values[wanted.first_component + c];
+  }
+};
+
+struct SourceState {
+  std::string name;
+  Grid grid;
+  ScalarType type;
+  int components;
+  std::optional<AnyField> stored;
+  std::function<void(const Evaluation&)> evaluate;  // unless the values are stored
+};
+
+}  // namespace detail
+
+/// Values that can be written to a file: a Field or a DerivedField.
+class FieldSource {
+ public:
+  FieldSource(const AnyField& field);
+
+  [[nodiscard]] const std::string& name() const { return state_.name; }
+  [[nodiscard]] const Grid& grid() const { return state_.grid; }
+  [[nodiscard]] int components() const { return state_.components; }
+  [[nodiscard]] const detail::SourceState& state() const { return state_; }
+
+ protected:
+  explicit FieldSource(detail::SourceState state) : state_(std::move(state)) {}
+
+ private:
+  detail::SourceState state_;
+};
+
+/// A field that takes no memory. Its values are worked out, a few at a time, when they are written
+/// or gathered.
+template <detail::Arithmetic T>
+class DerivedField : public FieldSource {
+ public:
+  using value_type = T;
+
+  /// `value_at(Cell)` is a kernel that gives an owned cell's value, or a Kokkos::Array of its
+  /// components. Local.
+  template <std::invocable<Cell> Function>
+  DerivedField(std::string name, const Grid& grid, const Function& value_at)
+      : FieldSource({std::move(name), grid, detail::scalar_type<T>,
+                     detail::components_of<std::invoke_result_t<Function, Cell>>, std::nullopt,
+                     [value_at](const detail::Evaluation& wanted) {
+                       Kokkos::parallel_for("cartwright::grid::derived_field",
+                                            detail::Range<detail::ExecutionSpace>(0, wanted.count),
+                                            detail::Evaluate<T, Function>{wanted, value_at});
+                     }}) {}
+};
+
+}  // namespace cartwright
