@@ -9,7 +9,8 @@ endif()
 # What all simulation programs share: the command line, case files and reports.
 add_library(cartwright_app_common STATIC
   common/case_file.cpp common/case_node.cpp common/command_line.cpp common/font.cpp
-  common/history.cpp common/picture.cpp common/progress.cpp common/recorder.cpp common/report.cpp
+  common/history.cpp common/measurement.cpp
+  common/picture.cpp common/progress.cpp common/recorder.cpp common/report.cpp
   common/run_folder.cpp common/settings.cpp common/shapes.cpp)
 target_include_directories(cartwright_app_common PUBLIC .)
 target_link_libraries(cartwright_app_common
@@ -20,6 +21,10 @@ cartwright_warnings(cartwright_app_common)
 add_executable(cartwright-heat heat/case.cpp heat/main.cpp heat/run.cpp)
 target_link_libraries(cartwright-heat PRIVATE cartwright_app_common)
 cartwright_warnings(cartwright-heat)
+
+add_executable(cartwright-lbm lbm/case.cpp lbm/main.cpp lbm/plan.cpp lbm/results.cpp lbm/run.cpp)
+target_link_libraries(cartwright-lbm PRIVATE cartwright_app_common)
+cartwright_warnings(cartwright-lbm)
 
 # It runs on a login node, without MPI or Kokkos.
 add_executable(cartwright-map map/main.cpp map/request.cpp map/svg.cpp common/periodic.cpp)
@@ -42,7 +47,7 @@ cartwright_warnings(cartwright-bench)
 set_source_files_properties(bench/options.cpp common/command_line.cpp map/request.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
 
-install(TARGETS cartwright-bench cartwright-heat cartwright-map)
+install(TARGETS cartwright-bench cartwright-heat cartwright-lbm cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
 foreach(example coupled heat levels life neighborhood)

@@ -1,7 +1,8 @@
 cartwright_layer(solvers
   HEADERS
-    solvers/detail/operations.hpp solvers/expression.hpp solvers/grid_expression.hpp
-    solvers/grid_shape.hpp solvers/heat.hpp solvers/shape.hpp solvers/time_steps.hpp
+    solvers/detail/operations.hpp solvers/expression.hpp solvers/flow_problem.hpp
+    solvers/grid_expression.hpp solvers/grid_shape.hpp solvers/heat.hpp solvers/lattice_units.hpp
+    solvers/lbm.hpp solvers/shape.hpp solvers/thermal_wall.hpp solvers/time_steps.hpp
   SOURCES
     expression.cpp grid_expression.cpp time_steps.cpp
     geometry/formula.cpp geometry/grid_shape.cpp geometry/mapped_file.cpp geometry/mesh.cpp
@@ -9,4 +10,12 @@ cartwright_layer(solvers
     geometry/triangle_tree.cpp geometry/voxels.cpp
     heat/explicit.cpp heat/medium.cpp heat/probes.cpp heat/solver.cpp heat/steady.cpp
     heat/walls.cpp
+    lbm/body_force.cpp lbm/boundary_values.cpp lbm/checks.cpp lbm/d2q9.cpp lbm/d3q19.cpp
+    lbm/d3q27.cpp lbm/flow_boundaries.cpp lbm/flow_links.cpp lbm/heat_boundaries.cpp
+    lbm/initial_state.cpp lbm/interpolation.cpp lbm/obstacle_map.cpp lbm/populations.cpp
+    lbm/probes.cpp lbm/problem.cpp lbm/results.cpp lbm/solver.cpp lbm/units.cpp
   PUBLIC cartwright_framework)
+
+# Neither changes a value. Without them, loops with a square root or a choice are not vectorized.
+set_property(SOURCE src/lbm/checks.cpp src/lbm/d2q9.cpp src/lbm/d3q19.cpp src/lbm/d3q27.cpp
+             PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math)

@@ -19,6 +19,7 @@ using Color = std::array<std::uint8_t, 3>;
 
 constexpr Color paper{255, 255, 255};
 constexpr Color ink{40, 40, 48};
+constexpr Color stone{150, 150, 156};
 
 constexpr int longest_side = 720;
 constexpr int shortest_side = 60;
@@ -29,14 +30,25 @@ constexpr int line_height = (glyph_height + 5) * text_scale;
 constexpr int bar_width = 20;
 constexpr int least_bar_height = 200;
 
+using Palette = std::array<Color, 7>;
+
 /// From dark to light, so that the order survives in gray and for color-blind readers.
-Color color_at(double share) {
-  constexpr std::array<Color, 6> stops{{{12, 10, 50},
-                                        {72, 24, 128},
-                                        {160, 42, 122},
-                                        {228, 88, 66},
-                                        {250, 168, 42},
-                                        {252, 246, 176}}};
+constexpr Palette rising{{{12, 10, 50},
+                          {62, 22, 115},
+                          {131, 36, 124},
+                          {194, 65, 94},
+                          {235, 115, 58},
+                          {250, 181, 64},
+                          {252, 246, 176}}};
+constexpr Palette diverging{{{20, 52, 120},
+                             {56, 118, 190},
+                             {156, 196, 226},
+                             {247, 247, 244},
+                             {244, 178, 142},
+                             {208, 84, 62},
+                             {124, 16, 32}}};
+
+Color color_at(double share, const Palette& stops) {
   const double at = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(at), stops.size() - 2);
   Color color{};
@@ -157,9 +169,34 @@ std::vector<std::string> tick_labels(double low, double high) {
   return labels;
 }
 
-Canvas draw(const Slice& slice, const std::vector<double>& values,
-            const std::vector<std::uint8_t>& regions, const std::string& title) {
-  const auto [low, high] = std::ranges::minmax(values);
+/// The values at a slice's cells. Lists that the picture lacks are empty.
+struct Samples {
+  std::vector<double> values;
+  std::vector<std::uint8_t> regions;
+  std::vector<std::uint8_t> solid;
+
+  [[nodiscard]] bool is_solid(std::size_t i) const { return !solid.empty() && solid[i] != 0; }
+};
+
+/// A signed scale leaves out the strongest 2%, as thin layers at walls would bleach all the rest.
+std::pair<double, double> range_of(const Samples& samples, bool is_signed) {
+  std::vector<double> shown;
+  for (std::size_t i = 0; i < samples.values.size(); ++i) {
+    if (!samples.is_solid(i))
+      shown.push_back(is_signed ? std::abs(samples.values[i]) : samples.values[i]);
+  }
+  if (shown.empty()) return {0, 0};
+  std::ranges::sort(shown);
+  if (!is_signed) return {shown.front(), shown.back()};
+  const double most = shown[shown.size() * 49 / 50];
+  const double limit = most > 1e-3 * shown.back() ? most : shown.back();
+  return {-limit, limit};
+}
+
+Canvas draw(const Slice& slice, const Samples& samples, const std::string& title, bool is_signed) {
+  const auto& [values, regions, solid] = samples;
+  const auto [low, high] = range_of(samples, is_signed);
+  const Palette& palette = is_signed ? diverging : rising;
   const std::vector<std::string> labels = tick_labels(low, high);
   const auto text_width = [](const std::string& text) {
     return static_cast<int>(text.size()) * letter_advance;
@@ -175,7 +212,8 @@ Canvas draw(const Slice& slice, const std::vector<double>& values,
   for (int y = 0; y < slice.height; ++y) {
     for (int x = 0; x < slice.width; ++x) {
       const std::size_t here = slice.sample(x, y);
-      Color color = color_at(high > low ? (values[here] - low) / (high - low) : 0.5);
+      Color color = color_at(high > low ? (values[here] - low) / (high - low) : 0.5, palette);
+      if (samples.is_solid(here)) color = stone;
       if (!regions.empty() && (regions[here] != regions[slice.sample(std::max(x - 1, 0), y)] ||
                                regions[here] != regions[slice.sample(x, std::max(y - 1, 0))])) {
         for (std::uint8_t& channel : color)
@@ -186,7 +224,7 @@ Canvas draw(const Slice& slice, const std::vector<double>& values,
   }
   for (int y = 0; y < bar_height; ++y) {
     for (int x = 0; x < bar_width; ++x)
-      canvas.at(bar_left + x, top + y) = color_at(1 - y / (bar_height - 1.0));
+      canvas.at(bar_left + x, top + y) = color_at(1 - y / (bar_height - 1.0), palette);
   }
   for (int tick = 0; tick < std::ssize(labels); ++tick) {
     const int y = top + tick * (bar_height - 1) / static_cast<int>(labels.size() - 1);
@@ -198,16 +236,18 @@ Canvas draw(const Slice& slice, const std::vector<double>& values,
 
 }  // namespace
 
-void write_picture(const std::filesystem::path& path, const PictureContent& content,
-                   const SlicePlane& plane) {
-  const Grid& grid = content.values.grid();
+void write_picture(const std::filesystem::path& path, const Grid& grid,
+                   const PictureContent& content, const SlicePlane& plane) {
   const Slice slice(grid, plane);
-  const std::vector<double> values = gather(content.values, slice.cells);
-  const std::vector<std::uint8_t> regions =
-      content.regions ? gather(*content.regions, slice.cells) : std::vector<std::uint8_t>{};
+  const auto flags = [&](const std::optional<Field<std::uint8_t>>& field) {
+    return field ? gather(*field, slice.cells) : std::vector<std::uint8_t>{};
+  };
+  const Samples samples{content.values_at(slice.cells), flags(content.regions),
+                        flags(content.solid)};
   grid.comm().fail_together([&] {
     if (grid.comm().rank() != 0) return;
-    detail::replace_file(path, draw(slice, values, regions, content.title + slice.caption).png());
+    detail::replace_file(
+        path, draw(slice, samples, content.title + slice.caption, content.is_signed).png());
   });
 }
 

@@ -6,19 +6,22 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
 namespace cartwright::app {
 
 struct PictureContent {
-  Field<double> values;
-  std::optional<Field<std::uint8_t>> regions;  ///< their borders are drawn
-  std::string title;                           ///< in lower case
+  std::function<std::vector<double>(const std::vector<Cell>&)> values_at;  ///< collective
+  std::string title;                                                       ///< in lower case
+  std::optional<Field<std::uint8_t>> regions = {};  ///< their borders are drawn
+  std::optional<Field<std::uint8_t>> solid = {};    ///< drawn in gray
+  bool is_signed = false;                           ///< the scale is the same on both sides of 0
 };
 
 /// Writes a slice as a PNG, to scale, with a color bar and its range. Collective.
-void write_picture(const std::filesystem::path& path, const PictureContent& content,
-                   const SlicePlane& plane);
+void write_picture(const std::filesystem::path& path, const Grid& grid,
+                   const PictureContent& content, const SlicePlane& plane);
 
 }  // namespace cartwright::app

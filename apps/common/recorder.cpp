@@ -68,7 +68,7 @@ void Recorder::add_snapshot(const Moment& moment, const std::vector<FieldSource>
   }
   if (!plane_) return;
   last_picture_ = folder_.path() / fmt::format("fields_{:08}.png", moment.step);
-  write_picture(last_picture_, picture, *plane_);
+  write_picture(last_picture_, grid_, picture, *plane_);
 }
 
 void Recorder::abandon(const Error& failure) {
@@ -81,7 +81,14 @@ void Recorder::abandon(const Error& failure) {
   if (dynamic_cast<const InputError*>(&failure) != nullptr) folder_.roll_back();
 }
 
-void Recorder::finish(const Summary& summary, const Console& console) {
+void Recorder::finish(Summary summary, const Console& console) {
+  for (double* seconds : {&summary.setup_seconds, &summary.solve_seconds}) {
+    *seconds = grid_.comm().allreduce(*seconds, op::max);
+  }
+  console.line("done",
+               fmt::format("{} {} in {}, {:.0f} MLUP/s", summary.moment.step + summary.iterations,
+                           summary.counts_iterations ? "iterations" : "steps",
+                           format_duration(summary.solve_seconds), summary.mlups(grid_)));
   flush_history();
   grid_.comm().fail_together([&] {
     if (series_) series_->flush();

@@ -46,7 +46,7 @@ class Recorder {
                     const PictureContent& picture);
 
   /// The summary comes last, so that it marks a finished run.
-  void finish(const Summary& summary, const Console& console);
+  void finish(Summary summary, const Console& console);
 
   /// After bad input, an earlier run's results come back. After any other failure this run's stay.
   void abandon(const Error& failure);

@@ -1,7 +1,10 @@
 #include "common/report.hpp"
 
 #include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
 #include <cartwright/version.hpp>
+
+#include "common/progress.hpp"
 
 #include <fmt/format.h>
 #include <Kokkos_Core.hpp>
@@ -47,6 +50,26 @@ void Console::describe(const Grid& grid, double bytes_per_rank) const {
                    detail::format_bytes(bytes_per_rank)));
 }
 
+bool fits_in_memory(const Grid& grid, double bytes_per_rank, bool only_checks,
+                    const Console& console, const std::function<void()>& describe) {
+  try {
+    grid.require_memory(bytes_per_rank, "this case");
+    return true;
+  } catch (const InputError& error) {
+    if (!only_checks) throw;
+    describe();
+    console.warn(fmt::format("the values in the cells were not checked, as {}", error.what()));
+    return false;
+  }
+}
+
+void timed(double& seconds, const std::function<void()>& work) {
+  const Stopwatch clock;
+  work();
+  Kokkos::fence();
+  seconds += clock.seconds();
+}
+
 double Summary::mlups(const Grid& grid) const {
   const double updates =
       static_cast<double>(grid.domain().size()) * static_cast<double>(moment.step + iterations);
@@ -75,11 +98,13 @@ std::string Summary::json(const Grid& grid) const {
              {{"method", placement.method},
               {"dims", grid.decomposition().naming().dims()},
               {"j_sum", placement.cost.j_sum},
-              {"j_max", placement.cost.j_max}}},
-            {"probes", Json::object()},
-            {"faces", Json::object()}};
-  for (const Measurement& each : measurements)
-    root[each.group][each.name][each.quantity] = each.value;
+              {"j_max", placement.cost.j_max}}}};
+  for (const Measurement& each : lattice) root["lattice"][each.quantity] = each.value;
+  for (const std::string& group : groups) root[group] = Json::object();
+  for (const Measurement& each : measurements) {
+    Json& entry = (each.group.empty() ? root : root[each.group][each.name])[each.quantity];
+    (each.axis ? entry[*each.axis] : entry) = each.value;
+  }
   return root.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -6,6 +6,7 @@
 #include "common/measurement.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -28,15 +29,26 @@ class Console {
   bool quiet_;
 };
 
+/// Throws unless the nodes have room for the fields. A check may well run on a login node, for a
+/// job on larger ones: it then gets `describe()`, a warning and false. Collective.
+bool fits_in_memory(const Grid& grid, double bytes_per_rank, bool only_checks,
+                    const Console& console, const std::function<void()>& describe);
+
+/// Adds the time of `work`, its kernels included, to `seconds`.
+void timed(double& seconds, const std::function<void()>& work);
+
 struct Summary {
   Moment moment;
   bool converged = false;
+  bool counts_iterations = false;  ///< and not steps
   std::int64_t iterations = 0;
   std::optional<double> residual;
   double setup_seconds = 0;
   double solve_seconds = 0;
   double output_seconds = 0;
   Measurements measurements;
+  Measurements lattice;                                ///< the numbers of a flow's set-up
+  std::vector<std::string> groups{"probes", "faces"};  ///< the summary has them even when empty
 
   /// Million cell updates a second; an iteration counts as a step.
   [[nodiscard]] double mlups(const Grid& grid) const;

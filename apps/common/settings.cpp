@@ -36,12 +36,31 @@ void read_parallel(const CaseNode& parallel, GridSpec& grid) {
   }
 }
 
-std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& grid) {
-  SlicePlane plane;
-  if (picture.kind != CaseNode::Kind::map)
-    return picture.boolean() ? std::optional(plane) : std::nullopt;
-  if (dimension_of(grid) < 3) picture.fail("only a 3-D case has planes to choose from; write true");
-  picture.expect_keys({"normal", "at"});
+ThermalWall read_wall(const CaseNode& wall) {
+  const CaseNode& node = wall.one_of({"temperature", "flux", "convection"});
+  if (node.is("temperature")) return WallTemperature{node.expression()};
+  if (node.is("flux")) return WallFlux{node.expression()};
+  node.expect_keys({"coefficient", "ambient"});
+  return WallConvection{node.at("coefficient").expression(), node.at("ambient").expression()};
+}
+
+std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& grid,
+                                       const std::vector<std::string>& fields) {
+  SlicePlane plane{.field = fields.front()};
+  if (picture.kind != CaseNode::Kind::map) {
+    try {
+      return picture.boolean() ? std::optional(plane) : std::nullopt;
+    } catch (const InputError&) {
+      std::vector<std::string> words = fields;
+      words.insert(words.end(), {"true", "false"});
+      return SlicePlane{.field = picture.word(words)};
+    }
+  }
+  picture.expect_keys({"field", "normal", "at"});
+  if (const CaseNode* field = picture.find("field")) plane.field = field->word(fields);
+  if (dimension_of(grid) < 3 &&
+      (picture.find("normal") != nullptr || picture.find("at") != nullptr))
+    picture.fail("only a 3-D case has planes to choose from; write true");
   if (const CaseNode* normal = picture.find("normal")) plane.normal = read_axis(*normal, 3);
   if (const CaseNode* at = picture.find("at")) {
     plane.at = at->number();
@@ -98,6 +117,10 @@ std::map<Face, const CaseNode*> read_walls(const CaseNode* boundaries, const Gri
   return walls;
 }
 
+std::map<Face, ThermalWall> read_thermal_walls(const CaseNode* boundaries, const GridSpec& grid) {
+  return read_faces(boundaries, grid, read_wall);
+}
+
 std::vector<Probe> read_probes(const CaseNode* probes, const GridSpec& grid) {
   std::vector<Probe> result;
   if (probes == nullptr) return result;
@@ -124,7 +147,8 @@ Stop read_stop(const CaseNode& time) {
 }
 
 OutputSettings read_output(const CaseNode* output, const GridSpec& grid,
-                           const std::vector<std::string>& known_fields) {
+                           const std::vector<std::string>& known_fields,
+                           const std::vector<std::string>& pictures) {
   OutputSettings settings;
   settings.fields = known_fields;
   if (output == nullptr) return settings;
@@ -141,7 +165,7 @@ OutputSettings read_output(const CaseNode* output, const GridSpec& grid,
                   [&](const std::string& name) { return std::ranges::count(wanted, name) == 0; });
   }
   if (const CaseNode* picture = output->find("picture"))
-    settings.picture = read_picture(*picture, grid);
+    settings.picture = read_picture(*picture, grid, pictures);
   if (const CaseNode* steps = output->find("history_steps"))
     settings.history_steps = steps->integer(1);
   return settings;

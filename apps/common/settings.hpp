@@ -4,6 +4,7 @@
 
 #include <cartwright/error.hpp>
 #include <cartwright/grid/grid.hpp>
+#include <cartwright/solvers/thermal_wall.hpp>
 
 #include "common/case_node.hpp"
 
@@ -21,6 +22,19 @@ GridSpec read_grid(const CaseNode& root);
 /// The entry of `boundaries` that governs each wall, for the walls that have one.
 std::map<Face, const CaseNode*> read_walls(const CaseNode* boundaries, const GridSpec& grid);
 
+/// What `read(entry)` makes of each of those entries.
+template <class Read>
+auto read_faces(const CaseNode* boundaries, const GridSpec& grid, const Read& read) {
+  std::map<Face, std::invoke_result_t<Read, CaseNode>> faces;
+  for (const auto& [face, entry] : read_walls(boundaries, grid)) faces[face] = read(*entry);
+  // A default that no face uses is still checked, as a later --set may bring it into play.
+  if (boundaries != nullptr && boundaries->find("default") != nullptr)
+    read(boundaries->at("default"));
+  return faces;
+}
+
+std::map<Face, ThermalWall> read_thermal_walls(const CaseNode* boundaries, const GridSpec& grid);
+
 struct Probe {
   std::string name;
   Point point;
@@ -37,10 +51,11 @@ struct Stop {
 
 Stop read_stop(const CaseNode& time);
 
-/// The plane of a 3-D grid that pictures show.
+/// What pictures show, and on which plane of a 3-D grid.
 struct SlicePlane {
+  std::string field;
   int normal = 2;
-  std::optional<double> at;  ///< by default the middle
+  std::optional<double> at = {};  ///< by default the middle
 };
 
 struct OutputSettings {
@@ -51,8 +66,10 @@ struct OutputSettings {
   std::int64_t history_steps = 100;
 };
 
+/// The first of `pictures` is the default.
 OutputSettings read_output(const CaseNode* output, const GridSpec& grid,
-                           const std::vector<std::string>& known_fields);
+                           const std::vector<std::string>& known_fields,
+                           const std::vector<std::string>& pictures);
 
 /// Rethrows an error of the library with the place in the case of the setting that it names.
 [[noreturn]] void rethrow_located(const CaseNode& root, const InputError& error);

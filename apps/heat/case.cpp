@@ -30,14 +30,6 @@ std::vector<Material> read_materials(const CaseNode& list, const ShapeContext& c
   return materials;
 }
 
-ThermalWall read_wall(const CaseNode& wall) {
-  const CaseNode& node = wall.one_of({"temperature", "flux", "convection"});
-  if (node.is("temperature")) return WallTemperature{node.expression()};
-  if (node.is("flux")) return WallFlux{node.expression()};
-  node.expect_keys({"coefficient", "ambient"});
-  return WallConvection{node.at("coefficient").expression(), node.at("ambient").expression()};
-}
-
 void check_scheme(const CaseNode& scheme) {
   if (detail::lowercase(detail::trim(scheme.text)) == "implicit") {
     scheme.fail(
@@ -76,12 +68,7 @@ HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
       problem.initial_temperature = value->expression();
   }
   if (const CaseNode* source = root.find("source")) problem.source = source->expression();
-  const CaseNode* boundaries = root.find("boundaries");
-  for (const auto& [face, wall] : read_walls(boundaries, grid))
-    problem.walls[face] = read_wall(*wall);
-  // A default that no face uses is still checked, as a later --set may bring it into play.
-  if (boundaries != nullptr && boundaries->find("default") != nullptr)
-    read_wall(boundaries->at("default"));
+  problem.walls = read_thermal_walls(root.find("boundaries"), grid);
 
   return {grid,
           std::move(problem),
@@ -89,7 +76,7 @@ HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
           stop,
           step,
           read_probes(root.find("probes"), grid),
-          read_output(root.find("output"), grid, {"temperature", "material"})};
+          read_output(root.find("output"), grid, {"temperature", "material"}, {"temperature"})};
 }
 
 }  // namespace cartwright::app

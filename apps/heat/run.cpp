@@ -1,5 +1,6 @@
 #include "heat/run.hpp"
 
+#include <cartwright/grid/gather.hpp>
 #include <cartwright/grid/reduce.hpp>
 
 #include "common/recorder.hpp"
@@ -105,6 +106,7 @@ class HeatRun {
       });
     });
     summary_.converged = state.converged;
+    summary_.counts_iterations = true;
     summary_.iterations = state.iterations;
     summary_.residual = state.residual;
     record(/*row=*/true, /*snapshot=*/true);
@@ -134,14 +136,6 @@ class HeatRun {
   }
 
  private:
-  template <class Work>
-  static void timed(double& seconds, const Work& work) {
-    const Stopwatch clock;
-    work();
-    Kokkos::fence();
-    seconds += clock.seconds();
-  }
-
   [[nodiscard]] double updates(std::int64_t steps) const {
     return static_cast<double>(grid_.domain().size()) * static_cast<double>(steps);
   }
@@ -167,27 +161,22 @@ class HeatRun {
     for (const Face face : grid_.walls()) {
       all.push_back({"faces", name_of(face), "heat_flow", solver_.heat_flow(face), "W"});
     }
-    for (const Measurement& each : all) {
-      if (std::isfinite(each.value)) continue;
-      throw InputError(
-          fmt::format("{} is not finite at t = {:g} s; check the walls' values {}", each.label(),
-                      solver_.time(), each.group == "probes" ? "at this point" : "and their units"),
-          each.group == "probes" ? "probes." + each.name : "boundaries");
-    }
+    check_finite(all, solver_.time());
     return all;
   }
 
   void write_snapshot() {
-    std::vector<AnyField> fields;
+    std::vector<FieldSource> fields;
     fields.reserve(heat_.output.fields.size());
     for (const std::string& name : heat_.output.fields) {
       fields.push_back(name == "material" ? AnyField(solver_.material())
                                           : AnyField(solver_.temperature()));
     }
-    PictureContent picture{solver_.temperature(), std::nullopt,
-                           heat_.method == Method::steady_state
-                               ? "temperature, steady"
-                               : fmt::format("temperature, t = {:.4g} s", solver_.time())};
+    PictureContent picture{
+        [&](const std::vector<Cell>& cells) { return gather(solver_.temperature(), cells); },
+        heat_.method == Method::steady_state
+            ? "temperature, steady"
+            : fmt::format("temperature, t = {:.4g} s", solver_.time())};
     if (heat_.problem.materials.size() > 1) picture.regions = solver_.material();
     recorder_.add_snapshot(summary_.moment, fields, picture);
   }
@@ -215,22 +204,12 @@ class HeatRun {
   double checked_at_ = 0;
 };
 
-void conclude(Summary summary, const HeatCase& heat, const Grid& grid, Recorder& recorder,
-              const Console& console) {
-  for (double* seconds : {&summary.setup_seconds, &summary.solve_seconds}) {
-    *seconds = grid.comm().allreduce(*seconds, op::max);
-  }
-  const bool steady = heat.method == Method::steady_state;
-  console.line("done",
-               fmt::format("{} {} in {}, {:.0f} MLUP/s", summary.moment.step + summary.iterations,
-                           steady ? "iterations" : "steps", format_duration(summary.solve_seconds),
-                           summary.mlups(grid)));
-  recorder.finish(summary, console);
+void report_shortfall(const Summary& summary, const HeatCase& heat, const Console& console) {
   if (!heat.stop.steady || summary.converged) return;
   const std::string shortfall =
       fmt::format("the relative residual is {:.2g}, above time.steady = {:g}",
                   summary.residual.value_or(0), *heat.stop.steady);
-  if (steady) {
+  if (heat.method == Method::steady_state) {
     throw Error(
         fmt::format("the steady solve did not converge: {}, and no longer falls; the results "
                     "are those of the last iteration, so check them and raise the tolerance",
@@ -255,17 +234,12 @@ void run_heat(const Communicator& world, const Options& options, const CaseNode&
     describe_method(console, heat, limit);
   };
 
-  try {
-    grid.require_memory(bytes, "this case");
-  } catch (const InputError& error) {
-    // A check may well run on a login node, for a job on larger ones.
-    if (!options.check) throw;
+  const auto describe_unchecked = [&] {
     if (heat.step && heat.problem.materials.size() == 1)
       HeatSolver::check_time_step(*heat.step, safe_step);
     describe(safe_step);
-    console.warn(fmt::format("the values in the cells were not checked, as {}", error.what()));
-    return;
-  }
+  };
+  if (!fits_in_memory(grid, bytes, options.check, console, describe_unchecked)) return;
 
   HeatSolver solver(grid, heat.problem);
   std::optional<TimeSteps> steps;
@@ -292,7 +266,8 @@ void run_heat(const Communicator& world, const Options& options, const CaseNode&
     throw;
   }
   summary.setup_seconds = setup_seconds;
-  conclude(summary, heat, grid, *recorder, console);
+  recorder->finish(summary, console);
+  report_shortfall(summary, heat, console);
 }
 
 }  // namespace cartwright::app

@@ -1,0 +1,191 @@
+#include "lbm/plan.hpp"
+
+#include <cartwright/solvers/time_steps.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace cartwright::app {
+namespace {
+
+constexpr double accurate_velocity = 0.15;
+constexpr double advised_velocity = 0.1;
+
+/// The Reynolds number of one cell, speed times spacing over viscosity, up to which the model is
+/// known to run stably.
+double stable_cell_reynolds(const LatticeModel& model) {
+  if (model.smagorinsky >= 0.1) return HUGE_VAL;
+  switch (model.collision) {
+    case Collision::regularized:
+      return 100;
+    case Collision::cumulant:
+      return 1000;
+    default:
+      return 24;  // a lattice velocity of 8 (tau - 0.5)
+  }
+}
+
+void warn_of_instability(const Console& console, const FlowCase& flow, const LatticeUnits& units,
+                         double speed) {
+  const LatticeModel& model = flow.problem.lattice;
+  const double excess =
+      speed * units.spacing / flow.problem.fluid.viscosity / stable_cell_reynolds(model);
+  if (excess > 1 + 1e-9) {
+    const bool has_sturdier =
+        model.collision == Collision::bgk || model.collision == Collision::trt;
+    console.warn(
+        fmt::format("the run is likely to be unstable: tau = {:.6g} is too close to 0.5 for a "
+                    "lattice velocity of "
+                    "{:.3g}; use {:.3g} times the cells along each axis, {}or for turbulence "
+                    "lattice.smagorinsky: 0.17",
+                    units.tau, speed / units.velocity, excess,
+                    has_sturdier ? "lattice.collision: regularized, " : ""));
+  }
+  constexpr double smooth_cell_peclet = 24;
+  if (!flow.problem.thermal) return;
+  const double peclet = speed * units.spacing / flow.problem.thermal->diffusivity;
+  if (peclet <= smooth_cell_peclet) return;
+  console.warn(
+      fmt::format("the temperature is likely to show wiggles: its tau = {:.6g} gives a cell the "
+                  "Peclet number {:.3g}; use {:.3g} times the cells along each axis",
+                  *units.thermal_tau, peclet, peclet / smooth_cell_peclet));
+}
+
+/// Without a pressure opening, what flows in has nowhere to go.
+void warn_of_filling(const Console& console, const FlowProblem& problem, const Grid& grid,
+                     double time) {
+  constexpr int samples = 32;  // along each axis of a face
+  const Geometry& geometry = grid.geometry();
+  double net = 0;
+  double gross = 0;
+  for (const auto& [face, boundary] : problem.boundaries) {
+    if (std::holds_alternative<PressureOpening>(boundary)) return;
+    const auto* opening = std::get_if<VelocityOpening>(&boundary);
+    const int normal = axis_of(face);
+    for (int i = 0; opening != nullptr && i < samples * samples; ++i) {
+      Point point = geometry.origin;
+      point[normal] = geometry.coordinate_of(face);
+      for (const auto& [axis, index] :
+           {std::pair{(normal + 1) % 3, i % samples}, {(normal + 2) % 3, i / samples}})
+        point[axis] += geometry.size[axis] * (index + 0.5) / samples;
+      const double flow = opening->velocity[normal](point, time) / geometry.size[normal];
+      net += is_upper(face) ? -flow : flow;
+      gross += std::abs(flow);
+    }
+  }
+  if (!(std::abs(net) > 0.05 * gross)) return;
+  console.warn(
+      fmt::format("more fluid flows {}, so the pressure will {} without end; make the {} "
+                  "{{pressure: 0}}",
+                  net > 0 ? "in than out" : "out than in", net > 0 ? "rise" : "fall",
+                  net > 0 ? "outlet" : "inlet"));
+}
+
+void warn_of_stop(const Console& console, const FlowCase& flow, const LatticeUnits& units) {
+  const std::int64_t last = last_step(flow, units);
+  if (last > 0 && static_cast<double>(last) * units.time_step < units.ramp) {
+    console.warn(
+        fmt::format("the run ends before the openings reach their values, at t = {:.3g} s; "
+                    "run longer or shorten time.ramp",
+                    units.ramp));
+  }
+  if (flow.output.every.value_or(HUGE_VAL) < units.time_step)
+    console.warn("output.every is shorter than a step, so each step is written");
+  if (!flow.stop.steady) return;
+  if (flow.problem.changes_in_time())
+    console.warn("time.steady stops at the first lull, even if the formulas change again later");
+  if (flow.problem.lattice.precision == Precision::float32 && *flow.stop.steady < 1e-6)
+    console.warn(
+        "float rounds too coarsely for this time.steady; use 1e-5, or lattice.precision: double");
+}
+
+}  // namespace
+
+std::int64_t last_step(const FlowCase& flow, const LatticeUnits& units) {
+  const std::int64_t to_end = TimeSteps(units.time_step, flow.stop.end).count();
+  return std::min(to_end, flow.stop.steps.value_or(to_end));
+}
+
+void describe_flow(const Console& console, const FlowCase& flow, const LatticeUnits& units) {
+  const FlowProblem& problem = flow.problem;
+  const LatticeModel& model = problem.lattice;
+  console.line("lattice", fmt::format("{}, {}{}, in {}", flow.grid.stencil.name(),
+                                      collision_names[static_cast<int>(model.collision)],
+                                      model.smagorinsky > 0
+                                          ? fmt::format(" with Smagorinsky {:g}", model.smagorinsky)
+                                          : "",
+                                      model.precision == Precision::float32 ? "float" : "double"));
+  std::string numbers = units.reynolds ? fmt::format("Re = {:.6g}, ", *units.reynolds) : "";
+  if (const std::optional<double> velocity = units.reference_velocity)
+    numbers += fmt::format("Ma = {:.3g} (lattice velocity {:.3g}), ",
+                           *velocity / LatticeUnits::sound_speed, *velocity);
+  console.line("flow", numbers + fmt::format("tau = {:.6g}", units.tau));
+  if (problem.thermal) {
+    console.line("heat", fmt::format("Pr = {:.6g}, tau = {:.6g}",
+                                     problem.fluid.viscosity / problem.thermal->diffusivity,
+                                     *units.thermal_tau));
+  }
+  const std::int64_t last = last_step(flow, units);
+  console.line("time step",
+               fmt::format("{:.6g} s; {}", units.time_step,
+                           last == std::numeric_limits<std::int64_t>::max()
+                               ? "until the flow is steady"
+                               : fmt::format("{}{} steps to t = {:.6g} s",
+                                             flow.stop.steady ? "at most " : "", last,
+                                             static_cast<double>(last) * units.time_step)));
+  if (units.ramp > 0)
+    console.line("ramp",
+                 fmt::format("the openings reach their values at t = {:.3g} s", units.ramp));
+}
+
+Measurements lattice_settings(const LatticeUnits& units) {
+  Measurements all;
+  const auto add = [&](const char* quantity, std::optional<double> value) {
+    if (value) all.push_back({"", "", quantity, *value});
+  };
+  add("reynolds", units.reynolds);
+  if (units.reference_velocity) add("mach", *units.reference_velocity / LatticeUnits::sound_speed);
+  add("velocity", units.reference_velocity);
+  add("tau", units.tau);
+  add("time_step", units.time_step);
+  add("ramp", units.ramp);
+  return all;
+}
+
+void warn_of_risks(const Console& console, const FlowCase& flow, const Grid& grid,
+                   const LatticeUnits& units, double speed) {
+  const double on_lattice = speed / units.velocity;
+  if (on_lattice > accurate_velocity * (1 + 1e-9)) {
+    console.warn(
+        fmt::format("{:.3g} m/s is a lattice velocity of {:.3g} (Mach {:.2g}), and above {} the "
+                    "fluid is noticeably compressible; {}",
+                    speed, on_lattice, on_lattice / LatticeUnits::sound_speed, accurate_velocity,
+                    units.setting_for(advised_velocity / on_lattice)));
+  }
+  warn_of_instability(console, flow, units, speed);
+  constexpr double sluggish_tau = 10;
+  if (units.tau > sluggish_tau && !flow.problem.lattice.tau) {
+    console.warn(
+        fmt::format("tau = {:.3g} is far above 1, which is inaccurate and slow to settle; for "
+                    "creeping flow set lattice.tau to 1",
+                    units.tau));
+  }
+  warn_of_filling(console, flow.problem, grid, units.ramp);
+  warn_of_stop(console, flow, units);
+}
+
+void warn_of_final_speed(const Console& console, const LatticeUnits& units, double speed,
+                         double expected) {
+  constexpr double inaccurate_velocity = 0.25;  // flow past a body is faster than at the inlet
+  const double on_lattice = speed / units.velocity;
+  if (on_lattice <= inaccurate_velocity || speed < 1.1 * expected) return;
+  console.warn(
+      fmt::format("the flow reached {:.3g} m/s, a lattice velocity of {:.2g}, at which the results "
+                  "are inaccurate; {}",
+                  speed, on_lattice, units.setting_for(advised_velocity / on_lattice)));
+}
+
+}  // namespace cartwright::app

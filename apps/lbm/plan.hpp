@@ -1,0 +1,28 @@
+#pragma once
+
+// What a user is told before a run.
+
+#include <cartwright/solvers/lattice_units.hpp>
+
+#include "common/report.hpp"
+#include "lbm/case.hpp"
+
+namespace cartwright::app {
+
+/// The first step that reaches `time.end`, or `time.steps`; without either, the largest integer.
+std::int64_t last_step(const FlowCase& flow, const LatticeUnits& units);
+
+void describe_flow(const Console& console, const FlowCase& flow, const LatticeUnits& units);
+
+/// The same numbers for the summary.
+Measurements lattice_settings(const LatticeUnits& units);
+
+/// `speed` is the highest that the case sets, in m/s.
+void warn_of_risks(const Console& console, const FlowCase& flow, const Grid& grid,
+                   const LatticeUnits& units, double speed);
+
+/// `speed` is the highest at the end, and `expected` that of the plan.
+void warn_of_final_speed(const Console& console, const LatticeUnits& units, double speed,
+                         double expected);
+
+}  // namespace cartwright::app

@@ -1,0 +1,138 @@
+#include "lbm/results.hpp"
+
+#include <cartwright/grid/gather.hpp>
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace cartwright::app {
+namespace {
+
+void add_vector(Measurements& all, Measurement each, Point vector, int dimension) {
+  for (each.axis = 0; *each.axis < dimension; ++*each.axis) {
+    each.value = vector[*each.axis];
+    all.push_back(each);
+  }
+}
+
+void add_obstacles(Measurements& all, const FlowProblem& problem, const FlowSolver& solver,
+                   int dimension) {
+  if (problem.obstacles.empty()) return;
+  const auto& [velocity, length, given_area, unused] = problem.reference;
+  const std::optional<double> area =
+      given_area || !length ? given_area : std::pow(*length, dimension - 1);
+  const std::vector<Point> forces = solver.forces();
+  const std::vector<double> heat =
+      problem.thermal ? solver.obstacle_heat_flows() : std::vector<double>{};
+  for (std::size_t i = 0; i < forces.size(); ++i) {
+    const Obstacle& obstacle = problem.obstacles[i];
+    add_vector(all, {"obstacles", obstacle.name, "force", 0, "N"}, forces[i], dimension);
+    if (velocity && area) {
+      const double unit = problem.fluid.density * *velocity * *velocity * *area / 2;
+      all.push_back({"obstacles", obstacle.name, "drag_coefficient", forces[i].x / unit});
+      all.push_back({"obstacles", obstacle.name, "lift_coefficient", forces[i].y / unit});
+    }
+    if (obstacle.temperature)
+      all.push_back({"obstacles", obstacle.name, "heat_flow", heat[i], "W"});
+  }
+}
+
+/// A velocity component's slope along `axis`, from the cells on either side, or on one at a face.
+std::vector<double> slopes(const DerivedField<double>& velocity, const std::vector<Cell>& cells,
+                           int component, int axis) {
+  const Grid& grid = velocity.grid();
+  const int count = grid.domain().end[axis];
+  const auto beside = [&](int side) {
+    std::vector<Cell> others = cells;
+    for (Cell& cell : others) {
+      cell[axis] = grid.is_periodic(axis) ? (cell[axis] + side + count) % count
+                                          : std::clamp(cell[axis] + side, 0, count - 1);
+    }
+    return gather(velocity, others, component);
+  };
+  std::vector<double> result = beside(1);
+  const std::vector<double> below = beside(-1);
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const bool at_face =
+        !grid.is_periodic(axis) && (cells[i][axis] == 0 || cells[i][axis] == count - 1);
+    result[i] = (result[i] - below[i]) / ((at_face ? 1 : 2) * grid.geometry().spacing[axis]);
+  }
+  return result;
+}
+
+std::vector<double> vorticities(const DerivedField<double>& velocity,
+                                const std::vector<Cell>& cells, int normal) {
+  const int first = (normal + 1) % 3;
+  const int second = (normal + 2) % 3;
+  std::vector<double> result = slopes(velocity, cells, second, first);
+  std::ranges::transform(result, slopes(velocity, cells, first, second), result.begin(),
+                         std::minus{});
+  return result;
+}
+
+std::vector<double> speeds(const DerivedField<double>& velocity, const std::vector<Cell>& cells) {
+  std::vector<double> result(cells.size());
+  for (int axis = 0; axis < velocity.grid().dimension(); ++axis) {
+    std::ranges::transform(result, gather(velocity, cells, axis), result.begin(),
+                           [](double a, double b) { return std::hypot(a, b); });
+  }
+  return result;
+}
+
+}  // namespace
+
+Measurements measure(const FlowCase& flow, const FlowSolver& solver) {
+  const Grid& grid = solver.solid().grid();
+  const int dimension = grid.dimension();
+  const FlowTotals totals = solver.totals();
+  Measurements all{{"", "", "mass", totals.mass, "kg"},
+                   {"", "", "kinetic_energy", totals.kinetic_energy, "J"}};
+  add_vector(all, {"", "", "mean_velocity", 0, "m/s"}, totals.mean_velocity, dimension);
+  if (totals.permeability) all.push_back({"", "", "permeability", *totals.permeability, "m^2"});
+  for (const Probe& probe : flow.probes) {
+    const FlowSample sample = solver.sample(probe.point);
+    add_vector(all, {"probes", probe.name, "velocity", 0, "m/s"}, sample.velocity, dimension);
+    all.push_back({"probes", probe.name, "pressure", sample.pressure, "Pa"});
+    if (sample.temperature)
+      all.push_back({"probes", probe.name, "temperature", *sample.temperature});
+  }
+  for (const Face face : grid.walls()) {
+    if (!flow.problem.thermal || flow.problem.is_open(face)) continue;
+    all.push_back({"faces", name_of(face), "heat_flow", solver.heat_flow(face), "W"});
+    if (const std::optional<double> nusselt = solver.nusselt(face))
+      all.push_back({"faces", name_of(face), "nusselt", *nusselt});
+  }
+  add_obstacles(all, flow.problem, solver, dimension);
+  check_finite(all, solver.time());
+  return all;
+}
+
+std::vector<FieldSource> snapshot_fields(const FlowCase& flow, const FlowSolver& solver) {
+  std::vector<FieldSource> fields;
+  for (const std::string& name : flow.output.fields) {
+    if (name == "solid") {
+      fields.emplace_back(solver.solid());
+    } else {
+      fields.push_back(name == "velocity"   ? solver.velocity()
+                       : name == "pressure" ? solver.pressure()
+                                            : solver.temperature());
+    }
+  }
+  return fields;
+}
+
+PictureContent picture_content(const SlicePlane& plane, const FlowSolver& solver) {
+  const std::string& field = plane.field;
+  const auto values_at = [&solver, plane](const std::vector<Cell>& cells) {
+    if (plane.field == "speed") return speeds(solver.velocity(), cells);
+    if (plane.field == "vorticity") return vorticities(solver.velocity(), cells, plane.normal);
+    return gather(plane.field == "pressure" ? solver.pressure() : solver.temperature(), cells);
+  };
+  return {.values_at = values_at,
+          .title = fmt::format("{}, t = {:.4g} s", field, solver.time()),
+          .solid = solver.solid(),
+          .is_signed = field == "vorticity"};
+}
+
+}  // namespace cartwright::app

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cartwright/solvers/expression.hpp>
+#include <cartwright/solvers/shape.hpp>
+#include <cartwright/solvers/thermal_wall.hpp>
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+// Incompressible flow for the lattice-Boltzmann solver, in SI units.
+
+namespace cartwright {
+
+/// One formula an axis.
+using VectorExpression = std::array<Expression, 3>;
+
+struct Fluid {
+  double density = 1;    ///< kg/m^3
+  double viscosity = 0;  ///< kinematic, m^2/s
+};
+
+/// The scales of the flow. What is left out is missing from the results that need it.
+struct FlowReference {
+  std::optional<double> velocity = {};  ///< sets the time step, unless tau does
+  std::optional<double> length = {};
+  std::optional<double> area = {};  ///< by default length^2, or in 2-D length times 1 m
+  std::optional<double> temperature_difference = {};  ///< by default that of the walls
+};
+
+enum class Collision { bgk, trt, regularized, cumulant };
+enum class Precision { float64, float32 };
+
+/// The velocity set is the grid's stencil.
+struct LatticeModel {
+  Collision collision = Collision::trt;
+  Precision precision = Precision::float64;
+  double velocity = 0.05;          ///< the reference velocity, in cells a step
+  std::optional<double> tau = {};  ///< the relaxation time; it replaces `velocity`
+  double magic = 3.0 / 16;         ///< of TRT: (tau - 1/2) (odd tau - 1/2)
+  double smagorinsky = 0;          ///< the constant of the eddy viscosity
+};
+
+struct NoSlipWall {
+  VectorExpression velocity = {};  ///< along the wall
+};
+
+struct SlipWall {};
+
+struct VelocityOpening {
+  VectorExpression velocity;
+};
+
+struct PressureOpening {
+  Expression pressure;  ///< Pa
+};
+
+using FlowBoundary = std::variant<NoSlipWall, SlipWall, VelocityOpening, PressureOpening>;
+
+struct Obstacle {
+  std::string name;
+  Shape shape;
+  std::optional<Expression> temperature = {};  ///< of its surface; without one it is insulated
+};
+
+/// Heat that the flow carries, and that drives it by Boussinesq's buoyancy.
+struct Thermal {
+  double diffusivity = 0;    ///< m^2/s
+  double heat_capacity = 1;  ///< J/(kg K); it converts between temperatures and watts
+  double expansion = 0;      ///< 1/K
+  Point gravity = {};        ///< m/s^2; it acts on the buoyancy alone
+  std::optional<double> reference_temperature =
+      {};                                       ///< of no buoyancy; by default the initial mean
+  std::optional<Expression> initial = {};       ///< by default the reference temperature, or 0
+  std::map<Face, ThermalWall> boundaries = {};  ///< the others are insulated
+};
+
+struct FlowProblem {
+  static constexpr std::size_t max_obstacles = 32767;
+
+  Fluid fluid;
+  FlowReference reference = {};
+  LatticeModel lattice = {};
+  std::map<Face, FlowBoundary> boundaries = {};  ///< the others are walls at rest
+  std::vector<Obstacle> obstacles = {};          ///< where they overlap, the first counts
+  VectorExpression initial_velocity = {};
+  std::optional<Expression> initial_pressure = {};  ///< by default that of the openings, or 0
+  VectorExpression acceleration = {};               ///< m/s^2
+  std::optional<Thermal> thermal = {};
+
+  /// The seconds in which openings go from the initial state to their values. By default, three
+  /// periods of the slowest sound wave.
+  std::optional<double> ramp = {};
+
+  [[nodiscard]] FlowBoundary boundary(Face face) const;
+
+  /// Whether fluid can cross the face.
+  [[nodiscard]] bool is_open(Face face) const;
+
+  [[nodiscard]] bool changes_in_time() const;
+};
+
+}  // namespace cartwright

@@ -1,0 +1,211 @@
+#pragma once
+
+// What the passes over all cells do in one cell.
+
+#include <cartwright/grid/for_each_cell.hpp>
+
+#include "body_force.hpp"
+#include "collisions.hpp"
+#include "populations.hpp"
+
+namespace cartwright::detail {
+
+/// The populations at one parity. Each direction is a run through memory.
+template <class L, class Real>
+class InPlace {
+ public:
+  static constexpr int directions = directions_of<L>;
+
+  InPlace(const Populations& populations, Parity now)
+      : data_(populations.data<Real>()),
+        y_stride_(populations.addresses().y_stride),
+        z_stride_(populations.addresses().z_stride),
+        ring_(now == Parity::odd ? populations.addresses().ring : 0) {
+    Addresses unjoined = populations.addresses();
+    unjoined.ring = 0;
+    for (int i = 0; i < directions; ++i) offsets_[i] = unjoined.place({}, i, now);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void load(Cell cell, Real* f) const {
+    unrolled<directions>([&]<int I>() { f[I] = at(cell, I); });
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void store(Cell cell, const Real* f) const {
+    unrolled<directions>([&]<int I>() { at(cell, opposite(I)) = f[I]; });
+  }
+
+  /// On a ring, the end cells use the ghost at one end for the cell at the other.
+  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
+    for_each_joint(first, [](Real& ghost, Real& owned) { ghost = owned; });
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const {
+    for_each_joint(first, [](Real& ghost, Real& owned) { owned = ghost; });
+  }
+
+  /// The hardware follows so many runs poorly.
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const {
+    constexpr int bytes_ahead = 512;
+    cell.x += bytes_ahead / static_cast<int>(sizeof(Real));
+    unrolled<directions>([&]<int I>() { cartwright::prefetch(&at(cell, I)); });
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real& at(Cell cell, int direction) const {
+    return data_[cell.z * z_stride_ + cell.y * y_stride_ + cell.x + offsets_[direction]];
+  }
+
+  template <class Join>
+  KOKKOS_FORCEINLINE_FUNCTION void for_each_joint(Cell first, const Join& join) const {
+    if (ring_ == 0) return;
+    unrolled<directions>([&]<int I>() {
+      Real* row = &at(first, I);
+      if constexpr (velocity_along<L, I, 0> > 0) join(row[0], row[ring_]);
+      if constexpr (velocity_along<L, I, 0> < 0) join(row[ring_ - 1], row[-1]);
+    });
+  }
+
+  Real* data_;
+  std::ptrdiff_t offsets_[directions];
+  std::ptrdiff_t y_stride_;
+  std::ptrdiff_t z_stride_;
+  int ring_;
+};
+
+template <class L, class Real>
+struct JoinRings {
+  InPlace<L, Real> populations;
+  KOKKOS_INLINE_FUNCTION void operator()(Cell first) const { populations.begin_row(first); }
+};
+
+/// Each of these does all that those before it do.
+enum class Physics { plain, forced, turbulent };
+
+template <class L, class Real, class Collision, Physics With>
+struct CollideFlow : InPlace<L, Real> {
+  ForceView<Real> force;
+  Relaxation<Real> rates;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    constexpr bool forced = With != Physics::plain;
+    Real f[directions_of<L>];
+    this->load(cell, f);
+    Real push[axes_of<L>] = {};
+    if constexpr (forced) unrolled<axes_of<L>>([&]<int A>() { push[A] = force(cell, A); });
+    const Moments<L, Real> moments(f);
+    if constexpr (With == Physics::turbulent) {
+      Collision::template collide<forced>(f, moments, push,
+                                          with_eddy_viscosity(rates, stress_of(f, moments)));
+    } else {
+      Collision::template collide<forced>(f, moments, push, rates);
+    }
+    this->store(cell, f);
+  }
+};
+
+template <class L, class Real>
+struct ReadFlow {
+  InPlace<L, Real> flow;
+  ForceView<Real> force;
+
+  /// Returns the density. Half a step of the force belongs to the velocity.
+  KOKKOS_FORCEINLINE_FUNCTION Real operator()(Cell cell, Real* velocity) const {
+    Real f[directions_of<L>];
+    flow.load(cell, f);
+    const Moments<L, Real> moments(f);
+    unrolled<axes_of<L>>([&]<int A>() { velocity[A] = moments.momentum[A] + force(cell, A) / 2; });
+    return moments.density;
+  }
+};
+
+template <class H, class Real>
+KOKKOS_FORCEINLINE_FUNCTION Real temperature_of(const InPlace<H, Real>& heat, Cell cell) {
+  Real g[directions_of<H>];
+  heat.load(cell, g);
+  return Moments<H, Real>(g).density;
+}
+
+template <class L, class Real>
+struct CollideHeat {
+  InPlace<typename L::ForHeat, Real> heat;
+  ReadFlow<L, Real> read;
+  Real even_rate;
+  Real odd_rate;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    Real velocity[axes_of<L>];
+    read(cell, velocity);
+    Real g[directions_of<typename L::ForHeat>];
+    heat.load(cell, g);
+    collide_heat<typename L::ForHeat>(g, velocity, even_rate, odd_rate);
+    heat.store(cell, g);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
+    heat.begin_row(first);
+    read.flow.begin_row(first);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const { heat.end_row(first); }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const {
+    heat.prefetch(cell);
+    read.flow.prefetch(cell);
+  }
+};
+
+template <class H, class Real>
+struct ApplyBuoyancy : InPlace<H, Real> {
+  ForceView<Real> acceleration;
+  ForceView<Real> force;
+  Triple<Real> per_kelvin;
+  Real neutral;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    const Real excess = temperature_of(*this, cell) - neutral;
+    unrolled<axes_of<H>>(
+        [&]<int A>() { force(cell, A) = acceleration(cell, A) + per_kelvin[A] * excess; });
+  }
+};
+
+/// The velocity and then the density; zeros in obstacles.
+template <class L, class Real>
+struct FluidState {
+  ReadFlow<L, Real> read;
+  FieldView<std::uint8_t> solid;
+
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, axes_of<L> + 1> operator()(Cell cell) const {
+    Real values[axes_of<L> + 1];
+    values[axes_of<L>] = read(cell, values);
+    const bool fluid = solid(cell) == 0;
+    Kokkos::Array<double, axes_of<L> + 1> state{};
+    unrolled<axes_of<L> + 1>([&]<int I>() { state[I] = fluid ? values[I] : 0; });
+    return state;
+  }
+};
+
+template <class H, class Real>
+struct FluidTemperature {
+  InPlace<H, Real> heat;
+  FieldView<std::uint8_t> solid;
+
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, 2> operator()(Cell cell) const {
+    const Real temperature = temperature_of(heat, cell);
+    return {solid(cell) == 0 ? temperature : 0, 0};
+  }
+};
+
+/// The diverged cells, the density, the speed squared, and the velocity.
+template <class L, class Real>
+struct SurveyCell {
+  FluidState<L, Real> state_at;
+
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, axes_of<L> + 3> operator()(Cell cell) const {
+    const auto state = state_at(cell);
+    Kokkos::Array<double, axes_of<L> + 3> terms{};
+    unrolled<axes_of<L>>([&]<int A>() {
+      terms[2] += state[A] * state[A];
+      terms[3 + A] = state[A];
+    });
+    terms[0] = terms[2] < 1.0 / 3 ? 0 : 1;
+    terms[1] = state[axes_of<L>];
+    return terms;
+  }
+};
+
+}  // namespace cartwright::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cartwright/grid/field.hpp>
+#include <cartwright/grid/reduce.hpp>
+
+#include "lattices.hpp"
+
+#include <cmath>
+
+namespace cartwright::detail {
+
+/// Root mean squares over all cells.
+struct Change {
+  double difference;
+  double value;
+  double companion;
+};
+
+/// Remainders after division by a power of two, which are exact.
+struct Modulus {
+  double value = 0x1p100;
+  double inverse = 0x1p-100;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double remainder(double of) const {
+    return of - value * std::rint(of * inverse);
+  }
+};
+
+template <int Count, class Function>
+struct CompareAndKeep {
+  Function values_at;
+  FieldView<float> kept;
+  Modulus before;
+  Modulus now;
+
+  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, 3> operator()(Cell cell) const {
+    const auto values = values_at(cell);
+    Kokkos::Array<double, 3> squares{0, 0, values[Count] * values[Count]};
+    unrolled<Count>([&]<int I>() {
+      const double difference = before.remainder(values[I] - kept(cell, I));
+      kept(cell, I) = static_cast<float>(now.remainder(values[I]));
+      squares[0] += difference * difference;
+      squares[1] += values[I] * values[I];
+    });
+    return squares;
+  }
+};
+
+/// Compares a field with its earlier self at half the memory of a copy. A float of the value itself
+/// would hide changes below 1e-7. So it keeps the value's remainder by a modulus far above the last
+/// change: the leading digits are the same next time, and the float holds those that differ.
+class ChangeMeter {
+ public:
+  ChangeMeter(const Grid& grid, int components) : kept_("earlier_values", grid, spec(components)) {}
+
+  static double bytes_per_rank(const Grid& grid, int components) {
+    return Field<float>::bytes_per_rank(grid, spec(components));
+  }
+
+  /// `values_at(Cell)` gives `Count` components, and a companion that is only summed. Collective.
+  template <int Count, class Function>
+  Change measure(const Function& values_at) {
+    const Grid& grid = kept_.grid();
+    const auto sums =
+        reduce_cells(op::sum, grid.comm(), grid.owned(),
+                     CompareAndKeep<Count, Function>{values_at, kept_.view(), in_use_, next_});
+    const auto mean = [&](int i) {
+      return std::sqrt(sums[i] / static_cast<double>(grid.domain().size()));
+    };
+    in_use_ = next_;
+    // At most a hundredfold finer each time, so that one quiet spell hides no later change.
+    const double wanted =
+        std::max(headroom * mean(0), std::min(headroom * mean(1), in_use_.value / 100));
+    if (std::isnormal(wanted)) {
+      const int exponent = std::clamp(std::ilogb(wanted), -100, 100);
+      next_ = {std::ldexp(1.0, exponent), std::ldexp(1.0, -exponent)};
+    }
+    return {mean(0), mean(1), mean(2)};
+  }
+
+ private:
+  static constexpr double headroom = 1 << 16;
+
+  static FieldSpec spec(int components) { return {.components = components, .ghost_depth = 0}; }
+
+  Field<float> kept_;
+  Modulus in_use_;
+  Modulus next_;
+};
+
+}  // namespace cartwright::detail

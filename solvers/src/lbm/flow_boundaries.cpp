@@ -1,0 +1,147 @@
+#include "flow_boundaries.hpp"
+
+#include "device_list.hpp"
+#include "tally.hpp"
+
+namespace cartwright::detail {
+namespace {
+
+template <class Real>
+struct BounceOffWalls {
+  const Link* links;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    f[links[i].arriving(now)] = f[links[i].leaving(now)];
+  }
+};
+
+template <class Real>
+struct BounceDriven {
+  const DrivenLink* links;
+  const double* values;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    const DrivenLink& each = links[i];
+    f[each.link.arriving(now)] = static_cast<Real>(f[each.link.leaving(now)] + values[each.value]);
+  }
+};
+
+template <class Real>
+struct BounceOffObstacles {
+  const ObstacleLink* links;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    using Rule = ObstacleLink::Rule;
+    const ObstacleLink& each = links[i];
+    if (each.rule == Rule::swapped) return;
+    Real& leaving = f[each.link.leaving(now)];
+    Real& arriving = f[each.link.arriving(now)];
+    Real value = leaving;
+    if (each.rule == Rule::interpolate)
+      value += each.coefficient * (f[each.behind.arriving(now)] - f[each.behind.leaving(now)]);
+    if (each.rule == Rule::swap) leaving = arriving;
+    arriving = value;
+  }
+};
+
+/// At an opening the ghost has the cell's velocity and stress, and the density that puts the given
+/// one on the face between them. That is exact for a fully developed flow.
+template <class Real>
+struct EmitImages {
+  const ImageCell* images;
+  const ImageLink* links;
+  const double* values;
+  Addresses addresses;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    const ImageCell& image = images[i];
+    double rise = 0;
+    if (image.density != ImageCell::no_value) {
+      double density = 0;
+      for (int direction = 0; direction < addresses.directions; ++direction)
+        density += f[addresses.link(image.cell, direction).leaving(now)];
+      rise = 2 * (values[image.density] - density);
+    }
+    for (const ImageLink* link = links + image.first_link; link != links + image.end_link; ++link)
+      f[link->emitted.leaving(now)] =
+          static_cast<Real>(f[link->source.leaving(now)] + link->weight * rise);
+  }
+};
+
+template <class Real>
+struct ExchangedMomentum {
+  const ObstacleLink* links;
+  const Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION TallyEntry operator()(std::int64_t i) const {
+    const ObstacleLink& each = links[i];
+    const double arriving = f[each.link.arriving(now)];
+    const double leaving =
+        each.rule == ObstacleLink::Rule::interpolate ? f[each.link.leaving(now)] : arriving;
+    return {leaving + arriving, each.obstacle, each.direction};
+  }
+};
+
+}  // namespace
+
+FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links,
+                               const BoundaryValues& values)
+    : flow_(flow),
+      values_(values),
+      walls_(device_list("cartwright::lbm::wall_links", links.walls)),
+      driven_(device_list("cartwright::lbm::driven_links", links.driven)),
+      obstacles_(device_list("cartwright::lbm::obstacle_links", links.obstacles)),
+      image_links_(device_list("cartwright::lbm::image_links", links.image_links)),
+      shell_images_(device_list("cartwright::lbm::images", links.shell_images)),
+      core_images_(device_list("cartwright::lbm::images", links.core_images)) {}
+
+void FlowBoundaries::emit_images(Part part, Parity reached) const {
+  const auto& images = part == Part::shell ? shell_images_ : core_images_;
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    for_each_item("cartwright::lbm::images", images,
+                  EmitImages<Real>{images.data(), image_links_.data(), values_.data(),
+                                   flow_.addresses(), flow_.data<Real>(), reached});
+  });
+}
+
+void FlowBoundaries::bounce_back(Parity reached) const {
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    Real* f = flow_.data<Real>();
+    for_each_item("cartwright::lbm::walls", walls_,
+                  BounceOffWalls<Real>{walls_.data(), f, reached});
+    for_each_item("cartwright::lbm::driven_faces", driven_,
+                  BounceDriven<Real>{driven_.data(), values_.data(), f, reached});
+    for_each_item("cartwright::lbm::obstacles", obstacles_,
+                  BounceOffObstacles<Real>{obstacles_.data(), f, reached});
+  });
+}
+
+std::vector<Point> FlowBoundaries::momentum_exchange(Parity now, std::size_t obstacles) const {
+  const auto entries = in_precision(flow_.precision(), [&]<class Real>(Real) {
+    return tally(obstacles_, ExchangedMomentum<Real>{obstacles_.data(), flow_.data<Real>(), now});
+  });
+  std::vector<std::array<ExactSum, 3>> sums(obstacles);
+  for (const TallyEntry& entry : std::span(entries.data(), entries.size())) {
+    const Cell velocity = flow_.addresses().velocities[entry.direction];
+    for (int axis = 0; axis < 3; ++axis) {
+      if (velocity[axis] != 0) sums[entry.account][axis].add(velocity[axis] * entry.amount);
+    }
+  }
+  std::vector<Point> momenta(obstacles);
+  for (std::size_t i = 0; i < obstacles; ++i) {
+    for (int axis = 0; axis < flow_.grid().dimension(); ++axis)
+      momenta[i][axis] = flow_.grid().comm().allreduce(sums[i][axis], op::sum).value();
+  }
+  return momenta;
+}
+
+}  // namespace cartwright::detail

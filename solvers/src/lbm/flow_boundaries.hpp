@@ -1,0 +1,35 @@
+#pragma once
+
+#include "flow_links.hpp"
+
+namespace cartwright::detail {
+
+/// The faces and obstacles of the flow, as lists. Within a list no link writes what another reads,
+/// so their order does not matter.
+class FlowBoundaries {
+ public:
+  enum class Part { shell, core };
+
+  FlowBoundaries(const Populations& flow, const FlowLinks& links, const BoundaryValues& values);
+
+  /// After that part has collided; for the shell, before the exchange.
+  void emit_images(Part part, Parity reached) const;
+
+  /// After the exchange.
+  void bounce_back(Parity reached) const;
+
+  /// The momentum that each obstacle took in the last step. Collective.
+  [[nodiscard]] std::vector<Point> momentum_exchange(Parity now, std::size_t obstacles) const;
+
+ private:
+  const Populations& flow_;
+  const BoundaryValues& values_;
+  Kokkos::View<Link*> walls_;
+  Kokkos::View<DrivenLink*> driven_;
+  Kokkos::View<ObstacleLink*> obstacles_;
+  Kokkos::View<ImageLink*> image_links_;
+  Kokkos::View<ImageCell*> shell_images_;
+  Kokkos::View<ImageCell*> core_images_;
+};
+
+}  // namespace cartwright::detail

@@ -1,0 +1,208 @@
+#include "flow_links.hpp"
+
+#include "formulas.hpp"
+
+#include <algorithm>
+
+namespace cartwright::detail {
+namespace {
+
+class LinkFinder {
+ public:
+  LinkFinder(const Populations& flow, const FlowProblem& problem, const LatticeUnits& units,
+             double level, const ObstacleMap& obstacles, BoundaryValues& values)
+      : grid_(flow.grid()),
+        addresses_(flow.addresses()),
+        problem_(problem),
+        units_(units),
+        level_(level),
+        initial_pressure_(problem.initial_pressure.value_or(level)),
+        obstacles_(obstacles),
+        values_(values),
+        core_(flow.core()),
+        cells_(grid_.domain().end) {
+    for (const Face face : grid_.walls()) {
+      is_walled_[axis_of(face)] = true;
+      Side& side = sides_[static_cast<int>(face)] = {problem.boundary(face), problem.is_open(face)};
+      const VectorExpression* velocity = velocity_of(side.boundary);
+      side.moves = velocity != nullptr && !std::ranges::all_of(*velocity, &Expression::is_zero);
+    }
+  }
+
+  FlowLinks find() {
+    obstacles_.for_each_border_cell([&](Cell cell) {
+      add_links(cell);
+      add_images(cell);
+    });
+    // In the order of memory, the links of a face are runs that the hardware can follow.
+    std::ranges::sort(links_.walls, {}, &Link::inner);
+    std::ranges::sort(links_.driven, {}, [](const DrivenLink& each) { return each.link.inner; });
+    std::ranges::sort(links_.obstacles, {},
+                      [](const ObstacleLink& each) { return each.link.inner; });
+    return std::move(links_);
+  }
+
+ private:
+  struct Side {
+    FlowBoundary boundary;
+    bool is_open = false;
+    bool moves = false;
+  };
+
+  /// For each axis, the face that a link crosses or null.
+  using Crossed = std::array<const Side*, 3>;
+
+  [[nodiscard]] Crossed crossed(Cell ghost) const {
+    Crossed sides{};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (is_walled_[axis] && (ghost[axis] < 0 || ghost[axis] >= cells_[axis]))
+        sides[axis] = &sides_[static_cast<int>(face_of(axis, ghost[axis] >= 0))];
+    }
+    return sides;
+  }
+
+  static const VectorExpression* velocity_on(const Side* side) {
+    return side != nullptr ? velocity_of(side->boundary) : nullptr;
+  }
+
+  /// At an edge, a face that sets the velocity prevails over one that does not.
+  static bool bounces(const Crossed& sides) { return std::ranges::any_of(sides, velocity_on); }
+
+  [[nodiscard]] Point crossing(Cell cell, Cell step) const {
+    const Geometry& geometry = grid_.geometry();
+    Point point = geometry.center(cell);
+    for (int axis = 0; axis < geometry.dimension; ++axis) {
+      double edge = cell[axis] + 0.5 + 0.5 * step[axis];
+      if (!is_walled_[axis] && edge == cells_[axis]) edge = 0;  // the same point for both neighbors
+      point[axis] = edge == cells_[axis] ? geometry.coordinate_of(face_of(axis, true))
+                                         : geometry.origin[axis] + edge * geometry.spacing[axis];
+    }
+    return point;
+  }
+
+  void add_links(Cell cell) {
+    const std::vector<int> nearby = obstacles_.around(cell);
+    std::array<std::optional<LinkCut>, Addresses::most_directions> cuts;
+    std::array<bool, Addresses::most_directions> blocked{};
+    for (int i = 1; i < addresses_.directions; ++i) {
+      const Crossed sides = crossed(moved(cell, addresses_.velocities[i]));
+      if (bounces(sides)) {
+        add_bounce(cell, i, sides);
+      } else {
+        cuts[i] = obstacles_.cut(cell, addresses_.velocities[i], nearby);
+      }
+      blocked[i] = bounces(sides) || cuts[i];
+    }
+    for (int i = 1; i < addresses_.directions; ++i) {
+      if (cuts[i]) add_cut(cell, i, *cuts[i], blocked[opposite(i)]);
+    }
+  }
+
+  /// At an edge each face decides the velocity across itself, and they share that along the edge.
+  /// So no fluid crosses a wall, and an inlet delivers its full flow up to the corner.
+  void add_bounce(Cell cell, int direction, const Crossed& sides) {
+    const Link link = addresses_.link(cell, direction);
+    if (std::ranges::none_of(sides,
+                             [](const Side* side) { return side != nullptr && side->moves; })) {
+      links_.walls.push_back(link);
+      return;
+    }
+    const Cell step = addresses_.velocities[direction];
+    links_.driven.push_back({link, values_.begin()});
+    for (int axis = 0; axis < grid_.dimension(); ++axis) {
+      if (step[axis] == 0) continue;
+      Crossed deciding = sides;
+      if (sides[axis] != nullptr && !std::holds_alternative<PressureOpening>(sides[axis]->boundary))
+        deciding = {sides[axis]};
+      const auto count = static_cast<double>(std::ranges::count_if(deciding, velocity_on));
+      for (const Side* side : deciding) {
+        if (velocity_on(side) == nullptr) continue;
+        values_.add(-6 * addresses_.weights[direction] * step[axis] / (count * units_.velocity),
+                    (*velocity_on(side))[axis], crossing(cell, step),
+                    side->is_open ? &problem_.initial_velocity[axis] : nullptr);
+      }
+    }
+  }
+
+  /// Ginzburg's central linear interpolation. In a gap one cell wide it is plain bounce-back.
+  void add_cut(Cell cell, int direction, const LinkCut& cut, bool blocked_behind) {
+    using Rule = ObstacleLink::Rule;
+    Rule rule = Rule::interpolate;
+    if (cut.thin) {
+      const Cell other = addresses_.on_ring(moved(cell, addresses_.velocities[direction]));
+      rule = !grid_.owned().contains(other) ? Rule::thin
+             : direction % 2 == 1           ? Rule::swap
+                                            : Rule::swapped;
+    }
+    links_.obstacles.push_back(
+        {.link = addresses_.link(cell, direction),
+         .behind = addresses_.link(cell, blocked_behind ? 0 : opposite(direction)),
+         .coefficient = static_cast<float>((1 - 2 * cut.share) / (1 + 2 * cut.share)),
+         .obstacle = static_cast<std::uint16_t>(cut.obstacle),
+         .direction = static_cast<std::uint8_t>(direction),
+         .rule = rule});
+  }
+
+  void add_images(Cell cell) {
+    for (int i = 1; i < addresses_.directions; ++i) {
+      const Cell outward = addresses_.velocities[i];
+      const Crossed sides = crossed(moved(cell, outward));
+      bool is_image = !bounces(sides);
+      for (int axis = 0; axis < 3; ++axis)
+        is_image = is_image && (outward[axis] == 0 || sides[axis] != nullptr);
+      if (is_image) add_image(cell, outward, sides);
+    }
+  }
+
+  void add_image(Cell cell, Cell outward, const Crossed& sides) {
+    const auto opening_on = [](const Side* side) {
+      return side != nullptr ? std::get_if<PressureOpening>(&side->boundary) : nullptr;
+    };
+    const Cell ghost = moved(cell, outward);
+    ImageCell image{cell, std::ssize(links_.image_links), 0, ImageCell::no_value};
+    for (int i = 1; i < addresses_.directions; ++i) {
+      Cell source = addresses_.velocities[i];
+      if (crossed(moved(ghost, source)) != Crossed{}) continue;
+      for (int axis = 0; axis < 3; ++axis) {
+        if (sides[axis] != nullptr && opening_on(sides[axis]) == nullptr) source[axis] *= -1;
+      }
+      links_.image_links.push_back({addresses_.link(cell, addresses_.direction_of(source)),
+                                    addresses_.link(ghost, i), addresses_.weights[i]});
+    }
+    image.end_link = std::ssize(links_.image_links);
+    if (const auto count = static_cast<double>(std::ranges::count_if(sides, opening_on));
+        count > 0) {
+      image.density = values_.begin(-level_ / units_.pressure);
+      for (const Side* side : sides) {
+        if (opening_on(side) == nullptr) continue;
+        values_.add(1 / (count * units_.pressure), opening_on(side)->pressure,
+                    crossing(cell, outward), &initial_pressure_);
+      }
+    }
+    (core_.contains(cell) ? links_.core_images : links_.shell_images).push_back(image);
+  }
+
+  const Grid& grid_;
+  const Addresses& addresses_;
+  const FlowProblem& problem_;
+  const LatticeUnits& units_;
+  double level_;
+  Expression initial_pressure_;
+  const ObstacleMap& obstacles_;
+  BoundaryValues& values_;
+  Box core_;
+  Cell cells_;
+  std::array<bool, 3> is_walled_{};
+  std::array<Side, 6> sides_;
+  FlowLinks links_;
+};
+
+}  // namespace
+
+FlowLinks find_flow_links(const Populations& flow, const FlowProblem& problem,
+                          const LatticeUnits& units, double level, const ObstacleMap& obstacles,
+                          BoundaryValues& values) {
+  return LinkFinder(flow, problem, units, level, obstacles, values).find();
+}
+
+}  // namespace cartwright::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+// The links on which a population does not simply stream, sorted by what happens instead.
+
+#include <cartwright/solvers/lattice_units.hpp>
+
+#include "boundary_values.hpp"
+#include "obstacle_map.hpp"
+#include "populations.hpp"
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace cartwright::detail {
+
+/// Bounces back from a face that moves, or through which fluid is pushed.
+struct DrivenLink {
+  Link link;
+  std::int64_t value;
+};
+
+struct ObstacleLink {
+  enum class Rule : std::uint8_t {
+    interpolate,
+    thin,     // bounces off a body that lies between two fluid cells
+    swap,     // the same where this rank has both cells, whose two links then share their places
+    swapped,  // the other link of a swap
+  };
+
+  Link link;
+  Link behind;  // in the opposite direction
+  float coefficient;
+  std::uint16_t obstacle;
+  std::uint8_t direction;
+  Rule rule;
+};
+
+/// A ghost beyond a slip face or a pressure opening is an image of the cell inside. It emits that
+/// cell's populations, which then stream like any others.
+struct ImageLink {
+  Link source;
+  Link emitted;
+  double weight;
+};
+
+struct ImageCell {
+  static constexpr std::int64_t no_value = -1;
+
+  Cell cell;  // inside
+  std::int64_t first_link;
+  std::int64_t end_link;
+  std::int64_t density;  // on the opening
+};
+
+struct FlowLinks {
+  std::vector<Link> walls;
+  std::vector<DrivenLink> driven;
+  std::vector<ObstacleLink> obstacles;
+  std::vector<ImageLink> image_links;
+  std::vector<ImageCell> shell_images;
+  std::vector<ImageCell> core_images;
+};
+
+/// `level` is the pressure at density 1. Local; it throws where a formula is not finite.
+FlowLinks find_flow_links(const Populations& flow, const FlowProblem& problem,
+                          const LatticeUnits& units, double level, const ObstacleMap& obstacles,
+                          BoundaryValues& values);
+
+}  // namespace cartwright::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "body_force.hpp"
+#include "populations.hpp"
+
+#include <memory>
+
+namespace cartwright::detail {
+
+class ChangeMeter;
+struct Change;
+
+/// What the passes over all cells work on. It outlives them.
+struct LatticeFields {
+  const Populations* flow;
+  const Populations* heat;  // or null
+  const ForceField* acceleration;
+  const ForceField* force;  // with the buoyancy, if there is any
+  FieldView<std::uint8_t> solid;
+};
+
+struct KernelSettings {
+  LatticeModel model;
+  double tau;
+  double thermal_tau;
+  bool forced;
+};
+
+/// Sums over the fluid cells, in lattice units.
+struct Survey {
+  double density;
+  double speed_squared;
+  Point velocity;
+  double diverged;  // the cells in which the flow is no longer slower than sound, or not finite
+};
+
+/// The passes over all cells, compiled for one velocity set and precision.
+class LatticeKernels {
+ public:
+  virtual ~LatticeKernels() = default;
+
+  /// Collides and streams the flow and the heat. Obstacles are not spared: what they compute is
+  /// overwritten before any fluid cell reads it. Local.
+  virtual void collide(const Box& box, Parity now) const = 0;
+
+  /// Sets the force to the acceleration plus `per_kelvin` times the stored temperature's excess
+  /// over `neutral`. Local.
+  virtual void apply_buoyancy(Parity now, Point per_kelvin, double neutral) const = 0;
+
+  [[nodiscard]] virtual Survey survey(Parity now) const = 0;
+
+  /// The companion is the density.
+  virtual Change velocity_change(Parity now, ChangeMeter& meter) const = 0;
+  virtual Change temperature_change(Parity now, ChangeMeter& meter) const = 0;
+};
+
+std::unique_ptr<LatticeKernels> d2q9_kernels(const LatticeFields&, const KernelSettings&);
+std::unique_ptr<LatticeKernels> d3q19_kernels(const LatticeFields&, const KernelSettings&);
+std::unique_ptr<LatticeKernels> d3q27_kernels(const LatticeFields&, const KernelSettings&);
+
+}  // namespace cartwright::detail

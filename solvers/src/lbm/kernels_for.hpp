@@ -1,0 +1,132 @@
+#pragma once
+
+// One source file a velocity set compiles this.
+
+#include <cartwright/grid/reduce.hpp>
+
+#include "cell_kernels.hpp"
+#include "change_meter.hpp"
+#include "cumulant.hpp"
+#include "kernels.hpp"
+
+#include <numbers>
+
+namespace cartwright::detail {
+
+template <class L, class Real>
+class KernelsFor final : public LatticeKernels {
+ public:
+  KernelsFor(const LatticeFields& fields, const KernelSettings& settings)
+      : fields_(fields), settings_(settings) {}
+
+  void collide(const Box& box, Parity now) const override {
+    if (fields_.heat != nullptr) {
+      constexpr double magic = 0.25;  // the most stable
+      for_each_cell_in_rows<Real>(
+          "cartwright::lbm::collide_heat", box,
+          CollideHeat<L, Real>{heat(now), read_flow(now), other_rate(settings_.thermal_tau, magic),
+                               static_cast<Real>(1 / settings_.thermal_tau)});
+    }
+    if (settings_.model.collision == Collision::regularized) {
+      collide_with<Regularized>(box, now);
+    } else if (settings_.model.collision != Collision::cumulant) {
+      collide_with<TwoRates>(box, now);
+    } else if constexpr (std::is_same_v<L, Q27>) {
+      collide_with<Cumulant>(box, now);
+    }
+  }
+
+  void apply_buoyancy(Parity now, Point per_kelvin, double neutral) const override {
+    const auto real = [](double value) { return static_cast<Real>(value); };
+    for_each_cell_in_rows<Real>(
+        "cartwright::lbm::buoyancy", grid().owned(),
+        ApplyBuoyancy<H, Real>{heat(now),
+                               fields_.acceleration->view<Real>(),
+                               fields_.force->view<Real>(),
+                               {real(per_kelvin.x), real(per_kelvin.y), real(per_kelvin.z)},
+                               real(neutral)});
+  }
+
+  [[nodiscard]] Survey survey(Parity now) const override {
+    const auto sums =
+        reduce_cells(op::sum, grid().comm(), grid().owned(), SurveyCell<L, Real>{fluid_state(now)});
+    Survey result{
+        .density = sums[1], .speed_squared = sums[2], .velocity = {}, .diverged = sums[0]};
+    for (int axis = 0; axis < axes_of<L>; ++axis) result.velocity[axis] = sums[3 + axis];
+    return result;
+  }
+
+  Change velocity_change(Parity now, ChangeMeter& meter) const override {
+    return meter.measure<axes_of<L>>(fluid_state(now));
+  }
+
+  Change temperature_change(Parity now, ChangeMeter& meter) const override {
+    join_rings<H>(*fields_.heat, now);
+    return meter.measure<1>(FluidTemperature<H, Real>{heat(now), fields_.solid});
+  }
+
+ private:
+  using H = typename L::ForHeat;
+
+  [[nodiscard]] const Grid& grid() const { return fields_.flow->grid(); }
+  [[nodiscard]] InPlace<H, Real> heat(Parity now) const { return {*fields_.heat, now}; }
+  [[nodiscard]] ReadFlow<L, Real> read_flow(Parity now) const {
+    return {{*fields_.flow, now}, fields_.force->view<Real>()};
+  }
+  [[nodiscard]] FluidState<L, Real> fluid_state(Parity now) const {
+    join_rings<L>(*fields_.flow, now);
+    return {read_flow(now), fields_.solid};
+  }
+
+  template <class Set>
+  void join_rings(const Populations& populations, Parity now) const {
+    const Box owned = grid().owned();
+    for_each_cell("cartwright::lbm::join_rings",
+                  owned.with_range(0, owned.begin.x, owned.begin.x + 1),
+                  JoinRings<Set, Real>{{populations, now}});
+  }
+
+  static Real other_rate(double tau, double magic) {
+    return static_cast<Real>(1 / (0.5 + magic / (tau - 0.5)));
+  }
+
+  [[nodiscard]] Relaxation<Real> rates() const {
+    const LatticeModel& model = settings_.model;
+    const auto rate = static_cast<Real>(1 / settings_.tau);
+    const bool two_rates = model.collision == Collision::trt;
+    return {rate, two_rates ? other_rate(settings_.tau, model.magic) : rate,
+            static_cast<Real>(settings_.tau), static_cast<Real>(two_rates ? model.magic : 0),
+            static_cast<Real>(18 * std::numbers::sqrt2 * model.smagorinsky * model.smagorinsky)};
+  }
+
+  template <class Model>
+  void collide_with(const Box& box, Parity now) const {
+    if (settings_.model.smagorinsky > 0) {
+      collide_flow<Model, Physics::turbulent>(box, now);
+    } else if (settings_.forced) {
+      collide_flow<Model, Physics::forced>(box, now);
+    } else {
+      collide_flow<Model, Physics::plain>(box, now);
+    }
+  }
+
+  template <class Model, Physics With>
+  void collide_flow(const Box& box, Parity now) const {
+    for_each_cell_in_rows<Real>("cartwright::lbm::collide", box,
+                                CollideFlow<L, Real, Model, With>{
+                                    {*fields_.flow, now}, fields_.force->view<Real>(), rates()});
+  }
+
+  LatticeFields fields_;
+  KernelSettings settings_;
+};
+
+template <class L>
+std::unique_ptr<LatticeKernels> kernels_for(const LatticeFields& fields,
+                                            const KernelSettings& settings) {
+  if (settings.model.precision == Precision::float32)
+    return std::make_unique<KernelsFor<L, float>>(fields, settings);
+  return std::make_unique<KernelsFor<L, double>>(fields, settings);
+}
+
+}  // namespace cartwright::detail

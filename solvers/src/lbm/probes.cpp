@@ -1,0 +1,123 @@
+#include <cartwright/error.hpp>
+#include <cartwright/grid/gather.hpp>
+
+#include "formulas.hpp"
+#include "interpolation.hpp"
+#include "state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cartwright {
+namespace {
+
+using detail::FlowState;
+using detail::pressure_quantity;
+using detail::temperature_quantity;
+
+/// The value that a face gives a quantity at `point`, if it does.
+std::optional<double> set_by_face(const FlowState& state, Face face, int quantity, Point point) {
+  const FlowProblem& problem = state.problem;
+  if (quantity == temperature_quantity) {
+    const auto wall = problem.thermal->boundaries.find(face);
+    const auto* fixed = wall == problem.thermal->boundaries.end()
+                            ? nullptr
+                            : std::get_if<WallTemperature>(&wall->second);
+    return fixed != nullptr ? std::optional(fixed->temperature(point, state.time())) : std::nullopt;
+  }
+  const auto ramped = [&](const Expression& value, const Expression& start) {
+    const double rest = problem.is_open(face) ? 1 - state.ramped(state.time()) : 0;
+    return value(point, state.time()) - (rest > 0 ? rest * (value(point) - start(point)) : 0);
+  };
+  const FlowBoundary boundary = problem.boundary(face);
+  if (quantity == pressure_quantity) {
+    const auto* opening = std::get_if<PressureOpening>(&boundary);
+    if (opening == nullptr) return {};
+    return ramped(opening->pressure, problem.initial_pressure.value_or(state.pressure_level));
+  }
+  if (const VectorExpression* velocity = detail::velocity_of(boundary))
+    return ramped((*velocity)[quantity], problem.initial_velocity[quantity]);
+  const bool across_slip_wall =
+      std::holds_alternative<SlipWall>(boundary) && quantity == axis_of(face);
+  return across_slip_wall ? std::optional(0.0) : std::nullopt;
+}
+
+class Sampler {
+ public:
+  explicit Sampler(const FlowState& state) : state_(state), quantities_(all_quantities(state)) {}
+
+  /// Between a face that sets the quantity and the first cells, it goes linearly from one to the
+  /// other.
+  double value(int quantity, Point point) {
+    const Geometry& geometry = state_.grid.geometry();
+    const auto depth = [&](Face face) {
+      return std::abs(point[axis_of(face)] - geometry.coordinate_of(face)) /
+             (geometry.spacing.x / 2);
+    };
+    std::vector<Face> faces = state_.grid.walls();
+    std::ranges::stable_sort(faces, {}, depth);
+    for (const Face face : faces) {
+      const double share = depth(face);
+      if (share > 1 - 1e-6) break;
+      Point other = point;
+      other[axis_of(face)] = geometry.coordinate_of(face);
+      const std::optional<double> on_face = set_by_face(state_, face, quantity, other);
+      if (!on_face) continue;
+      other[axis_of(face)] = geometry.center(
+          axis_of(face), is_upper(face) ? state_.grid.domain().end[axis_of(face)] - 1 : 0);
+      return std::lerp(*on_face, value(quantity, other), share);
+    }
+    return between_cells(quantity, point);
+  }
+
+  const detail::Interpolation& interpolation(Point point) {
+    if (point != last_point_) last_ = detail::interpolation_at(state_.solid, point);
+    last_point_ = point;
+    return last_;
+  }
+
+ private:
+  double between_cells(int quantity, Point point) {
+    const detail::Interpolation& around = interpolation(point);
+    const double level = quantity == pressure_quantity      ? state_.pressure_level
+                         : quantity == temperature_quantity ? state_.temperature_level
+                                                            : 0;
+    const std::vector<double> values = gather(quantities_, around.cells, quantity);
+    double sum = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) sum += around.weights[i] * (values[i] - level);
+    return level + sum;
+  }
+
+  const FlowState& state_;
+  DerivedField<double> quantities_;
+  std::optional<Point> last_point_;
+  detail::Interpolation last_;
+};
+
+}  // namespace
+
+FlowSample FlowSolver::sample(Point point) const {
+  const FlowState& state = *state_;
+  if (!state.grid.geometry().contains(point)) {
+    throw InputError(
+        fmt::format("the point ({}, {}, {}) is outside the grid", point.x, point.y, point.z));
+  }
+  Sampler sampler(state);
+  const auto obstacle = std::ranges::find_if(state.problem.obstacles, [&](const Obstacle& each) {
+    return GridShape(each.shape, state.grid).contains(point);
+  });
+  const bool on_obstacle = obstacle != state.problem.obstacles.end();
+  FlowSample result{.is_buried = sampler.interpolation(point).cells.empty(),
+                    .pressure = sampler.value(pressure_quantity, point)};
+  for (int axis = 0; axis < state.grid.dimension() && !on_obstacle; ++axis)
+    result.velocity[axis] = sampler.value(axis, point);
+  if (state.heat) {
+    result.temperature = on_obstacle && obstacle->temperature
+                             ? (*obstacle->temperature)(point, state.time())
+                             : sampler.value(temperature_quantity, point);
+  }
+  return result;
+}
+
+}  // namespace cartwright

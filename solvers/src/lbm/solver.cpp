@@ -1,0 +1,227 @@
+#include <cartwright/solvers/lbm.hpp>
+
+#include "initial_state.hpp"
+#include "state.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+
+namespace cartwright {
+namespace detail {
+namespace {
+
+constexpr std::int64_t steps_between_overflow_checks = 10;
+constexpr std::int64_t steps_between_surveys = 100;
+constexpr std::int64_t cells_between_progress = 1 << 17;
+
+Stencil heat_lattice(const Grid& grid) {
+  return grid.dimension() == 2 ? Stencil(D2Q5) : Stencil(D3Q7);
+}
+
+bool is_buoyant(const FlowProblem& problem) {
+  return problem.thermal && problem.thermal->expansion != 0 && problem.thermal->gravity != Point{};
+}
+
+bool has_images(const FlowProblem& problem) {
+  return std::ranges::any_of(problem.boundaries, [](const auto& entry) {
+    return std::holds_alternative<SlipWall>(entry.second) ||
+           std::holds_alternative<PressureOpening>(entry.second);
+  });
+}
+
+std::vector<Box> slabs_of(const Box& box, int axis) {
+  std::vector<Box> slabs;
+  if (box.empty()) return slabs;
+  const auto layers = static_cast<int>(1 + cells_between_progress * box.extent(axis) / box.size());
+  for (int low = box.begin[axis]; low < box.end[axis]; low += layers)
+    slabs.push_back(box.with_range(axis, low, std::min(low + layers, box.end[axis])));
+  return slabs;
+}
+
+std::unique_ptr<LatticeKernels> make_kernels(const FlowState& state) {
+  const KernelSettings settings{
+      state.problem.lattice, state.units.tau, state.units.thermal_tau.value_or(1),
+      is_buoyant(state.problem) ||
+          !std::ranges::all_of(state.problem.acceleration, &Expression::is_zero)};
+  const int directions = state.grid.stencil().size();
+  return (directions == 9    ? d2q9_kernels
+          : directions == 19 ? d3q19_kernels
+                             : d3q27_kernels)(state.fields(), settings);
+}
+
+void find_boundaries(FlowState& state) {
+  const ObstacleMap obstacles(state.grid, state.problem.obstacles);
+  obstacles.copy_to(state.solid);
+  state.fluid_cells = static_cast<double>(obstacles.fluid_cells());
+  state.grid.comm().fail_together([&] {
+    state.boundaries.emplace(state.flow,
+                             find_flow_links(state.flow, state.problem, state.units,
+                                             state.pressure_level, obstacles, state.values),
+                             state.values);
+    if (!state.heat) return;
+    state.heat_boundaries.emplace(*state.heat, state.problem, state.units, state.temperature_level,
+                                  obstacles, state.values);
+  });
+  state.values.finish();
+}
+
+/// Between the hottest and the coldest boundary or, if they are alike, the initial temperature.
+double find_temperature_difference(const FlowState& state) {
+  const Communicator& comm = state.grid.comm();
+  const double coldest = comm.allreduce(state.heat_boundaries->coldest(), op::min);
+  const double hottest = comm.allreduce(state.heat_boundaries->hottest(), op::max);
+  return state.problem.reference.temperature_difference.value_or(
+      hottest > coldest    ? hottest - coldest
+      : hottest == coldest ? std::abs(hottest - state.temperature_level)
+                           : 0);
+}
+
+}  // namespace
+
+FlowState::FlowState(const Grid& on, FlowProblem given)
+    : grid(on),
+      problem(std::move(given)),
+      units(grid, problem),
+      solid("solid", grid, {.ghost_depth = 0}),
+      flow("populations", grid, grid.stencil(), problem.lattice.precision, has_images(problem)),
+      acceleration(grid, problem, units),
+      values(grid.dimension()) {
+  const Precision precision = problem.lattice.precision;
+  if (problem.thermal) heat.emplace("heat_populations", grid, heat_lattice(grid), precision, false);
+  if (is_buoyant(problem)) buoyant_force.emplace(grid, precision, /*uniform=*/false);
+  kernels = make_kernels(*this);
+  shell = boxes_around(grid.owned(), flow.core());
+  core = grid.comm().size() == 1 ? std::vector{flow.core()}
+                                 : slabs_of(flow.core(), grid.dimension() - 1);
+
+  const InitialState initial(grid, problem, units);
+  pressure_level = initial.pressure_level();
+  temperature_level = initial.temperature_level();
+  find_boundaries(*this);
+  if (heat) temperature_difference = find_temperature_difference(*this);
+  initial_speed = initial.highest_speed(solid.view());
+  units.check_speed(initial_speed, "initial.velocity");
+  check_faces_at(*this, 0);
+
+  values.update(0, ramped(0));
+  initial.emit_equilibrium(fields());
+  stream(parity(), [](const Box& /*cells*/) {});
+  initial.settle_heat(fields());
+  update_force();
+  initial.settle_flow(fields());
+}
+
+LatticeFields FlowState::fields() const {
+  return {&flow, heat ? &*heat : nullptr, &acceleration.field(),
+          buoyant_force ? &*buoyant_force : &acceleration.field(), solid.view()};
+}
+
+double FlowState::ramped(double when) const {
+  if (when >= units.ramp) return 1;
+  const double angle = 2 * std::numbers::pi * when / units.ramp;
+  return (angle - std::sin(angle)) / (2 * std::numbers::pi);
+}
+
+template <class Collide>
+void FlowState::stream(Parity reached, const Collide& collide) const {
+  for (const Box& box : shell) collide(box);
+  boundaries->emit_images(FlowBoundaries::Part::shell, reached);
+  Exchange flow_exchange = flow.start_exchange(reached);
+  std::optional<Exchange> heat_exchange;
+  if (heat) heat_exchange.emplace(heat->start_exchange(reached));
+  for (const Box& box : core) {
+    collide(box);
+    flow_exchange.test();
+    if (heat_exchange) heat_exchange->test();
+  }
+  boundaries->emit_images(FlowBoundaries::Part::core, reached);
+  flow_exchange.wait();
+  boundaries->bounce_back(reached);
+  if (!heat_exchange) return;
+  heat_exchange->wait();
+  heat_boundaries->apply(reached);
+}
+
+void FlowState::update_force() {
+  if (!buoyant_force) return;
+  const Thermal& thermal = *problem.thermal;
+  Point per_kelvin;
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    per_kelvin[axis] =
+        -thermal.gravity[axis] * thermal.expansion * units.time_step / units.velocity;
+  kernels->apply_buoyancy(
+      parity(), per_kelvin,
+      thermal.reference_temperature.value_or(temperature_level) - temperature_level);
+}
+
+void FlowState::step() {
+  // The populations meet the faces halfway through the step.
+  const double halfway = (static_cast<double>(steps) + 0.5) * units.time_step;
+  values.update(halfway, ramped(halfway));
+  stream(parity_after(steps + 1), [&](const Box& box) { kernels->collide(box, parity()); });
+  acceleration.update(++steps);
+  update_force();
+  if (steps % steps_between_surveys == 0) {
+    survey();
+  } else if (steps % steps_between_overflow_checks == 0) {
+    check_for_overflow();
+  }
+}
+
+}  // namespace detail
+
+FlowSolver::FlowSolver(const Grid& grid, FlowProblem problem)
+    : state_(std::make_unique<detail::FlowState>(grid, std::move(problem))) {}
+FlowSolver::FlowSolver(FlowSolver&&) noexcept = default;
+FlowSolver& FlowSolver::operator=(FlowSolver&&) noexcept = default;
+FlowSolver::~FlowSolver() = default;
+
+double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem,
+                                  bool measures_change) {
+  using detail::Populations;
+  const Precision precision = problem.lattice.precision;
+  double bytes = Populations::bytes_per_rank(grid, grid.stencil().size(), precision) +
+                 Field<std::uint8_t>::bytes_per_rank(grid, {.ghost_depth = 0}) +
+                 detail::Acceleration::bytes_per_rank(grid, problem) +
+                 detail::ForceField::bytes_per_rank(grid, precision, !detail::is_buoyant(problem));
+  if (problem.thermal)
+    bytes += Populations::bytes_per_rank(grid, detail::heat_lattice(grid).size(), precision);
+  if (measures_change)
+    bytes +=
+        detail::ChangeMeter::bytes_per_rank(grid, grid.dimension() + (problem.thermal ? 1 : 0));
+  return bytes;
+}
+
+const LatticeUnits& FlowSolver::units() const { return state_->units; }
+std::int64_t FlowSolver::steps_taken() const { return state_->steps; }
+double FlowSolver::time() const { return state_->time(); }
+const Field<std::uint8_t>& FlowSolver::solid() const { return state_->solid; }
+
+void FlowSolver::advance(std::int64_t steps) {
+  for (std::int64_t i = 0; i < steps; ++i) state_->step();
+}
+
+double FlowSolver::measure_change() {
+  detail::FlowState& state = *state_;
+  state.survey();
+  const double rounding = 2 * detail::in_precision(state.flow.precision(), []<class Real>(Real) {
+                            return double{std::numeric_limits<Real>::epsilon()};
+                          });
+  const auto relative = [&](const detail::Change& change, double& strongest) {
+    strongest = std::max(strongest, change.value + change.companion);
+    return change.difference <= rounding * strongest
+               ? 0
+               : change.difference / std::max(change.value, change.difference);
+  };
+  if (!state.velocity_meter) state.velocity_meter.emplace(state.grid, state.grid.dimension());
+  const double flow = relative(
+      state.kernels->velocity_change(state.parity(), *state.velocity_meter), state.strongest_flow);
+  if (!state.heat) return flow;
+  if (!state.temperature_meter) state.temperature_meter.emplace(state.grid, 1);
+  return std::max(
+      flow, relative(state.kernels->temperature_change(state.parity(), *state.temperature_meter),
+                     state.strongest_heat));
+}
+
+}  // namespace cartwright

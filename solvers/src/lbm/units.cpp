@@ -1,0 +1,221 @@
+#include <cartwright/solvers/lattice_units.hpp>
+
+#include <cartwright/error.hpp>
+
+#include "formulas.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cartwright {
+namespace {
+
+constexpr double rounding = 1e-9;
+constexpr double advised_velocity = 0.1;
+
+// A ramp shaped like a Hann window's integral has no part at the period of the slowest wave, nor at
+// its overtones, if it lasts a whole number of periods from two on.
+constexpr double periods_of_ramp = 3;
+
+void check_positive(std::optional<double> value, const std::string& setting) {
+  if (!value || (*value >= 1e-100 && *value <= 1e100)) return;
+  throw InputError(
+      fmt::format("{} must be positive, from 1e-100 to 1e100, not {}", setting, *value), setting);
+}
+
+void check_lattice(const Grid& grid, const LatticeModel& lattice) {
+  const std::string& name = grid.stencil().name();
+  if (name != "D2Q9" && name != "D3Q19" && name != "D3Q27") {
+    throw InputError(fmt::format("flow needs the stencil D2Q9, D3Q19 or D3Q27, not {}", name),
+                     "lattice.stencil");
+  }
+  if (lattice.collision == Collision::cumulant && name != "D3Q27") {
+    throw InputError(fmt::format("the cumulant collision needs the stencil D3Q27; on {} use "
+                                 "regularized",
+                                 name),
+                     "lattice.collision");
+  }
+  if (lattice.tau && !(*lattice.tau > 0.5)) {
+    throw InputError(fmt::format("tau must be above 0.5, where the viscosity is zero, and is {}; "
+                                 "values from 0.55 to 1 work well",
+                                 *lattice.tau),
+                     "lattice.tau");
+  }
+  if (!(lattice.smagorinsky >= 0 && lattice.smagorinsky <= 1)) {
+    throw InputError(
+        fmt::format("Smagorinsky's constant lies from 0 to 1, usually from 0.1 to 0.2, "
+                    "not at {}",
+                    lattice.smagorinsky),
+        "lattice.smagorinsky");
+  }
+  check_positive(lattice.tau, "lattice.tau");
+  check_positive(lattice.velocity, "lattice.velocity");
+  check_positive(lattice.magic, "lattice.magic");
+}
+
+/// Cell counts that make cubes of about the present size along x, with sizes to match if need be.
+std::string setting_for_cubes(const Geometry& geometry) {
+  const auto axes = static_cast<std::size_t>(geometry.dimension);
+  std::vector<double> cells(axes);
+  std::vector<double> sizes(axes);
+  const auto fits = [&](double spacing) {
+    bool all = true;
+    for (int axis = 0; axis < geometry.dimension; ++axis) {
+      cells[axis] = std::max(1.0, std::round(geometry.size[axis] / spacing));
+      sizes[axis] = cells[axis] * spacing;
+      all = all && std::abs(sizes[axis] / geometry.size[axis] - 1) < rounding;
+    }
+    return all;
+  };
+  const auto present = static_cast<int>(std::lround(geometry.size.x / geometry.spacing.x));
+  for (int change = 0; change <= std::min(present / 2, 1000); ++change) {
+    if (fits(geometry.size.x / (present + change)) || fits(geometry.size.x / (present - change)))
+      return fmt::format("set domain.cells to [{:.0f}]", fmt::join(cells, ", "));
+  }
+  fits(geometry.spacing.x);
+  return fmt::format("set domain.cells to [{:.0f}] and domain.size to [{:.9g}]",
+                     fmt::join(cells, ", "), fmt::join(sizes, ", "));
+}
+
+void check_cubes(const Geometry& geometry) {
+  std::vector<double> spacings(geometry.dimension);
+  for (int axis = 0; axis < geometry.dimension; ++axis) spacings[axis] = geometry.spacing[axis];
+  const auto [least, most] = std::ranges::minmax(spacings);
+  if (most / least - 1 < 1e-5) return;  // sizes such as 2 pi are typed with a few digits
+  throw InputError(fmt::format("the cells must be cubes, and these measure {:g} m; {}",
+                               fmt::join(spacings, " x "), setting_for_cubes(geometry)),
+                   "cells");
+}
+
+void check_faces(const Grid& grid, const FlowProblem& problem) {
+  const auto check_exists = [&](Face face, const std::string& setting) {
+    if (std::ranges::count(grid.walls(), face) > 0) return;
+    throw InputError(
+        fmt::format("the grid has no face {}: it is periodic there, or lacks that axis",
+                    name_of(face)),
+        setting);
+  };
+  for (const auto& [face, boundary] : problem.boundaries) {
+    const std::string setting = fmt::format("boundaries.{}", name_of(face));
+    check_exists(face, setting);
+    const auto* wall = std::get_if<NoSlipWall>(&boundary);
+    if (wall == nullptr || wall->velocity[axis_of(face)].is_zero()) continue;
+    throw InputError(fmt::format("the wall {} can only move along itself, so its velocity along {} "
+                                 "must be 0; for flow through the face write {{velocity: [...]}}",
+                                 name_of(face), "xyz"[axis_of(face)]),
+                     setting);
+  }
+  if (!problem.thermal) return;
+  for (const auto& [face, wall] : problem.thermal->boundaries) {
+    const std::string setting = fmt::format("thermal.boundaries.{}", name_of(face));
+    check_exists(face, setting);
+    const auto* flux = std::get_if<WallFlux>(&wall);
+    if (!problem.is_open(face) || std::holds_alternative<WallTemperature>(wall) ||
+        (flux != nullptr && flux->flux.is_zero()))
+      continue;
+    throw InputError(
+        fmt::format("fluid crosses {}, so it takes a temperature, or a flux of 0 to let "
+                    "heat pass with the flow",
+                    name_of(face)),
+        setting);
+  }
+}
+
+void check_problem(const Grid& grid, const FlowProblem& problem) {
+  check_lattice(grid, problem.lattice);
+  check_cubes(grid.geometry());
+  check_faces(grid, problem);
+  check_positive(problem.fluid.density, "fluid.density");
+  check_positive(problem.fluid.viscosity, "fluid.viscosity");
+  check_positive(problem.reference.velocity, "reference.velocity");
+  check_positive(problem.reference.length, "reference.length");
+  check_positive(problem.reference.area, "reference.area");
+  check_positive(problem.reference.temperature_difference, "reference.temperature_difference");
+  if (!problem.reference.velocity && !problem.lattice.tau) {
+    throw InputError(
+        "the time step needs reference.velocity, a typical speed of the flow, or else "
+        "lattice.tau",
+        "reference");
+  }
+  if (problem.ramp && !(*problem.ramp >= 0 && std::isfinite(*problem.ramp))) {
+    throw InputError(fmt::format("the ramp lasts 0 s or more, not {}", *problem.ramp), "time.ramp");
+  }
+  if (problem.obstacles.size() > FlowProblem::max_obstacles) {
+    throw InputError(fmt::format("{} obstacles are more than {}; join them in an STL or voxel file",
+                                 problem.obstacles.size(), FlowProblem::max_obstacles),
+                     "obstacles");
+  }
+  if (problem.thermal) {
+    check_positive(problem.thermal->diffusivity, "thermal.diffusivity");
+    check_positive(problem.thermal->heat_capacity, "thermal.heat_capacity");
+  }
+  for (const Obstacle& obstacle : problem.obstacles) {
+    if (problem.thermal || !obstacle.temperature) continue;
+    throw InputError("an obstacle's temperature needs the section thermal; add it or take this out",
+                     fmt::format("obstacles.{}.temperature", obstacle.name));
+  }
+}
+
+/// Two digits, rounded down so that the advice keeps within its limit.
+double rounded_down(double value) {
+  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 1);
+  return std::floor(value / unit + rounding) * unit;
+}
+
+}  // namespace
+
+LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
+    : spacing(grid.geometry().spacing.x), follows_tau_(problem.lattice.tau.has_value()) {
+  check_problem(grid, problem);
+  const double viscosity = problem.fluid.viscosity;
+  const FlowReference& reference = problem.reference;
+  time_step = follows_tau_ ? (*problem.lattice.tau - 0.5) / 3 * spacing * spacing / viscosity
+                           : problem.lattice.velocity * spacing / *reference.velocity;
+  velocity = spacing / time_step;
+  pressure = problem.fluid.density * velocity * velocity / 3;
+  tau = problem.lattice.tau.value_or(0.5 + 3 * viscosity / (velocity * spacing));
+  if (reference.velocity) {
+    reference_velocity = *reference.velocity / velocity;
+    if (reference.length) reynolds = *reference.velocity * *reference.length / viscosity;
+    check_speed(*reference.velocity, follows_tau_ ? "lattice.tau" : "lattice.velocity");
+  }
+  if (!(tau > 0.5 && std::isnormal(tau) && std::isnormal(pressure))) {
+    throw InputError(fmt::format("this viscosity gives tau = {:g}, which must be above 0.5 and "
+                                 "finite; {:.2g} m^2/s would give 0.55",
+                                 tau, 0.05 / 3 * velocity * spacing),
+                     "fluid.viscosity");
+  }
+  if (problem.thermal) {
+    const double inverse_sound_square = grid.dimension() == 2 ? 3 : 4;  // of D2Q5 and D3Q7
+    thermal_tau = 0.5 + inverse_sound_square * problem.thermal->diffusivity / (velocity * spacing);
+  }
+  for (const Face face : grid.walls()) {
+    if (!problem.is_open(face)) continue;
+    // The slowest wave has a quarter of its length between an inlet and an outlet.
+    const double period = 4 * grid.domain().end[axis_of(face)] / sound_speed * time_step;
+    ramp = problem.ramp.value_or(std::max(ramp, periods_of_ramp * period));
+  }
+}
+
+std::string LatticeUnits::setting_for(double factor) const {
+  return follows_tau_
+             ? fmt::format("set lattice.tau to {:.12g}", 0.5 + rounded_down((tau - 0.5) * factor))
+             : fmt::format("set lattice.velocity to {:.2g}",
+                           rounded_down(*reference_velocity * factor));
+}
+
+void LatticeUnits::check_speed(double speed, const std::string& setting) const {
+  const double on_lattice = speed / velocity;
+  if (on_lattice <= highest_velocity * (1 + rounding)) return;
+  throw InputError(
+      fmt::format("{:.3g} m/s is a lattice velocity of {:.3g} (Mach {:.2g}), and the method fails "
+                  "above {}; {}",
+                  speed, on_lattice, on_lattice / sound_speed, highest_velocity,
+                  setting_for(advised_velocity / on_lattice)),
+      setting);
+}
+
+}  // namespace cartwright
