@@ -5,7 +5,9 @@
 
 #include "lattices.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace cartwright::detail {
 
@@ -60,32 +62,49 @@ class ChangeMeter {
   /// `values_at(Cell)` gives `Count` components, and a companion that is only summed. Collective.
   template <int Count, class Function>
   Change measure(const Function& values_at) {
-    const Grid& grid = kept_.grid();
-    const auto sums =
-        reduce_cells(op::sum, grid.comm(), grid.owned(),
-                     CompareAndKeep<Count, Function>{values_at, kept_.view(), in_use_, next_});
-    const auto mean = [&](int i) {
-      return std::sqrt(sums[i] / static_cast<double>(grid.domain().size()));
-    };
-    in_use_ = next_;
+    Change change = compare_and_keep<Count>(values_at);
+    // A change that has outgrown the modulus may have wrapped around, so its size is unknown.
+    const double at_least = std::abs(change.value - std::exchange(last_value_, change.value));
+    if (std::max(change.difference, at_least) > before_.value * growth / headroom)
+      change.difference = std::max({change.difference, at_least, change.value});
     // At most a hundredfold finer each time, so that one quiet spell hides no later change.
-    const double wanted =
-        std::max(headroom * mean(0), std::min(headroom * mean(1), in_use_.value / 100));
+    const double wanted = std::max({headroom * change.difference, finest * change.value,
+                                    std::min(headroom * change.value, now_.value / 100)});
+    before_ = now_;
     if (std::isnormal(wanted)) {
       const int exponent = std::clamp(std::ilogb(wanted), -100, 100);
-      next_ = {std::ldexp(1.0, exponent), std::ldexp(1.0, -exponent)};
+      now_ = {std::ldexp(1.0, exponent), std::ldexp(1.0, -exponent)};
     }
-    return {mean(0), mean(1), mean(2)};
+    if (now_.value > growth * before_.value) {  // what was just kept is too fine for next time
+      compare_and_keep<Count>(values_at);
+      before_ = now_;
+    }
+    return change;
   }
 
  private:
-  static constexpr double headroom = 1 << 16;
+  static constexpr double headroom = 0x1p16;
+  static constexpr double growth = 0x1p6;
+  static constexpr double finest = 0x1p-29;  // a float of the remainder then ends with the double
+
+  template <int Count, class Function>
+  Change compare_and_keep(const Function& values_at) {
+    const Grid& grid = kept_.grid();
+    const auto sums =
+        reduce_cells(op::sum, grid.comm(), grid.owned(),
+                     CompareAndKeep<Count, Function>{values_at, kept_.view(), before_, now_});
+    const auto mean = [&](int i) {
+      return std::sqrt(sums[i] / static_cast<double>(grid.domain().size()));
+    };
+    return {mean(0), mean(1), mean(2)};
+  }
 
   static FieldSpec spec(int components) { return {.components = components, .ghost_depth = 0}; }
 
   Field<float> kept_;
-  Modulus in_use_;
-  Modulus next_;
+  Modulus before_;
+  Modulus now_;
+  double last_value_ = 0;
 };
 
 }  // namespace cartwright::detail

@@ -43,6 +43,16 @@ std::optional<double> set_by_face(const FlowState& state, Face face, int quantit
   return across_slip_wall ? std::optional(0.0) : std::nullopt;
 }
 
+/// A point that is typed to lie on a surface may miss it by rounding.
+bool touches(const GridShape& shape, Point point, const Geometry& geometry) {
+  for (int i = 0; i < 2 * geometry.dimension; ++i) {
+    Point beside = point;
+    beside[i / 2] += (i % 2 == 0 ? 1e-4 : -1e-4) * geometry.spacing.x;
+    if (shape.contains(beside)) return true;
+  }
+  return false;
+}
+
 class Sampler {
  public:
   explicit Sampler(const FlowState& state) : state_(state), quantities_(all_quantities(state)) {}
@@ -105,7 +115,7 @@ FlowSample FlowSolver::sample(Point point) const {
   }
   Sampler sampler(state);
   const auto obstacle = std::ranges::find_if(state.problem.obstacles, [&](const Obstacle& each) {
-    return GridShape(each.shape, state.grid).contains(point);
+    return touches(GridShape(each.shape, state.grid), point, state.grid.geometry());
   });
   const bool on_obstacle = obstacle != state.problem.obstacles.end();
   FlowSample result{.is_buried = sampler.interpolation(point).cells.empty(),
