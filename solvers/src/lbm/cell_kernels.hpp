@@ -7,6 +7,7 @@
 #include "body_force.hpp"
 #include "collisions.hpp"
 #include "populations.hpp"
+#include "row_walls.hpp"
 
 namespace cartwright::detail {
 
@@ -83,6 +84,7 @@ template <class L, class Real, class Collision, Physics With>
 struct CollideFlow : InPlace<L, Real> {
   ForceView<Real> force;
   Relaxation<Real> rates;
+  RowWalls<L, Real> walls;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
     constexpr bool forced = With != Physics::plain;
@@ -98,6 +100,14 @@ struct CollideFlow : InPlace<L, Real> {
       Collision::template collide<forced>(f, moments, push, rates);
     }
     this->store(cell, f);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
+    InPlace<L, Real>::begin_row(first);
+    walls.prefetch_row(first);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const {
+    InPlace<L, Real>::end_row(first);
+    walls(first);
   }
 };
 

@@ -7,6 +7,11 @@
 namespace cartwright::detail {
 namespace {
 
+bool rests(const FlowBoundary& boundary) {
+  const VectorExpression* velocity = velocity_of(boundary);
+  return velocity != nullptr && std::ranges::all_of(*velocity, &Expression::is_zero);
+}
+
 class LinkFinder {
  public:
   LinkFinder(const Populations& flow, const FlowProblem& problem, const LatticeUnits& units,
@@ -24,8 +29,7 @@ class LinkFinder {
     for (const Face face : grid_.walls()) {
       is_walled_[axis_of(face)] = true;
       Side& side = sides_[static_cast<int>(face)] = {problem.boundary(face), problem.is_open(face)};
-      const VectorExpression* velocity = velocity_of(side.boundary);
-      side.moves = velocity != nullptr && !std::ranges::all_of(*velocity, &Expression::is_zero);
+      side.moves = velocity_of(side.boundary) != nullptr && !rests(side.boundary);
     }
   }
 
@@ -104,7 +108,8 @@ class LinkFinder {
     const Link link = addresses_.link(cell, direction);
     if (std::ranges::none_of(sides,
                              [](const Side* side) { return side != nullptr && side->moves; })) {
-      links_.walls.push_back(link);
+      const bool at_row_end = velocity_on(sides[0]) != nullptr && core_.contains(cell);
+      if (!at_row_end) links_.walls.push_back(link);
       return;
     }
     const Cell step = addresses_.velocities[direction];
@@ -198,6 +203,11 @@ class LinkFinder {
 };
 
 }  // namespace
+
+std::array<bool, 2> rests_across_x(const Grid& grid, const FlowProblem& problem) {
+  if (grid.is_periodic(0)) return {};
+  return {rests(problem.boundary(Face::x_min)), rests(problem.boundary(Face::x_max))};
+}
 
 FlowLinks find_flow_links(const Populations& flow, const FlowProblem& problem,
                           const LatticeUnits& units, double level, const ObstacleMap& obstacles,

@@ -62,6 +62,10 @@ struct FlowLinks {
   std::vector<ImageCell> core_images;
 };
 
+/// Whether x_min and x_max are walls at rest. The kernels serve those themselves, so in the core
+/// their links are not listed.
+std::array<bool, 2> rests_across_x(const Grid& grid, const FlowProblem& problem);
+
 /// `level` is the pressure at density 1. Local; it throws where a formula is not finite.
 FlowLinks find_flow_links(const Populations& flow, const FlowProblem& problem,
                           const LatticeUnits& units, double level, const ObstacleMap& obstacles,

@@ -3,6 +3,7 @@
 #include "body_force.hpp"
 #include "populations.hpp"
 
+#include <array>
 #include <memory>
 
 namespace cartwright::detail {
@@ -24,6 +25,7 @@ struct KernelSettings {
   double tau;
   double thermal_tau;
   bool forced;
+  std::array<bool, 2> rests_across_x;  // whether x_min and x_max are walls at rest
 };
 
 /// Sums over the fluid cells, in lattice units.
@@ -42,6 +44,9 @@ class LatticeKernels {
   /// Collides and streams the flow and the heat. Obstacles are not spared: what they compute is
   /// overwritten before any fluid cell reads it. Local.
   virtual void collide(const Box& box, Parity now) const = 0;
+
+  /// What `collide` does at walls at rest across x, without the collision. Local.
+  virtual void bounce_at_row_ends(const Box& box, Parity now) const = 0;
 
   /// Sets the force to the acceleration plus `per_kelvin` times the stored temperature's excess
   /// over `neutral`. Local.

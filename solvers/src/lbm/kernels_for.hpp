@@ -36,6 +36,10 @@ class KernelsFor final : public LatticeKernels {
     }
   }
 
+  void bounce_at_row_ends(const Box& box, Parity now) const override {
+    for_each_cell("cartwright::lbm::row_walls", first_cells(box), row_walls(box, now));
+  }
+
   void apply_buoyancy(Parity now, Point per_kelvin, double neutral) const override {
     const auto real = [](double value) { return static_cast<Real>(value); };
     for_each_cell_in_rows<Real>(
@@ -78,11 +82,17 @@ class KernelsFor final : public LatticeKernels {
     return {read_flow(now), fields_.solid};
   }
 
+  [[nodiscard]] RowWalls<L, Real> row_walls(const Box& box, Parity now) const {
+    return {*fields_.flow, settings_.rests_across_x, box, now};
+  }
+
+  static Box first_cells(const Box& rows) {
+    return rows.empty() ? rows : rows.with_range(0, rows.begin.x, rows.begin.x + 1);
+  }
+
   template <class Set>
   void join_rings(const Populations& populations, Parity now) const {
-    const Box owned = grid().owned();
-    for_each_cell("cartwright::lbm::join_rings",
-                  owned.with_range(0, owned.begin.x, owned.begin.x + 1),
+    for_each_cell("cartwright::lbm::join_rings", first_cells(grid().owned()),
                   JoinRings<Set, Real>{{populations, now}});
   }
 
@@ -112,9 +122,10 @@ class KernelsFor final : public LatticeKernels {
 
   template <class Model, Physics With>
   void collide_flow(const Box& box, Parity now) const {
-    for_each_cell_in_rows<Real>("cartwright::lbm::collide", box,
-                                CollideFlow<L, Real, Model, With>{
-                                    {*fields_.flow, now}, fields_.force->view<Real>(), rates()});
+    for_each_cell_in_rows<Real>(
+        "cartwright::lbm::collide", box,
+        CollideFlow<L, Real, Model, With>{
+            {*fields_.flow, now}, fields_.force->view<Real>(), rates(), row_walls(box, now)});
   }
 
   LatticeFields fields_;

@@ -43,7 +43,8 @@ std::unique_ptr<LatticeKernels> make_kernels(const FlowState& state) {
   const KernelSettings settings{
       state.problem.lattice, state.units.tau, state.units.thermal_tau.value_or(1),
       is_buoyant(state.problem) ||
-          !std::ranges::all_of(state.problem.acceleration, &Expression::is_zero)};
+          !std::ranges::all_of(state.problem.acceleration, &Expression::is_zero),
+      rests_across_x(state.grid, state.problem)};
   const int directions = state.grid.stencil().size();
   return (directions == 9    ? d2q9_kernels
           : directions == 19 ? d3q19_kernels
@@ -106,7 +107,7 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
 
   values.update(0, ramped(0));
   initial.emit_equilibrium(fields());
-  stream(parity(), [](const Box& /*cells*/) {});
+  stream(parity(), [&](const Box& box) { kernels->bounce_at_row_ends(box, Parity::even); });
   initial.settle_heat(fields());
   update_force();
   initial.settle_flow(fields());
