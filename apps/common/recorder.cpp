@@ -72,13 +72,14 @@ void Recorder::add_snapshot(const Moment& moment, const std::vector<FieldSource>
 }
 
 void Recorder::abandon(const Error& failure) {
-  if (!folder_.is_claimed()) return;
+  const bool is_bad_input = dynamic_cast<const InputError*>(&failure) != nullptr;
+  if (!folder_.is_claimed() && (is_bad_input || folder_.held_results())) return;
   series_.reset();
   try {
     flush_history();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
   }
-  if (dynamic_cast<const InputError*>(&failure) != nullptr) folder_.roll_back();
+  if (is_bad_input) folder_.roll_back();
 }
 
 void Recorder::finish(Summary summary, const Console& console) {

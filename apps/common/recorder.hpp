@@ -48,7 +48,8 @@ class Recorder {
   /// The summary comes last, so that it marks a finished run.
   void finish(Summary summary, const Console& console);
 
-  /// After bad input, an earlier run's results come back. After any other failure this run's stay.
+  /// After bad input, an earlier run's results come back. After any other failure this run's
+  /// stay, unless it has written nothing yet and would replace an earlier one's.
   void abandon(const Error& failure);
 
  private:

@@ -60,12 +60,14 @@ void on_first_rank(const Communicator& comm, const std::function<void()>& work) 
 RunFolder::RunFolder(Communicator comm, fs::path path, bool overwrite)
     : comm_(std::move(comm)), path_(std::move(path)) {
   on_first_rank(comm_, [&] {
-    if (overwrite || results_in(path_).empty()) return;
+    held_results_ = !results_in(path_).empty();
+    if (overwrite || !held_results_) return;
     throw InputError(
         fmt::format("the folder '{}' holds the results of a run; add --overwrite to "
                     "replace them, or choose another folder with --output",
                     path_.string()));
   });
+  comm_.bcast(held_results_);
 }
 
 void RunFolder::check(bool writes_fields) const {

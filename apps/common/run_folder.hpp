@@ -21,6 +21,7 @@ class RunFolder {
 
   /// Sets an earlier run's files aside, the first time.
   void claim();
+  [[nodiscard]] bool held_results() const { return held_results_; }
   [[nodiscard]] bool is_claimed() const { return claimed_; }
 
   /// Deletes the earlier run's files.
@@ -34,6 +35,7 @@ class RunFolder {
  private:
   Communicator comm_;
   std::filesystem::path path_;
+  bool held_results_ = false;
   bool claimed_ = false;
 };
 

@@ -1,7 +1,8 @@
 # The programs are tested from outside, as users run them. Debian's Python has h5py and ParaView.
 find_program(CARTWRIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-set(suites bad_input bench comm_examples docs examples heat_results map output_files same_bits
+set(suites bad_input bench comm_examples docs examples flow_bad_input flow_heat flow_results
+           flow_same_bits flow_validation heat_results map output_files same_bits shapes
            typed_input viewers)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize") # a user's program would need the same flags
   list(APPEND suites package preload)
@@ -11,7 +12,7 @@ foreach(suite IN LISTS suites)
   add_test(NAME apps.${suite}
            COMMAND ${CARTWRIGHT_PYTHON} -B -m pytest -q -p no:cacheprovider test_${suite}.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set(environment ${cartwright_test_environment}
+  set(environment ${cartwright_test_environment} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/validation
       CARTWRIGHT_BUILD=${PROJECT_BINARY_DIR} MPIEXEC=${MPIEXEC_EXECUTABLE})
   set_tests_properties(apps.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
 endforeach()

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import h5py
@@ -32,6 +33,37 @@ probes:
   corner: [2.3, 2.9, -3]
 """
 
+# Every kind of face and of edge, heat, forces, and bodies across the middle and a periodic face.
+DUCT = """\
+domain: {size: [3.7, 1.4, 1.1], cells: [37, 14, 11], origin: [-1, 0, 2], periodic: [z]}
+lattice: {stencil: D3Q19, velocity: 0.05}
+fluid: {density: 2, viscosity: 0.1}
+reference: {velocity: 1, length: 0.5}
+initial: {velocity: ["0.3*y", "0.1*sin(3*x)", "0.2*cos(x)"], pressure: "5 + 0.1*x"}
+acceleration: ["0.2*sin(z + t)", 0, 0.3]
+boundaries:
+  x_min: {velocity: ["y*(1.4 - y)*(1 + t)", 0, 0.1]}
+  x_max: {pressure: "5 + 0.1*y"}
+  y_min: {wall: {velocity: [0.2, 0, "0.1*x"]}}
+  y_max: slip
+obstacles:
+  ball: {shape: {sphere: {center: [0.85, 0.7, 2.05], radius: 0.33}}, temperature: "3 + y"}
+  post: {shape: {cylinder: {center: [2.6, 1.3, 2.6], axis: [1, 1, 0], radius: 0.2}}}
+thermal:
+  diffusivity: 0.2
+  expansion: 0.1
+  gravity: [0, -2, 0]
+  initial: "1 + sin(x)"
+  boundaries:
+    x_min: {temperature: "1 + t"}
+    y_min: {flux: 0.5}
+    y_max: {convection: {coefficient: 2, ambient: 0}}
+time: {steps: 41, ramp: 0.1}
+probes:
+  wake: [1.2, 0.7, 2.05]
+  corner: [2.7, 0, 3.1]
+"""
+
 
 def launch(program, *arguments, ranks=1, env=None, cwd=None):
     launcher = [] if ranks == 1 else [os.environ.get("MPIEXEC", "mpiexec"), "-n", str(ranks)]
@@ -50,12 +82,22 @@ def settings(*assignments):
     return [word for each in assignments for word in ("--set", each)]
 
 
-def heat(case, output, *assignments, ranks=1, env=None):
+def solve(program, case, output, *assignments, ranks=1, env=None):
     """Runs a case that must succeed and returns its summary."""
     arguments = [case, "--output", output, *settings(*assignments)]
-    result = launch("cartwright-heat", *arguments, ranks=ranks, env=env)
+    result = launch(program, *arguments, ranks=ranks, env=env)
     assert result.returncode == 0, result.stderr
     return json.loads((output / "summary.json").read_text())
+
+
+heat = partial(solve, "cartwright-heat")
+lbm = partial(solve, "cartwright-lbm")
+
+
+def only_message(result):
+    messages = [line for line in result.stderr.splitlines() if line.startswith("cartwright-")]
+    assert len(messages) == 1, result.stderr
+    return messages[0]
 
 
 def read_field(path, name="temperature"):

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from programs import BLOCK, BUILD, contents, launch, settings
+from programs import BLOCK, BUILD, launch, only_message, settings
 
 SEALED = "boundaries: {x_min: {flux: 2}}\ntime: {steady: 1e-8}\n"
 FROM_SOURCE_TO_TIME = BLOCK[BLOCK.index("source:") : BLOCK.index("probes:")]
@@ -46,23 +46,6 @@ EDITS = [
     ("probes:", "output: &a {fields: *a}\nprobes:", 15, "aliases"),
     ("probes:", "---\nprobes:", 16, "second YAML document"),
 ]
-
-
-def only_message(result):
-    messages = [line for line in result.stderr.splitlines() if line.startswith("cartwright-heat:")]
-    assert len(messages) == 1, result.stderr
-    return messages[0]
-
-
-@pytest.fixture
-def earlier(tmp_path):
-    folder = tmp_path / "earlier"
-    folder.mkdir()
-    for name in ("summary.json", "history.csv", "fields_00000001.hdf"):
-        (folder / name).write_text("precious")
-    before = contents(folder)
-    yield ["--output", folder, "--overwrite"]
-    assert contents(folder) == before
 
 
 @pytest.mark.parametrize(("old", "new", "line", "text"), EDITS, ids=[edit[1] for edit in EDITS])

@@ -6,7 +6,10 @@ import pytest
 from programs import INPUTS, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-SOURCES = {"cpp": list((ROOT / "apps/examples").glob("*/*.cpp")), "yaml": list(INPUTS.iterdir())}
+SOURCES = {
+    "cpp": list((ROOT / "apps/examples").glob("*/*.cpp")),
+    "yaml": list(INPUTS.glob("*.yaml")),
+}
 
 
 def squeezed(text):

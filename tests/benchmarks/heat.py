@@ -1,30 +1,14 @@
 """Times the heat solver and the library's lambda beside a plain loop and Devito, taking turns."""
 
 import argparse
-import json
-import os
-import resource
 import statistics
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-CASE = HERE.parents[1] / "inputs/cooling_cube.yaml"
+from turns import HERE, peak_bytes, reported, run, solver_speed, take_turns, threads
+
 STEPS = 120
-
-
-def run(*command: object, **env: str) -> str:
-    words = [str(word) for word in command]
-    return subprocess.run(
-        words, env=os.environ | env, check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
-
-
-def reported(output: str) -> float:
-    return float(json.loads(output.splitlines()[-1])["mlups"])
 
 
 def main() -> None:
@@ -36,35 +20,25 @@ def main() -> None:
     args = parser.parse_args()
     size = args.cells
     mpirun = ["mpirun", "-n", args.cores]
-    # The peers get huge pages too.
-    threads = {
-        "OMP_NUM_THREADS": str(args.cores),
-        "OMP_PROC_BIND": "true",
-        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-    }
+    threaded = threads(args.cores)
 
     def solver() -> float:
-        with tempfile.TemporaryDirectory() as folder:
-            options = ["--quiet", "--output", folder, "--set", f"domain.cells={[size] * 3}"]
-            run(*mpirun, args.build / "bin/cartwright-heat", CASE, *options)
-            return float(json.loads(Path(folder, "summary.json").read_text())["mlups"])
+        program = args.build / "bin/cartwright-heat"
+        return solver_speed(args.cores, program, "cooling_cube.yaml", f"domain.cells={[size] * 3}")
 
     peers = args.build / "tests/bin"
     programs: dict[str, Callable[[], float]] = {
         "cartwright-heat": solver,
         "library lambda": lambda: reported(run(*mpirun, peers / "heat_lambda", size, STEPS)),
-        "plain loop": lambda: reported(run(peers / "heat_plain", size, STEPS, **threads)),
+        "plain loop": lambda: reported(run(peers / "heat_plain", size, STEPS, **threaded)),
         "Devito": lambda: reported(
-            run(sys.executable, HERE / "devito_heat.py", size, STEPS, **threads)
+            run(sys.executable, HERE / "devito_heat.py", size, STEPS, **threaded)
         ),
     }
 
     solver()
-    peak = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    times: dict[str, list[float]] = {name: [] for name in programs}
-    for _ in range(args.rounds):
-        for name, program in programs.items():
-            times[name].append(program())
+    peak = peak_bytes()
+    times = take_turns(programs, args.rounds)
 
     median = {name: statistics.median(values) for name, values in times.items()}
     print(f"{size}^3 cells, {STEPS} steps, {args.cores} cores, {args.rounds} rounds\n")

@@ -4,3 +4,7 @@ set_source_files_properties(expression_test.cpp grid_expression_test.cpp heat_te
 
 cartwright_mpi_test(heat_test RANKS 1 2 3 4 8
   SOURCES grid_expression_test.cpp heat_test.cpp LIBRARIES cartwright_solvers)
+
+# Shapes are local, so one rank tries all blocks of cells.
+cartwright_mpi_test(shape_test RANKS 1 SOURCES shape_test.cpp LIBRARIES cartwright_solvers)
+set_source_files_properties(shape_test.cpp PROPERTIES COMPILE_OPTIONS -O0)

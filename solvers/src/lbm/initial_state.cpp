@@ -71,10 +71,12 @@ struct SettleFlow {
   Addresses at;
   Real* f;
   ForceView<Real> force;
+  FieldView<std::uint8_t> solid;
   int dimension;
   double tau;
 
   KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
+    if (solid(cell) != 0) return;  // its places hold what the fluid has just given the obstacle
     std::ptrdiff_t places[Addresses::most_directions];
     double streamed_density = 0;
     double momentum[3] = {};
@@ -115,9 +117,11 @@ struct SetHeat {
   InitialState::Kernel initial;
   Addresses at;
   Real* g;
+  FieldView<std::uint8_t> solid;
   bool emits;
 
   KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
+    if (solid(cell) != 0) return;
     const Point u = initial.velocity(cell);
     const double temperature = initial.temperature(cell);
     for (int i = 0; i < at.directions; ++i) {
@@ -127,11 +131,13 @@ struct SetHeat {
   }
 };
 
-void set_heat(const Populations* heat, const InitialState::Kernel& initial, bool emits) {
+void set_heat(const LatticeFields& fields, const InitialState::Kernel& initial, bool emits) {
+  const Populations* heat = fields.heat;
   if (heat == nullptr) return;
   in_precision(heat->precision(), [&]<class Real>(Real) {
-    for_each_cell("cartwright::lbm::initial_heat", heat->grid().owned(),
-                  SetHeat<Real>{initial, heat->addresses(), heat->data<Real>(), emits});
+    for_each_cell(
+        "cartwright::lbm::initial_heat", heat->grid().owned(),
+        SetHeat<Real>{initial, heat->addresses(), heat->data<Real>(), fields.solid, emits});
   });
 }
 
@@ -190,11 +196,11 @@ void InitialState::emit_equilibrium(const LatticeFields& fields) const {
     for_each_cell("cartwright::lbm::initial_flow", grid_.owned(),
                   EmitFlow<Real>{kernel(), flow.addresses(), flow.data<Real>()});
   });
-  set_heat(fields.heat, kernel(), /*emits=*/true);
+  set_heat(fields, kernel(), /*emits=*/true);
 }
 
 void InitialState::settle_heat(const LatticeFields& fields) const {
-  set_heat(fields.heat, kernel(), /*emits=*/false);
+  set_heat(fields, kernel(), /*emits=*/false);
 }
 
 void InitialState::settle_flow(const LatticeFields& fields) const {
@@ -202,9 +208,10 @@ void InitialState::settle_flow(const LatticeFields& fields) const {
   // A large tau would turn the jump at a wall that starts at once into a burst.
   const double tau = std::min(units_.tau, 1.0);
   in_precision(flow.precision(), [&]<class Real>(Real) {
-    for_each_cell("cartwright::lbm::initial_stress", grid_.owned(),
-                  SettleFlow<Real>{kernel(), flow.addresses(), flow.data<Real>(),
-                                   fields.force->view<Real>(), grid_.dimension(), tau});
+    for_each_cell(
+        "cartwright::lbm::initial_stress", grid_.owned(),
+        SettleFlow<Real>{kernel(), flow.addresses(), flow.data<Real>(), fields.force->view<Real>(),
+                         fields.solid, grid_.dimension(), tau});
   });
 }
 

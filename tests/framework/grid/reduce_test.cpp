@@ -1,3 +1,5 @@
+#include <cartwright/grid/for_each_cell.hpp>
+#include <cartwright/grid/gather.hpp>
 #include <cartwright/grid/reduce.hpp>
 #include <cartwright/grid/sweep.hpp>
 
@@ -30,6 +32,25 @@ struct OneOddCell {
 
 struct ColumnOfCell {
   KOKKOS_INLINE_FUNCTION int operator()(Cell cell) const { return cell.x; }
+};
+
+struct ThreeTerms {
+  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 3> operator()(Cell cell) const {
+    return {1, 1.0 * cell.x * cell.y, cell.x == 0 ? 1e30 : cell.x == 52 ? -1e30 : 0.5};
+  }
+};
+
+/// Each row adds up what its cells and its two hooks contribute, in an order that matters.
+struct RowWork {
+  FieldView<float> values;
+  int length;
+
+  KOKKOS_INLINE_FUNCTION void begin_row(Cell first) const { values(first) += 1; }
+  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const { values(cell) = 2 * values(cell) + 1; }
+  KOKKOS_INLINE_FUNCTION void end_row(Cell first) const {
+    values(first.x + length - 1, first.y) += 10 * values(first);
+  }
+  KOKKOS_INLINE_FUNCTION void prefetch(Cell cell) const { cartwright::prefetch(&values(cell)); }
 };
 
 Grid small_grid() { return {world(), {.cells = {53, 47}, .stencil = D2Q5}}; }
@@ -112,6 +133,29 @@ TEST(Reduce, OverAFaceThatMostRanksDoNotTouch) {
   const Box face = grid.owned_along(Face::y_max);
   EXPECT_EQ(reduce_cells(op::sum, grid.comm(), face, ColumnOfCell{}), 52 * 53 / 2);
   EXPECT_EQ(reduce_cells(op::max, grid.comm(), face, ColumnOfCell{}), 52);
+}
+
+TEST(Reduce, SeveralExactSumsInOnePass) {
+  const Grid grid = small_grid();
+  const auto sums = reduce_cells(op::sum, grid.comm(), grid.owned(), ThreeTerms{});
+  EXPECT_EQ(sums[0], 53 * 47);
+  EXPECT_EQ(sums[1], (26 * 53) * (23 * 47));
+  EXPECT_EQ(sums[2], 0.5 * 51 * 47);
+}
+
+TEST(Rows, TheHooksEncloseEachCellOfARowOfAnyLength) {
+  const Grid grid(world(), {.cells = {53, 9}, .stencil = D2Q5, .dims = {1, world().size()}});
+  for (const int length : {2, 15, 16, 17, 48, 50}) {
+    const Field<float> u("u", grid);
+    for_each_cell_in_rows<float>("rows", grid.owned().with_range(0, 3, 3 + length),
+                                 RowWork{u.view(), length});
+    std::vector<float> expected(53);
+    std::fill_n(expected.begin() + 3, length, 1);
+    expected[3] = 3;
+    expected[2 + length] = 31;
+    for (const int y : {0, 4, 8})
+      EXPECT_EQ(gather(u, grid.domain().with_range(1, y, y + 1)), expected) << length;
+  }
 }
 
 TEST(Reduce, RefusesAFieldOfSeveralComponentsWithoutAKernel) {

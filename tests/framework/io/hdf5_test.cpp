@@ -1,3 +1,4 @@
+#include <cartwright/grid/gather.hpp>
 #include <cartwright/io/hdf5.hpp>
 
 #include "framework/io/files.hpp"
@@ -141,6 +142,23 @@ TEST_F(Hdf5, TheFileIsTheSameBytesAsFromOneRank) {
   write_hdf5(folder / "alone.hdf",
              patterned<double>("u", grid_of({13, 11}, Communicator(MPI_COMM_SELF)), 2));
   EXPECT_TRUE(content_of(path) == content_of(folder / "alone.hdf"));
+}
+
+struct PatternPair {
+  KOKKOS_INLINE_FUNCTION Kokkos::Array<float, 2> operator()(Cell cell) const {
+    return {pattern<float>(cell, 0), pattern<float>(cell, 1)};
+  }
+};
+
+TEST_F(Hdf5, ADerivedFieldIsWrittenAndGatheredLikeAStoredOne) {
+  const Grid grid = grid_of({13, 11, 5});
+  const DerivedField<float> derived("u", grid, PatternPair{});
+  const Field<float> stored = patterned<float>("u", grid, 2);
+  const std::vector<Cell> cells{{12, 10, 4}, {0, 0, 0}, {6, 5, 2}, {0, 0, 0}};
+  EXPECT_EQ(gather(derived, cells, 1), gather(stored, cells, 1));
+  write_hdf5(path, derived);
+  write_hdf5(folder / "stored.hdf", stored);
+  EXPECT_TRUE(content_of(path) == content_of(folder / "stored.hdf"));
 }
 
 TEST_F(Hdf5, ReadingConvertsTheValueType) {

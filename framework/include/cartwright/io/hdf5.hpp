@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,10 +23,13 @@ struct Moment {
 void write_hdf5(const std::filesystem::path& path, const std::vector<FieldSource>& fields,
                 const Moment& moment);
 
-/// The same, at the first field's step count.
+/// The same, at the first field's step count, which is 0 for a derived one.
 template <std::convertible_to<FieldSource>... Fields>
-void write_hdf5(const std::filesystem::path& path, const AnyField& first, const Fields&... others) {
-  write_hdf5(path, {first, others...}, {first.step(), static_cast<double>(first.step())});
+void write_hdf5(const std::filesystem::path& path, const FieldSource& first,
+                const Fields&... others) {
+  const std::optional<AnyField>& stored = first.state().stored;
+  const std::int64_t step = stored ? stored->step() : 0;
+  write_hdf5(path, {first, others...}, {step, static_cast<double>(step)});
 }
 
 /// Reads the values stored under `name`, by default the field's own, on any number of ranks. The

@@ -1,0 +1,77 @@
+"""A flow's results must not depend on how the grid is cut."""
+
+import numpy as np
+import pytest
+from flows import box_triangles, write_stl
+from programs import INPUTS, contents, lbm, read_field
+
+OUTPUT = "output={every_steps: 20, picture: vorticity, history_steps: 7}"
+CUTS = [[2, 1, 1], [1, 3, 1], [1, 2, 2], [4, 1, 1], [2, 2, 2]]
+CLOSED = [
+    "domain.periodic=[]",
+    "boundaries={y_max: {wall: {velocity: [1, 0, 0.5]}}, z_min: slip}",
+    "lattice={stencil: D3Q27, collision: cumulant, precision: float, smagorinsky: 0.1}",
+]
+PERIODIC = [
+    "domain.periodic=[x, y, z]",
+    "boundaries=null",
+    "thermal.boundaries=null",
+    "lattice.collision=regularized",
+]
+OPEN = ["domain.periodic=[]", "lattice.stencil=D3Q27", "boundaries.default={pressure: 5}"]
+PLATES = [*PERIODIC, "obstacles.plates.shape.stl.file=plates.stl"]
+
+
+def results(case, folder, dims, *assignments):
+    cut = f"parallel.dims={dims}"
+    summary = lbm(case, folder, OUTPUT, cut, *assignments, ranks=int(np.prod(dims)))
+    files = {name: data for name, data in contents(folder).items() if name.endswith(("png", "csv"))}
+    for path in folder.glob("*.hdf"):
+        for name in ["velocity", "pressure", "solid"] + ["temperature"] * (
+            "thermal" in case.read_text()
+        ):
+            files[path.name, name] = read_field(path, name).tobytes()
+    assert len(files) > 8
+    return files, summary["residual"]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [[], CLOSED, PERIODIC, OPEN, PLATES],
+    ids=["duct", "closed", "periodic", "open", "plates"],
+)
+def test_three_dimensions(duct, tmp_path, variant):
+    # Thinner than a cell, along the borders between ranks and along a periodic face.
+    plates = [([0.88, 0.1, 2.2], [0.91, 1.2, 3]), ([-1.01, 0.3, 2.3], [-0.98, 0.9, 2.8])]
+    plates += [([-0.5, 0.69, 2.1], [0.3, 0.72, 2.9]), ([0, 0.2, 2.4], [0.2, 0.4, 2.6])]
+    write_stl(tmp_path / "plates.stl", [each for box in plates for each in box_triangles(*box)])
+    serial = results(duct, tmp_path / "serial", [1, 1, 1], *variant)
+    for dims in CUTS:
+        assert results(duct, tmp_path / str(dims), dims, *variant) == serial, dims
+
+
+@pytest.mark.parametrize("variant", [OPEN, PERIODIC], ids=["open", "periodic"])
+def test_a_rank_with_26_neighbors(duct, tmp_path, variant):
+    serial = results(duct, tmp_path / "serial", [1, 1, 1], *variant)
+    assert results(duct, tmp_path / "cut", [3, 3, 3], *variant) == serial
+
+
+def test_a_rank_border_through_the_cylinder(tmp_path):
+    case, short = INPUTS / "cylinder.yaml", ["time={steps: 201, steady: 1e-9, ramp: 0.02}"]
+    serial = results(case, tmp_path / "serial", [1, 1], *short)
+    for dims in ([1, 2], [3, 1], [2, 2], [4, 2]):
+        assert results(case, tmp_path / str(dims), dims, *short) == serial, dims
+
+
+def test_a_body_across_periodic_faces_is_the_body_in_the_middle(tmp_path):
+    def run(name, center):
+        shape = f"obstacles.grain.shape.sphere={{center: {center}, radius: 4.6}}"
+        box = ["domain.cells=[16,16,16]", "domain.size=[16,16,16]", "acceleration=[1e-16,2e-16,0]"]
+        summary = lbm(
+            INPUTS / "sphere_packing.yaml", tmp_path / name, shape, *box, "time={steps: 9}"
+        )
+        return summary["obstacles"], read_field(tmp_path / name / "fields_00000009.hdf", "velocity")
+
+    middle, corner = run("middle", [8.25, 8, 8]), run("corner", [0.25, 0, 16])
+    assert corner[0] == middle[0]
+    assert (np.roll(corner[1], 8, (0, 1, 2)) == middle[1]).all()
