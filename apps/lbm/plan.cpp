@@ -14,35 +14,35 @@ namespace {
 constexpr double accurate_velocity = 0.15;
 constexpr double advised_velocity = 0.1;
 
-/// The Reynolds number of one cell, speed times spacing over viscosity, up to which the model is
-/// known to run stably.
-double stable_cell_reynolds(const LatticeModel& model) {
+/// The Reynolds number of one cell, speed times spacing over viscosity, past which cavities and
+/// flows around bodies were seen to diverge.
+double stable_cell_reynolds(const FlowProblem& problem) {
+  const LatticeModel& model = problem.lattice;
   if (model.smagorinsky >= 0.1) return HUGE_VAL;
-  switch (model.collision) {
-    case Collision::regularized:
-      return 100;
-    case Collision::cumulant:
-      return 1000;
-    default:
-      return 24;  // a lattice velocity of 8 (tau - 0.5)
-  }
+  if (model.collision == Collision::cumulant) return 1000;
+  if (model.collision == Collision::regularized) return 50;
+  const bool has_inlet = std::ranges::any_of(problem.boundaries, [](const auto& entry) {
+    return std::holds_alternative<VelocityOpening>(entry.second);
+  });
+  // 24 is a lattice velocity of 8 (tau - 0.5).
+  return model.collision == Collision::trt && has_inlet ? 9 : 24;
 }
 
 void warn_of_instability(const Console& console, const FlowCase& flow, const LatticeUnits& units,
                          double speed) {
   const LatticeModel& model = flow.problem.lattice;
   const double excess =
-      speed * units.spacing / flow.problem.fluid.viscosity / stable_cell_reynolds(model);
+      speed * units.spacing / flow.problem.fluid.viscosity / stable_cell_reynolds(flow.problem);
   if (excess > 1 + 1e-9) {
     const bool has_sturdier =
         model.collision == Collision::bgk || model.collision == Collision::trt;
-    console.warn(
-        fmt::format("the run is likely to be unstable: tau = {:.6g} is too close to 0.5 for a "
-                    "lattice velocity of "
-                    "{:.3g}; use {:.3g} times the cells along each axis, {}or for turbulence "
-                    "lattice.smagorinsky: 0.17",
-                    units.tau, speed / units.velocity, excess,
-                    has_sturdier ? "lattice.collision: regularized, " : ""));
+    console.warn(fmt::format(
+        "the run is likely to be unstable: tau = {:.{}f} is too close to 0.5 for a "
+        "lattice velocity of "
+        "{:.3g}; use {:.3g} times the cells along each axis, {}or for turbulence "
+        "lattice.smagorinsky: 0.17",
+        units.tau, std::max(5, 1 - static_cast<int>(std::log10(units.tau - 0.5))),
+        speed / units.velocity, excess, has_sturdier ? "lattice.collision: regularized, " : ""));
   }
   constexpr double smooth_cell_peclet = 24;
   if (!flow.problem.thermal) return;
@@ -82,6 +82,37 @@ void warn_of_filling(const Console& console, const FlowProblem& problem, const G
                   "{{pressure: 0}}",
                   net > 0 ? "in than out" : "out than in", net > 0 ? "rise" : "fall",
                   net > 0 ? "outlet" : "inlet"));
+}
+
+/// The density carries the pressure, and must stay near 1.
+void warn_of_pressure(const Console& console, const FlowProblem& problem, const Grid& grid,
+                      const LatticeUnits& units) {
+  constexpr double compressing = 0.3;
+  const Geometry& geometry = grid.geometry();
+  Point middle;
+  for (int axis = 0; axis < 3; ++axis)
+    middle[axis] = geometry.origin[axis] + geometry.size[axis] / 2;
+  double span = 0;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (const Face face : grid.walls()) {
+    const int axis = axis_of(face);
+    span = std::max(span, std::abs(problem.acceleration[axis](middle)) * problem.fluid.density *
+                              geometry.size[axis]);
+    const FlowBoundary boundary = problem.boundary(face);
+    const auto* opening = std::get_if<PressureOpening>(&boundary);
+    if (opening == nullptr) continue;
+    Point point = middle;
+    point[axis] = geometry.coordinate_of(face);
+    lowest = std::min(lowest, opening->pressure(point));
+    highest = std::max(highest, opening->pressure(point));
+  }
+  span = std::max(span, highest - lowest);
+  if (span <= compressing * units.pressure) return;
+  console.warn(fmt::format(
+      "pressures {:.3g} Pa apart change the lattice's density by {:.2g} times its own, "
+      "which may not run; {}",
+      span, span / units.pressure, units.setting_for(std::sqrt(0.1 * units.pressure / span))));
 }
 
 void warn_of_stop(const Console& console, const FlowCase& flow, const LatticeUnits& units) {
@@ -174,7 +205,17 @@ void warn_of_risks(const Console& console, const FlowCase& flow, const Grid& gri
                     units.tau));
   }
   warn_of_filling(console, flow.problem, grid, units.ramp);
+  warn_of_pressure(console, flow.problem, grid, units);
   warn_of_stop(console, flow, units);
+}
+
+void warn_of_final_mass(const Console& console, double at_start, double at_end) {
+  const double change = at_end / at_start - 1;
+  if (std::abs(change) <= 0.2) return;
+  console.warn(fmt::format(
+      "the mass of the fluid has changed by {:+.0f}%; check that what flows in has a way "
+      "out, or use more cells",
+      100 * change));
 }
 
 void warn_of_final_speed(const Console& console, const LatticeUnits& units, double speed,

@@ -25,4 +25,7 @@ void warn_of_risks(const Console& console, const FlowCase& flow, const Grid& gri
 void warn_of_final_speed(const Console& console, const LatticeUnits& units, double speed,
                          double expected);
 
+/// Pressure alone changes the mass by a few percent.
+void warn_of_final_mass(const Console& console, double at_start, double at_end);
+
 }  // namespace cartwright::app

@@ -137,6 +137,7 @@ void run_flow(const Communicator& world, const Options& options, const CaseNode&
   warn_of_buried_probes(console, flow, solver);
   if (!recorder) return;
 
+  const double mass = solver.totals().mass;
   const double setup_seconds = since_start.seconds();
   Summary summary;
   try {
@@ -150,6 +151,7 @@ void run_flow(const Communicator& world, const Options& options, const CaseNode&
   summary.groups.emplace_back("obstacles");
   recorder->finish(summary, console);
   warn_of_final_speed(console, units, solver.highest_speed(), speed);
+  warn_of_final_mass(console, mass, solver.totals().mass);
   if (!flow.stop.steady || summary.converged) return;
   console.warn(
       "the run stopped before the steady state" +

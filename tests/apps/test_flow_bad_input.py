@@ -36,6 +36,8 @@ EDITS = [
     ("[2.7, 0, 3.1]", "[2.8, 0, 3.1]", 27, "x runs from -1 to 2.7"),
 ]
 
+HEAT = "thermal.diffusivity=0.01"
+
 
 @pytest.mark.parametrize(("old", "new", "line", "text"), EDITS, ids=[edit[1] for edit in EDITS])
 def test_a_bad_case(duct, earlier, old, new, line, text):
@@ -67,6 +69,15 @@ def test_the_advice_works(tmp_path, bad):
         (["lattice.velocity=0.16"], "noticeably compressible"),
         (["lattice.collision=bgk", "fluid.viscosity=3e-4"], "likely to be unstable: tau = 0.51152"),
         (["boundaries.x_min={velocity: [1, 0]}"], "more fluid flows in than out"),
+        (["fluid.viscosity=1e-9"], "tau = 0.50000004 is too close"),
+        (["acceleration=[0, -1e3]"], "pressures 1e+03 Pa apart"),
+        (
+            [
+                "boundaries={x_min: {velocity: [1, 0]}, x_max: {pressure: 0}}",
+                "fluid.viscosity=7e-4",
+            ],
+            "likely to be unstable",
+        ),
         (["obstacles.a.shape.where=y < 0.5"], "probe 'low' lies inside an obstacle"),
         (["lattice.precision=float"], "float rounds too coarsely"),
     ],
@@ -101,6 +112,36 @@ def test_a_formula_that_fails_later_is_named(duct, earlier):
     result = launch("cartwright-lbm", duct, *earlier, *gap, ranks=2)
     assert result.returncode == 2
     assert "is NaN" in only_message(result)
+
+
+@pytest.mark.parametrize(
+    ("assignments", "text"),
+    [
+        (["boundaries.y_max.wall.velocity=[10*t, 0]", "time={steady: 1e-9}"], "the method fails"),
+        (
+            [HEAT, "obstacles.a={shape: {where: x < 0.2}, temperature: sqrt(0.1 - t)}"],
+            "'sqrt(0.1 - t)' is NaN",
+        ),
+        (
+            [HEAT, "thermal.boundaries.x_min.convection={coefficient: 1 - t, ambient: 1}"],
+            "'1 - t' must be 0 or more",
+        ),
+    ],
+)
+def test_a_formula_that_goes_bad_in_time(tmp_path, assignments, text):
+    small = settings("domain.cells=[32,32]", *assignments)
+    result = launch(
+        "cartwright-lbm", INPUTS / "cavity.yaml", "--quiet", "--output", tmp_path, *small
+    )
+    assert result.returncode == 2
+    assert text in result.stderr
+
+
+def test_a_blocked_channel_draws_a_warning(tmp_path):
+    dam = "obstacles.cylinder.shape={where: abs(x - 1) < 0.1}"
+    blocked = settings(dam, "domain.cells=[220,41]", "time={steps: 6000}")
+    result = launch("cartwright-lbm", INPUTS / "cylinder.yaml", "--output", tmp_path, *blocked)
+    assert "check that what flows in has a way out" in result.stderr
 
 
 def test_the_plan_of_a_huge_case():

@@ -62,15 +62,52 @@ def test_conduction_between_two_cylinders(tmp_path):
     assert run.summary["obstacles"]["outer"]["heat_flow"] == approx(-exact, rel=5e-3)
 
 
-def test_a_stream_carries_the_inlet_temperature_out(tmp_path):
-    run = flow(
-        tmp_path,
-        [30, 8],
-        boundaries={"x_min": {"velocity": ["0.05*y*(8 - y)/16", 0]}, "x_max": {"pressure": 0}},
-        thermal={"diffusivity": 0.05, "initial": 20, "boundaries": {"x_min": {"temperature": 80}}},
-        time={"steady": 1e-9},
+def past_a_ball(folder, count, thermal, steps, **ball):
+    ball["shape"] = {"sphere": {"center": [8.6, 6.2, 3][:count], "radius": 3.4}}
+    boundaries = {"x_min": {"velocity": along(0, 0.05, count)}, "x_max": {"pressure": 0}}
+    thermal |= {"diffusivity": 0.02}
+    sections = {"boundaries": boundaries, "obstacles": {"ball": ball}, "thermal": thermal}
+    run = flow(folder, [30, 14, 5][:count], time={"steps": steps}, **sections)
+    return run.summary, run.field("temperature")[run.field("solid") == 0]
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_stream_carries_the_inlet_temperature_everywhere(tmp_path, count):
+    thermal = {"initial": 20, "boundaries": {"x_min": {"temperature": 80}}}
+    assert past_a_ball(tmp_path, count, thermal, 20_000)[1] == approx(80, abs=1e-6)
+
+
+def test_the_steady_state_forgets_the_initial_temperature(tmp_path):
+    convection = {"convection": {"coefficient": 0.1, "ambient": 302}}
+    walls = {"x_min": {"temperature": 300}, "y_min": {"temperature": 301}, "y_max": convection}
+    (cold, from_cold), (warm, from_warm) = (
+        past_a_ball(
+            tmp_path / str(t), 2, {"initial": t, "boundaries": walls}, 9000, temperature=299
+        )
+        for t in (0, 300)
     )
-    assert run.field("temperature") == approx(80, abs=0.05)
+    assert from_cold == approx(from_warm, abs=1e-6)
+    assert 299 < from_cold.min() < from_cold.max() < 302
+    for group, name in [("faces", "y_min"), ("faces", "y_max"), ("obstacles", "ball")]:
+        assert cold[group][name]["heat_flow"] == approx(warm[group][name]["heat_flow"], rel=1e-5)
+
+
+def test_an_inlet_without_a_temperature_makes_no_heat(tmp_path):
+    temperatures = past_a_ball(tmp_path, 2, {"initial": 300}, 30_000, temperature=350)[1]
+    assert 300 < temperatures.min() < temperatures.max() < 350.5
+
+
+def test_the_heat_of_a_stirred_box_balances(tmp_path):
+    walls = {"x_min": {"temperature": 301}, "x_max": {"temperature": 300}}
+    faces = flow(
+        tmp_path,
+        [32, 32],
+        boundaries={"y_max": {"wall": {"velocity": ["0.05*sin(pi*x/32)", 0]}}},
+        obstacles={"ball": {"shape": {"sphere": {"center": [13.8, 17.5], "radius": 5.4}}}},
+        thermal={"diffusivity": 0.05, "boundaries": walls},
+        time={"steady": 1e-9},
+    ).summary["faces"]
+    assert faces["x_min"]["heat_flow"] == approx(-faces["x_max"]["heat_flow"], rel=0.03)
 
 
 @pytest.mark.parametrize(("rayleigh", "grows"), [(1680, False), (1740, True)])

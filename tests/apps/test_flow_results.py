@@ -247,7 +247,8 @@ def test_a_closed_box_keeps_its_mass(tmp_path, stencil, collision):
         fluid={"density": 1, "viscosity": 1 / 30},
         boundaries={"y_max": {"wall": {"velocity": [0.1, 0, 0.03][:count]}}, "x_max": "slip"},
         obstacles={
-            "step": {"shape": {"box": {"min": [4, 0, 2][:count], "max": [9, 5, 6][:count]}}}
+            "step": {"shape": {"box": {"min": [4, 0, 2][:count], "max": [9, 5, 6][:count]}}},
+            "at_lid": {"shape": {"box": {"min": [0, 9, 0][:count], "max": [3, 12, 4][:count]}}},
         },
         time={"steps": 1000},
         output={"history_steps": 33},
@@ -255,6 +256,44 @@ def test_a_closed_box_keeps_its_mass(tmp_path, stencil, collision):
     history = run.history()
     assert history["kinetic_energy"][-1] > 0.01
     assert history["mass"] == approx((1 - run.field("solid")).sum(), rel=1e-13)
+
+
+def test_the_pressure_in_a_sealed_box_does_not_drift(tmp_path):
+    run = flow(
+        tmp_path,
+        [24, 24],
+        boundaries={"y_max": {"wall": {"velocity": [0.05, 0]}}},
+        obstacles={"mound": {"shape": {"sphere": {"center": [10.3, 0], "radius": 14.9}}}},
+        probes={"above": [12, 19]},
+        time={"steps": 20_000},
+    )
+    history = run.history()
+    assert history["mass"][-1] != approx(history["mass"][100], rel=1e-5)
+    for column in ("probes.above.pressure", "obstacles.mound.force.y"):
+        assert history[column][-1] == approx(history[column][100], rel=1e-6)
+    assert run.field("pressure").sum() == approx(0, abs=1e-12)
+
+
+@pytest.mark.parametrize(("stencil", "collision"), [("D2Q9", "regularized"), ("D3Q27", "cumulant")])
+def test_the_sturdier_interpolation_finds_the_wall(tmp_path, stencil, collision):
+    count = int(stencil[1])
+    run = flow(
+        tmp_path,
+        [2, 24, 2][:count],
+        periodic="xyz"[:count],
+        lattice={"stencil": stencil, "collision": collision, "tau": 0.8},
+        acceleration=along(0, 1e-6, count),
+        obstacles={"banks": {"shape": {"where": "y < 2.2 or y > 21.3"}}},
+        time=STEADY,
+    )
+    y = centers(24)[2:21]
+    assert run.field("velocity")[0, 2:21, 0, 0] == approx(5e-6 * (y - 2.2) * (21.3 - y), abs=3e-6)
+
+
+def test_a_thin_wing_is_stable_up_to_the_warning(tmp_path):
+    coarse = ["domain.cells=[48,24,20]", "fluid.viscosity=5.1e-4", "time.end=1", "output=null"]
+    summary = lbm(INPUTS / "wing.yaml", tmp_path, "lattice.collision=regularized", *coarse)
+    assert 0 < summary["obstacles"]["wing"]["drag_coefficient"] < 1
 
 
 def test_a_plate_thinner_than_a_cell_blocks_the_flow(tmp_path):

@@ -3,6 +3,7 @@
 import argparse
 import statistics
 import sys
+import sysconfig
 from functools import partial
 from pathlib import Path
 
@@ -29,7 +30,9 @@ def main() -> None:
 
     def lbmpy(stencil: str) -> float:
         script = HERE / "lbmpy_flow.py"
-        return reported(run(sys.executable, script, stencil, args.cells, **threads(args.cores)))
+        # Debian keeps its own NumPy's headers among Python's. This puts them behind lbmpy's.
+        env = threads(args.cores) | {"CPLUS_INCLUDE_PATH": sysconfig.get_path("include")}
+        return reported(run(sys.executable, script, stencil, args.cells, **env))
 
     solver(*WALLS, *OUTPUT)
     peak = peak_bytes()

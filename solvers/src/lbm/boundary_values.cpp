@@ -63,15 +63,21 @@ void BoundaryValues::add(double weight, const Expression& formula, Point point,
   const std::vector<Instruction>& program = formula.program();
   const auto [known, is_new] = program_starts_.try_emplace(formula.text(), instructions_.size());
   if (is_new) instructions_.insert(instructions_.end(), program.begin(), program.end());
+  formulas_.try_emplace(known->second, formula);
   changing_terms_.push_back({point, weight, known->second, static_cast<int>(program.size())});
   ++sum.end_term;
 }
 
 void BoundaryValues::finish() {
   values_ = device_list("cartwright::lbm::boundary_sums", std::exchange(sums_, {}));
-  terms_ = device_list("cartwright::lbm::boundary_terms", std::exchange(changing_terms_, {}));
+  terms_ = device_list("cartwright::lbm::boundary_terms", changing_terms_);
   programs_ = device_list("cartwright::lbm::boundary_programs", instructions_);
   present_ = Kokkos::View<double*>("cartwright::lbm::boundary_values", values_.size());
+}
+
+void BoundaryValues::check_terms(double time) const {
+  for (const Term& term : changing_terms_)
+    finite_value(formulas_.at(term.begin), term.point, time, dimension_);
 }
 
 void BoundaryValues::update(double time, double ramped) {

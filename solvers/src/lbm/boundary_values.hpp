@@ -43,6 +43,9 @@ class BoundaryValues {
   /// After the last sum.
   void finish();
 
+  /// Throws an InputError where a formula that changes is not finite at `time`.
+  void check_terms(double time) const;
+
   /// `ramped` goes from 0 to 1.
   void update(double time, double ramped);
 
@@ -54,6 +57,7 @@ class BoundaryValues {
   std::vector<Term> changing_terms_;
   std::vector<Instruction> instructions_;
   std::map<std::string, int> program_starts_;  // by the formula's text
+  std::map<int, Expression> formulas_;         // by where their programs start
   Kokkos::View<Value*> values_;
   Kokkos::View<Term*> terms_;
   Kokkos::View<Instruction*> programs_;

@@ -127,15 +127,43 @@ struct ReadFlow {
 };
 
 template <class H, class Real>
-KOKKOS_FORCEINLINE_FUNCTION Real temperature_of(const InPlace<H, Real>& heat, Cell cell) {
-  Real g[directions_of<H>];
-  heat.load(cell, g);
-  return Moments<H, Real>(g).density;
-}
+struct HeatInPlace {
+  InPlace<H, Real> heat;
+  InPlace<H, Real> carried;
+
+  /// Gives the temperature, and the populations without the part that the flow has carried.
+  KOKKOS_FORCEINLINE_FUNCTION Real load(Cell cell, Real* g) const {
+    Real shares[directions_of<H>];
+    heat.load(cell, g);
+    carried.load(cell, shares);
+    const Real value = Moments<H, Real>(g).density / (1 + Moments<H, Real>(shares).density);
+    unrolled<directions_of<H>>([&]<int I>() { g[I] -= value * shares[I]; });
+    return value;
+  }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real temperature(Cell cell) const {
+    Real g[directions_of<H>];
+    return load(cell, g);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
+    heat.begin_row(first);
+    carried.begin_row(first);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const {
+    heat.end_row(first);
+    carried.end_row(first);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const {
+    heat.prefetch(cell);
+    carried.prefetch(cell);
+  }
+};
 
 template <class L, class Real>
 struct CollideHeat {
-  InPlace<typename L::ForHeat, Real> heat;
+  using H = typename L::ForHeat;
+
+  HeatInPlace<H, Real> sets;
   ReadFlow<L, Real> read;
   Real even_rate;
   Real odd_rate;
@@ -143,31 +171,32 @@ struct CollideHeat {
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
     Real velocity[axes_of<L>];
     read(cell, velocity);
-    Real g[directions_of<typename L::ForHeat>];
-    heat.load(cell, g);
-    collide_heat<typename L::ForHeat>(g, velocity, even_rate, odd_rate);
-    heat.store(cell, g);
+    Real g[directions_of<H>];
+    Real carried[directions_of<H>] = {};
+    collide_heat<H>(g, carried, sets.load(cell, g), velocity, even_rate, odd_rate);
+    sets.heat.store(cell, g);
+    sets.carried.store(cell, carried);
   }
   KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
-    heat.begin_row(first);
+    sets.begin_row(first);
     read.flow.begin_row(first);
   }
-  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const { heat.end_row(first); }
+  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const { sets.end_row(first); }
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const {
-    heat.prefetch(cell);
+    sets.prefetch(cell);
     read.flow.prefetch(cell);
   }
 };
 
 template <class H, class Real>
-struct ApplyBuoyancy : InPlace<H, Real> {
+struct ApplyBuoyancy : HeatInPlace<H, Real> {
   ForceView<Real> acceleration;
   ForceView<Real> force;
   Triple<Real> per_kelvin;
   Real neutral;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
-    const Real excess = temperature_of(*this, cell) - neutral;
+    const Real excess = this->temperature(cell) - neutral;
     unrolled<axes_of<H>>(
         [&]<int A>() { force(cell, A) = acceleration(cell, A) + per_kelvin[A] * excess; });
   }
@@ -191,11 +220,11 @@ struct FluidState {
 
 template <class H, class Real>
 struct FluidTemperature {
-  InPlace<H, Real> heat;
+  HeatInPlace<H, Real> heat;
   FieldView<std::uint8_t> solid;
 
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, 2> operator()(Cell cell) const {
-    const Real temperature = temperature_of(heat, cell);
+    const Real temperature = heat.temperature(cell);
     return {solid(cell) == 0 ? temperature : 0, 0};
   }
 };

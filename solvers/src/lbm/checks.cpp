@@ -107,10 +107,13 @@ void for_each_face_point(const Grid& grid, Face face, const Visit& visit) {
 
 void check_changing_formulas(const FlowState& state, double time) {
   state.grid.comm().fail_together([&] {
-    for (const auto& entry : face_formulas(state.problem)) {
-      if (!entry.second.depends_on_time()) continue;
-      for_each_face_point(state.grid, entry.first, [&](Point point) {
-        finite_value(entry.second, point, time, state.grid.dimension());
+    state.values.check_terms(time);
+    if (!state.thermal) return;
+    for (const auto& [face, wall] : state.problem.thermal->boundaries) {
+      const auto* convection = std::get_if<WallConvection>(&wall);
+      if (convection == nullptr || !convection->coefficient.depends_on_time()) continue;
+      for_each_face_point(state.grid, face, [&](Point point) {
+        check_transfer(convection->coefficient, point, time);
       });
     }
   });
@@ -139,7 +142,7 @@ double check_faces_at(const FlowState& state, double time) {
 }
 
 void FlowState::check_for_overflow() {
-  if (overflows(flow, solid) || (heat && overflows(*heat, solid))) fail_as_diverged();
+  if (overflows(flow, solid) || (thermal && overflows(thermal->heat, solid))) fail_as_diverged();
 }
 
 const Survey& FlowState::survey() {
@@ -152,12 +155,13 @@ const Survey& FlowState::survey() {
 }
 
 void FlowState::fail_as_diverged() {
-  // A formula that is no longer a number is the cause, if there is one.
+  // A formula that is no longer a number, or too fast, is the cause, if there is one.
   for (std::int64_t step = std::max<std::int64_t>(0, steps - 11); step < steps; ++step) {
-    check_changing_formulas(*this, (static_cast<double>(step) + 0.5) * units.time_step);
+    check_faces_at(*this, (static_cast<double>(step) + 0.5) * units.time_step);
     acceleration.check_values(step + 1);
   }
-  const bool of_heat = heat && !overflows(flow, solid) && kernels->survey(parity()).diverged == 0;
+  const bool of_heat =
+      thermal && !overflows(flow, solid) && kernels->survey(parity()).diverged == 0;
   const Point center = grid.geometry().center(wildest_cell(*this, of_heat));
   std::string place;
   for (int axis = 0; axis < grid.dimension(); ++axis)

@@ -43,8 +43,11 @@ struct BounceOffObstacles {
     Real& leaving = f[each.link.leaving(now)];
     Real& arriving = f[each.link.arriving(now)];
     Real value = leaving;
-    if (each.rule == Rule::interpolate)
-      value += each.coefficient * (f[each.behind.arriving(now)] - f[each.behind.leaving(now)]);
+    if (!each.is_thin()) {
+      const Real ahead = each.rule == Rule::farther ? value : f[each.behind.arriving(now)];
+      const Real back = each.rule == Rule::nearer ? value : f[each.behind.leaving(now)];
+      value += each.coefficient * (ahead - back);
+    }
     if (each.rule == Rule::swap) leaving = arriving;
     arriving = value;
   }
@@ -85,8 +88,7 @@ struct ExchangedMomentum {
   KOKKOS_INLINE_FUNCTION TallyEntry operator()(std::int64_t i) const {
     const ObstacleLink& each = links[i];
     const double arriving = f[each.link.arriving(now)];
-    const double leaving =
-        each.rule == ObstacleLink::Rule::interpolate ? f[each.link.leaving(now)] : arriving;
+    const double leaving = each.is_thin() ? arriving : f[each.link.leaving(now)];
     return {leaving + arriving, each.obstacle, each.direction};
   }
 };
@@ -125,15 +127,17 @@ void FlowBoundaries::bounce_back(Parity reached) const {
   });
 }
 
-std::vector<Point> FlowBoundaries::momentum_exchange(Parity now, std::size_t obstacles) const {
+std::vector<Point> FlowBoundaries::momentum_exchange(Parity now, std::size_t obstacles,
+                                                     double drift) const {
   const auto entries = in_precision(flow_.precision(), [&]<class Real>(Real) {
     return tally(obstacles_, ExchangedMomentum<Real>{obstacles_.data(), flow_.data<Real>(), now});
   });
   std::vector<std::array<ExactSum, 3>> sums(obstacles);
   for (const TallyEntry& entry : std::span(entries.data(), entries.size())) {
     const Cell velocity = flow_.addresses().velocities[entry.direction];
+    const double amount = entry.amount - 2 * flow_.addresses().weights[entry.direction] * drift;
     for (int axis = 0; axis < 3; ++axis) {
-      if (velocity[axis] != 0) sums[entry.account][axis].add(velocity[axis] * entry.amount);
+      if (velocity[axis] != 0) sums[entry.account][axis].add(velocity[axis] * amount);
     }
   }
   std::vector<Point> momenta(obstacles);

@@ -18,8 +18,10 @@ class FlowBoundaries {
   /// After the exchange.
   void bounce_back(Parity reached) const;
 
-  /// The momentum that each obstacle took in the last step. Collective.
-  [[nodiscard]] std::vector<Point> momentum_exchange(Parity now, std::size_t obstacles) const;
+  /// The momentum that each obstacle took in the last step, with `drift` taken off all
+  /// densities. Collective.
+  [[nodiscard]] std::vector<Point> momentum_exchange(Parity now, std::size_t obstacles,
+                                                     double drift) const;
 
  private:
   const Populations& flow_;

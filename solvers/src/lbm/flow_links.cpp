@@ -91,7 +91,7 @@ class LinkFinder {
     for (int i = 1; i < addresses_.directions; ++i) {
       const Crossed sides = crossed(moved(cell, addresses_.velocities[i]));
       if (bounces(sides)) {
-        add_bounce(cell, i, sides);
+        add_bounce(cell, i, sides, nearby);
       } else {
         cuts[i] = obstacles_.cut(cell, addresses_.velocities[i], nearby);
       }
@@ -103,8 +103,10 @@ class LinkFinder {
   }
 
   /// At an edge each face decides the velocity across itself, and they share that along the edge.
-  /// So no fluid crosses a wall, and an inlet delivers its full flow up to the corner.
-  void add_bounce(Cell cell, int direction, const Crossed& sides) {
+  /// So no fluid crosses a wall, and an inlet delivers its full flow up to the corner. What a
+  /// face's motion along itself gives one link it takes from the link that meets it there, so it
+  /// gives nothing where an obstacle is in the way of that one.
+  void add_bounce(Cell cell, int direction, const Crossed& sides, const std::vector<int>& nearby) {
     const Link link = addresses_.link(cell, direction);
     if (std::ranges::none_of(sides,
                              [](const Side* side) { return side != nullptr && side->moves; })) {
@@ -113,9 +115,12 @@ class LinkFinder {
       return;
     }
     const Cell step = addresses_.velocities[direction];
+    Cell along;
+    for (int axis = 0; axis < 3; ++axis) along[axis] = sides[axis] == nullptr ? step[axis] : 0;
+    const bool is_alone = along != Cell{} && obstacles_.cut(cell, along, nearby);
     links_.driven.push_back({link, values_.begin()});
     for (int axis = 0; axis < grid_.dimension(); ++axis) {
-      if (step[axis] == 0) continue;
+      if (step[axis] == 0 || (is_alone && along[axis] != 0)) continue;
       Crossed deciding = sides;
       if (sides[axis] != nullptr && !std::holds_alternative<PressureOpening>(sides[axis]->boundary))
         deciding = {sides[axis]};
@@ -129,10 +134,19 @@ class LinkFinder {
     }
   }
 
-  /// Ginzburg's central linear interpolation. In a gap one cell wide it is plain bounce-back.
+  /// The central interpolation keeps the wall in place whatever the viscosity, but damps nothing.
+  /// The collisions for high Reynolds numbers need Bouzidi's, which takes means. In a gap one cell
+  /// wide both are plain bounce-back.
   void add_cut(Cell cell, int direction, const LinkCut& cut, bool blocked_behind) {
     using Rule = ObstacleLink::Rule;
-    Rule rule = Rule::interpolate;
+    const Collision collision = problem_.lattice.collision;
+    Rule rule = Rule::central;
+    double divisor = 1 + 2 * cut.share;
+    if (!blocked_behind &&
+        (collision == Collision::regularized || collision == Collision::cumulant)) {
+      rule = cut.share < 0.5 ? Rule::nearer : Rule::farther;
+      divisor = std::max(1.0, 2 * cut.share);
+    }
     if (cut.thin) {
       const Cell other = addresses_.on_ring(moved(cell, addresses_.velocities[direction]));
       rule = !grid_.owned().contains(other) ? Rule::thin
@@ -142,7 +156,7 @@ class LinkFinder {
     links_.obstacles.push_back(
         {.link = addresses_.link(cell, direction),
          .behind = addresses_.link(cell, blocked_behind ? 0 : opposite(direction)),
-         .coefficient = static_cast<float>((1 - 2 * cut.share) / (1 + 2 * cut.share)),
+         .coefficient = static_cast<float>((1 - 2 * cut.share) / divisor),
          .obstacle = static_cast<std::uint16_t>(cut.obstacle),
          .direction = static_cast<std::uint8_t>(direction),
          .rule = rule});

@@ -22,11 +22,15 @@ struct DrivenLink {
 
 struct ObstacleLink {
   enum class Rule : std::uint8_t {
-    interpolate,
+    central,  // Ginzburg's interpolation
+    nearer,   // Bouzidi's, for a surface in the nearer half of the link
+    farther,
     thin,     // bounces off a body that lies between two fluid cells
     swap,     // the same where this rank has both cells, whose two links then share their places
     swapped,  // the other link of a swap
   };
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION bool is_thin() const { return rule >= Rule::thin; }
 
   Link link;
   Link behind;  // in the opposite direction

@@ -20,19 +20,24 @@ template <class Real>
 struct ApplyHeatLinks {
   const HeatLink* links;
   const double* values;
-  Real* g;
+  Real* heat;
+  Real* carried;
   double weight;
   Parity now;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
-    g[links[i].link.arriving(now)] = static_cast<Real>(arriving(links[i]));
+    const HeatLink& each = links[i];
+    const std::ptrdiff_t place = each.link.arriving(now);
+    const bool has_value = each.rule != Rule::insulated && each.rule != Rule::open;
+    heat[place] = static_cast<Real>(arriving(each, heat, has_value ? values[each.value] : 0));
+    carried[place] = static_cast<Real>(arriving(each, carried, 0));
   }
 
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION double arriving(const HeatLink& each) const {
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double arriving(const HeatLink& each, const Real* g,
+                                                       double value) const {
     const double leaving = g[each.link.leaving(now)];
     if (each.rule == Rule::insulated) return leaving;
     if (each.rule == Rule::open) return g[each.behind.leaving(now)];
-    const double value = values[each.value];
     if (each.rule == Rule::flux) return leaving + value;
     if (each.rule == Rule::convection) {
       const double transfer = values[each.value + 1];
@@ -44,19 +49,35 @@ struct ApplyHeatLinks {
   }
 };
 
+/// Nothing flows through a surface, so what the flow carries over its links is no heat flow.
 template <class Real>
 struct GainedHeat {
   const HeatLink* links;
-  const Real* g;
+  const double* values;
+  const Real* heat;
+  const Real* carried;
   Parity now;
 
   KOKKOS_INLINE_FUNCTION TallyEntry operator()(std::int64_t i) const {
-    const Link& link = links[i].link;
-    return {double{g[link.arriving(now)]} - g[link.leaving(now)], links[i].account, 0};
+    const HeatLink& each = links[i];
+    const auto gain = [&](const Real* g) {
+      return double{g[each.link.arriving(now)]} - g[each.link.leaving(now)];
+    };
+    const bool has_temperature = each.rule == Rule::temperature || each.rule == Rule::convection;
+    return {gain(heat) - (has_temperature ? values[each.value] * gain(carried) : 0), each.account,
+            0};
   }
 };
 
 }  // namespace
+
+void check_transfer(const Expression& coefficient, Point point, double time) {
+  if (!(coefficient(point, time) < 0)) return;
+  throw InputError(
+      fmt::format("the coefficient '{}' must be 0 or more everywhere, and is {:g} at t = {:g}",
+                  coefficient.text(), coefficient(point, time), time),
+      coefficient.setting());
+}
 
 class HeatBoundaries::Finder {
  public:
@@ -133,11 +154,7 @@ class HeatBoundaries::Finder {
       set_temperature(link, Rule::temperature, fixed->temperature, point);
     } else if (const auto* convection = std::get_if<WallConvection>(&wall)) {
       const Expression& coefficient = convection->coefficient;
-      if (coefficient(point) < 0) {
-        throw InputError(
-            fmt::format("the coefficient '{}' must be 0 or more everywhere", coefficient.text()),
-            coefficient.setting());
-      }
+      check_transfer(coefficient, point, 0);
       set_temperature(link, Rule::convection, convection->ambient, point);
       values_.begin();
       values_.add(per_watt_, coefficient, point);
@@ -166,25 +183,30 @@ class HeatBoundaries::Finder {
   BoundaryValues& values_;
 };
 
-HeatBoundaries::HeatBoundaries(const Populations& heat, const FlowProblem& problem,
+HeatBoundaries::HeatBoundaries(const HeatPopulations& thermal, const FlowProblem& problem,
                                const LatticeUnits& units, double level,
                                const ObstacleMap& obstacles, BoundaryValues& values)
-    : heat_(heat), values_(values), accounts_(first_obstacle + problem.obstacles.size()) {
+    : heat_(thermal.heat),
+      carried_(thermal.carried),
+      values_(values),
+      accounts_(first_obstacle + problem.obstacles.size()) {
   links_ = device_list("cartwright::lbm::heat_links",
                        Finder(*this, problem, units, level, obstacles, values).find());
 }
 
 void HeatBoundaries::apply(Parity reached) const {
   in_precision(heat_.precision(), [&]<class Real>(Real) {
-    for_each_item("cartwright::lbm::heat_links", links_,
-                  ApplyHeatLinks<Real>{links_.data(), values_.data(), heat_.data<Real>(),
-                                       heat_.addresses().weights[1], reached});
+    for_each_item(
+        "cartwright::lbm::heat_links", links_,
+        ApplyHeatLinks<Real>{links_.data(), values_.data(), heat_.data<Real>(),
+                             carried_.data<Real>(), heat_.addresses().weights[1], reached});
   });
 }
 
 std::vector<double> HeatBoundaries::gains(Parity now) const {
   const auto entries = in_precision(heat_.precision(), [&]<class Real>(Real) {
-    return tally(links_, GainedHeat<Real>{links_.data(), heat_.data<Real>(), now});
+    return tally(links_, GainedHeat<Real>{links_.data(), values_.data(), heat_.data<Real>(),
+                                          carried_.data<Real>(), now});
   });
   std::vector<ExactSum> sums(accounts_);
   for (const TallyEntry& entry : std::span(entries.data(), entries.size()))

@@ -21,14 +21,18 @@ struct HeatLink {
   Rule rule;
 };
 
+/// Throws an InputError if a convection's coefficient is negative.
+void check_transfer(const Expression& coefficient, Point point, double time);
+
 /// The faces and obstacles of the carried heat, as one list.
 class HeatBoundaries {
  public:
   static constexpr int first_obstacle = 6;
 
   /// The populations hold temperatures above `level`. Local; it throws where a formula is bad.
-  HeatBoundaries(const Populations& heat, const FlowProblem& problem, const LatticeUnits& units,
-                 double level, const ObstacleMap& obstacles, BoundaryValues& values);
+  HeatBoundaries(const HeatPopulations& thermal, const FlowProblem& problem,
+                 const LatticeUnits& units, double level, const ObstacleMap& obstacles,
+                 BoundaryValues& values);
 
   /// After the exchange.
   void apply(Parity reached) const;
@@ -44,6 +48,7 @@ class HeatBoundaries {
   class Finder;
 
   const Populations& heat_;
+  const Populations& carried_;
   const BoundaryValues& values_;
   std::size_t accounts_;
   double coldest_ = HUGE_VAL;

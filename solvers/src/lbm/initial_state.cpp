@@ -117,6 +117,7 @@ struct SetHeat {
   InitialState::Kernel initial;
   Addresses at;
   Real* g;
+  Real* carried;
   FieldView<std::uint8_t> solid;
   bool emits;
 
@@ -125,19 +126,22 @@ struct SetHeat {
     const Point u = initial.velocity(cell);
     const double temperature = initial.temperature(cell);
     for (int i = 0; i < at.directions; ++i) {
-      g[emits ? at.index(cell, opposite(i)) : at.place(cell, i, Parity::odd)] =
-          static_cast<Real>(temperature * (at.weights[i] + times(at.velocities[i], u) / 2));
+      const std::ptrdiff_t place =
+          emits ? at.index(cell, opposite(i)) : at.place(cell, i, Parity::odd);
+      const double share = times(at.velocities[i], u) / 2;
+      g[place] = static_cast<Real>(temperature * (at.weights[i] + share));
+      carried[place] = static_cast<Real>(share);
     }
   }
 };
 
 void set_heat(const LatticeFields& fields, const InitialState::Kernel& initial, bool emits) {
-  const Populations* heat = fields.heat;
-  if (heat == nullptr) return;
-  in_precision(heat->precision(), [&]<class Real>(Real) {
-    for_each_cell(
-        "cartwright::lbm::initial_heat", heat->grid().owned(),
-        SetHeat<Real>{initial, heat->addresses(), heat->data<Real>(), fields.solid, emits});
+  if (fields.thermal == nullptr) return;
+  const Populations& heat = fields.thermal->heat;
+  in_precision(heat.precision(), [&]<class Real>(Real) {
+    for_each_cell("cartwright::lbm::initial_heat", heat.grid().owned(),
+                  SetHeat<Real>{initial, heat.addresses(), heat.data<Real>(),
+                                fields.thermal->carried.data<Real>(), fields.solid, emits});
   });
 }
 

@@ -14,7 +14,7 @@ struct Change;
 /// What the passes over all cells work on. It outlives them.
 struct LatticeFields {
   const Populations* flow;
-  const Populations* heat;  // or null
+  const HeatPopulations* thermal;  // or null
   const ForceField* acceleration;
   const ForceField* force;  // with the buoyancy, if there is any
   FieldView<std::uint8_t> solid;

@@ -20,7 +20,7 @@ class KernelsFor final : public LatticeKernels {
       : fields_(fields), settings_(settings) {}
 
   void collide(const Box& box, Parity now) const override {
-    if (fields_.heat != nullptr) {
+    if (fields_.thermal != nullptr) {
       constexpr double magic = 0.25;  // the most stable
       for_each_cell_in_rows<Real>(
           "cartwright::lbm::collide_heat", box,
@@ -65,7 +65,8 @@ class KernelsFor final : public LatticeKernels {
   }
 
   Change temperature_change(Parity now, ChangeMeter& meter) const override {
-    join_rings<H>(*fields_.heat, now);
+    join_rings<H>(fields_.thermal->heat, now);
+    join_rings<H>(fields_.thermal->carried, now);
     return meter.measure<1>(FluidTemperature<H, Real>{heat(now), fields_.solid});
   }
 
@@ -73,7 +74,9 @@ class KernelsFor final : public LatticeKernels {
   using H = typename L::ForHeat;
 
   [[nodiscard]] const Grid& grid() const { return fields_.flow->grid(); }
-  [[nodiscard]] InPlace<H, Real> heat(Parity now) const { return {*fields_.heat, now}; }
+  [[nodiscard]] HeatInPlace<H, Real> heat(Parity now) const {
+    return {{fields_.thermal->heat, now}, {fields_.thermal->carried, now}};
+  }
   [[nodiscard]] ReadFlow<L, Real> read_flow(Parity now) const {
     return {{*fields_.flow, now}, fields_.force->view<Real>()};
   }

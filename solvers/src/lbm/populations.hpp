@@ -120,4 +120,16 @@ class Populations {
   HaloPlan to_owners_;
 };
 
+/// On the links of D2Q5 and D3Q7 a flow is not free of divergence, least of all along an obstacle's
+/// steps, and would pile heat up there. So what it carries of a temperature of 1 streams beside the
+/// heat. A cell takes that much of its own temperature off, and a uniform one stays uniform.
+struct HeatPopulations {
+  HeatPopulations(const Grid& grid, Precision precision);
+
+  static double bytes_per_rank(const Grid& grid, Precision precision);
+
+  Populations heat;
+  Populations carried;
+};
+
 }  // namespace cartwright::detail

@@ -55,7 +55,7 @@ bool touches(const GridShape& shape, Point point, const Geometry& geometry) {
 
 class Sampler {
  public:
-  explicit Sampler(const FlowState& state) : state_(state), quantities_(all_quantities(state)) {}
+  explicit Sampler(FlowState& state) : state_(state), quantities_(all_quantities(state)) {}
 
   /// Between a face that sets the quantity and the first cells, it goes linearly from one to the
   /// other.
@@ -108,7 +108,7 @@ class Sampler {
 }  // namespace
 
 FlowSample FlowSolver::sample(Point point) const {
-  const FlowState& state = *state_;
+  FlowState& state = *state_;
   if (!state.grid.geometry().contains(point)) {
     throw InputError(
         fmt::format("the point ({}, {}, {}) is outside the grid", point.x, point.y, point.z));
@@ -122,7 +122,7 @@ FlowSample FlowSolver::sample(Point point) const {
                     .pressure = sampler.value(pressure_quantity, point)};
   for (int axis = 0; axis < state.grid.dimension() && !on_obstacle; ++axis)
     result.velocity[axis] = sampler.value(axis, point);
-  if (state.heat) {
+  if (state.thermal) {
     result.temperature = on_obstacle && obstacle->temperature
                              ? (*obstacle->temperature)(point, state.time())
                              : sampler.value(temperature_quantity, point);

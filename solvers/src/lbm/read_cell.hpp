@@ -9,15 +9,17 @@ namespace cartwright::detail {
 template <class Real>
 class ReadCell {
  public:
-  explicit ReadCell(const FlowState& state)
+  explicit ReadCell(const FlowState& state, double drift = 0)
       : flow_at_(state.flow.addresses()),
-        heat_at_(state.heat ? state.heat->addresses() : Addresses{}),
+        heat_at_(state.thermal ? state.thermal->heat.addresses() : Addresses{}),
         flow_(state.flow.data<Real>()),
-        heat_(state.heat ? state.heat->data<Real>() : nullptr),
+        heat_(state.thermal ? state.thermal->heat.data<Real>() : nullptr),
+        carried_(state.thermal ? state.thermal->carried.data<Real>() : nullptr),
         force_(state.fields().force->view<Real>()),
         solid_(state.solid.view()),
         now_(state.parity()),
         dimension_(state.grid.dimension()),
+        drift_(drift),
         speed_unit_(state.units.velocity),
         pressure_unit_(state.units.pressure),
         pressure_level_(state.pressure_level),
@@ -34,11 +36,14 @@ class ReadCell {
     }
     for (int axis = 0; axis < dimension_; ++axis)
       u[axis] = (u[axis] + force_(cell, axis) / 2.0) * speed_unit_;
-    double temperature = 0;
-    for (int i = 0; i < heat_at_.directions; ++i)
-      temperature += heat_[heat_at_.place(cell, i, now_)];
-    return {u.x, u.y, u.z, pressure_level_ + density * pressure_unit_,
-            temperature_level_ + temperature};
+    double heat = 0;
+    double volume = 1;
+    for (int i = 0; i < heat_at_.directions; ++i) {
+      heat += heat_[heat_at_.place(cell, i, now_)];
+      volume += carried_[heat_at_.place(cell, i, now_)];
+    }
+    return {u.x, u.y, u.z, pressure_level_ + (density - drift_) * pressure_unit_,
+            temperature_level_ + heat / volume};
   }
 
  private:
@@ -46,10 +51,12 @@ class ReadCell {
   Addresses heat_at_;
   const Real* flow_;
   const Real* heat_;
+  const Real* carried_;
   ForceView<Real> force_;
   FieldView<std::uint8_t> solid_;
   Parity now_;
   int dimension_;
+  double drift_;
   double speed_unit_;
   double pressure_unit_;
   double pressure_level_;

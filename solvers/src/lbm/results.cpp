@@ -28,10 +28,11 @@ struct Quantities {
 };
 
 template <int Count>
-DerivedField<double> quantities(const FlowState& state, const char* name, int first) {
+DerivedField<double> quantities(FlowState& state, const char* name, int first) {
+  const double drift = state.density_drift();
   return detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
-    return DerivedField<double>(name, state.grid,
-                                Quantities<Real, Count>{detail::ReadCell<Real>(state), first});
+    return DerivedField<double>(
+        name, state.grid, Quantities<Real, Count>{detail::ReadCell<Real>(state, drift), first});
   });
 }
 
@@ -64,7 +65,7 @@ std::optional<Point> driving_acceleration(const FlowState& state) {
 }
 
 void check_thermal(const FlowState& state) {
-  if (!state.heat) throw InputError("the flow carries no heat; give the problem a thermal part");
+  if (!state.thermal) throw InputError("the flow carries no heat; give the problem a thermal part");
 }
 
 /// W, by account.
@@ -78,7 +79,7 @@ std::vector<double> heat_flows(const FlowState& state) {
 
 }  // namespace
 
-DerivedField<double> detail::all_quantities(const FlowState& state) {
+DerivedField<double> detail::all_quantities(FlowState& state) {
   return quantities<5>(state, "state", 0);
 }
 
@@ -113,8 +114,8 @@ FlowTotals FlowSolver::totals() const {
 }
 
 std::vector<Point> FlowSolver::forces() const {
-  std::vector<Point> forces =
-      state_->boundaries->momentum_exchange(state_->parity(), state_->problem.obstacles.size());
+  std::vector<Point> forces = state_->boundaries->momentum_exchange(
+      state_->parity(), state_->problem.obstacles.size(), state_->density_drift());
   for (Point& force : forces) {
     for (int axis = 0; axis < 3; ++axis)
       force[axis] *= cell_mass(*state_) * state_->units.velocity / state_->units.time_step;

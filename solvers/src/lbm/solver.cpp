@@ -15,10 +15,6 @@ constexpr std::int64_t steps_between_overflow_checks = 10;
 constexpr std::int64_t steps_between_surveys = 100;
 constexpr std::int64_t cells_between_progress = 1 << 17;
 
-Stencil heat_lattice(const Grid& grid) {
-  return grid.dimension() == 2 ? Stencil(D2Q5) : Stencil(D3Q7);
-}
-
 bool is_buoyant(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->expansion != 0 && problem.thermal->gravity != Point{};
 }
@@ -60,9 +56,9 @@ void find_boundaries(FlowState& state) {
                              find_flow_links(state.flow, state.problem, state.units,
                                              state.pressure_level, obstacles, state.values),
                              state.values);
-    if (!state.heat) return;
-    state.heat_boundaries.emplace(*state.heat, state.problem, state.units, state.temperature_level,
-                                  obstacles, state.values);
+    if (!state.thermal) return;
+    state.heat_boundaries.emplace(*state.thermal, state.problem, state.units,
+                                  state.temperature_level, obstacles, state.values);
   });
   state.values.finish();
 }
@@ -89,7 +85,7 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
       acceleration(grid, problem, units),
       values(grid.dimension()) {
   const Precision precision = problem.lattice.precision;
-  if (problem.thermal) heat.emplace("heat_populations", grid, heat_lattice(grid), precision, false);
+  if (problem.thermal) thermal.emplace(grid, precision);
   if (is_buoyant(problem)) buoyant_force.emplace(grid, precision, /*uniform=*/false);
   kernels = make_kernels(*this);
   shell = boxes_around(grid.owned(), flow.core());
@@ -100,7 +96,7 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
   pressure_level = initial.pressure_level();
   temperature_level = initial.temperature_level();
   find_boundaries(*this);
-  if (heat) temperature_difference = find_temperature_difference(*this);
+  if (thermal) temperature_difference = find_temperature_difference(*this);
   initial_speed = initial.highest_speed(solid.view());
   units.check_speed(initial_speed, "initial.velocity");
   check_faces_at(*this, 0);
@@ -111,10 +107,17 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
   initial.settle_heat(fields());
   update_force();
   initial.settle_flow(fields());
+  const auto is_open = [&](Face face) { return problem.is_open(face); };
+  if (!problem.obstacles.empty() && std::ranges::none_of(grid.walls(), is_open))
+    sealed_density = survey().density;
+}
+
+double FlowState::density_drift() {
+  return sealed_density ? (survey().density - *sealed_density) / fluid_cells : 0;
 }
 
 LatticeFields FlowState::fields() const {
-  return {&flow, heat ? &*heat : nullptr, &acceleration.field(),
+  return {&flow, thermal ? &*thermal : nullptr, &acceleration.field(),
           buoyant_force ? &*buoyant_force : &acceleration.field(), solid.view()};
 }
 
@@ -128,32 +131,31 @@ template <class Collide>
 void FlowState::stream(Parity reached, const Collide& collide) const {
   for (const Box& box : shell) collide(box);
   boundaries->emit_images(FlowBoundaries::Part::shell, reached);
-  Exchange flow_exchange = flow.start_exchange(reached);
-  std::optional<Exchange> heat_exchange;
-  if (heat) heat_exchange.emplace(heat->start_exchange(reached));
+  std::vector<Exchange> exchanges;
+  exchanges.push_back(flow.start_exchange(reached));
+  if (thermal) {
+    exchanges.push_back(thermal->heat.start_exchange(reached));
+    exchanges.push_back(thermal->carried.start_exchange(reached));
+  }
   for (const Box& box : core) {
     collide(box);
-    flow_exchange.test();
-    if (heat_exchange) heat_exchange->test();
+    for (Exchange& exchange : exchanges) exchange.test();
   }
   boundaries->emit_images(FlowBoundaries::Part::core, reached);
-  flow_exchange.wait();
+  for (Exchange& exchange : exchanges) exchange.wait();
   boundaries->bounce_back(reached);
-  if (!heat_exchange) return;
-  heat_exchange->wait();
-  heat_boundaries->apply(reached);
+  if (thermal) heat_boundaries->apply(reached);
 }
 
 void FlowState::update_force() {
   if (!buoyant_force) return;
-  const Thermal& thermal = *problem.thermal;
+  const Thermal& given = *problem.thermal;
   Point per_kelvin;
   for (int axis = 0; axis < grid.dimension(); ++axis)
-    per_kelvin[axis] =
-        -thermal.gravity[axis] * thermal.expansion * units.time_step / units.velocity;
+    per_kelvin[axis] = -given.gravity[axis] * given.expansion * units.time_step / units.velocity;
   kernels->apply_buoyancy(
       parity(), per_kelvin,
-      thermal.reference_temperature.value_or(temperature_level) - temperature_level);
+      given.reference_temperature.value_or(temperature_level) - temperature_level);
 }
 
 void FlowState::step() {
@@ -186,8 +188,7 @@ double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem,
                  Field<std::uint8_t>::bytes_per_rank(grid, {.ghost_depth = 0}) +
                  detail::Acceleration::bytes_per_rank(grid, problem) +
                  detail::ForceField::bytes_per_rank(grid, precision, !detail::is_buoyant(problem));
-  if (problem.thermal)
-    bytes += Populations::bytes_per_rank(grid, detail::heat_lattice(grid).size(), precision);
+  if (problem.thermal) bytes += detail::HeatPopulations::bytes_per_rank(grid, precision);
   if (measures_change)
     bytes +=
         detail::ChangeMeter::bytes_per_rank(grid, grid.dimension() + (problem.thermal ? 1 : 0));
@@ -218,7 +219,7 @@ double FlowSolver::measure_change() {
   if (!state.velocity_meter) state.velocity_meter.emplace(state.grid, state.grid.dimension());
   const double flow = relative(
       state.kernels->velocity_change(state.parity(), *state.velocity_meter), state.strongest_flow);
-  if (!state.heat) return flow;
+  if (!state.thermal) return flow;
   if (!state.temperature_meter) state.temperature_meter.emplace(state.grid, 1);
   return std::max(
       flow, relative(state.kernels->temperature_change(state.parity(), *state.temperature_meter),

@@ -39,6 +39,10 @@ struct FlowState {
   /// Throws if the flow has diverged.
   const Survey& survey();
 
+  /// Interpolation at obstacles loses or gains a little mass. Where no opening sets the pressure,
+  /// that shifts all densities alike, by this much, and changes nothing else. Collective.
+  double density_drift();
+
   [[noreturn]] void fail_as_diverged();
 
   Grid grid;
@@ -46,7 +50,7 @@ struct FlowState {
   LatticeUnits units;
   Field<std::uint8_t> solid;
   Populations flow;
-  std::optional<Populations> heat;
+  std::optional<HeatPopulations> thermal;
   Acceleration acceleration;
   std::optional<ForceField> buoyant_force;
   BoundaryValues values;
@@ -61,6 +65,7 @@ struct FlowState {
   double temperature_difference = 0;
   double initial_speed = 0;
   double fluid_cells = 0;
+  std::optional<double> sealed_density;  // the sum at the start, if it can drift
   std::int64_t steps = 0;
 
   Survey last_survey{};
@@ -72,7 +77,7 @@ struct FlowState {
 };
 
 /// The three components of the velocity, the pressure and the temperature, in SI units.
-DerivedField<double> all_quantities(const FlowState& state);
+DerivedField<double> all_quantities(FlowState& state);
 inline constexpr int pressure_quantity = 3;
 inline constexpr int temperature_quantity = 4;
 
