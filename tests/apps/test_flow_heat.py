@@ -105,7 +105,7 @@ def test_the_heat_of_a_stirred_box_balances(tmp_path):
         boundaries={"y_max": {"wall": {"velocity": ["0.05*sin(pi*x/32)", 0]}}},
         obstacles={"ball": {"shape": {"sphere": {"center": [13.8, 17.5], "radius": 5.4}}}},
         thermal={"diffusivity": 0.05, "boundaries": walls},
-        time={"steady": 1e-9},
+        time={"steps": 50_000},
     ).summary["faces"]
     assert faces["x_min"]["heat_flow"] == approx(-faces["x_max"]["heat_flow"], rel=0.03)
 

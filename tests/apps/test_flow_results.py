@@ -233,8 +233,8 @@ def test_a_wall_between_cells_stays_put_whatever_the_viscosity(tmp_path):
         assert run.summary["probes"]["surface"]["velocity"] == [0, 0]
     y = centers(24)[2:21]
     assert profiles[0] == approx(5e-6 * (y - 2.2) * (21.1 - y), abs=2e-6)
-    assert profiles[1] == approx(profiles[0], rel=1e-7)
-    assert profiles[2] == approx(profiles[0], rel=1e-7)
+    assert profiles[1] == approx(profiles[0], rel=1e-4)
+    assert profiles[2] == approx(profiles[0], rel=1e-4)
 
 
 @pytest.mark.parametrize(("stencil", "collision"), MODELS)
@@ -258,19 +258,20 @@ def test_a_closed_box_keeps_its_mass(tmp_path, stencil, collision):
     assert history["mass"] == approx((1 - run.field("solid")).sum(), rel=1e-13)
 
 
-def test_the_pressure_in_a_sealed_box_does_not_drift(tmp_path):
+def test_the_flow_in_a_sealed_box_neither_drifts_nor_alternates(tmp_path):
     run = flow(
         tmp_path,
         [24, 24],
         boundaries={"y_max": {"wall": {"velocity": [0.05, 0]}}},
         obstacles={"mound": {"shape": {"sphere": {"center": [10.3, 0], "radius": 14.9}}}},
         probes={"above": [12, 19]},
-        time={"steps": 20_000},
+        time={"steps": 60_000},
+        output={"history_steps": 9999},  # an odd count shows what alternates from step to step
     )
     history = run.history()
-    assert history["mass"][-1] != approx(history["mass"][100], rel=1e-5)
+    assert history["mass"][-1] != approx(history["mass"][4], rel=1e-5)
     for column in ("probes.above.pressure", "obstacles.mound.force.y"):
-        assert history[column][-1] == approx(history[column][100], rel=1e-6)
+        assert history[column][4:] == approx(history[column][-1], rel=1e-8)
     assert run.field("pressure").sum() == approx(0, abs=1e-12)
 
 

@@ -30,6 +30,15 @@ struct BounceDriven {
   }
 };
 
+/// The lattice has a mode that alternates from cell to cell and from step to step, and that the
+/// bulk never damps. The central interpolation can feed it, at a rate that grows with the flow
+/// along the link. So it leans that much toward Bouzidi's, and in creeping flow not at all.
+template <class Real>
+KOKKOS_INLINE_FUNCTION Real damping(Real correction) {
+  const Real share = 50 * (correction < 0 ? -correction : correction);
+  return share < Real(0.5) ? share : Real(0.5);
+}
+
 template <class Real>
 struct BounceOffObstacles {
   const ObstacleLink* links;
@@ -46,7 +55,11 @@ struct BounceOffObstacles {
     if (!each.is_thin()) {
       const Real ahead = each.rule == Rule::farther ? value : f[each.behind.arriving(now)];
       const Real back = each.rule == Rule::nearer ? value : f[each.behind.leaving(now)];
-      value += each.coefficient * (ahead - back);
+      const Real coefficient = each.coefficient;
+      const Real correction = coefficient * (ahead - back);
+      if (each.rule == Rule::central)
+        value += damping(correction) * ((ahead + back - correction) / 2 - value);
+      value += correction;
     }
     if (each.rule == Rule::swap) leaving = arriving;
     arriving = value;

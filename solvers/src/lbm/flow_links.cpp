@@ -134,7 +134,7 @@ class LinkFinder {
     }
   }
 
-  /// The central interpolation keeps the wall in place whatever the viscosity, but damps nothing.
+  /// The central interpolation keeps the wall in place whatever the viscosity, but hardly damps.
   /// The collisions for high Reynolds numbers need Bouzidi's, which takes means. In a gap one cell
   /// wide both are plain bounce-back.
   void add_cut(Cell cell, int direction, const LinkCut& cut, bool blocked_behind) {
