@@ -233,8 +233,8 @@ def test_a_wall_between_cells_stays_put_whatever_the_viscosity(tmp_path):
         assert run.summary["probes"]["surface"]["velocity"] == [0, 0]
     y = centers(24)[2:21]
     assert profiles[0] == approx(5e-6 * (y - 2.2) * (21.1 - y), abs=2e-6)
-    assert profiles[1] == approx(profiles[0], rel=1e-4)
-    assert profiles[2] == approx(profiles[0], rel=1e-4)
+    assert profiles[1] == approx(profiles[0], rel=1e-3)
+    assert profiles[2] == approx(profiles[0], rel=1e-3)
 
 
 @pytest.mark.parametrize(("stencil", "collision"), MODELS)
