@@ -140,10 +140,11 @@ def steady_cylinder(run: Runner, fine: bool) -> Study:
 
 def vortex_street(run: Runner, fine: bool) -> Study:
     study = Study("Cylinder at Re 100", ("t, s", "coefficient"))
-    cells, share = (60, 0.02) if fine else (20, 0.05)
+    cells, speed, share = (40, 0.02, 0.02) if fine else (20, 0.04, 0.05)
     history = run(
         "vortex_street.yaml",
         f"domain.cells=[{22 * cells}, {41 * cells // 10}]",
+        f"lattice.velocity={speed}",
         "output={fields: [], history_steps: 20}",
         "probes=null",
     ).history()
