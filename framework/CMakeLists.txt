@@ -2,26 +2,35 @@ cartwright_layer(framework
   HEADERS
     cartwright.hpp version.hpp
     comm/buffer.hpp comm/collectives.hpp comm/communicator.hpp comm/environment.hpp
-    comm/exact_sum.hpp comm/op.hpp comm/request.hpp comm/root.hpp
-    detail/accumulators.hpp detail/backend.hpp detail/call.hpp detail/comm_state.hpp detail/data.hpp
-    detail/kernel.hpp detail/loops.hpp detail/memory.hpp detail/reduction.hpp detail/scalar.hpp
+    comm/exact_sum.hpp comm/explanation.hpp comm/op.hpp comm/request.hpp comm/root.hpp
+    detail/accumulators.hpp detail/backend.hpp detail/call.hpp detail/collective.hpp
+    detail/comm_state.hpp detail/data.hpp detail/kernel.hpp detail/loops.hpp detail/memory.hpp
+    detail/network_profile.hpp detail/prediction.hpp detail/reduction.hpp detail/scalar.hpp
     grid/boundary.hpp grid/box.hpp grid/derived_field.hpp grid/field.hpp grid/field_view.hpp
     grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp
     grid/reduce.hpp grid/sweep.hpp
     io/hdf5.hpp io/series.hpp
   SOURCES
     version.cpp
-    comm/agreement.cpp comm/collectives.cpp comm/communicator.cpp comm/dispatch.cpp
+    comm/agreement.cpp comm/algorithms.cpp comm/choice.cpp comm/collectives.cpp
+    comm/communicator.cpp comm/dispatch.cpp
     comm/environment.cpp comm/exact_sum.cpp comm/graph.cpp comm/graph_facts.cpp comm/handle.cpp
     comm/listed_graph.cpp comm/meaning.cpp comm/options.cpp comm/point_to_point.cpp
-    comm/request.cpp comm/state.cpp
+    comm/request.cpp comm/shortcut.cpp comm/state.cpp
     comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
     comm/data/strided_copy.cpp comm/data/strided_plan.cpp comm/data/wire.cpp
+    comm/network/chooser.cpp comm/network/discovery.cpp comm/network/link_models.cpp
+    comm/network/measure.cpp comm/network/network.cpp comm/network/prediction.cpp
+    comm/network/profile.cpp comm/network/profile_file.cpp comm/network/site_routes.cpp
+    comm/network/sites.cpp comm/network/stopwatch.cpp comm/network/traffic.cpp
+    comm/network/tuning.cpp
     comm/run/execution.cpp comm/run/execution_cache.cpp comm/run/local_work.cpp
     comm/run/mpi_collective.cpp comm/run/node_memory.cpp comm/run/operands.cpp
     comm/run/operation.cpp
-    comm/schedules/combining.cpp comm/schedules/cost.cpp comm/schedules/direct.cpp
-    comm/schedules/isomorphism.cpp comm/schedules/schedule.cpp
+    comm/schedules/classic.cpp comm/schedules/combining.cpp comm/schedules/compose.cpp
+    comm/schedules/cost.cpp comm/schedules/direct.cpp comm/schedules/hypercube.cpp
+    comm/schedules/isomorphism.cpp comm/schedules/mesh.cpp comm/schedules/schedule.cpp
+    comm/schedules/tree.cpp comm/schedules/wide_area.cpp
     grid/field.cpp grid/gather.cpp grid/grid.cpp grid/halo.cpp grid/halo_regions.cpp grid/loops.cpp
     grid/memory.cpp grid/pass.cpp grid/storage.cpp
     io/hdf5_file.cpp io/read_hdf5.cpp io/series.cpp io/write_hdf5.cpp

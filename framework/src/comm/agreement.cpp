@@ -1,7 +1,9 @@
 #include "comm/agreement.hpp"
 
+#include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
+#include "comm/algorithms.hpp"
 #include "comm/options.hpp"
 #include "comm/run/execution.hpp"
 #include "comm/schedules/direct.hpp"
@@ -57,6 +59,14 @@ std::vector<std::uint64_t> sizes_of(std::vector<Pattern::Block>& blocks, bool jo
 
 }  // namespace
 
+std::string describe_naming(const Communicator& comm) {
+  if (!comm.has_naming()) return "none";
+  const CartesianNaming& naming = comm.naming();
+  const std::vector<int> periods(naming.periods().begin(), naming.periods().end());
+  return fmt::format("{} (periods {}; {})", format_extents(naming.dims()), fmt::join(periods, ","),
+                     naming.order() == Order::row_major ? "row-major" : "column-major");
+}
+
 void require_same(const Communicator& everyone, std::string_view subject, const std::string& text) {
   std::string first = text;
   everyone.bcast(first);
@@ -72,13 +82,15 @@ void check_same_call(const CommState& comm, const Call& call, const Role& role, 
   std::string text = fmt::format("{}{}{}", form == Form::non_blocking ? "i" : "", signature.name,
                                  form == Form::persistent ? "_init" : "");
   if (has_one_block_size(comm, signature) && call.collective != Collective::barrier) {
-    text += fmt::format(" of {} bytes a block", std::max(role.sent_block, role.received_block));
+    text += fmt::format(" of {} bytes a block", role.block_bytes());
   }
   if (signature.has_root()) text += fmt::format(" with the root {}", role.root);
   if (call.reduction.kind != nullptr) text += " by " + describe(*call.reduction.kind);
   if (comm.options.algorithm != Algorithm::automatic) {
     text += fmt::format(" with the algorithm {}", name_of(comm.options.algorithm));
   }
+  if (comm.options.algorithm == Algorithm::mesh)
+    text += " on " + describe_naming(Communicator(comm));
   if (form == Form::persistent && !uses_mailboxes(comm.options)) text += " without shared memory";
   require_same(all_ranks_of(comm), "a collective", text);
 }

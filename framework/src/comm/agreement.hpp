@@ -8,6 +8,8 @@
 
 namespace cartwright::detail {
 
+std::string describe_naming(const Communicator& comm);
+
 /// Throws an InputError unless all ranks give the same text.
 void require_same(const Communicator& everyone, std::string_view subject, const std::string& text);
 

@@ -1,30 +1,14 @@
 #include <cartwright/comm/collectives.hpp>
 
-#include "comm/shortcut.hpp"
+#include "comm/state.hpp"
 
 namespace cartwright::detail {
-namespace {
-
-bool is_plain_bcast(const CommState& comm, const DataRef& data, Root root) {
-  return goes_to_mpi_as_it_is(comm, data) && data.bytes > 0 &&
-         comm.options.algorithm == Algorithm::automatic && root.group() == Root::Group::unnamed &&
-         root.rank() >= 0 && root.rank() < comm.group->size;
-}
-
-}  // namespace
 
 void Collectives::barrier() const { run({Collective::barrier}); }
 Request Collectives::ibarrier() const { return start({Collective::barrier}); }
 Request Collectives::barrier_init() const { return prepare({Collective::barrier}); }
 
 void Collectives::bcast(const BufferRef& data, Root root) const {
-  if (is_plain_bcast(state_, data, root)) {
-    TruncationWatch watch;
-    MPI_Bcast(data.address, static_cast<int>(data.bytes), MPI_BYTE, root.rank(),
-              state_.group->library.get());
-    if (watch.truncated) end_job_for_truncation("bcast");
-    return;
-  }
   run({Collective::bcast, data, data, root});
 }
 Request Collectives::ibcast(const BufferRef& data, Root root) const {

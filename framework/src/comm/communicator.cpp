@@ -3,7 +3,9 @@
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
+#include "comm/algorithms.hpp"
 #include "comm/graph.hpp"
+#include "comm/network/discovery.hpp"
 #include "comm/options.hpp"
 #include "comm/run/operation.hpp"
 
@@ -28,6 +30,7 @@ CartesianNaming naming_of(MPI_Comm cartesian, int dimension) {
 }
 
 std::shared_ptr<RankGroup> split_off(MPI_Comm comm, int color, int key) {
+  detail::Operation::finish_duties();
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(comm, color, key, &part);
   return std::make_shared<RankGroup>(part);
@@ -99,6 +102,7 @@ Communicator::Communicator(MPI_Comm comm) {
   MPI_Comm_test_inter(comm, &is_inter);
   state_ = is_inter != 0 ? adopt_inter(comm) : adopt_intra(comm);
   state_.options = detail::default_options(detail::all_ranks_of(state_));
+  detail::discover_network(state_);
 }
 
 int Communicator::rank() const { return state_.group->rank; }
@@ -174,8 +178,9 @@ Communicator Communicator::split(int color, int key) const {
     throw InputError(
         fmt::format("split: rank {} gives the color {}; use 0 or more", rank(), color));
   });
-  return Communicator(CommState{split_off(state_.group->library.get(), color, key), nullptr,
-                                nullptr, detail::inherited(state_.options)});
+  const std::shared_ptr<RankGroup> part = split_off(state_.group->library.get(), color, key);
+  detail::inherit_network(*part, *state_.group);
+  return Communicator(CommState{part, nullptr, nullptr, detail::inherited(state_.options)});
 }
 
 Communicator Communicator::make_bipartite(bool side) const {
@@ -193,6 +198,7 @@ Communicator Communicator::make_bipartite(bool side) const {
   MPI_Intercomm_create(state.group->library.get(), 0, both, remote_leader,
                        state_.group->lane->next_tag(detail::Form::blocking), &inter);
   state.links = links_between(*state.group, both, side, inter, Owner::us);
+  detail::inherit_network(*state.links->carrier, *state_.group);
   return Communicator(std::move(state));
 }
 

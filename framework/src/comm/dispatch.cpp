@@ -1,53 +1,21 @@
-// From a call to the operation that carries it out: the checks, and the choice of an algorithm.
+// From a call to the operation that carries it out.
 
 #include <cartwright/comm/collectives.hpp>
 
-#include <cartwright/error.hpp>
-
 #include "comm/agreement.hpp"
+#include "comm/choice.hpp"
+#include "comm/network/chooser.hpp"
 #include "comm/options.hpp"
 #include "comm/run/execution_cache.hpp"
 #include "comm/run/mpi_collective.hpp"
 #include "comm/run/sizing_execution.hpp"
 #include "comm/schedules/direct.hpp"
-
-#include <fmt/format.h>
+#include "comm/shortcut.hpp"
 
 #include <array>
 
 namespace cartwright::detail {
 namespace {
-
-bool can_combine(const CommState& comm, const Call& call) {
-  return comm.links && comm.links->graph.isomorphism && !signature_of(call.collective).has_root();
-}
-
-void check_algorithm(const CommState& comm, const Call& call) {
-  const char* name = signature_of(call.collective).name;
-  if (comm.options.algorithm == Algorithm::combining && !can_combine(comm, call)) {
-    throw InputError(
-        fmt::format("{}: the algorithm 'combining' needs an isomorphic graph and a collective "
-                    "without a root; 'auto' and 'direct' always work",
-                    name),
-        "algorithm");
-  }
-  if (comm.options.algorithm == Algorithm::mpi && !mpi_has_call_for(comm, call)) {
-    const bool has_duplicates = comm.links && comm.links->graph.has_duplicate_edges;
-    throw InputError(
-        fmt::format("{}: the algorithm 'mpi' does not apply {}; 'auto' and 'direct' always work",
-                    name,
-                    has_duplicates ? "to a graph with two edges between the same ranks, whose "
-                                     "blocks MPI libraries swap"
-                                   : "to this call on this topology"),
-        "algorithm");
-  }
-}
-
-bool goes_to_mpi(const CommState& comm, const Call& call) {
-  return comm.options.algorithm == Algorithm::mpi ||
-         (comm.options.algorithm == Algorithm::automatic && topology_of(comm) != Topology::graph &&
-          mpi_has_call_for(comm, call));
-}
 
 /// Plans one call. All ranks come to the same algorithm.
 class Planner {
@@ -71,20 +39,25 @@ class Planner {
   }
 
   [[nodiscard]] const Role& role() const { return role_; }
+  [[nodiscard]] Algorithm algorithm() const { return algorithm_; }
 
   std::unique_ptr<Operation> operation() {
-    if (goes_to_mpi(comm_, call_)) return make_mpi_collective(comm_, call_, role_, form_);
+    if (algorithm_ == Algorithm::mpi) return make_mpi_collective(comm_, call_, role_, form_);
     return execution();
   }
 
   std::unique_ptr<Execution> execution() {
     const Channel channel(comm_, signature().name, form_);
     Operands operands(call_, role_, comm_.options, /*keep=*/form_ != Form::blocking);
-    operands.guard_against_overlap(call_, pattern());
+    if (!needs_outline(algorithm_)) {
+      operands.guard_against_overlap(call_, pattern());
+    } else if (role_.sends && role_.receives && may_overlap(call_.send, call_.receive)) {
+      operands.copy_before_sending();
+    }
     if (is_forced_to_combine() && !knows_all_sizes() && form_ != Form::persistent) {
       return SizingExecution::make(channel, comm_.links, pattern(), std::move(operands));
     }
-    Schedule chosen = form_ == Form::persistent ? priced_schedule(channel) : estimated_schedule();
+    Schedule chosen = schedule(channel);
     // Unless sizes are checked, an empty message is what tells a receiver that expects more.
     if (is_checked_ && call_.collective != Collective::barrier) chosen.drop_empty_messages();
     auto execution = std::make_unique<Execution>(channel, chosen, std::move(operands));
@@ -97,7 +70,7 @@ class Planner {
 
   void examine() {
     role_ = role_in(comm_, call_);
-    if (comm_.options.algorithm != Algorithm::automatic) check_algorithm(comm_, call_);
+    algorithm_ = algorithm_for(comm_, call_, role_);
   }
 
   const Pattern& pattern() {
@@ -109,31 +82,30 @@ class Planner {
     return form_ == Form::persistent && topology_of(comm_) == Topology::graph &&
            uses_mailboxes(comm_.options);
   }
-  [[nodiscard]] bool is_forced_to_combine() const {
-    return comm_.options.algorithm == Algorithm::combining;
-  }
+  [[nodiscard]] bool is_forced_to_combine() const { return algorithm_ == Algorithm::combining; }
   [[nodiscard]] bool may_combine() const {
-    return comm_.options.algorithm != Algorithm::direct && can_combine(comm_, call_);
+    return algorithm_ != Algorithm::direct && can_combine(comm_, call_.collective);
   }
   [[nodiscard]] bool knows_all_sizes() const {
     return signature().is_regular() && comm_.links->graph.all_have_slots;
   }
-  [[nodiscard]] std::size_t block_bytes() const {
-    return std::max(role_.sent_block, role_.received_block);
-  }
-  [[nodiscard]] const Cost& cost_of_combining() {
-    const GraphFacts& graph = comm_.links->graph;
-    return pattern().one_block_for_all ? graph.combined_allgather : graph.combined_alltoall;
+
+  Schedule schedule(const Channel& channel) {
+    if (needs_outline(algorithm_)) {
+      return comm_.group->chooser->schedules(algorithm_, outline_of(comm_, call_, role_),
+                                             comm_.naming.get())(comm_.group->rank);
+    }
+    return form_ == Form::persistent ? priced_schedule(channel) : estimated_schedule();
   }
 
   /// A call that runs once cannot afford a vote, so it goes by what is known of the graph.
   Schedule estimated_schedule() {
     if (may_combine() && knows_all_sizes()) {
       const GraphFacts& graph = comm_.links->graph;
-      const auto bytes = static_cast<double>(block_bytes());
-      if (is_forced_to_combine() || cost_of_combining().total(bytes) < graph.direct.total(bytes)) {
+      if (is_forced_to_combine() ||
+          expects_gain_from_combining(graph, call_.collective, role_.block_bytes())) {
         return combining_schedule(*graph.isomorphism, pattern(),
-                                  HopSizes(*graph.isomorphism, block_bytes()));
+                                  HopSizes(*graph.isomorphism, role_.block_bytes()));
       }
     }
     return direct_schedule(pattern());
@@ -144,7 +116,8 @@ class Planner {
     Schedule direct = direct_schedule(pattern());
     if (!may_combine()) return direct;
     const GraphFacts& graph = comm_.links->graph;
-    if (!is_forced_to_combine() && cost_of_combining().overhead >= graph.direct.overhead) {
+    if (!is_forced_to_combine() &&
+        graph.combined(pattern().one_block_for_all).overhead >= graph.direct.overhead) {
       return direct;
     }
     HopSizes sizes(*graph.isomorphism, pattern());
@@ -167,32 +140,38 @@ class Planner {
   Form form_;
   bool is_checked_;
   Role role_;
+  Algorithm algorithm_ = Algorithm::automatic;
   std::optional<Pattern> pattern_;
 };
 
-void run_on_graph_with_cache(const CommState& comm, const Call& call) {
-  std::shared_ptr<ExecutionCache>& cache = comm.links->cache;
-  if (!cache) cache = std::make_shared<ExecutionCache>();
-  if (cache->run(call, comm.options.algorithm)) return;
-  cache->run_and_keep(call, comm.options.algorithm,
-                      Planner(comm, call, Form::blocking).execution());
-}
-
-/// The cache keeps no execution that must first send sizes.
-bool is_for_cache(const CommState& comm, const Call& call) {
-  if (topology_of(comm) != Topology::graph) return false;
+/// The cache keeps no execution that must first send sizes, or that depends on a naming.
+ExecutionCache* cache_for(const CommState& comm, const Call& call) {
   const Algorithm algorithm = comm.options.algorithm;
-  return algorithm != Algorithm::mpi &&
-         (algorithm != Algorithm::combining || comm.links->graph.all_have_slots) &&
-         ExecutionCache::takes(call, comm.options);
+  const bool may_schedule =
+      comm.links ? comm.links->topology == Topology::graph
+                 : algorithm != Algorithm::automatic || !comm.group->leaves_all_to_mpi;
+  if (!may_schedule || algorithm == Algorithm::mpi || algorithm == Algorithm::mesh ||
+      (algorithm == Algorithm::combining && comm.links && !comm.links->graph.all_have_slots) ||
+      !ExecutionCache::takes(call, comm.options)) {
+    return nullptr;
+  }
+  std::shared_ptr<ExecutionCache>& cache = comm.links ? comm.links->cache : comm.group->cache;
+  if (!cache) cache = std::make_shared<ExecutionCache>();
+  return cache.get();
 }
 
 }  // namespace
 
 void Collectives::run(const Call& call) const {
-  if (is_for_cache(state_, call)) return run_on_graph_with_cache(state_, call);
+  if (call_mpi_at_once(state_, call)) return;
+  ExecutionCache* cache = cache_for(state_, call);
+  if (cache != nullptr && cache->run(call, state_.options.algorithm)) return;
   Planner planner(state_, call, Form::blocking);
-  if (goes_to_mpi(state_, call) && call_mpi_in_place(state_, call, planner.role())) return;
+  if (planner.algorithm() == Algorithm::mpi) {
+    if (call_mpi_in_place(state_, call, planner.role())) return;
+  } else if (cache != nullptr) {
+    return cache->run_and_keep(call, state_.options.algorithm, planner.execution());
+  }
   Operation::started(planner.operation()).wait();
 }
 

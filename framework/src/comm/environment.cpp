@@ -39,6 +39,12 @@ void start_kokkos(int& argc, char** argv) {
   Kokkos::initialize(count, for_kokkos.data());
 }
 
+int world_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
 [[noreturn]] void abort_job(const std::string& program, int rank, const char* message, int status) {
   fmt::print(stderr, "{}: error on rank {}: {}\n", program, rank, message);
   std::fflush(nullptr);
@@ -58,8 +64,15 @@ Environment::Environment(int& argc, char** argv)
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   }
   if (owns_kokkos_) start_kokkos(argc, argv);
-  world_.emplace_back(MPI_COMM_WORLD);
   MPI_Comm_dup(MPI_COMM_WORLD, &failures_);
+  try {
+    world_.emplace_back(MPI_COMM_WORLD);
+  } catch (const InputError& failure) {  // in an environment variable, and so on all ranks
+    const int status = owns_mpi_ ? report(failure) : 0;
+    finalize();
+    if (owns_mpi_) std::exit(status);
+    throw;
+  }
   innermost = this;
   outer_handler_ = std::set_terminate(terminate_job);
 }
@@ -67,7 +80,7 @@ Environment::Environment(int& argc, char** argv)
 Environment::~Environment() {
   // MPI_Finalize would wait for ever for ranks that wait for this one.
   if (owns_mpi_ && std::uncaught_exceptions() > 0 && !all_ranks_failed()) {
-    abort_job(program_, world().rank(), "an exception left the Environment's scope", 1);
+    abort_job(program_, world_rank(), "an exception left the Environment's scope", 1);
   }
   std::set_terminate(outer_handler_);
   innermost = outer_;
@@ -95,11 +108,13 @@ bool Environment::all_ranks_failed() const {
 
 int Environment::report(const std::exception& failure) const {
   const int status = dynamic_cast<const InputError*>(&failure) != nullptr ? 2 : 1;
+  int ranks = 0;
+  MPI_Comm_size(failures_, &ranks);
   const bool may_be_shared = dynamic_cast<const Error*>(&failure) != nullptr;
-  if (world().size() > 1 && !(may_be_shared && all_ranks_failed())) {
-    abort_job(program_, world().rank(), failure.what(), status);
+  if (ranks > 1 && !(may_be_shared && all_ranks_failed())) {
+    abort_job(program_, world_rank(), failure.what(), status);
   }
-  if (world().rank() == 0) fmt::print(stderr, "{}: error: {}\n", program_, failure.what());
+  if (world_rank() == 0) fmt::print(stderr, "{}: error: {}\n", program_, failure.what());
   std::fflush(nullptr);
   // A launcher kills the job when the first rank exits, so none may leave before the message has.
   MPI_Barrier(failures_);
@@ -109,7 +124,7 @@ int Environment::report(const std::exception& failure) const {
 void Environment::terminate_job() {
   Environment& environment = *innermost;
   const auto abort_with = [&](const char* message) {
-    abort_job(environment.program_, environment.world().rank(), message, 1);
+    abort_job(environment.program_, world_rank(), message, 1);
   };
   if (!detail::mpi_is_running()) {
     environment.outer_handler_();

@@ -6,6 +6,7 @@
 
 #include "comm/agreement.hpp"
 #include "comm/graph_facts.hpp"
+#include "comm/network/discovery.hpp"
 #include "comm/run/operation.hpp"
 
 #include <fmt/format.h>
@@ -51,14 +52,6 @@ Communicator as_graph(const PlacedRanks& ranks, MPI_Comm handle, CommHandle::Own
   return Communicator(std::move(state));
 }
 
-std::string describe_naming(const Communicator& comm) {
-  if (!comm.has_naming()) return "none";
-  const CartesianNaming& naming = comm.naming();
-  const std::vector<int> periods(naming.periods().begin(), naming.periods().end());
-  return fmt::format("{} (periods {}; {})", format_extents(naming.dims()), fmt::join(periods, ","),
-                     naming.order() == Order::row_major ? "row-major" : "column-major");
-}
-
 std::string describe_offsets(const std::vector<Offset>& offsets) {
   constexpr std::size_t most_listed = 8;
   std::string listed = fmt::format("{}", offsets);
@@ -83,6 +76,7 @@ PlacedRanks reorder(const PlacedRanks& ranks, const std::function<Placement()>& 
   locations.reserve(placement.rank_at.size());
   for (const int rank : placement.rank_at) locations.push_back(ranks.machine->location(rank));
   state.group = std::make_shared<RankGroup>(apply_placement(parent, placement));
+  inherit_network(*state.group, *ranks.comm.state().group);
   state.group->placement = std::move(placement);
   return {Communicator(std::move(state)), std::make_shared<Machine>(std::move(locations))};
 }

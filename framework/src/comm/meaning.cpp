@@ -1,8 +1,10 @@
 #include "comm/meaning.hpp"
 
+#include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -256,15 +258,15 @@ void keep_peers(std::vector<Pattern::Block>& blocks, Predicate keeps) {
   std::erase_if(blocks, [&](const Pattern::Block& block) { return !keeps(block.peer); });
 }
 
-void keep_flow(Pattern& pattern, const Call& call, const Role& role) {
-  const auto is_root = [&](int peer) { return peer == role.root; };
-  switch (signature_of(call.collective).flow) {
+void keep_flow(Pattern& pattern, Collective collective, int root) {
+  const auto is_root = [&](int peer) { return peer == root; };
+  switch (signature_of(collective).flow) {
     case Flow::everywhere:
       return;
     case Flow::to_root:
       return keep_peers(pattern.sent, is_root);
     case Flow::to_later_ranks: {
-      const int gap = call.collective == Collective::exscan ? 1 : 0;
+      const int gap = collective == Collective::exscan ? 1 : 0;
       keep_peers(pattern.sent, [&](int peer) { return peer >= pattern.self + gap; });
       return keep_peers(pattern.received, [&](int peer) { return peer <= pattern.self - gap; });
     }
@@ -272,11 +274,21 @@ void keep_flow(Pattern& pattern, const Call& call, const Role& role) {
       pattern.joined = true;
       keep_peers(pattern.received, is_root);
       if (!pattern.received.empty()) pattern.received.resize(1);
-      if (call.collective != Collective::bcast) return;
+      if (collective != Collective::bcast) return;
       std::ranges::sort(pattern.sent, {}, &Pattern::Block::peer);
       pattern.sent.erase(std::ranges::unique(pattern.sent, {}, &Pattern::Block::peer).begin(),
                          pattern.sent.end());
       keep_peers(pattern.sent, [&](int peer) { return peer != pattern.self; });
+  }
+}
+
+void receive_for_reduction(Pattern& pattern, std::size_t bytes, bool has_identity) {
+  pattern.reduced = Slice{output, 0, bytes};
+  pattern.has_identity = has_identity;
+  for (auto& [peer, slice] : pattern.received) {
+    if (peer == no_rank) continue;
+    slice = {Slice::scratch, pattern.scratch_bytes, slice.bytes};
+    pattern.scratch_bytes += slice.bytes;
   }
 }
 
@@ -305,6 +317,17 @@ void check_blocks_to_self(const Pattern& pattern, const char* name) {
 
 const Signature& signature_of(Collective collective) {
   return signatures[static_cast<std::size_t>(collective)];
+}
+
+Collective collective_named(std::string_view name) {
+  std::array<std::string_view, signatures.size()> names;
+  std::ranges::transform(signatures, names.begin(), &Signature::name);
+  const auto* found = std::ranges::find(names, lowercase(trim(name)));
+  if (found == names.end()) {
+    throw InputError(fmt::format("there is no collective '{}'; the collectives are {}", name,
+                                 fmt::join(names, ", ")));
+  }
+  return static_cast<Collective>(found - names.begin());
 }
 
 Role role_in(const CommState& comm, const Call& call) { return Examiner(comm, call).role(); }
@@ -336,17 +359,64 @@ Pattern pattern_of(const CommState& comm, const Call& call, const Role& role) {
           blocks_for(sources, signature.received, call.receive, call.receive_counts, 2);
     }
   }
-  keep_flow(pattern, call, role);
+  keep_flow(pattern, call.collective, role.root);
   if (signature.received == Blocks::reduced && role.receives) {
-    pattern.reduced = Slice{2, 0, call.receive.bytes};
-    pattern.has_identity = call.reduction.kind->fill_with_identity != nullptr;
-    for (auto& [peer, slice] : pattern.received) {
-      if (peer == no_rank) continue;
-      slice = {Slice::scratch, pattern.scratch_bytes, slice.bytes};
-      pattern.scratch_bytes += slice.bytes;
-    }
+    receive_for_reduction(pattern, call.receive.bytes,
+                          call.reduction.kind->fill_with_identity != nullptr);
   }
   check_blocks_to_self(pattern, signature.name);
+  return pattern;
+}
+
+Outline outline_of(const CommState& comm, const Call& call, const Role& role) {
+  Outline outline{call.collective, comm.group->size, role.block_bytes(), std::max(role.root, 0)};
+  if (const ReductionKind* kind = call.reduction.kind) {
+    outline.element_bytes = kind->element_bytes;
+    outline.ordered = !kind->commutative;
+    outline.has_identity = kind->fill_with_identity != nullptr;
+  }
+  return outline;
+}
+
+Outline outline_of(const CallDescription& call, int ranks) {
+  const Collective collective = collective_named(call.collective);
+  const Signature& signature = signature_of(collective);
+  if (call.root < 0 || call.root >= ranks) {
+    throw InputError(fmt::format("{}: there is no root {}: the ranks are 0 to {}", signature.name,
+                                 call.root, ranks - 1));
+  }
+  const std::size_t most_bytes = (std::size_t{1} << 61U) / ranks;
+  if (call.bytes > most_bytes) {
+    throw InputError(fmt::format("{}: a block of {} bytes is too long; the limit is {}",
+                                 signature.name, call.bytes, most_bytes));
+  }
+  return {.collective = collective,
+          .ranks = ranks,
+          .bytes = call.bytes,
+          .root = signature.has_root() ? call.root : 0,
+          .ordered = !call.commutative && signature.received == Blocks::reduced};
+}
+
+Pattern pattern_of(const Outline& call, int self) {
+  const Signature& signature = signature_of(call.collective);
+  const bool is_root = self == call.root;
+  const bool meets_all = is_root || !signature.has_root();
+  const auto blocks = [&](Blocks kind, int buffer) {
+    std::vector<Pattern::Block> list;
+    for (int peer = meets_all ? 0 : call.root; peer < (meets_all ? call.ranks : call.root + 1);
+         ++peer)
+      list.push_back({peer, call.block(buffer, kind == Blocks::equal ? peer : 0)});
+    return list;
+  };
+  const bool receives =
+      is_root ? call.collective != Collective::bcast : signature.flow != Flow::to_root;
+  Pattern pattern;
+  pattern.self = self;
+  if (is_root || signature.flow != Flow::from_root) pattern.sent = blocks(signature.sent, input);
+  if (receives) pattern.received = blocks(signature.received, output);
+  keep_flow(pattern, call.collective, call.root);
+  if (signature.received == Blocks::reduced && receives)
+    receive_for_reduction(pattern, call.bytes, call.has_identity);
   return pattern;
 }
 

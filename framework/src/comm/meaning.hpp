@@ -4,7 +4,7 @@
 
 #include <cartwright/detail/call.hpp>
 
-#include "comm/schedules/schedule.hpp"
+#include "comm/schedules/outline.hpp"
 #include "comm/state.hpp"
 
 namespace cartwright::detail {
@@ -39,6 +39,9 @@ struct Signature {
 
 const Signature& signature_of(Collective collective);
 
+/// Throws an InputError that lists the names.
+Collective collective_named(std::string_view name);
+
 /// A rank's part in a call.
 struct Role {
   int root = no_rank;  // a rank of the carrier
@@ -46,6 +49,8 @@ struct Role {
   bool receives = true;
   std::size_t sent_block = 0;  // in bytes, where all blocks of that side are as long
   std::size_t received_block = 0;
+
+  [[nodiscard]] std::size_t block_bytes() const { return std::max(sent_block, received_block); }
 };
 
 /// Throws an InputError for whatever is wrong with a call, as far as one rank can tell.
@@ -53,6 +58,12 @@ Role role_in(const CommState& comm, const Call& call);
 
 /// The buffers are numbered from 1, those to send first. A list has one for each peer.
 Pattern pattern_of(const CommState& comm, const Call& call, const Role& role);
+
+// For calls with equal blocks on a fully connected communicator.
+
+Outline outline_of(const CommState& comm, const Call& call, const Role& role);
+Outline outline_of(const CallDescription& call, int ranks);
+Pattern pattern_of(const Outline& call, int self);
 
 /// Where each block begins, in elements.
 std::vector<std::int64_t> displacements_of(const Counts& counts);

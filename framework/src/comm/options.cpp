@@ -6,22 +6,14 @@
 #include "comm/data/device.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 
 namespace cartwright::detail {
 namespace {
 
-constexpr std::array<std::string_view, 4> algorithm_names{"auto", "mpi", "direct", "combining"};
-
-/// Launchers do not always pass the environment to every node, so rank 0 speaks for all.
 bool switch_from_environment(const Communicator& everyone, const char* name, bool usual) {
-  const char* value = std::getenv(name);
-  std::string text(trim(value == nullptr ? "" : value));
-  everyone.bcast(text);
+  const std::string text = setting_of_first_rank(everyone, name);
   const std::string word = lowercase(text);
   if (word.empty()) return usual;
   if (word == "1" || word == "on" || word == "true" || word == "yes") return true;
@@ -31,18 +23,11 @@ bool switch_from_environment(const Communicator& everyone, const char* name, boo
 
 }  // namespace
 
-std::string_view name_of(Algorithm algorithm) {
-  return algorithm_names.at(static_cast<std::size_t>(algorithm));
-}
-
-Algorithm algorithm_named(std::string_view name) {
-  const auto* found = std::ranges::find(algorithm_names, lowercase(trim(name)));
-  if (found == algorithm_names.end()) {
-    throw InputError(fmt::format("there is no algorithm '{}'; the algorithms are {}", name,
-                                 fmt::join(algorithm_names, ", ")),
-                     "algorithm");
-  }
-  return static_cast<Algorithm>(found - algorithm_names.begin());
+std::string setting_of_first_rank(const Communicator& everyone, const char* name) {
+  const char* value = std::getenv(name);
+  std::string text(trim(value == nullptr ? "" : value));
+  everyone.bcast(text);
+  return text;
 }
 
 void set_staging(CommOptions& options, bool on) {

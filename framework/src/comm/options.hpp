@@ -4,10 +4,9 @@
 
 namespace cartwright::detail {
 
-std::string_view name_of(Algorithm algorithm);
-
-/// Throws an InputError that lists the names.
-Algorithm algorithm_named(std::string_view name);
+/// An environment variable. Launchers do not always pass it to every node, so rank 0 speaks for
+/// all.
+std::string setting_of_first_rank(const Communicator& everyone, const char* name);
 
 /// What the environment of rank 0 asks for. Collective.
 CommOptions default_options(const Communicator& everyone);

@@ -13,4 +13,7 @@ inline bool goes_to_mpi_as_it_is(const CommState& comm, const DataRef& data) {
          data.bytes <= most_counted_bytes && !Operation::any_has_duties();
 }
 
+/// Makes a blocking call with equal blocks, if it is plainly right and MPI's to run.
+bool call_mpi_at_once(const CommState& comm, const Call& call);
+
 }  // namespace cartwright::detail

@@ -60,9 +60,10 @@ Links::Links(Topology kind, std::shared_ptr<RankGroup> ranks, MPI_Comm comm,
   std::ranges::sort(sorted_peers.destinations);
 }
 
+// The group keeps the executions of blocking calls, so those must not keep the group.
 Channel::Channel(const CommState& comm, const char* name, Form form)
     : call(name),
-      ranks(carrier_of(comm)),
+      ranks(form == Form::blocking ? nullptr : carrier_of(comm), carrier_of(comm).get()),
       lane(comm.links ? comm.links->lane : ranks->lane),
       tag(lane->next_tag(form)) {}
 

@@ -11,6 +11,7 @@
 
 namespace cartwright::detail {
 
+class Chooser;
 class ExecutionCache;
 class NodeMemory;
 
@@ -46,7 +47,10 @@ struct RankGroup {
   int rank = 0;
   int size = 0;
   int largest_tag = 0;
-  std::shared_ptr<Lane> lane;  // on `library`
+  std::shared_ptr<Lane> lane;        // on `library`
+  std::shared_ptr<Chooser> chooser;  // null only while the group is being made
+  bool leaves_all_to_mpi = true;
+  std::shared_ptr<ExecutionCache> cache;
   std::optional<Placement> placement;
   StridedPlans strided_plans;
   std::vector<std::byte> spare_bytes;       // for MPI to move in place of empty blocks
@@ -67,6 +71,10 @@ struct GraphFacts {
   Cost direct;
   Cost combined_alltoall;
   Cost combined_allgather;
+
+  [[nodiscard]] const Cost& combined(bool one_block_for_all) const {
+    return one_block_for_all ? combined_allgather : combined_alltoall;
+  }
 };
 
 /// The edges of a bipartite or a graph communicator.

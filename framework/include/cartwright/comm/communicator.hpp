@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cartwright/comm/collectives.hpp>
+#include <cartwright/comm/explanation.hpp>
 #include <cartwright/mapping/placement.hpp>
 #include <cartwright/naming.hpp>
 
@@ -69,7 +70,8 @@ class Communicator : public detail::Collectives {
   [[nodiscard]] const CartesianNaming& naming() const;
   [[nodiscard]] Coords coords() const { return naming().coords(rank()); }
 
-  /// "auto", "mpi", "direct" or "combining". Communicators made from the result choose their own.
+  /// "auto", "mpi", "direct", "combining", "ring", "mesh", "hypercube", "split", "pairwise" or
+  /// "wide-area". Communicators made from the result choose their own.
   [[nodiscard]] Communicator with_algorithm(std::string_view name) const;
 
   /// Whether every collective first compares the ranks' arguments, and fails on all of them.
@@ -81,6 +83,9 @@ class Communicator : public detail::Collectives {
 
   /// Whether persistent requests on a graph may use shared memory within a node.
   [[nodiscard]] Communicator with_shared_memory(bool on = true) const;
+
+  /// The algorithm that such a call gets, and why. Local.
+  [[nodiscard]] Explanation explain(const CallDescription& description) const;
 
   // New communicators from the ranks of `base()`. Collective over those.
 

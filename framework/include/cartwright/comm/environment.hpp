@@ -12,7 +12,8 @@ namespace cartwright {
 /// uncaught exception ends the job as `report` describes.
 class Environment {
  public:
-  /// Arguments that begin with "--kokkos-" go to Kokkos and are taken out of `argv`.
+  /// Arguments that begin with "--kokkos-" go to Kokkos and are taken out of `argv`. A bad
+  /// CARTWRIGHT_ variable ends the job with status 2, or throws if the program started MPI.
   Environment(int& argc, char** argv);
   Environment(const Environment&) = delete;
   Environment& operator=(const Environment&) = delete;

@@ -2,31 +2,12 @@
 
 #include <cartwright/comm/buffer.hpp>
 #include <cartwright/comm/root.hpp>
+#include <cartwright/detail/collective.hpp>
 #include <cartwright/detail/reduction.hpp>
 
 #include <vector>
 
 namespace cartwright::detail {
-
-enum class Collective {
-  barrier,
-  bcast,
-  reduce,
-  allreduce,
-  scan,
-  exscan,
-  reduce_scatter,
-  reduce_scatterv,
-  gather,
-  gatherv,
-  scatter,
-  scatterv,
-  allgather,
-  allgatherv,
-  alltoall,
-  alltoallv,
-  alltoallw,
-};
 
 /// The arguments of any collective. It refers to them, and so is valid during the call only.
 struct Call {

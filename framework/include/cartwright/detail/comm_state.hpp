@@ -9,7 +9,18 @@ namespace cartwright::detail {
 struct RankGroup;
 struct Links;
 
-enum class Algorithm { automatic, mpi, direct, combining };
+enum class Algorithm {
+  automatic,
+  mpi,
+  direct,
+  combining,
+  ring,
+  mesh,
+  hypercube,
+  split,
+  pairwise,
+  wide_area,
+};
 
 struct CommOptions {
   Algorithm algorithm = Algorithm::automatic;

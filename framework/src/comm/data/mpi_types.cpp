@@ -3,25 +3,9 @@
 #include "comm/handle.hpp"
 
 #include <array>
-#include <bit>
 
 namespace cartwright::detail {
 namespace {
-
-MPI_Datatype mpi_type(ScalarType type) {
-  if (type.kind == ScalarType::Kind::floating) {
-    return type.bytes == 4 ? MPI_FLOAT : type.bytes == 8 ? MPI_DOUBLE : MPI_LONG_DOUBLE;
-  }
-  const std::array signed_types{MPI_INT8_T, MPI_INT16_T, MPI_INT32_T, MPI_INT64_T};
-  const std::array unsigned_types{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T};
-  const int width = std::countr_zero(static_cast<unsigned>(type.bytes));
-  return (type.kind == ScalarType::Kind::signed_integer ? signed_types : unsigned_types).at(width);
-}
-
-/// Open MPI 4.1 saturates sums of 8 and 16 bits in its vector loops and wraps them in the rest.
-bool mpi_can_do(const ReductionKind& kind) {
-  return kind.code && !(kind.code == OpCode::sum && kind.element_bytes <= 2);
-}
 
 /// MPI passes a user's function no state, so the reduction hangs on the datatype.
 int reduction_key() {
@@ -67,10 +51,8 @@ MpiReduction::MpiReduction(const Reduction& reduction)
     MPI_Op_create(apply_reduction, kind.commutative ? 1 : 0, &op_);
     return;
   }
-  const std::array ops{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_LAND,
-                       MPI_LOR, MPI_BAND, MPI_BOR, MPI_BXOR};
   type_ = mpi_type(kind.scalar);
-  op_ = ops.at(static_cast<std::size_t>(*kind.code));
+  op_ = mpi_op(*kind.code);
 }
 
 MpiReduction::~MpiReduction() {

@@ -4,6 +4,8 @@
 
 #include <mpi.h>
 
+#include <array>
+#include <bit>
 #include <cstddef>
 
 namespace cartwright::detail {
@@ -44,6 +46,27 @@ std::size_t bytes_in(const Received& status) {
     MPI_Get_elements_x(&status, MPI_BYTE, &count);
     return count;
   }
+}
+
+inline MPI_Datatype mpi_type(ScalarType type) {
+  if (type.kind == ScalarType::Kind::floating) {
+    return type.bytes == 4 ? MPI_FLOAT : type.bytes == 8 ? MPI_DOUBLE : MPI_LONG_DOUBLE;
+  }
+  static const std::array signed_types{MPI_INT8_T, MPI_INT16_T, MPI_INT32_T, MPI_INT64_T};
+  static const std::array unsigned_types{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T};
+  const int width = std::countr_zero(static_cast<unsigned>(type.bytes));
+  return (type.kind == ScalarType::Kind::signed_integer ? signed_types : unsigned_types)[width];
+}
+
+inline MPI_Op mpi_op(OpCode code) {
+  static const std::array ops{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_LAND,
+                              MPI_LOR, MPI_BAND, MPI_BOR, MPI_BXOR};
+  return ops[static_cast<std::size_t>(code)];
+}
+
+/// Open MPI 4.1 saturates sums of 8 and 16 bits in its vector loops and wraps them in the rest.
+inline bool mpi_can_do(const ReductionKind& kind) {
+  return kind.code && !(kind.code == OpCode::sum && kind.element_bytes <= 2);
 }
 
 /// A reduction as MPI takes it. It must outlive the calls that use it.

@@ -26,14 +26,14 @@ void Execution::load(const Schedule& schedule, Operands operands) {
   own_bytes_ = schedule.scratch_bytes;
   last_stage_with_messages_ = 0;
   stages_.clear();
-  for (const auto& [sends, receives, steps] : schedule.rounds) {
-    if (!sends.empty() || !receives.empty()) {
-      last_stage_with_messages_ = stages_.size();
-    } else if (steps.empty()) {
-      continue;
+  for (const auto& [sends, receives, steps, then] : schedule.rounds) {
+    const bool has_messages = !sends.empty() || !receives.empty();
+    if (has_messages) last_stage_with_messages_ = stages_.size();
+    if (has_messages || !steps.empty()) {
+      stages_.push_back({transfers_for(sends, /*receiving=*/false),
+                         transfers_for(receives, /*receiving=*/true), LocalWork(steps, operands_)});
     }
-    stages_.push_back({transfers_for(sends, /*receiving=*/false),
-                       transfers_for(receives, /*receiving=*/true), LocalWork(steps, operands_)});
+    if (!then.empty()) stages_.push_back({{}, {}, LocalWork(then, operands_)});
   }
   operands_.settle(schedule.scratch_bytes);
   for (Stage& stage : stages_) stage.work.prepare(operands_);

@@ -13,15 +13,16 @@ constexpr std::size_t most_bytes_per_entry = std::size_t{1} << 22U;
 ExecutionCache::Key::Key(const Call& call, Algorithm chosen)
     : collective(call.collective),
       algorithm(chosen),
+      root(call.root.rank(), call.root.group()),
       sizes{call.send.bytes, call.receive.bytes},
       kinds{call.send.kind, call.receive.kind},
       reduction(call.reduction.kind) {}
 
 bool ExecutionCache::takes(const Call& call, const CommOptions& options) {
   const Signature& signature = signature_of(call.collective);
-  return signature.is_regular() && !signature.has_root() && !options.checks &&
-         !options.all_on_device && call.send.in_wire_order && call.receive.in_wire_order &&
-         !may_overlap(call.send, call.receive);
+  return signature.is_regular() && !options.checks && !options.all_on_device &&
+         call.send.in_wire_order && call.receive.in_wire_order &&
+         (call.collective == Collective::bcast || !may_overlap(call.send, call.receive));
 }
 
 bool ExecutionCache::run(const Call& call, Algorithm algorithm) {

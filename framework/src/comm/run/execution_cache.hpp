@@ -4,8 +4,8 @@
 
 namespace cartwright::detail {
 
-/// The executions of a graph's latest blocking calls. Building one takes several times as long as
-/// running it on short blocks.
+/// The executions of a communicator's latest blocking calls. Building one takes several times as
+/// long as running it on short blocks.
 class ExecutionCache {
  public:
   /// Whether an execution for such a call serves others of the same sizes.
@@ -23,6 +23,7 @@ class ExecutionCache {
 
     Collective collective;
     Algorithm algorithm;
+    std::pair<int, Root::Group> root;
     std::size_t sizes[2];
     const DataKind* kinds[2];
     const ReductionKind* reduction;

@@ -1,5 +1,7 @@
 #include "comm/run/node_memory.hpp"
 
+#include "comm/run/operation.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -173,6 +175,7 @@ NodeWindows& NodeWindows::of(MPI_Comm node) {
 }
 
 NodeMemory& NodeMemory::of(RankGroup& group) {
+  Operation::finish_duties();
   if (!group.node_memory) group.node_memory = std::make_shared<NodeMemory>(group.library.get());
   return *group.node_memory;
 }

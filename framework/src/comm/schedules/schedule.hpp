@@ -19,6 +19,9 @@ struct Slice {
   std::size_t offset = 0;
   std::size_t bytes = 0;
 
+  [[nodiscard]] Slice part(std::size_t skipped, std::size_t length) const {
+    return {buffer, offset + skipped, length};
+  }
   [[nodiscard]] bool follows(const Slice& other) const {
     return buffer == other.buffer && offset == other.offset + other.bytes;
   }
@@ -43,18 +46,18 @@ struct LocalStep {
   Slice from;
 };
 
-/// The steps run in order while the messages travel, so they use only what earlier rounds brought.
 /// The n-th message of a schedule to a peer meets that peer's n-th from this rank.
 struct Round {
-  std::vector<Message> sends;
-  std::vector<Message> receives;
-  std::vector<LocalStep> steps;
+  std::vector<Message> sends = {};
+  std::vector<Message> receives = {};
+  std::vector<LocalStep> steps = {};  // run in order while the messages travel
+  std::vector<LocalStep> then = {};   // and these when all have left and arrived
 };
 
 /// One rank's part in a collective. A round begins when the one before it is complete.
 struct Schedule {
-  std::string_view algorithm;
-  std::vector<Round> rounds;
+  std::string_view algorithm = {};
+  std::vector<Round> rounds = {};
   std::size_t scratch_bytes = 0;
 
   Slice reserve(std::size_t bytes);

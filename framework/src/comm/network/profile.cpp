@@ -1,0 +1,60 @@
+#include <cartwright/detail/network_profile.hpp>
+
+#include <algorithm>
+
+namespace cartwright::detail {
+namespace {
+
+/// With overheads that grow as a copy does.
+PLogP typical(double latency, double overhead, double bytes_per_second) {
+  constexpr double bytes = 1 << 20;
+  constexpr double copy = bytes / 20e9;
+  return {latency,
+          {{0, overhead, overhead, overhead},
+           {bytes, overhead + copy, overhead + copy, overhead + bytes / bytes_per_second}}};
+}
+
+}  // namespace
+
+double PLogP::seconds_per_byte() const {
+  const Sample& last = samples.back();
+  const Sample& before = samples[samples.size() - 2];
+  return last.gap > before.gap ? (last.gap - before.gap) / (last.bytes - before.bytes)
+                               : last.gap / last.bytes;
+}
+
+PLogP::Sample PLogP::at(double bytes) const {
+  const Sample& last = samples.back();
+  const double per_byte = seconds_per_byte();
+  if (bytes >= last.bytes) {
+    const double scale = bytes / last.bytes;
+    return {bytes, scale * last.send_overhead, scale * last.receive_overhead,
+            std::max(last.gap + (bytes - last.bytes) * per_byte, bytes * per_byte)};
+  }
+  const auto above = std::ranges::upper_bound(samples, bytes, {}, &Sample::bytes);
+  const Sample& below = *std::prev(above);
+  const double share = (bytes - below.bytes) / (above->bytes - below.bytes);
+  const auto between = [&](double Sample::* time) {
+    return below.*time + share * ((*above).*time - below.*time);
+  };
+  return {bytes, between(&Sample::send_overhead), between(&Sample::receive_overhead),
+          std::max(between(&Sample::gap), samples[0].gap + bytes * per_byte)};
+}
+
+std::string_view name_of(Level level) {
+  constexpr std::array names{"node", "site", "wide-area"};
+  return names.at(static_cast<std::size_t>(level));
+}
+
+Level level_between(const Location& a, const Location& b) {
+  return a.site != b.site ? Level::wide_area : a.node != b.node ? Level::site : Level::node;
+}
+
+const PLogP& NetworkProfile::level(Level which) const {
+  static const std::array defaults{typical(0.3e-6, 0.1e-6, 10e9), typical(5e-6, 1e-6, 1.25e9),
+                                   typical(1e-3, 5e-6, 0.125e9)};
+  const auto index = static_cast<std::size_t>(which);
+  return measured.at(index) ? *measured[index] : defaults[index];
+}
+
+}  // namespace cartwright::detail
