@@ -37,8 +37,9 @@ cartwright_warnings(cartwright-map)
 add_executable(cartwright-bench
   bench/catalog.cpp bench/main.cpp bench/memory.cpp bench/options.cpp bench/pattern.cpp
   bench/plain_mpi.cpp bench/rank_grid.cpp bench/report.cpp bench/timing.cpp
-  bench/bcast.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp bench/heat.cpp
-  bench/neighbor_alltoall.cpp bench/pingpong.cpp common/periodic.cpp)
+  bench/collectives.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp bench/heat.cpp
+  bench/neighbor_alltoall.cpp bench/pingpong.cpp bench/plogp.cpp bench/prediction.cpp
+  common/periodic.cpp)
 target_include_directories(cartwright-bench PRIVATE .)
 target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)
 cartwright_warnings(cartwright-bench)

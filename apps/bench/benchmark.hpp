@@ -67,6 +67,9 @@ class Benchmark {
 
   /// Collective.
   [[nodiscard]] virtual Trial set_up(std::int64_t size) const = 0;
+
+  /// What the variant 'auto' does, for a benchmark that takes --explain.
+  [[nodiscard]] virtual std::string explain(std::int64_t /*size*/) const { return {}; }
 };
 
 }  // namespace cartwright::bench

@@ -17,6 +17,7 @@ struct CatalogEntry {
   int most_dimensions = 3;
   int fewest_ranks = 1;
   std::unique_ptr<Benchmark> (*make)(const Communicator& world, const Options& options) = nullptr;
+  void (*run)(const Communicator& world, const Options& options) = nullptr;  ///< in place of `make`
 
   [[nodiscard]] std::vector<std::string> options() const;
 };
@@ -25,10 +26,11 @@ struct CatalogEntry {
 const std::vector<CatalogEntry>& catalog();
 
 CatalogEntry pingpong_entry();
-CatalogEntry bcast_entry();
+std::vector<CatalogEntry> collective_entries();
 CatalogEntry neighbor_alltoall_entry();
 CatalogEntry halo_entry();
 CatalogEntry heat_entry();
+CatalogEntry plogp_entry();
 
 /// Makes a benchmark of the given class, for `CatalogEntry::make`.
 template <class Kind>

@@ -3,6 +3,7 @@
 
 #include "bench/catalog.hpp"
 #include "bench/memory.hpp"
+#include "bench/prediction.hpp"
 #include "bench/report.hpp"
 #include "bench/timing.hpp"
 
@@ -55,14 +56,8 @@ TrialResult measure(const Communicator& world, const Options& options, const Tri
   return result;
 }
 
-void run(const Communicator& world, const Options& options) {
+void time_benchmark(const Communicator& world, const Options& options) {
   const CatalogEntry& entry = *options.benchmark;
-  if (world.size() < entry.fewest_ranks) {
-    throw InputError(
-        fmt::format("{0} needs {1} ranks or more, and has {2}; start it as "
-                    "'mpirun -n {1} cartwright-bench {0}'",
-                    entry.name, entry.fewest_ranks, world.size()));
-  }
   const std::unique_ptr<Benchmark> benchmark = entry.make(world, options);
   const std::vector<std::int64_t> sizes =
       options.sizes.empty() ? benchmark->default_sizes() : options.sizes;
@@ -71,14 +66,31 @@ void run(const Communicator& world, const Options& options) {
     benchmark->check_size(size);
   }
 
-  const bool prints_table = world.rank() == 0 && !options.json;
-  if (prints_table) print_table_head(fmt::format("{}: {}", entry.name, benchmark->title()));
-  std::vector<TrialResult> results;
+  Report report(options, Report::Source::measured);
+  if (world.rank() == 0) report.begin(benchmark->title());
   for (const std::int64_t size : sizes) {
-    results.push_back(measure(world, options, benchmark->set_up(size)));
-    if (prints_table) print_table_rows(results.back());
+    TrialResult result = measure(world, options, benchmark->set_up(size));
+    if (options.explains) result.explanation = benchmark->explain(size);
+    if (world.rank() == 0) report.add(result);
   }
-  if (world.rank() == 0 && options.json) print_json(entry.name, results);
+  if (world.rank() == 0) report.end();
+}
+
+void run(const Communicator& world, const Options& options) {
+  const CatalogEntry& entry = *options.benchmark;
+  if (world.size() < entry.fewest_ranks) {
+    throw InputError(
+        fmt::format("{0} needs {1} ranks or more, and has {2}; start it as "
+                    "'mpirun -n {1} cartwright-bench {0}'",
+                    entry.name, entry.fewest_ranks, world.size()));
+  }
+  if (options.predicted_machine) {
+    world.fail_together([&] {
+      if (world.rank() == 0) print_predictions(options);
+    });
+  } else {
+    (entry.run != nullptr ? entry.run : time_benchmark)(world, options);
+  }
   world.fail_together([] {
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw Error("cannot write to standard output");
@@ -91,10 +103,11 @@ void run(const Communicator& world, const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace cartwright;
+  const std::string profile = bench::hide_foreign_variables(argc, argv);
   const Environment environment(argc, argv);
   const Communicator& world = environment.world();
   try {
-    if (const auto options = bench::parse_options(argc, argv, world.rank() == 0)) {
+    if (const auto options = bench::parse_options(argc, argv, world.rank() == 0, profile)) {
       bench::run(world, *options);
     }
     return 0;

@@ -11,6 +11,8 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <charconv>
+#include <cstdlib>
 
 namespace cartwright::bench {
 namespace {
@@ -29,15 +31,18 @@ Examples:
   mpirun -n 2 cartwright-bench pingpong --dimension 3 --strided
   mpirun -n 8 cartwright-bench halo --stencil D3Q27 --cells 16 --cells 64
   mpirun -n 27 cartwright-bench neighbor-alltoall --bytes 4 --variant auto --variant mpi --json
+  mpirun cartwright-bench plogp --output cluster.profile
+  cartwright-bench allreduce --predict 1024x64 --profile cluster.profile --bytes 8
 
 Exit status: 0 done, 2 bad input or usage, 1 any other failure.)";
 
 std::string describe_benchmarks() {
   std::string text = "Benchmarks:\n";
   for (const CatalogEntry& entry : catalog()) {
-    text += fmt::format("  {0:<19}{1}\n{2:21}variants: {3}\n{2:21}options: {4}\n", entry.name,
-                        entry.summary, "", fmt::join(entry.variants, ", "),
-                        fmt::join(entry.options(), ", "));
+    text += fmt::format("  {:<19}{}\n", entry.name, entry.summary);
+    if (!entry.variants.empty())
+      text += fmt::format("{:21}variants: {}\n", "", fmt::join(entry.variants, ", "));
+    text += fmt::format("{:21}options: {}\n", "", fmt::join(entry.options(), ", "));
   }
   return text;
 }
@@ -61,6 +66,7 @@ const CatalogEntry& find_benchmark(const std::string& name) {
 std::vector<std::string> choose_variants(const CatalogEntry& benchmark,
                                          const std::vector<std::string>& given) {
   if (given.empty()) return benchmark.variants;
+  if (benchmark.variants.empty()) throw InputError(benchmark.name + " has no variants");
   std::vector<std::string> chosen;
   for (const std::string& name : given) {
     if (!contains(benchmark.variants, name)) {
@@ -90,10 +96,43 @@ Integer parse_number(const std::string& flag, const std::string& text, Integer l
       fmt::format("{} {}: give a whole number from {} to {}", flag, text, least, most));
 }
 
+double parse_seconds(const std::string& flag, std::string_view text) {
+  double value = -1;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc{} && end == text.end() && value >= 0 && value <= 1e6) return value;
+  throw InputError(fmt::format("{} {}: give seconds from 0 to 1e6, such as 2.5e-6", flag, text));
+}
+
+void check_prediction_options(const CLI::App& cli) {
+  const bool predicts = cli.count("--predict") > 0;
+  if (predicts && cli.count("--repeat") > 0)
+    throw InputError("--repeat does not apply to --predict, which runs nothing");
+  for (const char* flag : {"--profile", "--model", "--ts", "--tw"}) {
+    if (!predicts && cli.count(flag) > 0)
+      throw InputError(fmt::format("{} needs --predict with a machine, such as 64x48", flag));
+  }
+}
+
 }  // namespace
 
-std::optional<Options> parse_options(int argc, char** argv, bool speaks) {
+std::string hide_foreign_variables(int argc, char** argv) {
+  const char* value = std::getenv("CARTWRIGHT_PROFILE");
+  std::string profile(detail::trim(value == nullptr ? "" : value));
+  for (const std::string_view word : std::span(argv, argc)) {
+    if (word == "plogp" || word.starts_with("--predict")) unsetenv("CARTWRIGHT_PROFILE");
+    if (word.starts_with("--predict")) unsetenv("CARTWRIGHT_NODES");
+  }
+  return profile;
+}
+
+std::optional<Options> parse_options(int argc, char** argv, bool speaks,
+                                     const std::string& profile) {
   Options options;
+  options.profile = profile;
+  std::string root = "0";
+  std::string startup;
+  std::string per_byte;
+  std::string machine;
   std::string name;
   std::string repeats;
   std::string dimension;
@@ -122,6 +161,18 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks) {
            add("--periodic", options.periodic, "AXES",
                "all (default), none, or such as x,y or 0,3"),
            cli.add_flag("--strided", options.strided, "Send a subview, against a derived datatype"),
+           add("--root", root, "R", "Default: 0"),
+           add("--dims", options.dims, "AxB",
+               "The torus for 'mesh' and the models; default: 2 axes"),
+           cli.add_flag("--explain", options.explains, "Say what 'auto' runs, and why"),
+           add("--predict", machine, "SPEC",
+               "Run nothing; predict for a machine such as 64x48/64x48"),
+           add("--profile", options.profile, "FILE", "For --predict; default: CARTWRIGHT_PROFILE"),
+           add("--model", options.model, "NAME",
+               "plogp (default), oblivious, cut-through or store-and-forward"),
+           add("--ts", startup, "S", "Seconds a message, for the last three"),
+           add("--tw", per_byte, "S", "Seconds a byte"),
+           add("--output", options.output, "FILE", "For plogp; default: cartwright.profile"),
        }) {
     option->group(special_group);
   }
@@ -149,6 +200,11 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks) {
   if (cli.count("--dimension") > 0) {
     options.dimension = parse_number("--dimension", dimension, 1, benchmark.most_dimensions);
   }
+  options.root = parse_number("--root", root, 0, max_ranks);
+  check_prediction_options(cli);
+  if (cli.count("--predict") > 0) options.predicted_machine = machine;
+  if (cli.count("--ts") > 0) options.startup = parse_seconds("--ts", startup);
+  if (cli.count("--tw") > 0) options.seconds_per_byte = parse_seconds("--tw", per_byte);
   return options;
 }
 

@@ -20,9 +20,24 @@ struct Options {
   std::string periodic = "all";
   bool strided = false;
   bool json = false;
+  int root = 0;
+  std::string dims;
+  bool explains = false;
+  std::string output = "cartwright.profile";
+
+  std::optional<std::string> predicted_machine;
+  std::string profile;
+  std::string model = "plogp";
+  std::optional<double> startup;
+  std::optional<double> seconds_per_byte;
 };
 
+/// The library refuses variables that do not fit the job. A prediction is not about the job, and a
+/// measurement replaces its profile, so those hide them. Returns what CARTWRIGHT_PROFILE was.
+std::string hide_foreign_variables(int argc, char** argv);
+
 /// Nothing if the user only asked for help or the version, which it prints if it `speaks`.
-std::optional<Options> parse_options(int argc, char** argv, bool speaks);
+std::optional<Options> parse_options(int argc, char** argv, bool speaks,
+                                     const std::string& profile);
 
 }  // namespace cartwright::bench

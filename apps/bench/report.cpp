@@ -1,8 +1,12 @@
 #include "bench/report.hpp"
 
+#include "bench/catalog.hpp"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 namespace cartwright::bench {
@@ -14,37 +18,49 @@ void print_row(const Cells&... cells) {
   fmt::print("{}\n", row.substr(0, row.find_last_not_of(' ') + 1));
 }
 
-}  // namespace
-
-void print_table_head(const std::string& title) {
-  fmt::print("{}\n\n", title);
-  print_row("shape", "bytes", "variant", "microseconds", "over mpi", "");
-}
-
-void print_table_rows(const TrialResult& result) {
+void print_rows(const TrialResult& result) {
   const auto mpi = std::ranges::find(result.variants, "mpi", &VariantResult::variant);
   for (const VariantResult& each : result.variants) {
     const bool is_first = &each == &result.variants.front();
-    const bool has_ratio = mpi != result.variants.end() && mpi->microseconds > 0;
+    const bool is_known = !std::isnan(each.microseconds);
+    const bool has_ratio = is_known && mpi != result.variants.end() && mpi->microseconds > 0;
     print_row(is_first ? result.shape : "", is_first ? fmt::to_string(result.bytes) : "",
-              each.variant, fmt::format("{:.3f}", each.microseconds),
+              each.variant, is_known ? fmt::format("{:.3f}", each.microseconds) : "-",
               has_ratio ? fmt::format("{:.3f}", each.microseconds / mpi->microseconds) : "-",
-              each.is_right ? "" : "wrong data");
+              !is_known       ? "too many messages to follow"
+              : each.is_right ? ""
+                              : "wrong data");
   }
+  if (!result.explanation.empty()) fmt::print("{}\n", result.explanation);
   std::fflush(stdout);
 }
 
-void print_json(const std::string& benchmark, const std::vector<TrialResult>& results) {
-  std::vector<std::string> entries;
-  for (const TrialResult& result : results) {
-    for (const VariantResult& each : result.variants) {
-      // The names come from the catalog and need no escaping.
-      entries.push_back(
-          fmt::format(R"({{"name": "{}", "variant": "{}", "bytes": {}, "microseconds": {:.4f}}})",
-                      benchmark, each.variant, result.bytes, each.microseconds));
-    }
+}  // namespace
+
+void Report::begin(const std::string& title) const {
+  if (options_.json) return;
+  fmt::print("{}: {}\n\n", options_.benchmark->name, title);
+  print_row("shape", "bytes", "variant",
+            source_ == Source::measured ? "microseconds" : "predicted us", "over mpi", "");
+}
+
+// The names and explanations are the program's own words, and need no escaping.
+void Report::add(const TrialResult& result) {
+  if (!options_.json) return print_rows(result);
+  for (const VariantResult& each : result.variants) {
+    json_entries_.push_back(fmt::format(
+        R"({{"name": "{}", "variant": "{}", "bytes": {}, "microseconds": {}{}{}}})",
+        options_.benchmark->name, each.variant, result.bytes,
+        std::isnan(each.microseconds) ? "null" : fmt::format("{:.4f}", each.microseconds),
+        source_ == Source::predicted ? R"(, "predicted": true)" : "",
+        each.variant == "auto" && !result.explanation.empty()
+            ? fmt::format(R"(, "explanation": "{}")", result.explanation)
+            : ""));
   }
-  fmt::print("[{}]\n", fmt::join(entries, ",\n "));
+}
+
+void Report::end() const {
+  if (options_.json) fmt::print("[{}]\n", fmt::join(json_entries_, ",\n "));
 }
 
 }  // namespace cartwright::bench

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "bench/options.hpp"
 
 namespace cartwright::bench {
 
 struct VariantResult {
   std::string variant;
-  double microseconds;
+  double microseconds;  // NaN if a model cannot say
   bool is_right;
 };
 
@@ -17,10 +15,24 @@ struct TrialResult {
   std::string shape;
   std::int64_t bytes;
   std::vector<VariantResult> variants;
+  std::string explanation = {};
 };
 
-void print_table_head(const std::string& title);
-void print_table_rows(const TrialResult& result);
-void print_json(const std::string& benchmark, const std::vector<TrialResult>& results);
+/// Prints a table as it grows, or JSON at the end.
+class Report {
+ public:
+  enum class Source { measured, predicted };
+
+  Report(const Options& options, Source source) : options_(options), source_(source) {}
+
+  void begin(const std::string& title) const;
+  void add(const TrialResult& result);
+  void end() const;
+
+ private:
+  const Options& options_;
+  Source source_;
+  std::vector<std::string> json_entries_;
+};
 
 }  // namespace cartwright::bench

@@ -1,0 +1,119 @@
+// Measures the network and saves its profile.
+
+#include <cartwright/detail/files.hpp>
+#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/detail/text.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/mapping/mpi.hpp>
+
+#include "bench/catalog.hpp"
+#include "bench/report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <map>
+#include <set>
+
+namespace cartwright::bench {
+namespace {
+
+using detail::all_levels;
+using detail::NetworkProfile;
+
+/// Before the measurement, which may take minutes.
+void check_output(const std::filesystem::path& path) {
+  std::error_code unknown;
+  if (std::filesystem::exists(path, unknown)) {
+    const std::string text = detail::read_profile_text(path);
+    if (!text.empty() && text.find(detail::profile_signature) == std::string::npos) {
+      throw InputError(
+          fmt::format("--output {}: this file is no profile, and would be lost; "
+                      "give another name",
+                      path.string()));
+    }
+  }
+  const std::filesystem::path trial = detail::partial_path(path);
+  try {
+    detail::replace_file(trial, "");
+  } catch (const Error&) {
+    throw InputError(fmt::format(
+        "--output {}: cannot write there; name a file in a folder of yours", path.string()));
+  }
+  std::filesystem::remove(trial);
+}
+
+void print_sites(const NetworkProfile& profile, bool were_found) {
+  std::map<int, std::set<int>> sites;
+  for (const Location& location : profile.locations) sites[location.site].insert(location.node);
+  fmt::print("plogp: {} ranks in {} site{}, {}\n", profile.locations.size(), sites.size(),
+             sites.size() == 1 ? "" : "s", were_found ? "by the measurements" : "as declared");
+  for (const auto& [site, nodes] : sites)
+    fmt::print("  site {}: node{} {}\n", site, nodes.size() == 1 ? "" : "s", fmt::join(nodes, " "));
+}
+
+void print_levels(const NetworkProfile& profile) {
+  for (std::size_t i = 0; i < all_levels.size(); ++i) {
+    if (!profile.measured[i]) continue;
+    const detail::PLogP& level = *profile.measured[i];
+    fmt::print("\nlevel {}: L = {:.3e} s, {:.1f} Mbit/s\n{:>10}{:>12}{:>12}{:>12}\n",
+               name_of(all_levels[i]), level.latency, 8e-6 / level.seconds_per_byte(), "bytes",
+               "os, s", "or, s", "g, s");
+    for (const auto& [bytes, sending, receiving, gap] : level.samples)
+      fmt::print("{:10.0f}{:12.3e}{:12.3e}{:12.3e}\n", bytes, sending, receiving, gap);
+  }
+  for (const auto& [first, second, latency, rate] : profile.links) {
+    fmt::print("\nthe link between sites {} and {} differs: L = {:.3e} s, {:.1f} Mbit/s\n", first,
+               second, latency, 8e-6 * rate);
+  }
+}
+
+void print_json(const Options& options, const NetworkProfile& profile) {
+  Report report(options, Report::Source::measured);
+  for (std::size_t i = 0; i < all_levels.size(); ++i) {
+    if (!profile.measured[i]) continue;
+    const auto result = [&](const char* parameter, double seconds) {
+      return VariantResult{fmt::format("{}.{}", name_of(all_levels[i]), parameter), 1e6 * seconds,
+                           /*is_right=*/true};
+    };
+    report.add({"", 0, {result("L", profile.measured[i]->latency)}});
+    for (const auto& [bytes, sending, receiving, gap] : profile.measured[i]->samples) {
+      report.add({"",
+                  static_cast<std::int64_t>(bytes),
+                  {result("os", sending), result("or", receiving), result("g", gap)}});
+    }
+  }
+  report.end();
+}
+
+void measure_and_save(const Communicator& world, const Options& options) {
+  if (options.repeats) throw InputError("--repeat does not apply to plogp, which takes --output");
+  world.fail_together([&] {
+    if (world.rank() == 0) check_output(options.output);
+  });
+  const bool finds_sites = detect_machine(world.handle()).sites() == 1;
+  const NetworkProfile profile = detail::measure_network(world);
+  world.fail_together([&] {
+    if (world.rank() != 0) return;
+    detail::replace_file(options.output, text_of(profile));
+    if (options.json) return print_json(options, profile);
+    print_sites(profile, finds_sites);
+    print_levels(profile);
+    fmt::print("\nTo use it, set CARTWRIGHT_PROFILE to {}\n",
+               std::filesystem::absolute(options.output).string());
+  });
+}
+
+}  // namespace
+
+CatalogEntry plogp_entry() {
+  return {.name = "plogp",
+          .summary = "measures the network, finds its sites and saves a profile",
+          .variants = {},
+          .size_option = "",
+          .other_options = {"--output"},
+          .fewest_ranks = 2,
+          .run = measure_and_save};
+}
+
+}  // namespace cartwright::bench
