@@ -34,6 +34,7 @@ def cells_a_side(size: int) -> int:
     return round(float(doubles(size) ** (1 / 3)))
 
 
+COLLECTIVES = ["bcast", "reduce", "allreduce", "scan", "scatter", "gather", "allgather", "alltoall"]
 TABLES = [
     Table(
         "pingpong",
@@ -42,7 +43,7 @@ TABLES = [
         "doubles",
         doubles,
     ),
-    Table("bcast", [""], [("auto", "mpi")]),
+    *(Table(name, ["--variant auto --variant mpi"], [("auto", "mpi")]) for name in COLLECTIVES),
     Table("heat", [""], [("auto", "mpi")], "cells a side", cells_a_side),
     Table(
         "neighbor-alltoall",

@@ -16,10 +16,9 @@ namespace {
 // Pricing so many rounds and blocks takes some 50 ms.
 constexpr std::size_t most_priced_items = 300'000;
 
-// Within a site the library may know the nodes, or have help from the hardware, so the model must
-// promise a clear gain. Of sites it knows nothing, so there a tie is enough.
-constexpr double share_of_mpi_in_a_site = 0.75;
-constexpr double share_of_mpi_between_sites = 1.05;
+// The model is only so exact. Between sites such a tie goes to the algorithm that knows them, and
+// otherwise to the MPI library, which may have help from the hardware.
+constexpr double tie_factor = 1.25;
 
 /// Of equals the first wins. The mesh depends on a naming, which says nothing of the links.
 std::vector<Algorithm> candidates(Collective collective) {
@@ -147,20 +146,21 @@ Chooser::Choice Chooser::compare(const Outline& call) {
                                  crosses_once ? ", and this one crosses between sites least" : ""));
   }
   std::ranges::stable_sort(predictions, {}, &Prediction::seconds);
-  const auto ours = std::ranges::find_if(predictions, [&](const Prediction& each) {
-    return each.algorithm != name_of(stand_in);  // the library runs that with less overhead
-  });
-  const bool is_better =
-      ours != predictions.end() &&
-      ours->seconds <= *of_mpi * (has_sites ? share_of_mpi_between_sites : share_of_mpi_in_a_site);
+  const double tie = tie_factor * predictions.front().seconds;
+  auto ours = std::ranges::find(predictions, name_of(Algorithm::wide_area), &Prediction::algorithm);
+  if (!has_sites || ours == predictions.end() || ours->seconds > tie)
+    ours = *of_mpi > tie ? predictions.begin() : predictions.end();
   const std::string basis = fmt::format(
-      "for blocks of {} bytes, the model predicts {:.3g} ms for the MPI library, taken "
-      "to run {}, and",
+      "for blocks of {} bytes, the model predicts {:.5g} ms for the MPI library, taken to run {}, "
+      "and",
       call.bytes, 1e3 * *of_mpi, name_of(stand_in));
-  Choice choice = is_better ? choice_of(algorithm_named(ours->algorithm),
-                                        fmt::format("{} {:.3g} ms for {}", basis,
-                                                    1e3 * ours->seconds, ours->algorithm))
-                            : choice_of(Algorithm::mpi, basis + " no clear gain from another");
+  Choice choice = choice_of(Algorithm::mpi, basis + " no clear gain from another");
+  if (ours != predictions.end()) {
+    choice = choice_of(
+        algorithm_named(ours->algorithm),
+        fmt::format("{} {:.5g} ms for {}{}", basis, 1e3 * ours->seconds, ours->algorithm,
+                    ours == predictions.begin() ? "" : ", which wins near ties between sites"));
+  }
   if (choice.algorithm == Algorithm::wide_area)
     choice.explanation.reason += describe(shape_for(call), call.bytes);
   choice.explanation.predictions = std::move(predictions);

@@ -52,7 +52,7 @@ Level level_between(const Location& a, const Location& b) {
 
 const PLogP& NetworkProfile::level(Level which) const {
   static const std::array defaults{typical(0.3e-6, 0.1e-6, 10e9), typical(5e-6, 1e-6, 1.25e9),
-                                   typical(1e-3, 5e-6, 0.125e9)};
+                                   typical(0.5e-3, 5e-6, 12.5e6)};
   const auto index = static_cast<std::size_t>(which);
   return measured.at(index) ? *measured[index] : defaults[index];
 }

@@ -12,6 +12,11 @@ constexpr std::size_t most_segments = 1024;
 constexpr std::size_t shortest_segment = 256;
 constexpr std::size_t routed_bytes = 1 << 16;  // links are ranked by a message of at most this
 
+// TCP uses a link badly if long bursts go both ways at once. Exchanges between four emulated sites
+// took 1.15 to 1.55 times as long as in rounds of at most so many bytes.
+constexpr double longest_burst = 1 << 16;
+constexpr double burst_factor = 1.3;
+
 /// What one segment costs on one level.
 struct Passage {
   double busy = 0;     // the time of the busiest rank
@@ -148,6 +153,8 @@ class Tuner {
       passage.link =
           std::max(passage.link, messages * network_.level(Level::wide_area).at(bytes).gap);
     }
+    if ((network_.shares_uplinks() ? messages : phases) * bytes > longest_burst)
+      passage.link *= burst_factor;
     passage.latency =
         std::max(passage.link, passage.busy) + (is_ring ? messages : phases) * slowest.latency;
     passage.link += slowest.latency;  // the heads wait for each other in every round

@@ -136,7 +136,7 @@ Schedule split_schedule(const Outline& call, int self) {
     case Collective::reduce:
       return split_reduce(call, self);
     case Collective::allreduce:
-      return allreduce_from(doubling_spread(Pieces(call), self, call.ordered), call, self);
+      return allreduce_from(nearest_last_spread(Pieces(call), self, call.ordered), call, self);
     default:
       return split_scan(call, self);
   }

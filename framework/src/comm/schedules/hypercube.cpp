@@ -98,6 +98,17 @@ Schedule doubling_spread(const Pieces& pieces, int self, bool ordered) {
   return schedule;
 }
 
+Schedule nearest_last_spread(const Pieces& pieces, int self, bool ordered) {
+  const int ranks = pieces.count();
+  if (!is_power_of_two(ranks)) return doubling_spread(pieces, self, ordered);
+  std::vector<int> mirrored(ranks);  // each rank's bits, backwards
+  for (int rank = 1; rank < ranks; ++rank)
+    mirrored[rank] = (mirrored[rank / 2] + rank % 2 * ranks) / 2;
+  Schedule schedule;
+  append(schedule, doubling_spread(pieces, mirrored[self], /*ordered=*/false), {.ranks = mirrored});
+  return schedule;
+}
+
 // The first ranks go in pairs, so that a power of two is left. Both ends of an exchange put the
 // lower rank on the left, and so get the same bits.
 Schedule doubling_allreduce(const Outline& call, int self) {

@@ -20,6 +20,10 @@ Schedule binomial_deal(const Pieces& pieces, int root, int self);
 /// keep an operator's order, which then takes a line of ranks.
 Schedule doubling_spread(const Pieces& pieces, int self, bool ordered);
 
+/// The same for pieces that may belong to any rank. On a power of two they are dealt so that the
+/// long messages go to the nearest ranks, which also keeps an operator's order.
+Schedule nearest_last_spread(const Pieces& pieces, int self, bool ordered);
+
 Schedule doubling_allreduce(const Outline& call, int self);
 
 /// Dimension by dimension, or after Bruck et al.

@@ -4,11 +4,16 @@
 #include "comm/schedules/mesh.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace cartwright::detail {
 namespace {
 
 constexpr int none = RankForest::none;
+
+// MPI libraries send a longer message only when the receiver has answered. That costs a round trip,
+// and the answer queues behind all data that goes the other way, which halves an exchange's rate.
+constexpr std::size_t longest_packet = 1 << 15;
 
 /// Each rank's piece goes straight to each other, the outermost first.
 Schedule spread_at_once(const Pieces& pieces, int self) {
@@ -66,6 +71,20 @@ std::vector<int> all_but(const std::vector<int>& sorted_ranks, int count) {
   return rest;
 }
 
+void append_in_packets(std::vector<Message>& packets, const Message& message) {
+  packets.push_back({message.peer, {}});
+  std::size_t room = longest_packet;
+  for (Slice rest : message.blocks) {
+    for (; rest.bytes > room; room = longest_packet) {
+      if (room > 0) packets.back().blocks.push_back(rest.part(0, room));
+      rest = rest.part(room, rest.bytes - room);
+      packets.push_back({message.peer, {}});
+    }
+    packets.back().blocks.push_back(rest);
+    room -= rest.bytes;
+  }
+}
+
 /// A message with the blocks of some ranks.
 struct Delivery {
   int round;
@@ -78,6 +97,7 @@ struct Delivery {
 
 WideArea::WideArea(const Hierarchy& hierarchy, WideAreaShape shape, const Outline& call)
     : shape_(std::move(shape)),
+      site_of_(hierarchy.site_of),
       call_(call),
       forest_(hierarchy, call.root, shape_.site_tree, shape_.node_degree, shape_.rank_degree,
               call.ordered) {
@@ -209,7 +229,7 @@ Schedule WideArea::allgather(int self) const {
   });
 }
 
-Schedule WideArea::schedule(int self) const {
+Schedule WideArea::in_whole_messages(int self) const {
   switch (call_.collective) {
     case Collective::scatter:
       return scatter(self);
@@ -228,6 +248,22 @@ Schedule WideArea::schedule(int self) const {
         return bcast_from(spread_down(segment, self), segment, self);
       });
   }
+}
+
+Schedule WideArea::schedule(int self) const {
+  Schedule schedule = in_whole_messages(self);
+  for (Round& round : schedule.rounds) {
+    for (std::vector<Message>* messages : {&round.sends, &round.receives}) {
+      for (Message& message : std::exchange(*messages, {})) {
+        if (site_of_[message.peer] == site_of_[self]) {
+          messages->push_back(std::move(message));
+        } else {
+          append_in_packets(*messages, message);
+        }
+      }
+    }
+  }
+  return schedule;
 }
 
 }  // namespace cartwright::detail

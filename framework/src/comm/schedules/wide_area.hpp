@@ -39,6 +39,7 @@ class WideArea {
   template <class Part>
   [[nodiscard]] Schedule in_segments(const Part& part) const;
 
+  [[nodiscard]] Schedule in_whole_messages(int self) const;
   [[nodiscard]] Schedule spread_down(const Outline& segment, int self) const;
   [[nodiscard]] Schedule allreduce(const Outline& segment, int self) const;
   [[nodiscard]] Schedule allreduce_among_heads(const Outline& segment, int member) const;
@@ -49,6 +50,7 @@ class WideArea {
   [[nodiscard]] int member_of(int rank) const;
 
   WideAreaShape shape_;
+  std::vector<int> site_of_;
   Outline call_;
   RankForest forest_;
   std::vector<int> heads_;  // in the order in which they exchange
