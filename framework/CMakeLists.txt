@@ -16,7 +16,7 @@ cartwright_layer(framework
     comm/communicator.cpp comm/dispatch.cpp
     comm/environment.cpp comm/exact_sum.cpp comm/graph.cpp comm/graph_facts.cpp comm/handle.cpp
     comm/listed_graph.cpp comm/meaning.cpp comm/options.cpp comm/point_to_point.cpp
-    comm/request.cpp comm/shortcut.cpp comm/state.cpp
+    comm/request.cpp comm/state.cpp
     comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
     comm/data/strided_copy.cpp comm/data/strided_plan.cpp comm/data/wire.cpp
     comm/network/chooser.cpp comm/network/discovery.cpp comm/network/link_models.cpp

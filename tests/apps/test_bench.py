@@ -6,9 +6,13 @@ import subprocess
 import pytest
 from programs import launch
 
+CLASSIC = ["auto", "direct", "ring", "mesh", "hypercube"]
 VARIANTS = {
     "pingpong": ["auto", "mpi"],
-    "bcast": ["auto", "direct", "mpi"],
+    **dict.fromkeys(["bcast", "reduce", "allreduce"], [*CLASSIC, "split", "wide-area", "mpi"]),
+    "scan": [*CLASSIC, "split", "mpi"],
+    **dict.fromkeys(["scatter", "gather", "allgather"], [*CLASSIC, "wide-area", "mpi"]),
+    "alltoall": [*CLASSIC, "pairwise", "mpi"],
     "neighbor-alltoall": ["auto", "direct", "combining", "persistent", "mpi"],
     "halo": ["auto", "direct", "combining", "messages", "packed", "mpi"],
     "heat": ["auto", "mpi"],
@@ -31,6 +35,13 @@ def bench(command, ranks=2, env=None):
         ("pingpong --strided --dimension 2 --bytes 56 --bytes 96", 2, [56, 96]),
         ("pingpong --strided --dimension 3 --bytes 480", 2, [480]),
         ("bcast --bytes 0 --bytes 3 --bytes 100001", 3, [0, 3, 100001]),
+        ("reduce --root 2 --bytes 8 --bytes 80008", 3, [8, 80008]),
+        ("allreduce --dims 2x1x2 --bytes 0 --bytes 808", 4, [0, 808]),
+        ("scan --bytes 808", 3, [808]),
+        ("scatter --root 1 --bytes 101", 3, [101]),
+        ("gather --bytes 101", 3, [101]),
+        ("allgather --bytes 101", 3, [101]),
+        ("alltoall --bytes 101", 3, [101]),
         ("neighbor-alltoall --bytes 0 --bytes 4 --bytes 9001", 2, [0, 4, 9001]),
         ("neighbor-alltoall --dimension 5 --bytes 4", 4, [4]),
         ("neighbor-alltoall --stencil D2Q9 --periodic y --bytes 12", 6, [12]),
@@ -69,6 +80,39 @@ def test_help_is_printed_once_and_names_everything():
     for name, variants in VARIANTS.items():
         assert name in result.stdout
         assert ", ".join(variants) in result.stdout
+
+
+def test_a_measured_profile_serves_the_next_job_and_no_other(tmp_path):
+    path = tmp_path / "lab.profile"
+    env = {"CARTWRIGHT_NODES": "1x2+1x1/1x1", "CARTWRIGHT_PROFILE": str(path)}
+    entries = json.loads(bench(f"plogp --output {path} --json", 4, env).stdout)
+    gaps = {(each["variant"], each["bytes"]): each["microseconds"] for each in entries}
+    for level in ("node", "site", "wide-area"):
+        assert {(f"{level}.{name}", 0) for name in ("L", "os", "or", "g")} < gaps.keys()
+        assert gaps[f"{level}.g", 1 << 18] > 0
+    assert "node 0 0 1\nnode 0 2\nnode 1 3\n" in path.read_text()
+
+    command = "bcast --bytes 1000 --variant auto --repeat 1 --explain"
+    assert "the model predicts" in bench(command, 4, env).stdout
+    predicted = bench("bcast --bytes 8 --predict 64x8/64x8", 1, env)
+    assert f"PREDICTED, not measured, for 1024 ranks on 64x8/64x8, by P-LogP with {path}" in predicted.stdout
+    other = bench(command, 3, env | {"CARTWRIGHT_NODES": ""})
+    assert (other.returncode, other.stdout) == (2, "")
+    assert other.stderr.count("it has 4 ranks and the job 3") == 1
+
+
+def test_plogp_overwrites_no_other_file(tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    assert bench(f"plogp --output {tmp_path}/notes").returncode == 2
+    assert (tmp_path / "notes").read_text() == "mine"
+
+
+def test_predictions_are_marked_and_follow_the_textbook():
+    model = "--predict 1024x16 --model cut-through --ts 1e-6 --tw 1e-9 --dims 128x128"
+    result = bench(f"bcast {model} --variant mesh --bytes 1000 --json", ranks=1)
+    assert json.loads(result.stdout) == [
+        {"name": "bcast", "variant": "mesh", "bytes": 1000, "microseconds": 256, "predicted": True}
+    ]
 
 
 # Counts the calls of MPI_Bcast on 77 bytes, and loses the data of those on 78 bytes and of every
@@ -123,11 +167,20 @@ def test_mpi_being_wrong_on_duplicate_edges_is_only_a_warning(faulty_mpi):
     ("command", "ranks", "text"),
     [
         ("pingpang", 2, "the benchmarks are pingpong, bcast"),
-        ("bcast --variant packed", 1, "its variants are auto, direct, mpi"),
+        ("bcast --variant packed", 1, "its variants are auto, direct, ring"),
         ("bcast --strided", 1, "does not apply to bcast, which takes --bytes"),
         ("halo --bytes 8", 1, "which takes --cells"),
         ("bcast --repeat 0", 1, "from 1 to"),
         ("bcast --bytes 4k", 1, "a whole number"),
+        ("reduce --bytes 9", 1, "a multiple of 8, such as 16"),
+        ("bcast --root 2", 2, "the ranks are 0 to 1"),
+        ("bcast --dims 3x1", 2, "as 2x1 does"),
+        ("bcast --model oblivious", 1, "needs --predict"),
+        ("bcast --predict 4x", 1, "50x48"),
+        ("bcast --predict 4x4 --model logp", 1, "the models are plogp"),
+        ("bcast --predict 4x4 --model oblivious --ts 1us", 1, "such as 2.5e-6"),
+        ("bcast --predict 4x4 --profile nowhere", 1, "cannot read the network profile"),
+        ("plogp --output /no/such/folder", 2, "cannot write there"),
         ("pingpong", 1, "mpirun -n 2"),
         ("pingpong --bytes 64 --bytes 100", 2, "a multiple of 8, such as 96"),
         ("halo --dimension 4", 1, "from 1 to 3"),

@@ -31,6 +31,13 @@ def test_explicit_steps(block, tmp_path, variant):
             assert results(folder) == results(tmp_path / "serial"), folder.name
 
 
+def test_sites_change_no_bit(block, tmp_path):
+    heat(block, tmp_path / "serial", "output={picture: true}")
+    env = {"CARTWRIGHT_NODES": "1x2/1x1+1x2/1x1"}
+    heat(block, tmp_path / "sites", "output={picture: true}", ranks=6, env=env)
+    assert results(tmp_path / "sites") == results(tmp_path / "serial")
+
+
 def test_a_placement_that_moves_ranks(block, tmp_path):
     common = ["output={picture: true}"]
     sent = {}

@@ -2,16 +2,21 @@ set(rank_counts 1 2 3 4 7 8)
 
 cartwright_test(exact_sum_test SOURCES comm/exact_sum_test.cpp LIBRARIES cartwright_framework)
 
-cartwright_test(schedules_test SOURCES comm/schedules_test.cpp LIBRARIES cartwright_framework)
+set(model_sources comm/cost_model_test.cpp comm/outlined_schedules_test.cpp
+                  comm/profile_file_test.cpp comm/schedules_test.cpp)
+cartwright_test(schedules_test SOURCES ${model_sources} comm/model/interpreter.cpp
+                LIBRARIES cartwright_framework)
 target_include_directories(schedules_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
 
 set(comm_sources
+  algorithms_test.cpp
   bad_input_test.cpp barrier_test.cpp collectives_test.cpp communicator_test.cpp
   fail_together_test.cpp huge_message_test.cpp isomorphism_test.cpp point_to_point_test.cpp
   reductions_test.cpp request_test.cpp traffic_test.cpp values_test.cpp views_test.cpp
   mpi_spy.cpp model/network.cpp model/serial_model.cpp model/trial.cpp model/wiring.cpp)
 list(TRANSFORM comm_sources PREPEND comm/)
 cartwright_mpi_test(comm_test RANKS 1 2 3 4 5 6 7 8 FILTER -HugeMessage.* SOURCES ${comm_sources})
+cartwright_mpi_run(comm_test comm_test RANKS 9 12 16 FILTER Algorithms.*)
 cartwright_mpi_run(comm_test comm_test RANKS 27 FILTER Collectives.*:Isomorphism.*:Traffic.*)
 cartwright_mpi_run(comm_test.huge comm_test RANKS 2 FILTER HugeMessage.*) # takes 4.3 GB
 
@@ -38,7 +43,7 @@ set_property(TEST io_test.romio.np3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^omp
 # Only the tests of kernels need vector code, and of the others only a few need any speed. They
 # compile in a fraction of the time without it.
 set_source_files_properties(
-  ${comm_sources} comm/ending_job.cpp comm/schedules_test.cpp grid/grid_test.cpp
+  ${comm_sources} ${model_sources} comm/ending_job.cpp grid/grid_test.cpp
   grid/stray_read_test.cpp io/series_test.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(

@@ -9,8 +9,6 @@
 namespace cartwright::testing {
 namespace {
 
-constexpr const char* nodes_variable = "CARTWRIGHT_NODES";
-
 std::string two_nodes(int ranks) {
   if (ranks == 1) return "1x1";
   return "1x" + std::to_string(ranks - ranks / 2) + "+1x" + std::to_string(ranks / 2);
@@ -37,16 +35,16 @@ ScratchFolder::~ScratchFolder() {
 
 DeclaredNodes::DeclaredNodes() : DeclaredNodes(two_nodes(world().size())) {}
 
-DeclaredNodes::DeclaredNodes(const std::string& layout) {
-  if (const char* value = std::getenv(nodes_variable)) earlier_ = value;
-  setenv(nodes_variable, layout.c_str(), /*overwrite=*/1);
+ScopedVariable::ScopedVariable(const char* name, const std::string& value) : name_(name) {
+  if (const char* earlier = std::getenv(name)) earlier_ = earlier;
+  setenv(name, value.c_str(), /*overwrite=*/1);
 }
 
-DeclaredNodes::~DeclaredNodes() {
+ScopedVariable::~ScopedVariable() {
   if (earlier_) {
-    setenv(nodes_variable, earlier_->c_str(), /*overwrite=*/1);
+    setenv(name_, earlier_->c_str(), /*overwrite=*/1);
   } else {
-    unsetenv(nodes_variable);
+    unsetenv(name_);
   }
 }
 

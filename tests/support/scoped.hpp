@@ -25,18 +25,23 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-/// Sets CARTWRIGHT_NODES.
-class DeclaredNodes {
+/// Sets an environment variable.
+class ScopedVariable {
  public:
-  /// By default two nodes, as equal as they can be, or one for a job of one rank.
-  DeclaredNodes();
-  explicit DeclaredNodes(const std::string& layout);
-  DeclaredNodes(const DeclaredNodes&) = delete;
-  DeclaredNodes& operator=(const DeclaredNodes&) = delete;
-  ~DeclaredNodes();
+  ScopedVariable(const char* name, const std::string& value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable();
 
  private:
+  const char* name_;
   std::optional<std::string> earlier_;
+};
+
+struct DeclaredNodes : ScopedVariable {
+  /// By default two nodes, as equal as they can be, or one for a job of one rank.
+  DeclaredNodes();
+  explicit DeclaredNodes(const std::string& layout) : ScopedVariable("CARTWRIGHT_NODES", layout) {}
 };
 
 /// The first `count` ranks of the world. Collective over all of it.

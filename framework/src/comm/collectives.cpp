@@ -1,15 +1,63 @@
 #include <cartwright/comm/collectives.hpp>
 
-#include "comm/state.hpp"
+#include "comm/meaning.hpp"
+#include "comm/shortcut.hpp"
 
 namespace cartwright::detail {
+namespace {
+
+template <class Function, class... Arguments>
+void call_mpi(Collective collective, const CommState& comm, Function function,
+              Arguments... arguments) {
+  TruncationWatch watch;
+  function(arguments..., comm.group->library.get());
+  if (watch.truncated) end_job_for_truncation(signature_of(collective).name);
+}
+
+template <class Function, class... OnlyRoot>
+void move_blocks(Collective collective, const CommState& comm, Function function,
+                 const DataRef& send, const DataRef& receive, std::size_t bytes, OnlyRoot... root) {
+  call_mpi(collective, comm, function, send.address, static_cast<int>(bytes), MPI_BYTE,
+           receive.address, static_cast<int>(bytes), MPI_BYTE, root...);
+}
+
+}  // namespace
+
+bool Collectives::reduce_at_once(Collective collective, const std::byte* send, std::byte* receive,
+                                 std::size_t count, const ReductionKind& kind, Root root) const {
+  const std::size_t bytes = count * kind.element_bytes;
+  if (!is_plain_collective(state_, bytes, root) || !mpi_can_do(kind) ||
+      !lie_apart(send, bytes, receive, bytes)) {
+    return false;
+  }
+  const auto make = [&](auto function, auto... only_root) {
+    call_mpi(collective, state_, function, send, receive, static_cast<int>(count),
+             mpi_type(kind.scalar), mpi_op(*kind.code), only_root...);
+  };
+  if (collective == Collective::reduce) {
+    make(MPI_Reduce, root.rank());
+  } else {
+    make(collective == Collective::scan ? MPI_Scan : MPI_Allreduce);
+  }
+  return true;
+}
+
+// Apart, so that the quick ways need no room for a Call.
+[[gnu::noinline]] void Collectives::run(Collective collective, const DataRef& send,
+                                        const DataRef& receive, Root root) const {
+  run({collective, send, receive, root});
+}
 
 void Collectives::barrier() const { run({Collective::barrier}); }
 Request Collectives::ibarrier() const { return start({Collective::barrier}); }
 Request Collectives::barrier_init() const { return prepare({Collective::barrier}); }
 
 void Collectives::bcast(const BufferRef& data, Root root) const {
-  run({Collective::bcast, data, data, root});
+  if (is_plain_collective(state_, data, root)) {
+    return call_mpi(Collective::bcast, state_, MPI_Bcast, data.address,
+                    static_cast<int>(data.bytes), MPI_BYTE, root.rank());
+  }
+  run(Collective::bcast, data, data, root);
 }
 Request Collectives::ibcast(const BufferRef& data, Root root) const {
   return start({Collective::bcast, data, data, root});
@@ -19,7 +67,12 @@ Request Collectives::bcast_init(const BufferRef& data, Root root) const {
 }
 
 void Collectives::gather(const ConstBufferRef& send, const BufferRef& receive, Root root) const {
-  run({Collective::gather, send, receive, root});
+  if (is_plain_collective(state_, send, root) &&
+      (state_.group->rank != root.rank() || holds(receive, state_.group->size, send))) {
+    return move_blocks(Collective::gather, state_, MPI_Gather, send, receive, send.bytes,
+                       root.rank());
+  }
+  run(Collective::gather, send, receive, root);
 }
 Request Collectives::igather(const ConstBufferRef& send, const BufferRef& receive,
                              Root root) const {
@@ -44,7 +97,12 @@ Request Collectives::gatherv_init(const ConstBufferRef& send, const BufferRef& r
 }
 
 void Collectives::scatter(const ConstBufferRef& send, const BufferRef& receive, Root root) const {
-  run({Collective::scatter, send, receive, root});
+  if (is_plain_collective(state_, receive, root) &&
+      (state_.group->rank != root.rank() || holds(send, state_.group->size, receive))) {
+    return move_blocks(Collective::scatter, state_, MPI_Scatter, send, receive, receive.bytes,
+                       root.rank());
+  }
+  run(Collective::scatter, send, receive, root);
 }
 Request Collectives::iscatter(const ConstBufferRef& send, const BufferRef& receive,
                               Root root) const {
@@ -69,7 +127,9 @@ Request Collectives::scatterv_init(const ConstBufferRef& send, const Counts& cou
 }
 
 void Collectives::allgather(const ConstBufferRef& send, const BufferRef& receive) const {
-  run({Collective::allgather, send, receive});
+  if (is_plain_collective(state_, send) && holds(receive, state_.group->size, send))
+    return move_blocks(Collective::allgather, state_, MPI_Allgather, send, receive, send.bytes);
+  run(Collective::allgather, send, receive, 0);
 }
 Request Collectives::iallgather(const ConstBufferRef& send, const BufferRef& receive) const {
   return start({Collective::allgather, send, receive});
@@ -92,7 +152,13 @@ Request Collectives::allgatherv_init(const ConstBufferRef& send, const BufferRef
 }
 
 void Collectives::alltoall(const ConstBufferRef& send, const BufferRef& receive) const {
-  run({Collective::alltoall, send, receive});
+  const auto ranks = static_cast<unsigned>(state_.group->size);
+  if (is_plain_collective(state_, send) && holds(receive, 1, send) &&
+      static_cast<unsigned>(send.count) % ranks == 0) {
+    return move_blocks(Collective::alltoall, state_, MPI_Alltoall, send, receive,
+                       static_cast<unsigned>(send.bytes) / ranks);
+  }
+  run(Collective::alltoall, send, receive, 0);
 }
 Request Collectives::ialltoall(const ConstBufferRef& send, const BufferRef& receive) const {
   return start({Collective::alltoall, send, receive});

@@ -10,7 +10,6 @@
 #include "comm/run/mpi_collective.hpp"
 #include "comm/run/sizing_execution.hpp"
 #include "comm/schedules/direct.hpp"
-#include "comm/shortcut.hpp"
 
 #include <array>
 
@@ -163,7 +162,6 @@ ExecutionCache* cache_for(const CommState& comm, const Call& call) {
 }  // namespace
 
 void Collectives::run(const Call& call) const {
-  if (call_mpi_at_once(state_, call)) return;
   ExecutionCache* cache = cache_for(state_, call);
   if (cache != nullptr && cache->run(call, state_.options.algorithm)) return;
   Planner planner(state_, call, Form::blocking);

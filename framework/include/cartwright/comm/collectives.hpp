@@ -102,7 +102,7 @@ class Collectives {
   /// The root reduces the data of its sources.
   template <class S, class R, OpBetween<S, R> Op>
   void reduce(S&& send, R&& receive, Op op, Root root = 0) const {
-    run(reducing<S, R>(Collective::reduce, send, receive, op, root));
+    run_reduction<S, R>(Collective::reduce, send, receive, op, root);
   }
   template <class S, class R, OpBetween<S, R> Op>
   Request ireduce(S&& send, R&& receive, Op op, Root root = 0) const {
@@ -116,7 +116,7 @@ class Collectives {
   /// Every rank reduces the data of its sources.
   template <class S, class R, OpBetween<S, R> Op>
   void allreduce(S&& send, R&& receive, Op op) const {
-    run(reducing<S, R>(Collective::allreduce, send, receive, op));
+    run_reduction<S, R>(Collective::allreduce, send, receive, op, 0);
   }
   template <class S, class R, OpBetween<S, R> Op>
   Request iallreduce(S&& send, R&& receive, Op op) const {
@@ -130,7 +130,7 @@ class Collectives {
   /// Rank r reduces the data of the ranks 0 to r. Fully connected only.
   template <class S, class R, OpBetween<S, R> Op>
   void scan(S&& send, R&& receive, Op op) const {
-    run(reducing<S, R>(Collective::scan, send, receive, op));
+    run_reduction<S, R>(Collective::scan, send, receive, op, 0);
   }
   template <class S, class R, OpBetween<S, R> Op>
   Request iscan(S&& send, R&& receive, Op op) const {
@@ -220,6 +220,22 @@ class Collectives {
   CommState state_;
 
  private:
+  template <class S, class R, class Op>
+  void run_reduction(Collective collective, const Bare<S>& send, const Bare<R>& receive,
+                     const Op& op, Root root) const {
+    const std::size_t count = element_count(send);
+    if (is_in_wire_order(send) && is_in_wire_order(receive) && element_count(receive) == count &&
+        reduce_at_once(collective, address_of(send), address_of(receive), count,
+                       reduction_kind<Element<R>, Op>, root)) {
+      return;
+    }
+    run(reducing<S, R>(collective, send, receive, op, root));
+  }
+
+  /// False if the call must take the general way, which is slower.
+  bool reduce_at_once(Collective collective, const std::byte* send, std::byte* receive,
+                      std::size_t count, const ReductionKind& kind, Root root) const;
+  void run(Collective collective, const DataRef& send, const DataRef& receive, Root root) const;
   void run(const Call& call) const;
   Request start(const Call& call) const;
   Request prepare(const Call& call) const;

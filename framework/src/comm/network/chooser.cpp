@@ -15,6 +15,7 @@ namespace {
 
 // Pricing so many rounds and blocks takes some 50 ms.
 constexpr std::size_t most_priced_items = 300'000;
+constexpr int most_priced_ranks = 1 << 14;
 
 // The model is only so exact. Between sites such a tie goes to the algorithm that knows them, and
 // otherwise to the MPI library, which may have help from the hardware.
@@ -125,6 +126,14 @@ Algorithm Chooser::stand_in_for_mpi(const Outline& call, std::size_t most_items)
 }
 
 Chooser::Choice Chooser::compare(const Outline& call) {
+  const bool has_sites = network_.machine().sites() > 1;
+  const auto unpriced = [&] {
+    const bool crosses_once = has_sites && candidates(call.collective)[0] == Algorithm::wide_area;
+    return choice_of(crosses_once ? Algorithm::wide_area : Algorithm::mpi,
+                     fmt::format("the call has too many messages to compare the algorithms{}",
+                                 crosses_once ? ", and this one crosses between sites least" : ""));
+  };
+  if (call.ranks > most_priced_ranks) return unpriced();
   const Algorithm stand_in = stand_in_for_mpi(call, most_priced_items);
   std::vector<Prediction> predictions;
   std::optional<double> of_mpi;
@@ -138,13 +147,7 @@ Chooser::Choice Chooser::compare(const Outline& call) {
       predictions.push_back({name_of(algorithm), shape_for(call).seconds});
     }
   }
-  const bool has_sites = network_.machine().sites() > 1;
-  if (!of_mpi) {
-    const bool crosses_once = has_sites && candidates(call.collective)[0] == Algorithm::wide_area;
-    return choice_of(crosses_once ? Algorithm::wide_area : Algorithm::mpi,
-                     fmt::format("the call has too many messages to compare the algorithms{}",
-                                 crosses_once ? ", and this one crosses between sites least" : ""));
-  }
+  if (!of_mpi) return unpriced();
   std::ranges::stable_sort(predictions, {}, &Prediction::seconds);
   const double tie = tie_factor * predictions.front().seconds;
   auto ours = std::ranges::find(predictions, name_of(Algorithm::wide_area), &Prediction::algorithm);

@@ -9,6 +9,7 @@ namespace {
 
 // About ten seconds and a gigabyte.
 constexpr std::size_t most_predicted_items = 30'000'000;
+constexpr int most_predicted_ranks = 1 << 20;
 
 Network network_of(const Machine& machine, NetworkProfile profile) {
   if (!profile.links.empty() && Machine(profile.locations).sites() != machine.sites())
@@ -26,6 +27,7 @@ std::optional<double> Predictor::seconds(const CallDescription& call, std::strin
                                          const std::optional<LinearModel>& model) const {
   const Outline outline = outline_of(call, naming_.size());
   Algorithm priced = algorithm_named(algorithm);
+  if (outline.ranks > most_predicted_ranks) return std::nullopt;
   if (priced == Algorithm::automatic) priced = chooser_->choose(outline).algorithm;
   if (priced == Algorithm::mpi) priced = chooser_->stand_in_for_mpi(outline, most_predicted_items);
   const std::optional<Traffic> traffic = Traffic::of(

@@ -17,6 +17,15 @@ std::vector<std::size_t> by_ends(const std::vector<Trip>& trips) {
   return order;
 }
 
+std::size_t items_in(const Schedule& schedule) {
+  std::size_t items = schedule.rounds.size();
+  for (const Round& round : schedule.rounds) {
+    for (const Message& message : round.sends) items += message.blocks.size();
+    for (const Message& message : round.receives) items += message.blocks.size();
+  }
+  return items;
+}
+
 }  // namespace
 
 class Traffic::Run {
@@ -110,25 +119,25 @@ class Traffic::Run {
 };
 
 std::optional<Traffic> Traffic::of(int ranks, const Schedules& schedules, std::size_t most_items) {
+  // Two ranks, of which one at most is the root, show early if there is no hope.
+  const auto is_too_busy = [&](int rank) { return items_in(schedules(rank)) > most_items / ranks; };
+  if (is_too_busy(ranks / 2) && is_too_busy(ranks - 1)) return std::nullopt;
   Traffic traffic;
   std::vector<Trip> expected;
   std::size_t items = 0;
-  const auto length = [&](const Message& message) {
-    items += message.blocks.size();
-    return static_cast<double>(message.bytes());
-  };
   for (int rank = 0; rank < ranks; ++rank) {
+    const Schedule schedule = schedules(rank);
+    items += items_in(schedule);
+    if (items > most_items) return std::nullopt;
     traffic.first_stages_.push_back(traffic.stages_.size());
-    for (const Round& round : schedules(rank).rounds) {
-      ++items;
+    for (const Round& round : schedule.rounds) {
       if (round.sends.empty() && round.receives.empty()) continue;
       traffic.stages_.push_back({traffic.trips_.size(), expected.size()});
       for (const Message& sent : round.sends)
-        traffic.trips_.push_back({rank, sent.peer, length(sent)});
+        traffic.trips_.push_back({rank, sent.peer, static_cast<double>(sent.bytes())});
       for (const Message& awaited : round.receives)
-        expected.push_back({awaited.peer, rank, length(awaited)});
+        expected.push_back({awaited.peer, rank, static_cast<double>(awaited.bytes())});
     }
-    if (items > most_items) return std::nullopt;
   }
   traffic.first_stages_.push_back(traffic.stages_.size());
   traffic.stages_.push_back({traffic.trips_.size(), expected.size()});

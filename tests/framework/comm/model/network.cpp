@@ -24,7 +24,16 @@ bool Network::offers(const Collective& collective, std::string_view algorithm) c
     return wiring.topology == Topology::graph && !collective.has_root() && comm.has_naming() &&
            wiring.is_isomorphic(comm.naming());
   }
-  if (algorithm != "mpi") return true;
+  if (algorithm == "auto" || algorithm == "direct") return true;
+  if (algorithm != "mpi") {
+    if (wiring.topology != Topology::fully_connected) return false;
+    if (algorithm == "pairwise") return is_among({alltoall});
+    if (algorithm == "split") return is_among({bcast, reduce, allreduce, scan, exscan});
+    if (algorithm == "wide-area")
+      return is_among({bcast, reduce, allreduce, scatter, gather, allgather});
+    return collective.is_regular() && !is_among({barrier}) &&
+           (algorithm != "mesh" || comm.has_naming());
+  }
   switch (wiring.topology) {
     case Topology::fully_connected:
       return !is_among({gatherv, scatterv, alltoallv, alltoallw, reduce_scatterv});

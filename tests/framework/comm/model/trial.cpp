@@ -203,6 +203,9 @@ void expect_all_collectives_to_match(Random& random, const Network& network) {
   for (const Collective& collective : all_collectives) {
     for (const std::string_view algorithm : all_algorithms) {
       for (const Form form : all_forms) {
+        // A refusal that all ranks agree on takes messages, so it gets fewer forms.
+        if (!network.offers(collective, algorithm) && form != all_forms[random.bits() % 3])
+          continue;
         const Scenario scenario = random_scenario(random, network, collective);
         const Manner manner = random_manner(random, network, scenario, form, algorithm);
         const auto run = [&] {

@@ -15,8 +15,9 @@ namespace cartwright::testing {
 enum class Form { blocking, non_blocking, persistent };
 
 inline constexpr std::array all_forms{Form::blocking, Form::non_blocking, Form::persistent};
-inline constexpr std::array<std::string_view, 4> all_algorithms{"auto", "direct", "combining",
-                                                                "mpi"};
+inline constexpr std::array<std::string_view, 10> all_algorithms{
+    "auto", "direct",    "combining", "mpi",      "ring",
+    "mesh", "hypercube", "split",     "pairwise", "wide-area"};
 
 /// The ways to make a call that must not change its result.
 struct Manner {
