@@ -51,7 +51,7 @@ set_source_files_properties(bench/options.cpp common/command_line.cpp map/reques
 install(TARGETS cartwright-bench cartwright-heat cartwright-lbm cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
-foreach(example coupled flow heat levels life neighborhood)
+foreach(example coupled flow heat levels life neighborhood sites)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_warnings(example-${example})

@@ -49,3 +49,9 @@ def test_the_coupled_plates_need_two_ranks():
     result = launch("example-coupled")
     assert result.returncode == 2
     assert "2 or more" in result.stderr
+
+
+@pytest.mark.parametrize(("nodes", "algorithm"), [("1x4", "mpi"), ("1x2/1x2", "wide-area")])
+def test_the_broadcast_follows_the_sites(nodes, algorithm):
+    lines = launch("example-sites", ranks=4, env={"CARTWRIGHT_NODES": nodes}).stdout.splitlines()
+    assert (lines[0].split(":")[0], lines[1]) == (algorithm, "sum 2")
