@@ -95,7 +95,10 @@ def test_a_measured_profile_serves_the_next_job_and_no_other(tmp_path):
     command = "bcast --bytes 1000 --variant auto --repeat 1 --explain"
     assert "the model predicts" in bench(command, 4, env).stdout
     predicted = bench("bcast --bytes 8 --predict 64x8/64x8", 1, env)
-    assert f"PREDICTED, not measured, for 1024 ranks on 64x8/64x8, by P-LogP with {path}" in predicted.stdout
+    assert (
+        f"PREDICTED, not measured, for 1024 ranks on 64x8/64x8, by P-LogP with {path}"
+        in predicted.stdout
+    )
     other = bench(command, 3, env | {"CARTWRIGHT_NODES": ""})
     assert (other.returncode, other.stdout) == (2, "")
     assert other.stderr.count("it has 4 ranks and the job 3") == 1
