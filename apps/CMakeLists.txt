@@ -9,7 +9,7 @@ endif()
 # What all simulation programs share: the command line, case files and reports.
 add_library(cartwright_app_common STATIC
   common/case_file.cpp common/case_node.cpp common/command_line.cpp common/font.cpp
-  common/history.cpp common/measurement.cpp
+  common/history.cpp common/job_variables.cpp common/measurement.cpp
   common/picture.cpp common/progress.cpp common/recorder.cpp common/report.cpp
   common/run_folder.cpp common/settings.cpp common/shapes.cpp)
 target_include_directories(cartwright_app_common PUBLIC .)
@@ -39,7 +39,7 @@ add_executable(cartwright-bench
   bench/plain_mpi.cpp bench/rank_grid.cpp bench/report.cpp bench/timing.cpp
   bench/collectives.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp bench/heat.cpp
   bench/neighbor_alltoall.cpp bench/pingpong.cpp bench/plogp.cpp bench/prediction.cpp
-  common/periodic.cpp)
+  common/job_variables.cpp common/periodic.cpp)
 target_include_directories(cartwright-bench PRIVATE .)
 target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)
 cartwright_warnings(cartwright-bench)

@@ -5,6 +5,7 @@
 #include <cartwright/version.hpp>
 
 #include "bench/catalog.hpp"
+#include "common/job_variables.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -119,9 +120,10 @@ std::string hide_foreign_variables(int argc, char** argv) {
   const char* value = std::getenv("CARTWRIGHT_PROFILE");
   std::string profile(detail::trim(value == nullptr ? "" : value));
   for (const std::string_view word : std::span(argv, argc)) {
-    if (word == "plogp" || word.starts_with("--predict")) unsetenv("CARTWRIGHT_PROFILE");
-    if (word.starts_with("--predict")) unsetenv("CARTWRIGHT_NODES");
+    if (word == "plogp") unsetenv("CARTWRIGHT_PROFILE");
+    if (word.starts_with("--predict")) app::forget_job_variables();
   }
+  if (app::asks_about_program(argc, argv)) app::forget_job_variables();
   return profile;
 }
 

@@ -32,8 +32,8 @@ struct Options {
   std::optional<double> seconds_per_byte;
 };
 
-/// The library refuses variables that do not fit the job. A prediction is not about the job, and a
-/// measurement replaces its profile, so those hide them. Returns what CARTWRIGHT_PROFILE was.
+/// A prediction is not about this job, and a measurement replaces its profile. Returns what
+/// CARTWRIGHT_PROFILE was.
 std::string hide_foreign_variables(int argc, char** argv);
 
 /// Nothing if the user only asked for help or the version, which it prints if it `speaks`.

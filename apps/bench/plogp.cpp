@@ -4,7 +4,6 @@
 #include <cartwright/detail/network_profile.hpp>
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/mapping/mpi.hpp>
 
 #include "bench/catalog.hpp"
 #include "bench/report.hpp"
@@ -23,10 +22,11 @@ using detail::NetworkProfile;
 
 /// Before the measurement, which may take minutes.
 void check_output(const std::filesystem::path& path) {
+  if (!path.has_filename()) throw InputError("--output needs the name of a file");
   std::error_code unknown;
   if (std::filesystem::exists(path, unknown)) {
     const std::string text = detail::read_profile_text(path);
-    if (!text.empty() && text.find(detail::profile_signature) == std::string::npos) {
+    if (!text.empty() && !text.starts_with(detail::profile_signature)) {
       throw InputError(
           fmt::format("--output {}: this file is no profile, and would be lost; "
                       "give another name",
@@ -91,7 +91,7 @@ void measure_and_save(const Communicator& world, const Options& options) {
   world.fail_together([&] {
     if (world.rank() == 0) check_output(options.output);
   });
-  const bool finds_sites = detect_machine(world.handle()).sites() == 1;
+  const bool finds_sites = !detail::has_declared_sites(world);
   const NetworkProfile profile = detail::measure_network(world);
   world.fail_together([&] {
     if (world.rank() != 0) return;

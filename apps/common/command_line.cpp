@@ -4,6 +4,7 @@
 #include <cartwright/version.hpp>
 
 #include "common/case_file.hpp"
+#include "common/job_variables.hpp"
 #include "common/settings.hpp"
 
 #include <fmt/format.h>
@@ -59,6 +60,7 @@ std::optional<Options> parse(int argc, char** argv, const Program& program, bool
 }  // namespace
 
 int run_program(int argc, char** argv, const Program& program) {
+  if (asks_about_program(argc, argv)) forget_job_variables();
   const Environment environment(argc, argv);
   const Communicator& world = environment.world();
   try {

@@ -9,9 +9,9 @@ from programs import launch
 CLASSIC = ["auto", "direct", "ring", "mesh", "hypercube"]
 VARIANTS = {
     "pingpong": ["auto", "mpi"],
-    **dict.fromkeys(["bcast", "reduce", "allreduce"], [*CLASSIC, "split", "wide-area", "mpi"]),
+    **{key: [*CLASSIC, "split", "wide-area", "mpi"] for key in ["bcast", "reduce", "allreduce"]},
     "scan": [*CLASSIC, "split", "mpi"],
-    **dict.fromkeys(["scatter", "gather", "allgather"], [*CLASSIC, "wide-area", "mpi"]),
+    **{key: [*CLASSIC, "wide-area", "mpi"] for key in ["scatter", "gather", "allgather"]},
     "alltoall": [*CLASSIC, "pairwise", "mpi"],
     "neighbor-alltoall": ["auto", "direct", "combining", "persistent", "mpi"],
     "halo": ["auto", "direct", "combining", "messages", "packed", "mpi"],
@@ -105,9 +105,21 @@ def test_a_measured_profile_serves_the_next_job_and_no_other(tmp_path):
 
 
 def test_plogp_overwrites_no_other_file(tmp_path):
-    (tmp_path / "notes").write_text("mine")
+    (tmp_path / "notes").write_text("# my notes on the cartwright-profile format")
     assert bench(f"plogp --output {tmp_path}/notes").returncode == 2
-    assert (tmp_path / "notes").read_text() == "mine"
+    assert (tmp_path / "notes").read_text() == "# my notes on the cartwright-profile format"
+
+
+@pytest.mark.parametrize("program", ["cartwright-bench", "cartwright-heat", "cartwright-lbm"])
+def test_help_needs_no_job_that_fits_the_variables(program):
+    env = {"CARTWRIGHT_NODES": "4x8/4x8", "CARTWRIGHT_PROFILE": "of another job"}
+    assert "--version" in launch(program, "--help", env=env).stdout
+
+
+@pytest.mark.parametrize(("machine", "size"), [("256x64/256x64", 1 << 20), ("2x2/2x2", 10**12)])
+def test_a_prediction_with_too_many_messages_says_so(machine, size):
+    result = bench(f"allgather --predict {machine} --bytes {size} --variant auto", ranks=1)
+    assert "too many messages" in result.stdout
 
 
 def test_predictions_are_marked_and_follow_the_textbook():

@@ -199,6 +199,14 @@ TEST(Auto, ARankPassesDataOnWhileItWaitsForSomethingElse) {
   EXPECT_EQ(data.back(), 7);
 }
 
+TEST(BadSize, IsFoundEvenIfItIsOffByWholeSegments) {
+  if (world().size() != 2) GTEST_SKIP() << "the failure takes seconds, so once is enough";
+  const Communicator sites = world_on_two_sites();
+  std::vector<char> data((3 + sites.rank()) << 18U);
+  if (sites.rank() == 0) return sites.bcast(data);
+  EXPECT_THAT([&] { sites.bcast(data); }, is_refused("from rank 0, which sent 0"));
+}
+
 TEST(BadAlgorithm, IsRefusedOnAllRanksBeforeAnyMessage) {
   int value = 0;
   const Communicator graph = ring();

@@ -62,6 +62,7 @@ TEST(ProfileFile, DamageIsNamedWithItsLine) {
            {"size 1000", "# 1000", "p:8: the level above needs two sizes"},
            {"separate", "some", "p:8: write this line as 'uplinks shared'"},
            {"link 1 0", "link 1 2", "p:9: a link joins two different sites"},
+           {"1e5", "1e5\nlink 0 1 1 1", "p:10: the link between sites 0 and 1 is given twice"},
            {"1e5", "0", "p:9: a link must carry"},
            {"link 1", "lnik 1", "p:9: 'lnik' is unknown"},
            {"end", "end\nend", "p:11: nothing may follow"},

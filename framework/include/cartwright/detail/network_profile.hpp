@@ -68,8 +68,12 @@ std::string text_of(const NetworkProfile& profile);
 NetworkProfile parse_profile(std::string_view text, const std::string& name);
 std::string read_profile_text(const std::filesystem::path& path);
 
-/// Times one pair of ranks after another while the rest sleep. If all nodes are in one site, it
-/// looks for sites in the times. Collective; all ranks get the result.
+/// Whether CARTWRIGHT_NODES names several sites. The switches that Slurm names do not count: they
+/// are seldom much slower to cross than to stay within. Collective.
+bool has_declared_sites(const Communicator& world);
+
+/// Times one pair of ranks after another while the rest sleep. Unless sites are declared, it looks
+/// for them in the times. Collective; all ranks get the result.
 NetworkProfile measure_network(const Communicator& world);
 
 }  // namespace cartwright::detail

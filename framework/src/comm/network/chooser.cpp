@@ -110,6 +110,16 @@ Schedules Chooser::schedules(Algorithm algorithm, const Outline& call,
   }
 }
 
+std::optional<Traffic> Chooser::traffic(Algorithm algorithm, const Outline& call,
+                                        std::size_t most_items, const CartesianNaming* naming) {
+  if (algorithm == Algorithm::wide_area &&
+      rough_items(shape_for(call).shape, call, network_.machine().sites()) >
+          static_cast<double>(most_items)) {
+    return std::nullopt;
+  }
+  return Traffic::of(call.ranks, schedules(algorithm, call, naming), most_items);
+}
+
 Algorithm Chooser::stand_in_for_mpi(const Outline& call, std::size_t most_items) {
   const PLogP& links = network_.level(Level::site);
   const LinearModel alike{LinearModel::Routing::oblivious, links.latency + links.at(0).gap,
@@ -117,9 +127,9 @@ Algorithm Chooser::stand_in_for_mpi(const Outline& call, std::size_t most_items)
   std::pair best{std::numeric_limits<double>::infinity(), Algorithm::hypercube};
   for (const Algorithm algorithm : candidates(call.collective)) {
     if (algorithm == Algorithm::wide_area) continue;
-    const auto traffic = Traffic::of(call.ranks, schedules(algorithm, call, nullptr), most_items);
-    if (!traffic) continue;
-    const double seconds = seconds_on(*traffic, alike, CartesianNaming({call.ranks}));
+    const auto messages = traffic(algorithm, call, most_items);
+    if (!messages) continue;
+    const double seconds = seconds_on(*messages, alike, CartesianNaming({call.ranks}));
     if (seconds < best.first) best = {seconds, algorithm};
   }
   return best.second;
@@ -138,9 +148,8 @@ Chooser::Choice Chooser::compare(const Outline& call) {
   std::vector<Prediction> predictions;
   std::optional<double> of_mpi;
   for (const Algorithm algorithm : candidates(call.collective)) {
-    if (const auto traffic =
-            Traffic::of(call.ranks, schedules(algorithm, call, nullptr), most_priced_items)) {
-      const double seconds = seconds_on(*traffic, network_);
+    if (const auto messages = traffic(algorithm, call, most_priced_items)) {
+      const double seconds = seconds_on(*messages, network_);
       predictions.push_back({name_of(algorithm), seconds});
       if (algorithm == stand_in) of_mpi = seconds;
     } else if (algorithm == Algorithm::wide_area) {

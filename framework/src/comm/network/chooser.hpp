@@ -34,6 +34,10 @@ class Chooser {
   /// For `direct` and the algorithms that need an outline; `naming` for the mesh.
   Schedules schedules(Algorithm algorithm, const Outline& call, const CartesianNaming* naming);
 
+  /// Nothing if they have more than so many rounds and blocks.
+  std::optional<Traffic> traffic(Algorithm algorithm, const Outline& call, std::size_t most_items,
+                                 const CartesianNaming* naming = nullptr);
+
   /// The algorithm that an MPI library would do well to run if all links were alike.
   Algorithm stand_in_for_mpi(const Outline& call, std::size_t most_items);
 

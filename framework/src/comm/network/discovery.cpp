@@ -56,7 +56,7 @@ Network profiled_network(const Communicator& everyone, const Machine& job,
   Network network =
       Network(Machine(profile.locations), profile).part(everyone.allgather(world_rank));
   auto difference = disagreement(job, network.machine(), &Location::node, "node");
-  if (!difference && job.sites() > 1)
+  if (has_declared_sites(everyone) && !difference)
     difference = disagreement(job, network.machine(), &Location::site, "site");
   if (difference) refuse(*difference);
   return network;
@@ -65,11 +65,7 @@ Network profiled_network(const Communicator& everyone, const Machine& job,
 Chooser discovered(const Communicator& everyone) {
   Machine job = detect_machine(everyone.state().group->library.get());
   const std::string path = setting_of_first_rank(everyone, "CARTWRIGHT_PROFILE");
-  if (path.empty()) {
-    // The switches that Slurm names are seldom much slower to cross than to stay within.
-    const bool is_declared = !setting_of_first_rank(everyone, "CARTWRIGHT_NODES").empty();
-    return {Network(std::move(job), {}), is_declared};
-  }
+  if (path.empty()) return {Network(std::move(job), {}), has_declared_sites(everyone)};
   try {
     return {profiled_network(everyone, job, path), /*is_described=*/true};
   } catch (const InputError& error) {
@@ -83,6 +79,10 @@ void install(RankGroup& group, Chooser chooser) {
 }
 
 }  // namespace
+
+bool has_declared_sites(const Communicator& world) {
+  return setting_of_first_rank(world, "CARTWRIGHT_NODES").find('/') != std::string::npos;
+}
 
 void discover_network(const CommState& comm) {
   RankGroup& carrier = *carrier_of(comm);

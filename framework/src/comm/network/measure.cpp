@@ -27,9 +27,9 @@ std::vector<int> first_ranks(const Machine& machine, int Location::* part, int c
   return first;
 }
 
-std::vector<Location> locate_ranks(Stopwatch& stopwatch, const Machine& machine) {
+std::vector<Location> locate_ranks(Stopwatch& stopwatch, const Machine& machine, bool knows_sites) {
   std::vector<int> found;
-  if (machine.sites() == 1) {
+  if (!knows_sites) {
     const std::vector<int> heads = first_ranks(machine, &Location::node, machine.nodes());
     found = find_sites(machine.nodes(), [&](int first, int second) {
       return stopwatch.round_trip(heads[first], {heads[second]}, probe_bytes);
@@ -101,7 +101,8 @@ NetworkProfile measure_network(const Communicator& world) {
   Operation::finish_duties();
   MPI_Comm comm = world.state().group->library.get();
   Stopwatch stopwatch(comm);
-  NetworkProfile profile{.locations = locate_ranks(stopwatch, detect_machine(comm))};
+  NetworkProfile profile{
+      .locations = locate_ranks(stopwatch, detect_machine(comm), has_declared_sites(world))};
   const Machine machine(profile.locations);
   for (const Level level : {Level::node, Level::site})
     profile.measured.at(static_cast<std::size_t>(level)) = measure_level(stopwatch, machine, level);

@@ -30,8 +30,7 @@ std::optional<double> Predictor::seconds(const CallDescription& call, std::strin
   if (outline.ranks > most_predicted_ranks) return std::nullopt;
   if (priced == Algorithm::automatic) priced = chooser_->choose(outline).algorithm;
   if (priced == Algorithm::mpi) priced = chooser_->stand_in_for_mpi(outline, most_predicted_items);
-  const std::optional<Traffic> traffic = Traffic::of(
-      outline.ranks, chooser_->schedules(priced, outline, &naming_), most_predicted_items);
+  const auto traffic = chooser_->traffic(priced, outline, most_predicted_items, &naming_);
   if (!traffic) return std::nullopt;
   return model ? seconds_on(*traffic, *model, naming_) : seconds_on(*traffic, chooser_->network());
 }

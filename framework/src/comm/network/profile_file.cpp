@@ -146,6 +146,8 @@ class ProfileParser {
     if (link.first == link.second || !sites_.contains(link.first) || !sites_.contains(link.second))
       refuse("a link joins two different sites from the lines 'node' above");
     if (link.bytes_per_second < 1) refuse("a link must carry a byte a second at least");
+    if (!linked_.insert(std::minmax(link.first, link.second)).second)
+      refuse("the link between sites {} and {} is given twice", link.first, link.second);
     profile_.links.push_back(link);
   }
 
@@ -170,6 +172,7 @@ class ProfileParser {
   PLogP* level_ = nullptr;  // which takes the next sizes
   std::map<int, Location> locations_;
   std::set<int> sites_;
+  std::set<std::pair<int, int>> linked_;
   int nodes_ = 0;
 };
 

@@ -9,7 +9,6 @@ namespace cartwright::detail {
 namespace {
 
 constexpr std::size_t most_segments = 1024;
-constexpr std::size_t shortest_segment = 256;
 constexpr std::size_t routed_bytes = 1 << 16;  // links are ranked by a message of at most this
 
 // TCP uses a link badly if long bursts go both ways at once. Exchanges between four emulated sites
@@ -46,7 +45,7 @@ class Tuner {
     TunedShape best{{}, std::numeric_limits<double>::infinity()};
     for (std::size_t count = 1; count <= most_segments; count *= 2) {
       const std::size_t segment = (call_.bytes + count - 1) / count;
-      if (count > 1 && segment < shortest_segment) break;
+      if (count > 1 && segment < WideAreaShape::shortest_segment) break;
       const auto bytes = static_cast<double>(segment);
       const auto among_nodes =
           fans(Level::site, hierarchy_.most_nodes, hierarchy_.most_ranks, bytes);

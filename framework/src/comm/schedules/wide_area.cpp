@@ -4,6 +4,8 @@
 #include "comm/schedules/mesh.hpp"
 
 #include <numeric>
+#include <ranges>
+#include <set>
 #include <utility>
 
 namespace cartwright::detail {
@@ -82,6 +84,22 @@ void append_in_packets(std::vector<Message>& packets, const Message& message) {
     }
     packets.back().blocks.push_back(rest);
     room -= rest.bytes;
+  }
+}
+
+/// If the ranks disagree on the size by whole segments, every message has the length that is
+/// expected, and the spare ones would go to the next call. An empty one after the last shows it.
+void mark_ends(Schedule& schedule, std::vector<Message> Round::* direction) {
+  std::set<int> peers;
+  for (Round& round : std::views::reverse(schedule.rounds)) {
+    std::vector<Message>& messages = round.*direction;
+    std::vector<Message> marks;
+    for (const Message& message : std::views::reverse(messages)) {
+      if (peers.insert(message.peer).second &&
+          2 * message.bytes() > WideAreaShape::shortest_segment)
+        marks.push_back({message.peer, {}});
+    }
+    messages.insert(messages.end(), marks.begin(), marks.end());
   }
 }
 
@@ -263,7 +281,20 @@ Schedule WideArea::schedule(int self) const {
       }
     }
   }
+  mark_ends(schedule, &Round::sends);
+  mark_ends(schedule, &Round::receives);
   return schedule;
+}
+
+double rough_items(const WideAreaShape& shape, const Outline& call, int sites) {
+  const auto bytes = static_cast<double>(call.bytes);
+  const double segments =
+      bytes / static_cast<double>(std::max<std::size_t>(shape.segment_bytes, 1));
+  const double blocks = call.collective == Collective::allgather ? call.ranks : 1;
+  const bool is_personal =
+      call.collective == Collective::scatter || call.collective == Collective::gather;
+  const double crossing = sites == 1 ? 0 : is_personal ? call.ranks / 2.0 : (sites - 1) * blocks;
+  return (segments > 1 ? segments * blocks * call.ranks : 0) + crossing * bytes / longest_packet;
 }
 
 }  // namespace cartwright::detail

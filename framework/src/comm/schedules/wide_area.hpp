@@ -17,6 +17,8 @@ enum class SiteExchange {
 };
 
 struct WideAreaShape {
+  static constexpr std::size_t shortest_segment = 256;  // of several
+
   std::size_t segment_bytes = 1;  // of each block
   SiteExchange exchange = SiteExchange::tree;
   TreeEdges site_tree = {};
@@ -24,6 +26,9 @@ struct WideAreaShape {
   int node_degree = 1;
   int rank_degree = 1;
 };
+
+/// About how many blocks the schedules of all ranks have, without making any.
+double rough_items(const WideAreaShape& shape, const Outline& call, int sites);
 
 /// Makes the schedules of one call.
 ///
