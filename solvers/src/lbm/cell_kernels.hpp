@@ -242,7 +242,7 @@ struct SurveyCell {
       terms[3 + A] = state[A];
     });
     terms[0] = terms[2] < 1.0 / 3 ? 0 : 1;
-    terms[1] = state[axes_of<L>];
+    terms[1] = state[int{axes_of<L>}];  // a copy, as a GPU cannot refer to the constant
     return terms;
   }
 };

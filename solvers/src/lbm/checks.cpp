@@ -49,7 +49,7 @@ struct Wildness {
   KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
     const auto values = read(cell);
     const double size = of_heat
-                            ? std::fabs(values[temperature_quantity])
+                            ? std::fabs(values[int{temperature_quantity}])
                             : values[0] * values[0] + values[1] * values[1] + values[2] * values[2];
     return size < HUGE_VAL ? size : HUGE_VAL;
   }
