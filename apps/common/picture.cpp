@@ -49,7 +49,7 @@ constexpr Palette diverging{{{20, 52, 120},
                              {124, 16, 32}}};
 
 Color color_at(double share, const Palette& stops) {
-  const double at = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
+  const double at = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(at), stops.size() - 2);
   Color color{};
   for (std::size_t i = 0; i < 3; ++i) {

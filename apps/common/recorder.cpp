@@ -41,7 +41,7 @@ std::int64_t OutputSchedule::next_after(std::int64_t step) const {
 Recorder::Recorder(Grid grid, RunFolder folder, std::optional<SlicePlane> plane)
     : grid_(std::move(grid)),
       folder_(std::move(folder)),
-      plane_(plane),
+      plane_(std::move(plane)),
       history_(folder_.path() / "history.csv") {
   folder_.prepare();
 }

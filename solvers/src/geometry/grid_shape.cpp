@@ -6,7 +6,7 @@ namespace cartwright {
 namespace {
 
 using detail::Bounds;
-using detail::operator-;
+using detail::operator-;  // NOLINT(misc-unused-using-decls): the check misses operators
 
 /// The bounds of a region's image, wide enough that rounding loses no point.
 Bounds image_bounds(const detail::Region& region, Point shift, const Geometry& geometry) {

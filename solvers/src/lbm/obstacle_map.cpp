@@ -227,11 +227,11 @@ std::optional<LinkCut> ObstacleMap::cut(Cell cell, Cell step,
   if (is_solid(beyond)) {
     double share = 1;
     for (const int i : nearby) {
-      std::optional<double> hit = first_half(i);
-      if (hit) {
-        share = std::min(share, *hit / 2);
-      } else if ((hit = shapes_[i].entry(halfway(geometry_, end, back), geometry_.center(end)))) {
-        share = std::min(share, (1 + *hit) / 2);
+      if (const std::optional<double> early = first_half(i)) {
+        share = std::min(share, *early / 2);
+      } else if (const auto late =
+                     shapes_[i].entry(halfway(geometry_, end, back), geometry_.center(end))) {
+        share = std::min(share, (1 + *late) / 2);
       }
     }
     if (std::abs(share - 0.5) < tolerance) share = 0.5;

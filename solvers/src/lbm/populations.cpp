@@ -50,7 +50,7 @@ Populations::Populations(const std::string& name, const Grid& grid, const Stenci
     : precision_(precision),
       field_(in_precision(precision,
                           [&]<class Real>(Real) -> AnyField {
-                            const Field<Real> field(name, grid, {.components = lattice.size()});
+                            Field<Real> field(name, grid, {.components = lattice.size()});
                             const FieldView<Real> view = field.view();
                             data_ = &view(grid.owned().begin);
                             addresses_.y_stride = view.stride(1);

@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <numeric>
+#include <ranges>
 
 namespace cartwright::detail {
 namespace {
@@ -181,9 +182,10 @@ class Tuner {
       double uplink = 0;
     };
     std::vector<Head> heads;
+    heads.reserve(sites_);
     for (const Hierarchy::Site& site : hierarchy_.sites) heads.push_back({site.ranks});
-    for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge)
-      heads[edge->parent].ranks_below += heads[edge->child].ranks_below;
+    for (const auto& [parent, child] : std::views::reverse(edges))
+      heads[parent].ranks_below += heads[child].ranks_below;
     Passage passage;
     for (const auto& [parent, child] : edges) {
       Head& from = heads[parent];
