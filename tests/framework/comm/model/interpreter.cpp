@@ -36,6 +36,10 @@ void combine(bool ordered, std::span<const std::uint8_t> left, std::span<std::ui
   }
 }
 
+/// Takes the place of a message's blocks once they have gone.
+constexpr Slice met{.buffer = -1};
+bool has_met(const Message& message) { return !message.blocks.empty() && message.blocks[0] == met; }
+
 class Interpreter {
  public:
   Interpreter(const Outline& call, const Schedules& schedules) : call_(call), ranks_(call.ranks) {
@@ -148,6 +152,8 @@ class Interpreter {
         for (const Slice& block : message.blocks) std::ranges::fill(at(index, block, true), 0xCC);
       }
       run_steps(index, round.steps);
+      for (std::vector<Message>* messages : {&round.sends, &round.receives})
+        std::ranges::stable_sort(*messages, {}, &Message::peer);
       for (Message& message : round.sends) meet(index, message, /*sends=*/true);
       for (Message& message : round.receives) meet(index, message, /*sends=*/false);
     }
@@ -156,11 +162,12 @@ class Interpreter {
   void meet(int index, Message& mine, bool sends) {
     const int peer = mine.peer;
     Rank& other = ranks_.at(peer);
-    if (other.pending == 0) return;
+    if (other.pending == 0 || has_met(mine)) return;
     Round& round = other.rounds[other.next - 1];
     std::vector<Message>& waiting = sends ? round.receives : round.sends;
-    const auto theirs = std::ranges::find(waiting, index, &Message::peer);
-    if (theirs == waiting.end()) return;
+    const auto for_me = std::ranges::equal_range(waiting, index, {}, &Message::peer);
+    const auto theirs = std::ranges::find_if_not(for_me, has_met);
+    if (theirs == for_me.end()) return;
     if (theirs->bytes() != mine.bytes()) throw std::runtime_error("a message has two lengths");
     wire_.clear();
     for (const Slice& block : (sends ? mine : *theirs).blocks) {
@@ -172,7 +179,7 @@ class Interpreter {
       std::copy_n(next, block.bytes, at(sends ? peer : index, block, true).begin());
       next += block.bytes;
     }
-    mine.peer = theirs->peer = -1;
+    mine.blocks = theirs->blocks = {met};
     --ranks_[index].pending;
     if (--other.pending == 0) ready_.push_back(peer);
   }
