@@ -12,6 +12,7 @@ if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL) # the latter is from HDF
                       "serial. Install libhdf5-openmpi-dev, or point HDF5_ROOT to one.")
 endif()
 
+find_package(cereal 1.3.1 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CartwrightHwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)

@@ -2,13 +2,15 @@ cartwright_layer(framework
   HEADERS
     cartwright.hpp version.hpp
     comm/buffer.hpp comm/collectives.hpp comm/communicator.hpp comm/environment.hpp
-    comm/exact_sum.hpp comm/explanation.hpp comm/op.hpp comm/request.hpp comm/root.hpp
-    detail/accumulators.hpp detail/backend.hpp detail/call.hpp detail/collective.hpp
-    detail/comm_state.hpp detail/data.hpp detail/kernel.hpp detail/loops.hpp detail/memory.hpp
+    comm/exact_sum.hpp comm/explanation.hpp comm/future.hpp comm/group.hpp comm/member_error.hpp
+    comm/op.hpp comm/request.hpp comm/root.hpp comm/stub.hpp
+    detail/accumulators.hpp detail/archive.hpp detail/backend.hpp detail/bytes.hpp detail/call.hpp
+    detail/collective.hpp detail/comm_state.hpp detail/data.hpp detail/group_calls.hpp
+    detail/group_methods.hpp detail/kernel.hpp detail/loops.hpp detail/memory.hpp
     detail/network_profile.hpp detail/prediction.hpp detail/reduction.hpp detail/scalar.hpp
     grid/boundary.hpp grid/box.hpp grid/derived_field.hpp grid/field.hpp grid/field_view.hpp
     grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp
-    grid/reduce.hpp grid/sweep.hpp
+    grid/redistribute.hpp grid/reduce.hpp grid/sample.hpp grid/sweep.hpp
     io/hdf5.hpp io/series.hpp
   SOURCES
     version.cpp
@@ -19,6 +21,9 @@ cartwright_layer(framework
     comm/request.cpp comm/state.cpp
     comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
     comm/data/strided_copy.cpp comm/data/strided_plan.cpp comm/data/wire.cpp
+    comm/group/archive.cpp comm/group/bytes.cpp comm/group/call_queue.cpp comm/group/courier.cpp
+    comm/group/engine.cpp comm/group/group_calls.cpp comm/group/registry.cpp comm/group/results.cpp
+    comm/group/routes.cpp comm/group/tally.cpp
     comm/network/chooser.cpp comm/network/discovery.cpp comm/network/link_models.cpp
     comm/network/measure.cpp comm/network/network.cpp comm/network/prediction.cpp
     comm/network/profile.cpp comm/network/profile_file.cpp comm/network/site_routes.cpp
@@ -26,15 +31,17 @@ cartwright_layer(framework
     comm/network/tuning.cpp
     comm/run/execution.cpp comm/run/execution_cache.cpp comm/run/local_work.cpp
     comm/run/mpi_collective.cpp comm/run/node_memory.cpp comm/run/operands.cpp
-    comm/run/operation.cpp
+    comm/run/operation.cpp comm/run/server.cpp
     comm/schedules/classic.cpp comm/schedules/combining.cpp comm/schedules/compose.cpp
     comm/schedules/cost.cpp comm/schedules/direct.cpp comm/schedules/hypercube.cpp
     comm/schedules/isomorphism.cpp comm/schedules/mesh.cpp comm/schedules/schedule.cpp
     comm/schedules/tree.cpp comm/schedules/wide_area.cpp
+    comm/sparse/bundles.cpp comm/sparse/crs.cpp comm/sparse/exchange.cpp comm/sparse/mail.cpp
     grid/field.cpp grid/gather.cpp grid/grid.cpp grid/halo.cpp grid/halo_regions.cpp grid/loops.cpp
-    grid/memory.cpp grid/pass.cpp grid/storage.cpp
+    grid/memory.cpp grid/pass.cpp grid/places.cpp grid/redistribute.cpp grid/sample.cpp
+    grid/storage.cpp
     io/hdf5_file.cpp io/read_hdf5.cpp io/series.cpp io/write_hdf5.cpp
-  PUBLIC cartwright_mapping_mpi Kokkos::kokkos
+  PUBLIC cartwright_mapping_mpi Kokkos::kokkos cereal::cereal
   PRIVATE HDF5::HDF5)
 
 target_include_directories(cartwright_framework PRIVATE src)

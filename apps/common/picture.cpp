@@ -1,7 +1,7 @@
 #include "common/picture.hpp"
 
 #include <cartwright/detail/files.hpp>
-#include <cartwright/grid/gather.hpp>
+#include <cartwright/grid/sample.hpp>
 
 #include "common/font.hpp"
 
@@ -99,7 +99,8 @@ class Canvas {
   std::vector<Color> pixels_;
 };
 
-/// The cells that a picture shows: all of the plane's, or one a pixel if there are more.
+/// The cells that a picture shows: all of the plane's, or one a pixel if there are more. Only rank
+/// 0, which draws, lists them.
 struct Slice {
   Slice(const Grid& grid, const SlicePlane& plane)
       : across(plane.normal == 0 ? 1 : 0), up(plane.normal == 2 ? 1 : 2) {
@@ -127,6 +128,7 @@ struct Slice {
       caption =
           fmt::format(", {} = {:.4g} m", "xyz"[normal], geometry.center(normal, cell[normal]));
     }
+    if (grid.comm().rank() != 0) return;
     for (int row = 0; row < rows; ++row) {
       for (int column = 0; column < columns; ++column) {
         cell[across] = nearest(column, columns, counts[across]);
@@ -240,7 +242,7 @@ void write_picture(const std::filesystem::path& path, const Grid& grid,
                    const PictureContent& content, const SlicePlane& plane) {
   const Slice slice(grid, plane);
   const auto flags = [&](const std::optional<Field<std::uint8_t>>& field) {
-    return field ? gather(*field, slice.cells) : std::vector<std::uint8_t>{};
+    return field ? sample_cells(*field, slice.cells) : std::vector<std::uint8_t>{};
   };
   const Samples samples{content.values_at(slice.cells), flags(content.regions),
                         flags(content.solid)};

@@ -13,7 +13,7 @@
 namespace cartwright::app {
 
 struct PictureContent {
-  std::function<std::vector<double>(const std::vector<Cell>&)> values_at;  ///< collective
+  std::function<std::vector<double>(const std::vector<Cell>&)> values_at;  ///< as sample_cells
   std::string title;                                                       ///< in lower case
   std::optional<Field<std::uint8_t>> regions = {};  ///< their borders are drawn
   std::optional<Field<std::uint8_t>> solid = {};    ///< drawn in gray

@@ -1,7 +1,7 @@
 #include "heat/run.hpp"
 
-#include <cartwright/grid/gather.hpp>
 #include <cartwright/grid/reduce.hpp>
+#include <cartwright/grid/sample.hpp>
 
 #include "common/recorder.hpp"
 #include "heat/case.hpp"
@@ -173,7 +173,7 @@ class HeatRun {
                                           : AnyField(solver_.temperature()));
     }
     PictureContent picture{
-        [&](const std::vector<Cell>& cells) { return gather(solver_.temperature(), cells); },
+        [&](const std::vector<Cell>& cells) { return sample_cells(solver_.temperature(), cells); },
         heat_.method == Method::steady_state
             ? "temperature, steady"
             : fmt::format("temperature, t = {:.4g} s", solver_.time())};

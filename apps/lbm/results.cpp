@@ -1,6 +1,6 @@
 #include "lbm/results.hpp"
 
-#include <cartwright/grid/gather.hpp>
+#include <cartwright/grid/sample.hpp>
 
 #include <fmt/format.h>
 
@@ -49,14 +49,16 @@ std::vector<double> slopes(const DerivedField<double>& velocity, const std::vect
       cell[axis] = grid.is_periodic(axis) ? (cell[axis] + side + count) % count
                                           : std::clamp(cell[axis] + side, 0, count - 1);
     }
-    return gather(velocity, others, component);
+    return sample_cells(velocity, others);
   };
-  std::vector<double> result = beside(1);
+  const std::vector<double> above = beside(1);
   const std::vector<double> below = beside(-1);
+  std::vector<double> result(cells.size());
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const bool at_face =
         !grid.is_periodic(axis) && (cells[i][axis] == 0 || cells[i][axis] == count - 1);
-    result[i] = (result[i] - below[i]) / ((at_face ? 1 : 2) * grid.geometry().spacing[axis]);
+    const std::size_t at = i * velocity.components() + component;
+    result[i] = (above[at] - below[at]) / ((at_face ? 1 : 2) * grid.geometry().spacing[axis]);
   }
   return result;
 }
@@ -73,9 +75,10 @@ std::vector<double> vorticities(const DerivedField<double>& velocity,
 
 std::vector<double> speeds(const DerivedField<double>& velocity, const std::vector<Cell>& cells) {
   std::vector<double> result(cells.size());
-  for (int axis = 0; axis < velocity.grid().dimension(); ++axis) {
-    std::ranges::transform(result, gather(velocity, cells, axis), result.begin(),
-                           [](double a, double b) { return std::hypot(a, b); });
+  const std::vector<double> components = sample_cells(velocity, cells);
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    double& speed = result[i / velocity.components()];
+    speed = std::hypot(speed, components[i]);
   }
   return result;
 }
@@ -127,7 +130,8 @@ PictureContent picture_content(const SlicePlane& plane, const FlowSolver& solver
   const auto values_at = [&solver, plane](const std::vector<Cell>& cells) {
     if (plane.field == "speed") return speeds(solver.velocity(), cells);
     if (plane.field == "vorticity") return vorticities(solver.velocity(), cells, plane.normal);
-    return gather(plane.field == "pressure" ? solver.pressure() : solver.temperature(), cells);
+    return sample_cells(plane.field == "pressure" ? solver.pressure() : solver.temperature(),
+                        cells);
   };
   return {.values_at = values_at,
           .title = fmt::format("{}, t = {:.4g} s", field, solver.time()),

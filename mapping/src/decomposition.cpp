@@ -53,6 +53,12 @@ std::int64_t Decomposition::block_begin(int axis, int coord) const {
          std::min(wrapped, cells_[axis] % blocks);
 }
 
+int Decomposition::block_holding(int axis, int cell) const {
+  const int thin = thinnest(axis);
+  const int thick_blocks = cells_[axis] % naming_.dims()[axis];
+  return cell < thick_blocks * (thin + 1) ? cell / (thin + 1) : (cell - thick_blocks) / thin;
+}
+
 int Decomposition::block_extent(int axis, int coord) const {
   return static_cast<int>(block_begin(axis, coord + 1) - block_begin(axis, coord));
 }

@@ -11,17 +11,27 @@ target_include_directories(schedules_test PRIVATE ${PROJECT_SOURCE_DIR}/framewor
 set(comm_sources
   algorithms_test.cpp
   bad_input_test.cpp barrier_test.cpp collectives_test.cpp communicator_test.cpp
-  fail_together_test.cpp huge_message_test.cpp isomorphism_test.cpp point_to_point_test.cpp
-  reductions_test.cpp request_test.cpp traffic_test.cpp values_test.cpp views_test.cpp
-  mpi_spy.cpp model/network.cpp model/serial_model.cpp model/trial.cpp model/wiring.cpp)
+  fail_together_test.cpp huge_message_test.cpp isomorphism_test.cpp listed_graph_test.cpp
+  point_to_point_test.cpp reductions_test.cpp request_test.cpp traffic_test.cpp values_test.cpp
+  views_test.cpp mpi_spy.cpp model/network.cpp model/serial_model.cpp model/trial.cpp model/wiring.cpp)
 list(TRANSFORM comm_sources PREPEND comm/)
 cartwright_mpi_test(comm_test RANKS 1 2 3 4 5 6 7 8 FILTER -HugeMessage.* SOURCES ${comm_sources})
 cartwright_mpi_run(comm_test comm_test RANKS 9 12 16 FILTER Algorithms.*)
 cartwright_mpi_run(comm_test comm_test RANKS 27 FILTER Collectives.*:Isomorphism.*:Traffic.*)
 cartwright_mpi_run(comm_test.huge comm_test RANKS 2 FILTER HugeMessage.*) # takes 4.3 GB
 
+# Apart, since it counts the bytes of all allocations.
+cartwright_mpi_test(sparse_test RANKS 1 2 3 4 8 SOURCES comm/sparse_test.cpp comm/mpi_spy.cpp)
+target_include_directories(sparse_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
+cartwright_mpi_run(sparse_test sparse_test RANKS 28 FILTER -*Thousand*)
+
+set(group_sources comm/group_test.cpp comm/serving_test.cpp)
+cartwright_mpi_test(group_test RANKS 1 2 3 4 8 SOURCES ${group_sources} comm/mpi_spy.cpp)
+cartwright_mpi_run(group_test group_test RANKS 27 FILTER GroupCall.*:-*InOrder*)
+
 cartwright_mpi_test(grid_test RANKS ${rank_counts}
-  SOURCES grid/grid_test.cpp grid/halo_test.cpp grid/reduce_test.cpp grid/sweep_test.cpp)
+  SOURCES grid/grid_test.cpp grid/halo_test.cpp grid/reduce_test.cpp grid/sample_test.cpp
+          grid/sweep_test.cpp)
 # On 3x3x3 ranks, one has 26 different neighbors.
 cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)
 
@@ -43,8 +53,8 @@ set_property(TEST io_test.romio.np3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^omp
 # Only the tests of kernels need vector code, and of the others only a few need any speed. They
 # compile in a fraction of the time without it.
 set_source_files_properties(
-  ${comm_sources} ${model_sources} comm/ending_job.cpp grid/grid_test.cpp
-  grid/stray_read_test.cpp io/series_test.cpp
+  ${comm_sources} ${group_sources} ${model_sources} comm/ending_job.cpp comm/sparse_test.cpp
+  grid/grid_test.cpp grid/sample_test.cpp grid/stray_read_test.cpp io/series_test.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(
   comm/huge_message_test.cpp comm/model/serial_model.cpp comm/model/trial.cpp grid/halo_test.cpp
@@ -74,5 +84,8 @@ expect_ending(too_long_a_message 2 "error on rank 1: [^\n]*50000")
 expect_ending(too_short_for_bcast 2 "error on rank 1: bcast")
 expect_ending(empty_for_bcast 2 "error on rank 1: bcast")
 expect_ending(too_long_for_a_released_handle 2 "error on rank 1: MPI failed")
+expect_ending(exception_in_a_member 1 "error on rank 0: member 2 of a group: out of tune")
+expect_ending(exception_in_a_discarded_call 1 "error on rank 0: member 2 of a group: out of tune")
+expect_ending(exception_past_a_group 1 "error on rank 1: only here")
 expect_ending(different_roots 2 "ending_job: error: [^\n]*root")
 set_property(TEST environment.different_roots APPEND PROPERTY ENVIRONMENT CARTWRIGHT_CHECK=1)

@@ -9,7 +9,9 @@
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/grid/grid.hpp>
 #include <cartwright/grid/halo.hpp>
+#include <cartwright/grid/redistribute.hpp>
 #include <cartwright/grid/reduce.hpp>
+#include <cartwright/grid/sample.hpp>
 #include <cartwright/grid/sweep.hpp>
 #include <cartwright/io/hdf5.hpp>
 #include <cartwright/io/series.hpp>

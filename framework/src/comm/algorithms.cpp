@@ -12,9 +12,20 @@
 namespace cartwright::detail {
 namespace {
 
-constexpr std::array<std::string_view, 10> names{"auto",     "mpi",      "direct",    "combining",
-                                                 "ring",     "mesh",     "hypercube", "split",
-                                                 "pairwise", "wide-area"};
+constexpr std::array<std::string_view, 14> names{"auto",
+                                                 "mpi",
+                                                 "direct",
+                                                 "combining",
+                                                 "personalized",
+                                                 "non-blocking",
+                                                 "locality-personalized",
+                                                 "locality-non-blocking",
+                                                 "ring",
+                                                 "mesh",
+                                                 "hypercube",
+                                                 "split",
+                                                 "pairwise",
+                                                 "wide-area"};
 static_assert(names.size() == static_cast<std::size_t>(Algorithm::wide_area) + 1);
 
 }  // namespace

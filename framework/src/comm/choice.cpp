@@ -23,6 +23,7 @@ std::optional<std::string> objection(const CommState& comm, const Call& call) {
                  "MPI libraries swap"
                : "does not apply to this call on this topology";
   }
+  if (is_sparse(algorithm)) return "is for alltoall_crs and alltoallv_crs";
   if (!needs_outline(algorithm)) return std::nullopt;
   if (comm.links) return "needs a fully connected communicator, such as base()";
   const std::vector<Algorithm>& offered = outlined_algorithms(call.collective);

@@ -30,7 +30,7 @@ CartesianNaming naming_of(MPI_Comm cartesian, int dimension) {
 }
 
 std::shared_ptr<RankGroup> split_off(MPI_Comm comm, int color, int key) {
-  detail::Operation::finish_duties();
+  detail::Operation::finish_duties(comm);
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(comm, color, key, &part);
   return std::make_shared<RankGroup>(part);
@@ -97,7 +97,7 @@ Communicator::Communicator(MPI_Comm comm) {
     throw Error("MPI is not running; make a cartwright::Environment first");
   }
   if (comm == MPI_COMM_NULL) throw InputError("a Communicator cannot adopt MPI_COMM_NULL");
-  detail::Operation::finish_duties();
+  detail::Operation::finish_duties(comm);
   int is_inter = 0;
   MPI_Comm_test_inter(comm, &is_inter);
   state_ = is_inter != 0 ? adopt_inter(comm) : adopt_intra(comm);

@@ -63,9 +63,9 @@ std::string describe_offsets(const std::vector<Offset>& offsets) {
 }  // namespace
 
 PlacedRanks locate(const Communicator& comm) {
-  Operation::finish_duties();
-  return {comm.base(),
-          std::make_shared<Machine>(detect_machine(comm.state().group->library.get()))};
+  MPI_Comm ranks = comm.state().group->library.get();
+  Operation::finish_duties(ranks);
+  return {comm.base(), std::make_shared<Machine>(detect_machine(ranks))};
 }
 
 PlacedRanks reorder(const PlacedRanks& ranks, const std::function<Placement()>& search) {
@@ -92,13 +92,14 @@ Communicator with_edges(const PlacedRanks& ranks, const std::vector<Neighbor>& s
                         const std::vector<Neighbor>& destinations) {
   const PresentEdges in(sources);
   const PresentEdges out(destinations);
-  Operation::finish_duties();
+  MPI_Comm parent = ranks.comm.state().group->library.get();
+  Operation::finish_duties(parent);
   // The adjacent form only: Open MPI 4.1 hangs in its ninth MPI_Dist_graph_create.
   MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Dist_graph_create_adjacent(
-      ranks.comm.state().group->library.get(), static_cast<int>(in.ranks.size()), in.ranks.data(),
-      in.weights.data(), static_cast<int>(out.ranks.size()), out.ranks.data(), out.weights.data(),
-      MPI_INFO_NULL, /*reorder=*/0, &handle);
+  MPI_Dist_graph_create_adjacent(parent, static_cast<int>(in.ranks.size()), in.ranks.data(),
+                                 in.weights.data(), static_cast<int>(out.ranks.size()),
+                                 out.ranks.data(), out.weights.data(), MPI_INFO_NULL, /*reorder=*/0,
+                                 &handle);
   return as_graph(ranks, handle, CommHandle::Owner::us,
                   {ranks_of(sources), ranks_of(destinations)});
 }

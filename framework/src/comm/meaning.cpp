@@ -193,13 +193,8 @@ class Examiner {
   void check_sides_agree(const Role& role) const {
     const DataRef& send = call_.send;
     const DataRef& receive = call_.receive;
-    if (send.bytes > 0 && receive.bytes > 0 && send.element_bytes != receive.element_bytes) {
-      refuse("the elements to send have {} bytes and those to receive {}; give both one type",
-             send.element_bytes, receive.element_bytes);
-    }
-    if (send.bytes > 0 && receive.bytes > 0 && send.kind->numbers != receive.kind->numbers &&
-        send.kind->numbers != Numbers::unknown && receive.kind->numbers != Numbers::unknown) {
-      refuse("one buffer holds integers and the other reals; give both one type");
+    if (send.bytes > 0 && receive.bytes > 0) {
+      if (const std::optional<std::string> clash = type_clash(send, receive)) refuse("{}", *clash);
     }
     if (!signature_.is_regular() || topology_of(comm_) == Topology::bipartite) return;
     if (role.sent_block == role.received_block && !comm_.links) return;
@@ -331,6 +326,19 @@ Collective collective_named(std::string_view name) {
 }
 
 Role role_in(const CommState& comm, const Call& call) { return Examiner(comm, call).role(); }
+
+std::optional<std::string> type_clash(const DataRef& send, const DataRef& receive) {
+  if (send.element_bytes != receive.element_bytes) {
+    return fmt::format(
+        "the elements to send have {} bytes and those to receive {}; give both one type",
+        send.element_bytes, receive.element_bytes);
+  }
+  if (send.kind->numbers != receive.kind->numbers && send.kind->numbers != Numbers::unknown &&
+      receive.kind->numbers != Numbers::unknown) {
+    return "one buffer holds integers and the other reals; give both one type";
+  }
+  return std::nullopt;
+}
 
 std::vector<std::int64_t> displacements_of(const Counts& counts) {
   if (!counts.displacements().empty()) return counts.displacements();

@@ -65,6 +65,9 @@ Outline outline_of(const CommState& comm, const Call& call, const Role& role);
 Outline outline_of(const CallDescription& call, int ranks);
 Pattern pattern_of(const Outline& call, int self);
 
+/// Why the elements of one buffer cannot go into the other, if so.
+std::optional<std::string> type_clash(const DataRef& send, const DataRef& receive);
+
 /// Where each block begins, in elements.
 std::vector<std::int64_t> displacements_of(const Counts& counts);
 

@@ -317,8 +317,8 @@ Status Communicator::sendrecv(const ConstBufferRef& send, int destination, const
   return Room(receive).accept(received, status, watch.truncated);
 }
 
-Status Communicator::recv_rows(std::size_t row_bytes, int source, int tag,
-                               const std::function<BufferRef(std::size_t)>& make_room) const {
+Status Communicator::recv_rows(const detail::FittedBuffer& data, int source, int tag) const {
+  const std::size_t row_bytes = data.row_bytes;
   Envelope envelope(state_, Way::in, source, tag);
   if (source == no_rank) return {no_rank, any_tag, 0};
   const std::size_t length = probe(envelope);
@@ -329,7 +329,7 @@ Status Communicator::recv_rows(std::size_t row_bytes, int source, int tag,
                     "first extent is fitted, so give the others their sizes",
                     envelope.peer, length, row_bytes));
   }
-  return receive(state_, envelope, make_room(row_bytes == 0 ? 0 : length / row_bytes));
+  return receive(state_, envelope, data.with_rows(row_bytes == 0 ? 0 : length / row_bytes));
 }
 
 }  // namespace cartwright

@@ -14,6 +14,7 @@ namespace cartwright::detail {
 class Chooser;
 class ExecutionCache;
 class NodeMemory;
+struct SparseState;
 
 enum class Form { blocking, non_blocking, persistent };
 
@@ -21,14 +22,19 @@ enum class Form { blocking, non_blocking, persistent };
 class Lane {
  public:
   Lane(MPI_Comm comm, CommHandle::Owner owner, int largest_tag)
-      : comm_(comm, owner), tags_per_form_(largest_tag / 2) {}
+      : comm_(comm, owner), tags_per_form_((largest_tag - sparse_tags) / 2) {}
 
   [[nodiscard]] MPI_Comm comm() const { return comm_.get(); }
 
   /// A tag for one collective's messages. All ranks draw tags in the same order.
   int next_tag(Form form);
 
+  /// The first of the tags that are kept for sparse exchanges.
+  [[nodiscard]] int first_sparse_tag() const { return 2 * tags_per_form_ + 1; }
+
  private:
+  static constexpr int sparse_tags = 4;
+
   CommHandle comm_;
   int tags_per_form_;
   int last_tags_[2] = {};
@@ -55,6 +61,7 @@ struct RankGroup {
   StridedPlans strided_plans;
   std::vector<std::byte> spare_bytes;       // for MPI to move in place of empty blocks
   std::shared_ptr<NodeMemory> node_memory;  // made when a request first needs it
+  std::shared_ptr<SparseState> sparse;      // made by the first sparse exchange
 
  private:
   Neighborhood everyone_;

@@ -1,6 +1,7 @@
 // Ways for a job to end, chosen by the first argument. expect_ending.cmake judges the outcome.
 
 #include <cartwright/cartwright.hpp>
+#include <cartwright/comm/group.hpp>
 
 #include <cstdio>
 #include <span>
@@ -62,6 +63,20 @@ void receive_too_long_a_message(const Communicator& world) {
   if (world.rank() == 1) world.recv(std::span(data).first(50000), 0);
 }
 
+struct Singer {
+  void sing() { throw std::runtime_error("out of tune"); }
+};
+
+void fail_in_a_group(const Communicator& world, std::string_view scenario) {
+  const Group<Singer> choir(world);
+  const auto sing = choir.stub<&Singer::sing>().on(2);
+  if (scenario == "exception_in_a_member" && world.rank() == 0) sing();
+  if (scenario == "exception_in_a_discarded_call" && world.rank() == 0) sing.discarded()();
+  if (scenario == "exception_past_a_group" && world.rank() == 1)
+    throw std::runtime_error("only here");
+  world.barrier();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is what is tested
@@ -78,6 +93,12 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
   if (scenario == "exception_on_one" && world.rank() == 1) throw std::runtime_error("only here");
   if (scenario == "input_error_on_one" && world.rank() == 2) throw InputError("only here");
   if (scenario == "unknown_exception_on_one" && world.rank() == 1) throw 42;
+  try {
+    if (scenario.starts_with("exception_in_a") || scenario == "exception_past_a_group")
+      fail_in_a_group(world, scenario);
+  } catch (const std::exception& failure) {
+    return environment.report(failure);
+  }
   if (scenario == "too_long_a_message") receive_too_long_a_message(world);
   if (scenario == "too_short_for_bcast") {
     std::vector<int> data(world.rank() == 1 ? 2 : 3);

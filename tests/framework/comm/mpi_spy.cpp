@@ -26,7 +26,9 @@ void note_message(std::size_t bytes) {
 
 void note_send(const void* address, int count, MPI_Datatype type, int destination) {
   note_address(address);
-  if (destination != MPI_PROC_NULL) note_message(bytes_of(count, type));
+  if (destination == MPI_PROC_NULL || spy == nullptr) return;
+  note_message(bytes_of(count, type));
+  spy->destinations.push_back(destination);
 }
 
 void note_start(MPI_Request request) {
@@ -67,6 +69,12 @@ int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, M
               MPI_Request* request) {
   note_send(data, count, type, to);
   return PMPI_Isend(data, count, type, to, tag, comm, request);
+}
+
+int MPI_Issend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+               MPI_Request* request) {
+  note_send(data, count, type, to);
+  return PMPI_Issend(data, count, type, to, tag, comm, request);
 }
 
 int MPI_Send_init(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,

@@ -17,6 +17,7 @@ struct MpiSpy {
 
   int messages = 0;  // point-to-point sends, with each start of a persistent one
   std::size_t bytes = 0;
+  std::vector<int> destinations;       // of the sends that are not persistent
   int collectives = 0;                 // the common ones, blocking or not
   std::vector<const void*> addresses;  // of the buffers of messages and of those collectives
 

@@ -7,6 +7,7 @@
 #include <cartwright/detail/data.hpp>
 
 #include <concepts>
+#include <functional>
 #include <initializer_list>
 #include <vector>
 
@@ -32,6 +33,23 @@ class BufferRef : public detail::DataRef {
     requires(!std::derived_from<detail::Bare<Data>, DataRef>)
   BufferRef(Data&& data) : DataRef(to<Data>(data)) {}
 };
+
+namespace detail {
+
+/// A buffer to receive into whose length, or first extent, is yet to be set.
+struct FittedBuffer {
+  template <Resizable Data>
+  explicit FittedBuffer(Data& data)
+      : row_bytes(detail::row_bytes(data)), with_rows([&data](std::size_t rows) {
+          set_rows(data, rows);
+          return BufferRef(data);
+        }) {}
+
+  std::size_t row_bytes;
+  std::function<BufferRef(std::size_t rows)> with_rows;
+};
+
+}  // namespace detail
 
 /// A buffer to send that can be stored, as in the lists of `alltoallw`. It keeps a View alive.
 class ConstBuffer {

@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -23,11 +24,19 @@ enum class Topology {
 
 /// The other end of an edge of a graph.
 struct Neighbor {
-  constexpr Neighbor(int other_rank, std::int64_t edge_weight = 1)
+  constexpr Neighbor(int other_rank = no_rank, std::int64_t edge_weight = 1)
       : rank(other_rank), weight(edge_weight) {}
 
   int rank;             ///< or `no_rank`, which only keeps a place in the buffers
   std::int64_t weight;  ///< the traffic on the edge, in any unit
+};
+
+/// The blocks that a sparse exchange brought, in the order in which they lie in the buffer: by
+/// source, and those of one source as it gave them.
+struct Arrivals {
+  std::vector<int> sources = {};
+  std::vector<std::int64_t> counts = {};  ///< of elements
+  std::string_view algorithm = {};        ///< the one that ran
 };
 
 inline constexpr int any_source = -1001;  // like no_rank, unlike any constant of MPI
@@ -71,7 +80,8 @@ class Communicator : public detail::Collectives {
   [[nodiscard]] Coords coords() const { return naming().coords(rank()); }
 
   /// "auto", "mpi", "direct", "combining", "ring", "mesh", "hypercube", "split", "pairwise" or
-  /// "wide-area". Communicators made from the result choose their own.
+  /// "wide-area"; for sparse exchanges "personalized", "non-blocking", "locality-personalized" or
+  /// "locality-non-blocking". Communicators made from the result choose their own.
   [[nodiscard]] Communicator with_algorithm(std::string_view name) const;
 
   /// Whether every collective first compares the ranks' arguments, and fails on all of them.
@@ -118,6 +128,21 @@ class Communicator : public detail::Collectives {
                       objective);
   }
 
+  // Graphs of which only one end knows each edge. The other end gets its neighbors by rank.
+
+  [[nodiscard]] Communicator make_graph_from_destinations(
+      const std::vector<Neighbor>& destinations, std::string_view mapping = "none",
+      Objective objective = Objective::sum) const;
+  [[nodiscard]] Communicator make_graph_from_sources(const std::vector<Neighbor>& sources,
+                                                     std::string_view mapping = "none",
+                                                     Objective objective = Objective::sum) const;
+
+  /// Any rank may name any edge, and an edge that is named twice is there twice. Both ends get
+  /// their neighbors by rank.
+  [[nodiscard]] Communicator make_graph_from_edges(const std::vector<GraphEdge>& edges,
+                                                   std::string_view mapping = "none",
+                                                   Objective objective = Objective::sum) const;
+
   /// How the ranks were last reordered, or null if they never were.
   [[nodiscard]] const Placement* placement() const;
 
@@ -138,10 +163,25 @@ class Communicator : public detail::Collectives {
   /// Fits a container's length, or a View's first extent, to the message.
   template <detail::Resizable Data>
   Status recv_resized(Data& data, int source, int tag = 0) const {
-    return recv_rows(detail::row_bytes(data), source, tag, [&](std::size_t rows) {
-      detail::set_rows(data, rows);
-      return BufferRef(data);
-    });
+    return recv_rows(detail::FittedBuffer(data), source, tag);
+  }
+
+  // Sparse exchanges, in which only the senders know who talks to whom. `receive` is fitted as by
+  // `recv_resized`, and may be `send`. A destination may be named many times, or be `no_rank`. A
+  // wrong destination or count throws on all ranks. Collective.
+
+  /// Sends one of the equal blocks of `send` to each destination.
+  template <detail::Resizable Data>
+  Arrivals alltoall_crs(std::span<const int> destinations, const ConstBufferRef& send,
+                        Data& receive) const {
+    return exchange_blocks(destinations, send, nullptr, receive, detail::FittedBuffer(receive));
+  }
+
+  /// The same with a count of elements for each destination.
+  template <detail::Resizable Data>
+  Arrivals alltoallv_crs(std::span<const int> destinations, const ConstBufferRef& send,
+                         const Counts& counts, Data& receive) const {
+    return exchange_blocks(destinations, send, &counts, receive, detail::FittedBuffer(receive));
   }
 
   /// Runs `work`. If it throws on any rank, every rank throws the lowest such rank's failure as an
@@ -151,8 +191,10 @@ class Communicator : public detail::Collectives {
   [[nodiscard]] const detail::CommState& state() const { return state_; }
 
  private:
-  Status recv_rows(std::size_t row_bytes, int source, int tag,
-                   const std::function<BufferRef(std::size_t)>& make_room) const;
+  Status recv_rows(const detail::FittedBuffer& data, int source, int tag) const;
+  Arrivals exchange_blocks(std::span<const int> destinations, const ConstBufferRef& send,
+                           const Counts* counts, const BufferRef& receive,
+                           const detail::FittedBuffer& fitted) const;
 };
 
 }  // namespace cartwright

@@ -60,6 +60,12 @@ class Grid {
   /// The owned cells that touch `face`; none on most ranks.
   [[nodiscard]] Box owned_along(Face face) const;
 
+  /// The cell that holds a point. On a periodic axis the point may lie anywhere.
+  [[nodiscard]] Cell cell_at(Point point) const;
+
+  /// A rank of `comm()`.
+  [[nodiscard]] int owner_of(Cell cell) const;
+
   /// The plan that exchanges what the declared stencil reads.
   [[nodiscard]] const HaloPlan& halo() const;
 

@@ -1,5 +1,7 @@
 #include "comm/data/parcel.hpp"
 
+#include "comm/run/server.hpp"
+
 #include <array>
 
 namespace cartwright::detail {
@@ -20,7 +22,7 @@ void Parcel::prepare(const DataRef& data, const CommOptions& options, StridedPla
   if (data.in_wire_order && use != Use::copy) return;
   const std::shared_ptr<const StridedPlan>& plan = plans.for_shape(shape);
   plan_ = plan.get();
-  if (use == Use::after_call) kept_plan_ = plan;
+  if (use == Use::after_call || Server::any_is_open()) kept_plan_ = plan;
   if (use != Use::copy) derived_ = plan_->derived;
   if (derived_ != MPI_DATATYPE_NULL) return;
   row_ = std::make_unique_for_overwrite<std::byte[]>(data.bytes);

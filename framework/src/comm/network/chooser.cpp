@@ -110,6 +110,18 @@ Schedules Chooser::schedules(Algorithm algorithm, const Outline& call,
   }
 }
 
+RankForest Chooser::broadcast_tree(int root) {
+  const WideAreaShape& shape = shape_for({Collective::bcast, network_.machine().ranks(),
+                                          WideAreaShape::shortest_segment, root})
+                                   .shape;
+  return {hierarchy(/*ordered=*/false),
+          root,
+          shape.site_tree,
+          shape.node_degree,
+          shape.rank_degree,
+          /*ordered=*/false};
+}
+
 std::optional<Traffic> Chooser::traffic(Algorithm algorithm, const Outline& call,
                                         std::size_t most_items, const CartesianNaming* naming) {
   if (algorithm == Algorithm::wide_area &&

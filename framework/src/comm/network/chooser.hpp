@@ -34,6 +34,9 @@ class Chooser {
   /// For `direct` and the algorithms that need an outline; `naming` for the mesh.
   Schedules schedules(Algorithm algorithm, const Outline& call, const CartesianNaming* naming);
 
+  /// The tree of a short wide-area broadcast.
+  RankForest broadcast_tree(int root);
+
   /// Nothing if they have more than so many rounds and blocks.
   std::optional<Traffic> traffic(Algorithm algorithm, const Outline& call, std::size_t most_items,
                                  const CartesianNaming* naming = nullptr);

@@ -98,8 +98,8 @@ void measure_sites(Stopwatch& stopwatch, const Machine& machine, NetworkProfile&
 }  // namespace
 
 NetworkProfile measure_network(const Communicator& world) {
-  Operation::finish_duties();
   MPI_Comm comm = world.state().group->library.get();
+  Operation::finish_duties(comm);
   Stopwatch stopwatch(comm);
   NetworkProfile profile{
       .locations = locate_ranks(stopwatch, detect_machine(comm), has_declared_sites(world))};

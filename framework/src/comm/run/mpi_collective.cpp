@@ -34,6 +34,14 @@ MPI_Comm comm_for(const CommState& comm) {
   return comm.links ? comm.links->messages.get() : comm.group->library.get();
 }
 
+MPI_Comm all_ranks_in(const CommState& comm) { return carrier_of(comm)->library.get(); }
+
+/// A blocking call takes the non-blocking form if all its ranks have calls to serve meanwhile.
+bool blocks_in_mpi(const CommState& comm, Form form) {
+  return form == Form::blocking &&
+         !(Server::any_is_open() && Server::all_serve(all_ranks_in(comm)));
+}
+
 /// MPI skips a call without data, so a rank that wrongly gives an empty buffer would take this
 /// call's message for the next one's. With one byte instead, the message is too long for it.
 void move_single_bytes(const Caller& call, RankGroup& group, Role role);
@@ -114,7 +122,8 @@ class MpiCollective : public Operation {
       : comm_(comm),
         role_(role),
         operands_(call, role, comm.options, /*keep=*/form != Form::blocking),
-        caller_{call.collective, comm_for(comm), form == Form::blocking ? nullptr : &requests_} {}
+        caller_{call.collective, comm_for(comm), blocks_in_mpi(comm, form) ? nullptr : &requests_} {
+  }
 
   [[nodiscard]] ScheduleSummary summary() const override { return {.algorithm = "mpi"}; }
 
@@ -140,7 +149,7 @@ class MpiCollective : public Operation {
 
  private:
   void begin() final {
-    if (caller_.requests == nullptr) finish_duties();
+    if (caller_.requests == nullptr) finish_duties(all_ranks_in(comm_));
     requests_.clear();
     operands_.before_run();
     call_mpi(caller_);
@@ -314,10 +323,11 @@ bool mpi_has_call_for(const CommState& comm, const Call& call) {
 bool call_mpi_in_place(const CommState& comm, const Call& call, const Role& role) {
   if (!call.send.in_wire_order || !call.receive.in_wire_order || comm.options.all_on_device ||
       call.collective == Collective::allgatherv || call.collective == Collective::exscan ||
-      topology_of(comm) == Topology::graph || must_copy_first(comm, call, role)) {
+      topology_of(comm) == Topology::graph || must_copy_first(comm, call, role) ||
+      !blocks_in_mpi(comm, Form::blocking)) {
     return false;
   }
-  Operation::finish_duties();
+  Operation::finish_duties(all_ranks_in(comm));
   const Caller caller{call.collective, comm_for(comm)};
   std::byte* receive = role.receives ? call.receive.address : nullptr;
   if (call.reduction.kind == nullptr) {

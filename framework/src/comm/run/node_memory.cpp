@@ -175,7 +175,7 @@ NodeWindows& NodeWindows::of(MPI_Comm node) {
 }
 
 NodeMemory& NodeMemory::of(RankGroup& group) {
-  Operation::finish_duties();
+  Operation::finish_duties(group.library.get());
   if (!group.node_memory) group.node_memory = std::make_shared<NodeMemory>(group.library.get());
   return *group.node_memory;
 }

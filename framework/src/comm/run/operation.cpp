@@ -24,15 +24,15 @@ void let_mpi_progress() {
   MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_SELF, &found, MPI_STATUS_IGNORE);
 }
 
-void idle(unsigned polls) {
+}  // namespace
+
+std::vector<Operation*> Operation::on_duty;
+
+void Operation::idle(unsigned polls) {
   if (polls % polls_between_probes != 0) return;
   let_mpi_progress();
   if (polls >= polls_before_yielding) std::this_thread::yield();
 }
-
-}  // namespace
-
-std::vector<Operation*> Operation::on_duty;
 
 void Operation::start() {
   if (given_up_) throw std::logic_error("a request that has failed cannot be started again");
@@ -95,7 +95,7 @@ bool Operation::test() {
 
 void Operation::run_to_end() {
   for (unsigned polls = 1; active_; ++polls) {
-    step(/*may_block=*/on_duty.size() == (on_duty_ ? 1U : 0U));
+    step(/*may_block=*/on_duty.size() == (on_duty_ ? 1U : 0U) && !Server::any_is_open());
     if (!active_) break;
     serve_duties();
     idle(polls);
@@ -145,16 +145,29 @@ void Operation::retire(std::unique_ptr<Operation> operation) noexcept {
   }
 }
 
-void Operation::serve_duties() {
+void Operation::step_those_on_duty() {
   // Backwards, since an operation that is done takes itself off the list.
   for (std::size_t i = on_duty.size(); i > 0; --i) on_duty[i - 1]->step(/*may_block=*/false);
 }
 
-void Operation::finish_duties() {
-  for (unsigned polls = 1; !on_duty.empty(); ++polls) {
-    serve_duties();
-    idle(polls);
-  }
+void Operation::serve_duties() {
+  step_those_on_duty();
+  Server::serve_all();
+}
+
+void Operation::wait_for(MPI_Request& request) {
+  if (any_has_duties()) return wait_until([&] { return is_done(request); });
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+void Operation::finish_duties(MPI_Comm comm) {
+  if (Server::any_is_open()) Server::prepare_to_block(comm);
+  for (unsigned polls = 1; !on_duty.empty(); ++polls) pause_without_serving(polls);
+}
+
+void Operation::pause_without_serving(unsigned polls) {
+  step_those_on_duty();
+  idle(polls);
 }
 
 }  // namespace cartwright::detail

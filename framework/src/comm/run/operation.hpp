@@ -3,6 +3,7 @@
 #include <cartwright/comm/request.hpp>
 
 #include "comm/handle.hpp"
+#include "comm/run/server.hpp"
 
 #include <chrono>
 #include <exception>
@@ -16,7 +17,7 @@ namespace cartwright::detail {
 ///
 /// An operation has duties while other ranks wait for something that only its own code can do, such
 /// as passing blocks on. Every wait and test serves the duties of all operations, so ranks may wait
-/// for their requests in different orders.
+/// for their requests in different orders. They also give each Server its turn.
 class Operation {
  public:
   Operation() = default;
@@ -39,11 +40,25 @@ class Operation {
   /// The way to destroy an operation that may be under way.
   static void retire(std::unique_ptr<Operation> operation) noexcept;
 
-  [[nodiscard]] static bool any_has_duties() { return !on_duty.empty(); }
+  /// If so, this rank must not block in MPI.
+  [[nodiscard]] static bool any_has_duties() { return !on_duty.empty() || Server::any_is_open(); }
   static void serve_duties();
 
-  /// To be called before blocking in a collective call of the MPI library.
-  static void finish_duties();
+  /// Serves all duties while it polls `is_done`.
+  template <class Condition>
+  static void wait_until(const Condition& is_done) {
+    for (unsigned polls = 1; !is_done(); ++polls) {
+      serve_duties();
+      idle(polls);
+    }
+  }
+  static void wait_for(MPI_Request& request);
+
+  /// One turn of a wait in which no Server may run.
+  static void pause_without_serving(unsigned polls);
+
+  /// All ranks of `comm` call this before they block in a collective call of MPI on it.
+  static void finish_duties(MPI_Comm comm);
 
  protected:
   virtual void begin() = 0;
@@ -63,6 +78,9 @@ class Operation {
   [[nodiscard]] bool is_winding_down() const { return deadline_.has_value(); }
 
  private:
+  static void step_those_on_duty();
+  static void idle(unsigned polls);
+
   void step(bool may_block);
   void run_to_end();
   void give_up();
@@ -77,6 +95,12 @@ class Operation {
   std::exception_ptr failure_;
   std::optional<std::chrono::steady_clock::time_point> deadline_;
 };
+
+inline bool is_done(MPI_Request& request) {
+  int done = 0;
+  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  return done != 0;
+}
 
 /// Waits for one of MPI's requests or tests it. Sets `truncated` if its buffer was too short.
 inline bool is_complete(MPI_Request& request, bool may_block, MPI_Status& status, bool& truncated) {

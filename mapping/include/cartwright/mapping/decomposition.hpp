@@ -24,6 +24,9 @@ class Decomposition {
   [[nodiscard]] std::int64_t block_begin(int axis, int coord) const;
   [[nodiscard]] int block_extent(int axis, int coord) const;
 
+  /// The coordinate of the block that has the cell, which lies in the grid.
+  [[nodiscard]] int block_holding(int axis, int cell) const;
+
   /// The extent of the thinnest block along `axis`.
   [[nodiscard]] int thinnest(int axis) const { return cells_.at(axis) / naming_.dims()[axis]; }
 

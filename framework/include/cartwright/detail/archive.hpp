@@ -1,0 +1,169 @@
+#pragma once
+
+// Archives for cereal that pack the arguments and results of calls.
+
+#include <cartwright/comm/buffer.hpp>
+#include <cartwright/detail/bytes.hpp>
+
+#include <Kokkos_Core.hpp>
+#include <cereal/cereal.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/complex.hpp>
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/tuple.hpp>
+#include <cereal/types/utility.hpp>
+#include <cereal/types/variant.hpp>
+#include <cereal/types/vector.hpp>
+
+namespace cartwright::detail {
+
+class Packer : public cereal::OutputArchive<Packer, cereal::AllowEmptyClassElision> {
+ public:
+  explicit Packer(Bytes& bytes) : OutputArchive(this), bytes_(bytes) {}
+
+  void put(const void* data, std::size_t count) { bytes_.append(data, count); }
+  void put_elements(const DataRef& data);
+
+ private:
+  Bytes& bytes_;
+};
+
+class Unpacker : public cereal::InputArchive<Unpacker, cereal::AllowEmptyClassElision> {
+ public:
+  explicit Unpacker(std::span<const std::byte> bytes) : InputArchive(this), rest_(bytes) {}
+
+  void get(void* data, std::size_t count) {
+    if (count > 0) std::memcpy(data, take(count), count);
+  }
+  void get_elements(const DataRef& data);
+
+  /// Throws if bytes are left.
+  void finish() const {
+    if (!rest_.empty()) refuse();
+  }
+
+ private:
+  const std::byte* take(std::size_t count) {
+    if (count > rest_.size()) refuse();
+    return std::exchange(rest_, rest_.subspan(count)).data();
+  }
+  [[noreturn]] static void refuse();
+
+  std::span<const std::byte> rest_;
+};
+
+/// It knows nothing, and so tells which types have functions of their own for cereal.
+class ProbeArchive : public cereal::OutputArchive<ProbeArchive> {};
+
+template <class T>
+concept CopiedAsBytes =
+    std::is_arithmetic_v<T> ||
+    (std::is_class_v<T> && std::is_trivially_copyable_v<T> && !RefersToData<T> &&
+     !cereal::traits::is_output_serializable<T, ProbeArchive>::value);
+
+template <std::same_as<Packer> Archive, CopiedAsBytes T>
+void save(Archive& archive, const T& value) {
+  archive.put(std::addressof(value), sizeof value);
+}
+template <std::same_as<Unpacker> Archive, CopiedAsBytes T>
+void load(Archive& archive, T& value) {
+  archive.get(std::addressof(value), sizeof value);
+}
+
+template <class T>
+void save(Packer& archive, const cereal::BinaryData<T>& block) {
+  archive.put(block.data, block.size);
+}
+template <class T>
+void load(Unpacker& archive, cereal::BinaryData<T>& block) {
+  archive.get(block.data, block.size);
+}
+
+template <class T>
+void save(Packer& archive, const cereal::SizeTag<T>& tag) {
+  archive(tag.size);
+}
+template <class T>
+void load(Unpacker& archive, cereal::SizeTag<T>& tag) {
+  archive(tag.size);
+}
+
+template <class T>
+void save(Packer& archive, const cereal::NameValuePair<T>& named) {
+  archive(named.value);
+}
+template <class T>
+void load(Unpacker& archive, cereal::NameValuePair<T>& named) {
+  archive(named.value);
+}
+
+template <class... Properties>
+void save(Packer& archive, const Kokkos::View<Properties...>& view) {
+  using View = Kokkos::View<Properties...>;
+  static_assert(ReadableData<const View&>, "a View's elements must be trivially copyable");
+  for (int axis = 0; axis < static_cast<int>(View::rank_dynamic); ++axis)
+    archive(std::size_t{view.extent(axis)});
+  // A View without memory has a size of 1 if all its extents are static.
+  archive(view.data() != nullptr);
+  if (view.data() != nullptr) archive.put_elements(ConstBufferRef(view));
+}
+
+template <class... Properties>
+void load(Unpacker& archive, Kokkos::View<Properties...>& view) {
+  using View = Kokkos::View<Properties...>;
+  static_assert(!View::memory_traits::is_unmanaged, "a View that arrives must own its memory");
+  using Order = std::conditional_t<View::array_layout::is_extent_constructible,
+                                   typename View::array_layout, Kokkos::LayoutRight>;
+  using Owner = Kokkos::View<typename View::non_const_data_type, Order, typename View::device_type>;
+  std::array<std::size_t, static_cast<int>(View::rank_dynamic)> extents{};
+  for (std::size_t& extent : extents) archive(extent);
+  bool has_memory = false;
+  archive(has_memory);
+  const auto allocate = [](auto... each) {
+    return Owner(Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::group::view"),
+                 each...);
+  };
+  const Owner owner = has_memory || !extents.empty() ? std::apply(allocate, extents) : Owner();
+  if (has_memory) archive.get_elements(BufferRef(owner));
+  view = owner;
+}
+
+template <class... Values>
+Bytes packed(const Values&... values) {
+  Bytes bytes;
+  if constexpr ((CopiedAsBytes<Values> && ...)) {  // an archive takes as long to make as to use
+    (bytes.append(std::addressof(values), sizeof values), ...);
+  } else {
+    Packer archive(bytes);
+    archive(values...);
+  }
+  return bytes;
+}
+
+template <class... Values>
+void unpack(std::span<const std::byte> bytes, Values&... values) {
+  if constexpr ((CopiedAsBytes<Values> && ...)) {
+    [[maybe_unused]] const std::byte* next = bytes.data();
+    (std::memcpy(std::addressof(values), std::exchange(next, next + sizeof values), sizeof values),
+     ...);
+  } else {
+    Unpacker archive(bytes);
+    archive(values...);
+    archive.finish();
+  }
+}
+
+template <class T>
+T unpacked(std::span<const std::byte> bytes) {
+  T value{};
+  unpack(bytes, value);
+  return value;
+}
+
+}  // namespace cartwright::detail
+
+CEREAL_REGISTER_ARCHIVE(cartwright::detail::Packer)
+CEREAL_REGISTER_ARCHIVE(cartwright::detail::Unpacker)
+CEREAL_SETUP_ARCHIVE_TRAITS(cartwright::detail::Unpacker, cartwright::detail::Packer)
