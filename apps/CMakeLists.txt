@@ -37,8 +37,9 @@ cartwright_warnings(cartwright-map)
 add_executable(cartwright-bench
   bench/catalog.cpp bench/main.cpp bench/memory.cpp bench/options.cpp bench/pattern.cpp
   bench/plain_mpi.cpp bench/rank_grid.cpp bench/report.cpp bench/timing.cpp
-  bench/collectives.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp bench/heat.cpp
-  bench/neighbor_alltoall.cpp bench/pingpong.cpp bench/plogp.cpp bench/prediction.cpp
+  bench/collectives.cpp bench/group.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp
+  bench/heat.cpp bench/neighbor_alltoall.cpp bench/pingpong.cpp bench/plogp.cpp bench/prediction.cpp
+  bench/sparse.cpp
   common/job_variables.cpp common/periodic.cpp)
 target_include_directories(cartwright-bench PRIVATE .)
 target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)
@@ -51,8 +52,9 @@ set_source_files_properties(bench/options.cpp common/command_line.cpp map/reques
 install(TARGETS cartwright-bench cartwright-heat cartwright-lbm cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
-foreach(example coupled flow heat levels life neighborhood sites)
+foreach(example coupled ensemble flow heat levels life neighborhood particles sites spmv)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_warnings(example-${example})
 endforeach()
+target_sources(example-spmv PRIVATE examples/spmv/matrix_market.cpp)

@@ -12,7 +12,8 @@ const std::vector<CatalogEntry>& catalog() {
   static const std::vector<CatalogEntry> entries = [] {
     std::vector<CatalogEntry> all = collective_entries();
     all.insert(all.begin(), pingpong_entry());
-    all.insert(all.end(), {neighbor_alltoall_entry(), halo_entry(), heat_entry(), plogp_entry()});
+    all.insert(all.end(), {neighbor_alltoall_entry(), halo_entry(), heat_entry(), sparse_entry(),
+                           group_entry(), plogp_entry()});
     return all;
   }();
   return entries;

@@ -30,6 +30,8 @@ std::vector<CatalogEntry> collective_entries();
 CatalogEntry neighbor_alltoall_entry();
 CatalogEntry halo_entry();
 CatalogEntry heat_entry();
+CatalogEntry sparse_entry();
+CatalogEntry group_entry();
 CatalogEntry plogp_entry();
 
 /// Makes a benchmark of the given class, for `CatalogEntry::make`.

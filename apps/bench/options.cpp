@@ -19,6 +19,7 @@ namespace cartwright::bench {
 namespace {
 
 constexpr int most_repeats = 1'000'000;
+constexpr int most_partners = 100'000;
 constexpr int most_cells = 1'000'000'000;
 constexpr std::int64_t most_bytes = 1'000'000'000'000;
 constexpr const char* special_group = "Options of some benchmarks";
@@ -138,6 +139,7 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
   std::string name;
   std::string repeats;
   std::string dimension;
+  std::string partners;
   std::vector<std::string> variants;
   std::vector<std::string> bytes;
   std::vector<std::string> cells;
@@ -154,28 +156,30 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
   add("--variant", variants, "V", "A variant to time; may be repeated (default: all)");
   add("--repeat", repeats, "R", "Time exactly R calls of each variant, one by one");
   cli.add_flag("--json", options.json, "Print a list of {name, variant, bytes, microseconds}");
-  for (CLI::Option* option : {
-           add("--bytes", bytes, "B", "The size of one block; may be repeated"),
-           add("--cells", cells, "N", "The cells a side on each rank; may be repeated"),
-           add("--stencil", options.stencil, "NAME",
-               "D3Q27 and the like, von-neumann:R or moore:R (default: moore:1)"),
-           add("--dimension", dimension, "D", "Default: 3, or a lattice's own; 1 for pingpong"),
-           add("--periodic", options.periodic, "AXES",
-               "all (default), none, or such as x,y or 0,3"),
-           cli.add_flag("--strided", options.strided, "Send a subview, against a derived datatype"),
-           add("--root", root, "R", "Default: 0"),
-           add("--dims", options.dims, "AxB",
-               "The torus for 'mesh' and the models; default: 2 axes"),
-           cli.add_flag("--explain", options.explains, "Say what 'auto' runs, and why"),
-           add("--predict", machine, "SPEC",
-               "Run nothing; predict for a machine such as 64x48/64x48"),
-           add("--profile", options.profile, "FILE", "For --predict; default: CARTWRIGHT_PROFILE"),
-           add("--model", options.model, "NAME",
-               "plogp (default), oblivious, cut-through or store-and-forward"),
-           add("--ts", startup, "S", "Seconds a message, for the last three"),
-           add("--tw", per_byte, "S", "Seconds a byte"),
-           add("--output", options.output, "FILE", "For plogp; default: cartwright.profile"),
-       }) {
+  for (
+      CLI::Option* option : {
+          add("--bytes", bytes, "B", "The size of one block; may be repeated"),
+          add("--cells", cells, "N", "The cells a side on each rank; may be repeated"),
+          add("--stencil", options.stencil, "NAME",
+              "D3Q27 and the like, von-neumann:R or moore:R (default: moore:1)"),
+          add("--dimension", dimension, "D", "Default: 3, or a lattice's own; 1 for pingpong"),
+          add("--periodic", options.periodic, "AXES", "all (default), none, or such as x,y or 0,3"),
+          cli.add_flag("--strided", options.strided, "Send a subview, against a derived datatype"),
+          add("--partners", partners, "K",
+              "Blocks that a rank sends; default: 32, or one for each other rank if that is fewer"),
+          add("--root", root, "R", "Default: 0"),
+          add("--dims", options.dims, "AxB",
+              "The torus for 'mesh' and the models; default: 2 axes"),
+          cli.add_flag("--explain", options.explains, "Say what 'auto' runs, and why"),
+          add("--predict", machine, "SPEC",
+              "Run nothing; predict for a machine such as 64x48/64x48"),
+          add("--profile", options.profile, "FILE", "For --predict; default: CARTWRIGHT_PROFILE"),
+          add("--model", options.model, "NAME",
+              "plogp (default), oblivious, cut-through or store-and-forward"),
+          add("--ts", startup, "S", "Seconds a message, for the last three"),
+          add("--tw", per_byte, "S", "Seconds a byte"),
+          add("--output", options.output, "FILE", "For plogp; default: cartwright.profile"),
+      }) {
     option->group(special_group);
   }
   try {
@@ -202,6 +206,8 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
   if (cli.count("--dimension") > 0) {
     options.dimension = parse_number("--dimension", dimension, 1, benchmark.most_dimensions);
   }
+  if (cli.count("--partners") > 0)
+    options.partners = parse_number("--partners", partners, 0, most_partners);
   options.root = parse_number("--root", root, 0, max_ranks);
   check_prediction_options(cli);
   if (cli.count("--predict") > 0) options.predicted_machine = machine;

@@ -16,6 +16,7 @@ struct Options {
   std::vector<std::int64_t> sizes;  ///< empty for the benchmark's own
   std::optional<int> repeats;
   std::optional<int> dimension;
+  std::optional<int> partners;
   std::string stencil = "moore";
   std::string periodic = "all";
   bool strided = false;

@@ -1,12 +1,14 @@
 """cartwright-bench checks the data itself, so status 0 says that every variant was right."""
 
 import json
+import re
 import subprocess
 
 import pytest
 from programs import launch
 
 CLASSIC = ["auto", "direct", "ring", "mesh", "hypercube"]
+SPARSE = ["personalized", "non-blocking"]
 VARIANTS = {
     "pingpong": ["auto", "mpi"],
     **{key: [*CLASSIC, "split", "wide-area", "mpi"] for key in ["bcast", "reduce", "allreduce"]},
@@ -16,6 +18,8 @@ VARIANTS = {
     "neighbor-alltoall": ["auto", "direct", "combining", "persistent", "mpi"],
     "halo": ["auto", "direct", "combining", "messages", "packed", "mpi"],
     "heat": ["auto", "mpi"],
+    "sparse": ["auto", *SPARSE, *(f"locality-{name}" for name in SPARSE), "mpi"],
+    "group": ["auto", "mpi"],
 }
 
 
@@ -51,6 +55,9 @@ def bench(command, ranks=2, env=None):
         ("halo --stencil von-neumann:2 --dimension 2 --periodic x --cells 5", 6, [200]),
         ("halo --dimension 1 --periodic none --cells 4", 1, [32]),
         ("heat --cells 1 --cells 5", 8, [8, 1000]),
+        ("sparse --partners 2 --bytes 0 --bytes 9001", 4, [0, 9001]),
+        ("sparse --partners 5 --bytes 8", 1, [8]),
+        ("group --bytes 0 --bytes 3 --bytes 90001", 3, [0, 3, 90001]),
     ],
 )
 def test_all_variants_give_right_data(command, ranks, sizes):
@@ -62,6 +69,16 @@ def test_all_variants_give_right_data(command, ranks, sizes):
         (name, size, variant) for size in sizes for variant in VARIANTS[name]
     ]
     assert all(list(each) == ["name", "variant", "bytes", "microseconds"] for each in entries)
+
+
+def test_the_sparse_exchange_says_what_it_chose():
+    command = "sparse --partners 9 --bytes 8 --bytes 90000 --repeat 1 --explain"
+    result = bench(command, 6, {"CARTWRIGHT_NODES": "1x4+1x2"})
+    assert result.returncode == 0, result.stderr
+    assert re.findall(r"auto runs (\S+)", result.stdout) == [
+        "locality-personalized",
+        "personalized",
+    ]
 
 
 def test_the_table_has_the_chosen_variants_and_their_ratios_to_mpi():

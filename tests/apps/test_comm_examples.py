@@ -3,7 +3,7 @@ import re
 
 import numpy as np
 import pytest
-from programs import launch
+from programs import INPUTS, launch
 
 
 def steps_and_value(program, ranks):
@@ -55,3 +55,91 @@ def test_the_coupled_plates_need_two_ranks():
 def test_the_broadcast_follows_the_sites(nodes, algorithm):
     lines = launch("example-sites", ranks=4, env={"CARTWRIGHT_NODES": nodes}).stdout.splitlines()
     assert (lines[0].split(":")[0], lines[1]) == (algorithm, "sum 2")
+
+
+def test_the_particles_come_back_as_the_midpoint_rule_says_on_any_ranks():
+    outputs = {launch("example-particles", ranks=ranks).stdout for ranks in (1, 3, 4)}
+    assert len(outputs) == 1
+    count, error = re.fullmatch(r"particles (\d+), error (\S+)\n", outputs.pop()).groups()
+    step = 2j * math.pi / 200
+    assert count == "1000"
+    assert float(error) == pytest.approx(0.9 * abs((1 + step + step**2 / 2) ** 200 - 1))
+
+
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_the_ensemble_cools_as_the_closed_form_says(ranks):
+    _, steps, *middles = launch("example-ensemble", ranks=ranks).stdout.split()
+    rates = math.pi**2 * 1e-5 * 2 / np.arange(1, ranks + 1)
+    assert int(steps) == 500 * math.ceil(math.log(2) / rates[-1] / 500)
+    assert list(map(float, middles)) == pytest.approx(100 * np.exp(-rates * int(steps)), rel=1e-3)
+
+
+def norms_of(path, ranks=1):
+    result = launch("example-spmv", path, ranks=ranks)
+    assert result.returncode == 0, result.stderr
+    return [float(word) for word in result.stdout.split()]
+
+
+def dense_norms(matrix):
+    y = matrix @ np.arange(1, matrix.shape[1] + 1)
+    return pytest.approx([np.linalg.norm(y), np.linalg.norm(matrix.T @ y)], rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("shape", "kind", "ranks"),
+    [
+        ((41, 29), "real general", 1),
+        ((29, 41), "real general", 4),
+        ((2, 3), "integer general", 8),
+        ((30, 30), "pattern symmetric", 3),
+        ((30, 30), "real skew-symmetric", 2),
+    ],
+)
+def test_the_sparse_products_match_dense_ones(tmp_path, shape, kind, ranks):
+    field, symmetry = kind.split()
+    random = np.random.default_rng(ranks)
+    values = {"real": random.normal(size=shape), "integer": 7, "pattern": 1}[field]
+    stored = values * (random.random(shape) < 3 / shape[1])
+    matrix = stored
+    if symmetry != "general":
+        stored = np.tril(stored, 0 if symmetry == "symmetric" else -1)
+        matrix = stored + np.tril(stored, -1).T * (1 if symmetry == "symmetric" else -1)
+    lines = [f"%%MatrixMarket matrix coordinate {kind}"]
+    lines.append(f"{shape[0]} {shape[1]} {np.count_nonzero(stored)}")
+    for i, j in np.argwhere(stored):
+        lines.append(f"{i + 1} {j + 1} {'' if field == 'pattern' else stored[i, j].item()}")
+    (tmp_path / "a.mtx").write_text("\n".join(lines))
+    assert norms_of(tmp_path / "a.mtx", ranks) == dense_norms(matrix)
+
+
+NETWORK = (INPUTS / "network.mtx").read_text()
+
+
+def test_a_matrix_as_people_save_it_gives_the_same(tmp_path):
+    text = (
+        NETWORK.upper().replace("1E-1", "1D-1").replace(" 4.0", "\t+4.").replace("\n", " \r\n\r\n")
+    )
+    (tmp_path / "réseau 1.mtx").write_bytes(text.encode("utf-8-sig"))
+    assert norms_of(tmp_path / "réseau 1.mtx") == norms_of(INPUTS / "network.mtx")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("%%MatrixMarket", "", ":1: expected a line such as"),
+        ("coordinate", "array", ":1: the matrix is 'array'; give one that is coordinate"),
+        ("real", "complex", ":1: the matrix is 'complex'"),
+        ("general", "symmetric", ":4: the matrix is not square"),
+        ("9 6 18", "9 6 19", ":22: the file ends after 18 of its 19"),
+        ("9 6 18", "9 6 17", ":22: there are more than the 17"),
+        ("1 1 2.0", "0 1 2.0", ":5: the row is '0'; give a whole number from 1 to 9"),
+        ("1 1 2.0", "1 1 2,0", ":5: the value is '2,0'; give a finite number with a decimal point"),
+        ("1 1 2.0", "1 1", ":5: expected a row, a column and a value"),
+        ("%%", "%\0%\0", ":1: this is no plain text"),
+    ],
+)
+def test_a_bad_matrix_is_refused_with_its_line(tmp_path, old, new, message):
+    (tmp_path / "a.mtx").write_text(NETWORK.replace(old, new))
+    result = launch("example-spmv", tmp_path / "a.mtx", ranks=3 if new == "array" else 1)
+    assert result.returncode == 2
+    assert result.stderr.count("a.mtx" + message) == 1

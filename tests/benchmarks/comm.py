@@ -35,6 +35,7 @@ def cells_a_side(size: int) -> int:
 
 
 COLLECTIVES = ["bcast", "reduce", "allreduce", "scan", "scatter", "gather", "allgather", "alltoall"]
+SPARSE = ["personalized", "non-blocking", "locality-personalized", "locality-non-blocking"]
 TABLES = [
     Table(
         "pingpong",
@@ -44,6 +45,8 @@ TABLES = [
         doubles,
     ),
     *(Table(name, ["--variant auto --variant mpi"], [("auto", "mpi")]) for name in COLLECTIVES),
+    Table("sparse", ["", "--partners 32"], [("auto", name) for name in (*SPARSE, "mpi")]),
+    Table("group", [""], [("auto", "mpi")]),
     Table("heat", [""], [("auto", "mpi")], "cells a side", cells_a_side),
     Table(
         "neighbor-alltoall",
