@@ -6,8 +6,8 @@ cartwright_layer(framework
     comm/op.hpp comm/request.hpp comm/root.hpp comm/stub.hpp
     detail/accumulators.hpp detail/archive.hpp detail/backend.hpp detail/bytes.hpp detail/call.hpp
     detail/collective.hpp detail/comm_state.hpp detail/data.hpp detail/group_calls.hpp
-    detail/group_methods.hpp detail/kernel.hpp detail/loops.hpp detail/memory.hpp
-    detail/network_profile.hpp detail/prediction.hpp detail/reduction.hpp detail/scalar.hpp
+    detail/group_combiners.hpp detail/group_methods.hpp detail/kernel.hpp detail/loops.hpp
+    detail/memory.hpp detail/network_profile.hpp detail/prediction.hpp detail/reduction.hpp detail/scalar.hpp
     grid/boundary.hpp grid/box.hpp grid/derived_field.hpp grid/field.hpp grid/field_view.hpp
     grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp
     grid/redistribute.hpp grid/reduce.hpp grid/sample.hpp grid/sweep.hpp
@@ -31,7 +31,7 @@ cartwright_layer(framework
     comm/network/tuning.cpp
     comm/run/execution.cpp comm/run/execution_cache.cpp comm/run/local_work.cpp
     comm/run/mpi_collective.cpp comm/run/node_memory.cpp comm/run/operands.cpp
-    comm/run/operation.cpp comm/run/server.cpp
+    comm/run/blocking_section.cpp comm/run/operation.cpp comm/run/server.cpp
     comm/schedules/classic.cpp comm/schedules/combining.cpp comm/schedules/compose.cpp
     comm/schedules/cost.cpp comm/schedules/direct.cpp comm/schedules/hypercube.cpp
     comm/schedules/isomorphism.cpp comm/schedules/mesh.cpp comm/schedules/schedule.cpp

@@ -118,6 +118,8 @@ void check_prediction_options(const CLI::App& cli) {
 }  // namespace
 
 std::string hide_foreign_variables(int argc, char** argv) {
+  // Collectives are timed as in a program without groups.
+  setenv("CARTWRIGHT_SERVING", "0", /*overwrite=*/0);
   const char* value = std::getenv("CARTWRIGHT_PROFILE");
   std::string profile(detail::trim(value == nullptr ? "" : value));
   for (const std::string_view word : std::span(argv, argc)) {

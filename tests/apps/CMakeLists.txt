@@ -4,8 +4,11 @@ find_program(CARTWRIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(suites bad_input bench comm_examples docs examples flow_bad_input flow_heat flow_results
            flow_same_bits flow_validation heat_results map output_files same_bits shapes
            typed_input viewers)
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize") # a user's program would need the same flags
-  list(APPEND suites package preload)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(timeout 3600)
+else()
+  set(timeout 900)
+  list(APPEND suites package preload) # a user's program would need the sanitizers' flags too
 endif()
 
 foreach(suite IN LISTS suites)
@@ -14,5 +17,5 @@ foreach(suite IN LISTS suites)
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(environment ${cartwright_test_environment} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/validation
       CARTWRIGHT_BUILD=${PROJECT_BINARY_DIR} MPIEXEC=${MPIEXEC_EXECUTABLE})
-  set_tests_properties(apps.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)
+  set_tests_properties(apps.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT ${timeout})
 endforeach()

@@ -18,6 +18,9 @@ list(TRANSFORM comm_sources PREPEND comm/)
 cartwright_mpi_test(comm_test RANKS 1 2 3 4 5 6 7 8 FILTER -HugeMessage.* SOURCES ${comm_sources})
 cartwright_mpi_run(comm_test comm_test RANKS 9 12 16 FILTER Algorithms.*)
 cartwright_mpi_run(comm_test comm_test RANKS 27 FILTER Collectives.*:Isomorphism.*:Traffic.*)
+# As in a program with groups, where blocking collectives take MPI's non-blocking forms.
+cartwright_mpi_run(comm_test.serving comm_test RANKS 3 FILTER -HugeMessage.*)
+set_property(TEST comm_test.serving.np3 APPEND PROPERTY ENVIRONMENT CARTWRIGHT_SERVING=1)
 cartwright_mpi_run(comm_test.huge comm_test RANKS 2 FILTER HugeMessage.*) # takes 4.3 GB
 
 # Apart, since it counts the bytes of all allocations.

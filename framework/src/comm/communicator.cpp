@@ -7,7 +7,7 @@
 #include "comm/graph.hpp"
 #include "comm/network/discovery.hpp"
 #include "comm/options.hpp"
-#include "comm/run/operation.hpp"
+#include "comm/run/blocking_section.hpp"
 
 #include <fmt/format.h>
 
@@ -30,7 +30,6 @@ CartesianNaming naming_of(MPI_Comm cartesian, int dimension) {
 }
 
 std::shared_ptr<RankGroup> split_off(MPI_Comm comm, int color, int key) {
-  detail::Operation::finish_duties(comm);
   MPI_Comm part = MPI_COMM_NULL;
   MPI_Comm_split(comm, color, key, &part);
   return std::make_shared<RankGroup>(part);
@@ -97,9 +96,10 @@ Communicator::Communicator(MPI_Comm comm) {
     throw Error("MPI is not running; make a cartwright::Environment first");
   }
   if (comm == MPI_COMM_NULL) throw InputError("a Communicator cannot adopt MPI_COMM_NULL");
-  detail::Operation::finish_duties(comm);
   int is_inter = 0;
   MPI_Comm_test_inter(comm, &is_inter);
+  // The two groups of an inter-communicator cannot take a common vote.
+  const detail::BlockingSection section(comm, /*may_serve=*/is_inter == 0);
   state_ = is_inter != 0 ? adopt_inter(comm) : adopt_intra(comm);
   state_.options = detail::default_options(detail::all_ranks_of(state_));
   detail::discover_network(state_);
@@ -178,6 +178,7 @@ Communicator Communicator::split(int color, int key) const {
     throw InputError(
         fmt::format("split: rank {} gives the color {}; use 0 or more", rank(), color));
   });
+  const detail::BlockingSection section(*state_.group);
   const std::shared_ptr<RankGroup> part = split_off(state_.group->library.get(), color, key);
   detail::inherit_network(*part, *state_.group);
   return Communicator(CommState{part, nullptr, nullptr, detail::inherited(state_.options)});
@@ -192,6 +193,7 @@ Communicator Communicator::make_bipartite(bool side) const {
     throw InputError(fmt::format(
         "make_bipartite: all {} ranks say {}; each side needs a rank at least", size(), side));
   }
+  const detail::BlockingSection section(*state_.group);
   MPI_Comm both = state_.group->library.get();
   CommState state = split(side ? 1 : 0).state();
   MPI_Comm inter = MPI_COMM_NULL;

@@ -2,6 +2,7 @@
 
 #include <cartwright/error.hpp>
 
+#include "comm/run/operation.hpp"
 #include "comm/state.hpp"
 
 #include <fmt/format.h>
@@ -88,6 +89,8 @@ Environment::~Environment() {
 }
 
 void Environment::finalize() {
+  if (detail::mpi_is_running())
+    detail::Operation::wait_until([] { return !detail::Server::any_is_abandoned(); });
   world_.clear();
   if (detail::mpi_is_running()) MPI_Comm_free(&failures_);
   if (owns_kokkos_) Kokkos::finalize();

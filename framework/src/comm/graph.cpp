@@ -7,7 +7,7 @@
 #include "comm/agreement.hpp"
 #include "comm/graph_facts.hpp"
 #include "comm/network/discovery.hpp"
-#include "comm/run/operation.hpp"
+#include "comm/run/blocking_section.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -63,13 +63,14 @@ std::string describe_offsets(const std::vector<Offset>& offsets) {
 }  // namespace
 
 PlacedRanks locate(const Communicator& comm) {
-  MPI_Comm ranks = comm.state().group->library.get();
-  Operation::finish_duties(ranks);
-  return {comm.base(), std::make_shared<Machine>(detect_machine(ranks))};
+  const RankGroup& group = *comm.state().group;
+  const BlockingSection section(group);
+  return {comm.base(), std::make_shared<Machine>(detect_machine(group.library.get()))};
 }
 
 PlacedRanks reorder(const PlacedRanks& ranks, const std::function<Placement()>& search) {
   CommState state = ranks.comm.state();
+  const BlockingSection section(*state.group);
   MPI_Comm parent = state.group->library.get();
   Placement placement = share_placement(parent, search);
   std::vector<Location> locations;
@@ -93,7 +94,7 @@ Communicator with_edges(const PlacedRanks& ranks, const std::vector<Neighbor>& s
   const PresentEdges in(sources);
   const PresentEdges out(destinations);
   MPI_Comm parent = ranks.comm.state().group->library.get();
-  Operation::finish_duties(parent);
+  const BlockingSection section(*ranks.comm.state().group);
   // The adjacent form only: Open MPI 4.1 hangs in its ninth MPI_Dist_graph_create.
   MPI_Comm handle = MPI_COMM_NULL;
   MPI_Dist_graph_create_adjacent(parent, static_cast<int>(in.ranks.size()), in.ranks.data(),

@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 namespace cartwright {
 namespace {
@@ -91,7 +90,7 @@ Edges gathered(const Communicator& everyone, const Neighbors& destinations) {
     if (rank != no_rank) edges.push_back({everyone.rank(), rank, weight});
   }
   std::ranges::stable_sort(edges, {}, &GraphEdge::to);
-  everyone.alltoallv_crs(std::array{0}, edges, {std::ssize(edges)}, edges);
+  everyone.alltoallv_crs({0}, edges, {std::ssize(edges)}, edges);
   return edges;
 }
 
@@ -104,7 +103,7 @@ Communicator graph_of(const Communicator& comm, Neighbors sources, Neighbors des
     ranks = detail::reorder(ranks, [&] { return place_graph(all, *ranks.machine, objective); });
     // The edges were listed for a rank, not for the process that had it.
     for (Neighbors* listed : {&sources, &destinations})
-      ranks.comm.alltoallv_crs(std::array{comm.rank()}, *listed, {std::ssize(*listed)}, *listed);
+      ranks.comm.alltoallv_crs({comm.rank()}, *listed, {std::ssize(*listed)}, *listed);
   }
   return detail::with_edges(ranks, sources, destinations);
 }

@@ -4,6 +4,7 @@
 #include <cartwright/error.hpp>
 
 #include "comm/data/device.hpp"
+#include "comm/run/server.hpp"
 
 #include <fmt/format.h>
 
@@ -28,6 +29,11 @@ std::string setting_of_first_rank(const Communicator& everyone, const char* name
   std::string text(trim(value == nullptr ? "" : value));
   everyone.bcast(text);
   return text;
+}
+
+bool may_serve(const Communicator& everyone) {
+  return switch_from_environment(everyone, "CARTWRIGHT_SERVING",
+                                 everyone.allreduce(Server::is_in_program, op::logical_or));
 }
 
 void set_staging(CommOptions& options, bool on) {

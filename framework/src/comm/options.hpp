@@ -11,6 +11,9 @@ std::string setting_of_first_rank(const Communicator& everyone, const char* name
 /// What the environment of rank 0 asks for. Collective.
 CommOptions default_options(const Communicator& everyone);
 
+/// Whether ranks may have to serve calls while they wait. Collective.
+bool may_serve(const Communicator& everyone);
+
 void set_staging(CommOptions& options, bool on);
 
 /// What a new communicator takes over from the one that it is made from.

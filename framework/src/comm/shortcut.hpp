@@ -19,8 +19,9 @@ inline bool goes_to_mpi_as_it_is(const CommState& comm, const DataRef& data) {
 }
 
 inline bool is_plain_collective(const CommState& comm, std::size_t bytes, Root root) {
-  return comm.group->leaves_all_to_mpi && comm.options.algorithm == Algorithm::automatic &&
-         bytes > 0 && goes_to_mpi_as_it_is(comm, bytes) && root.group() == Root::Group::unnamed &&
+  return comm.group->leaves_all_to_mpi && !comm.group->may_serve &&
+         comm.options.algorithm == Algorithm::automatic && bytes > 0 &&
+         goes_to_mpi_as_it_is(comm, bytes) && root.group() == Root::Group::unnamed &&
          root.rank() >= 0 && root.rank() < comm.group->size;
 }
 

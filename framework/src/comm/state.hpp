@@ -56,6 +56,7 @@ struct RankGroup {
   std::shared_ptr<Lane> lane;        // on `library`
   std::shared_ptr<Chooser> chooser;  // null only while the group is being made
   bool leaves_all_to_mpi = true;
+  bool may_serve = false;  // see Server::is_in_program
   std::shared_ptr<ExecutionCache> cache;
   std::optional<Placement> placement;
   StridedPlans strided_plans;

@@ -5,6 +5,7 @@
 
 #include <cartwright/detail/memory.hpp>
 #include "comm/graph.hpp"
+#include "comm/run/blocking_section.hpp"
 #include "grid/state.hpp"
 
 #include <fmt/format.h>
@@ -56,6 +57,7 @@ Decomposition choose_blocks(const Communicator& comm, const GridSpec& spec,
 }
 
 int count_ranks_on_node(const Communicator& comm) {
+  const detail::BlockingSection section(*comm.state().group);
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(comm.state().group->library.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
                       &node);

@@ -3,7 +3,6 @@
 #include <cartwright/error.hpp>
 
 #include "comm/data/wire.hpp"
-#include "comm/run/operation.hpp"
 #include "comm/state.hpp"
 #include "grid/state.hpp"
 
@@ -93,8 +92,7 @@ QuietHdf5::~QuietHdf5() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
 Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mode,
                    const std::filesystem::path& shown)
-    : comm_(std::move(comm)), mode_(mode), shown_(shown.string()) {
-  Operation::finish_duties(comm_.state().group->library.get());
+    : section_(*comm.state().group), comm_(std::move(comm)), mode_(mode), shown_(shown.string()) {
   // Open MPI 4.1 rewrites the gaps between a rank's pieces without locking them, which silently
   // undoes other ranks' writes (open-mpi/ompi#12718). It reads this when it opens its first file.
   setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);

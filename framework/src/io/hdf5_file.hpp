@@ -2,6 +2,8 @@
 
 #include <cartwright/grid/derived_field.hpp>
 
+#include "comm/run/blocking_section.hpp"
+
 #include <hdf5.h>
 
 #include <filesystem>
@@ -71,6 +73,7 @@ class Hdf5File {
  private:
   [[nodiscard]] std::string name_for_mpi(std::string path) const;
 
+  BlockingSection section_;
   QuietHdf5 quiet_;
   Communicator comm_;
   Mode mode_;

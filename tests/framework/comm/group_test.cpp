@@ -50,7 +50,7 @@ static_assert(HasStub<&Scribe::note> && !HasStub<&Scribe::write_through> &&
 using WordStub = Stub<std::string(std::string)>;
 template <class Op>
 concept Combines = requires(const WordStub& stub, const Op& op) { stub.combined(op); };
-static_assert(Combines<std::plus<>> && !Combines<std::less<>> && !Combines<decltype(op::sum)> &&
+static_assert(Combines<std::plus<>> && !Combines<std::less<>> &&
               !Combines<std::function<std::string(std::string, std::string)>>);
 static_assert(!std::is_invocable_v<WordStub, int> && !std::is_invocable_v<WordStub>);
 static_assert(!std::is_assignable_v<WordStub&, Stub<void(std::string)>>);
@@ -159,7 +159,9 @@ TEST_F(GroupCall, PersonalizedCombined) {
 }
 
 TEST_F(GroupCall, AStubIsSetToAnotherAtRunTime) {
-  WordStub stub = note.on_each(addressed).combined(std::plus{});
+  WordStub stub;
+  EXPECT_THAT([&] { stub("a"); }, fails_with<std::logic_error>("empty"));
+  stub = note.on_each(addressed).combined(std::plus{});
   stub = stub.on(next).returned();
   EXPECT_EQ(stub("a"), "a" + to_string(next));
   stub = group.stub<&Scribe::sign>();
@@ -309,6 +311,30 @@ struct Mirror {
     return result;
   }
 };
+
+int last_of(int /*first*/, int second) { return second; }
+
+TEST(Group, BuiltInOperatorsGoElementByElement) {
+  Group<Mirror> moved(world());
+  const Group<Mirror> mirrors = std::move(moved);
+  const int self = mirrors.rank();
+  const int size = mirrors.size();
+  const auto sum_of = [&]<class T>(const T& value) {
+    return mirrors.stub<&Mirror::echo<T>>().combined(op::sum)(value);
+  };
+  EXPECT_EQ(sum_of(std::vector{1, self}), (std::vector{size, size * (size - 1) / 2}));
+  const HostView<double* [2]> view("view", 3);
+  view(2, 1) = 0.5;
+  EXPECT_EQ(sum_of(view)(2, 1), 0.5 * size);
+  ExactSum terms;
+  for (const double term : {1.0, self == 0 ? 1e300 : 0, self + 1 == size ? -1e300 : 0})
+    terms.add(term);
+  EXPECT_EQ(sum_of(terms).value(), size);
+  EXPECT_EQ(mirrors.stub<&Mirror::echo<int>>().combined<&last_of>()(self), size - 1);
+  if (size == 1) return;
+  EXPECT_THAT([&] { sum_of(std::vector<int>(self == 0 ? 3 : 2)); },
+              fails_with<MemberError>("lengths 3 and 2"));
+}
 
 TEST(Group, ViewsAndUsersTypesTravel) {
   const Group<Mirror> mirrors(world());

@@ -39,6 +39,14 @@ struct Node {
     next<&Node::count>()();
     log.push_back(-number);
   }
+  void pass_on_a_wait() { next<&Node::wait_for_another>().discarded()(); }
+  void wait_for_another() {
+    deepest = std::max(deepest, ++depth);
+    group->stub<&Node::count>().on((group->rank() + group->size() - 1) % group->size())();
+    --depth;
+  }
+  void ask(int member) const { group->stub<&Node::counted>().on(member)(); }
+  void stop() { is_stopped = true; }
   void fail_far_away(int steps) {
     if (steps == 0) throw std::runtime_error("deep down");
     next<&Node::fail_far_away>()(steps - 1);
@@ -47,6 +55,9 @@ struct Node {
   std::shared_ptr<int> calls = std::make_shared<int>(0);
   const Group<Node>* group = nullptr;
   std::vector<int> log;
+  int depth = 0;
+  int deepest = 0;
+  bool is_stopped = false;
 };
 
 struct Nodes : Group<Node> {
@@ -83,6 +94,17 @@ TEST(Serving, ACallThatWaitsIsNotOvertakenByTheCallersNext) {
     nodes.stub<&Node::wait_inside>().on_all().discarded()(i);
   nodes.serve();
   EXPECT_EQ(nodes.object().log, (std::vector{1, -1, 2, -2, 3, -3}));
+}
+
+TEST(Serving, ALongQueueOfCallsThatWaitDoesNotFillTheStack) {
+  const Nodes nodes(world());
+  constexpr int calls = 5000;
+  if (nodes.rank() > 0) be_late();
+  for (int i = 0; nodes.rank() == 0 && i < calls; ++i)
+    nodes.object().next<&Node::pass_on_a_wait>().discarded()();
+  nodes.serve();
+  EXPECT_EQ(world().allreduce(nodes.object().counted(), op::sum), calls);
+  EXPECT_LT(nodes.object().deepest, 1000);
 }
 
 using Wait = std::function<void(const Communicator&)>;
@@ -167,6 +189,43 @@ TEST(Serving, GoesOnInEveryWaitWithRanksThatHaveNoGroup) {
   }
 }
 
+TEST(Serving, GoesOnInEveryWaitWithSomeRanksOfEachGroup) {
+  expect_served_in_waits(world().split(world().rank() % 2), world().split(world().rank() / 2));
+}
+
+TEST(Serving, GoesOnInEveryWaitWhileAnOutsiderKeepsCalling) {
+  if (world().size() < 3) GTEST_SKIP() << "needs three ranks";
+  const ScratchFolder folder;
+  const bool is_outsider = world().rank() == 2;
+  const Communicator team = world().split(is_outsider ? 1 : 0);
+  const Nodes nodes(world());
+  if (is_outsider) {
+    while (!nodes.object().is_stopped) nodes.stub<&Node::ask>().on(0)(1);
+    return;
+  }
+  for (const Wait& wait : ways_to_wait(folder.path())) wait(team);
+  if (team.rank() == 0) nodes.stub<&Node::stop>().on(2)();
+}
+
+struct Leader {
+  [[nodiscard]] int walk_team() const { return team->stub<&Node::walk>()(team->size() - 1); }
+
+  const Nodes* team;
+};
+
+TEST(Serving, GoesOnInEveryWaitOfTwoTiersOfGroups) {
+  const ScratchFolder folder;
+  const Nodes team(world().split(world().rank() / 2));
+  const Group<Leader> tier(world().split(team.rank()), Leader{&team});
+  for (const Wait& wait : ways_to_wait(folder.path())) {
+    if (world().rank() == 0) {
+      be_late();
+      EXPECT_EQ(tier.stub<&Leader::walk_team>().on_all().combined(op::sum)(), world().size() / 2);
+    }
+    wait(world());
+  }
+}
+
 struct Worker {
   void work(int way) {
     ways.at(way)(team);
@@ -193,6 +252,16 @@ TEST(Serving, MethodsMakeCollectivesWhileMoreCallsAreQueued) {
   }
 }
 
+TEST(Serving, AMethodMakesACommunicatorWhileAnotherGroupEnds) {
+  const Wait split = [](const Communicator& comm) { EXPECT_EQ(comm.split(0).size(), comm.size()); };
+  const Group<Worker> workers(world(), Worker{world().split(0), {split}});
+  for (int i = 0; i < 30; ++i) {
+    static_cast<void>(Nodes(world()));
+    if (workers.rank() == 0) workers.stub<&Worker::work>().on_all()(0);
+    workers.serve();
+  }
+}
+
 TEST(Serving, AMemberCanServeAloneWithoutWaiting) {
   const Nodes nodes(world());
   const auto count = nodes.object().next<&Node::count>().discarded();
@@ -205,8 +274,8 @@ TEST(Serving, AMemberCanServeAloneWithoutWaiting) {
 
 TEST(GroupsEnd, FinishesPendingCallsAndThoseThatTheyMake) {
   std::shared_ptr<int> calls;
-  std::optional<Future<int>> future;
-  std::optional<Stub<void()>> stub;
+  Future<int> future;
+  Stub<void()> stub;
   {
     const Nodes nodes(world());
     calls = nodes.object().calls;
@@ -216,8 +285,8 @@ TEST(GroupsEnd, FinishesPendingCallsAndThoseThatTheyMake) {
     future = nodes.stub<&Node::walk>().on(0).async(nodes.size() - 1);
   }
   EXPECT_EQ(*calls, 50 + world().size());
-  EXPECT_EQ(future->get(), world().size() * (world().size() - 1) / 2);
-  EXPECT_THAT(*stub, fails_with<std::logic_error>("destroyed"));
+  EXPECT_EQ(future.get(), world().size() * (world().size() - 1) / 2);
+  EXPECT_THAT(stub, fails_with<std::logic_error>("destroyed"));
 }
 
 TEST(GroupsEnd, OnOneMemberEndsServeOnTheOthersAndStillServes) {
@@ -226,6 +295,20 @@ TEST(GroupsEnd, OnOneMemberEndsServeOnTheOthersAndStillServes) {
   nodes.serve();
   EXPECT_EQ(nodes.stub<&Node::counted>().on(0)(), 0);
   nodes.serve();
+}
+
+TEST(GroupsEnd, ByAnExceptionOnOneRankLetsSlowMembersEndToo) {
+  if (world().size() != 2) GTEST_SKIP() << "it takes seconds, and two ranks are enough";
+  const auto run = [] {
+    const Nodes nodes(world());
+    if (nodes.rank() == 0) throw std::runtime_error("only here");
+    world().barrier();  // which rank 0 reaches only after it has left the group
+    nodes.stub<&Node::count>().on(0)();
+  };
+  EXPECT_THAT(
+      run, fails_with<std::runtime_error>(world().rank() == 0 ? "only here" : "out of the group"));
+  if (world().rank() == 0) world().barrier();
+  world().barrier();
 }
 
 TEST(GroupsEnd, FailsACombinedCallThatNotAllHaveMade) {

@@ -262,11 +262,16 @@ TEST(Sparse, TakesViewsOfAnyLayoutAndFitsTheirRows) {
   const Kokkos::View<int**, Kokkos::LayoutRight, Kokkos::HostSpace> whole("whole", 3, 5);
   for (int i = 0; i < 15; ++i) whole(i / 5, i % 5) = 100 * self + i;
   const auto rows = Kokkos::subview(whole, Kokkos::ALL, std::pair(1, 3));
-  const Ints next(2, (self + 1) % ranks);
+  const Kokkos::View<int* [2], Kokkos::LayoutRight, Kokkos::HostSpace> table("table", 2);
+  table(0, 0) = table(1, 0) = (self + 1) % ranks;
+  table(0, 1) = 2;
+  table(1, 1) = 4;
+  const auto next = Kokkos::subview(table, Kokkos::ALL, 0);
+  const Counts counts = Kokkos::subview(table, Kokkos::ALL, 1);
   const int source = 100 * ((self + ranks - 1) % ranks);
   for (const bool stages : {false, true}) {
     Kokkos::View<int* [2], Kokkos::LayoutLeft, Kokkos::HostSpace> got("got", 0);
-    world().with_staging(stages).alltoallv_crs(next, rows, Counts{2, 4}.placed_at({4, 0}), got);
+    world().with_staging(stages).alltoallv_crs(next, rows, counts.placed_at({4, 0}), got);
     EXPECT_THAT(std::span(got.data(), got.size()),
                 ElementsAreArray(
                     {source + 11, source + 1, source + 6, source + 12, source + 2, source + 7}));
@@ -277,7 +282,7 @@ TEST(Sparse, OnAGraphReachesNeighborsOnly) {
   const int next = (world().rank() + 1) % world().size();
   const Communicator ring = world().make_graph_from_destinations({next});
   Ints data{7};
-  EXPECT_EQ(ring.alltoall_crs(Ints{next}, data, data).sources, ring.neighborhood().sources);
+  EXPECT_EQ(ring.alltoall_crs({next}, data, data).sources, ring.neighborhood().sources);
   if (world().size() == 1) return;
   EXPECT_THAT([&] { ring.alltoall_crs(Ints{world().rank()}, data, data); }, is_refused("base()"));
 }

@@ -80,6 +80,19 @@ class Buffer : public ConstBuffer {
   explicit Buffer(detail::BufferParts parts) : ConstBuffer(std::move(parts)) {}
 };
 
+/// A parameter that takes ranks as any buffer of `int`, or in braces. It is valid during the call
+/// only.
+class RanksRef : public detail::DataRef {
+ public:
+  RanksRef(std::initializer_list<int> ranks) : DataRef(to<std::initializer_list<int>&>(ranks)) {
+    object = nullptr;  // the list's elements outlive this call, but the list does not
+  }
+
+  template <detail::ReadableData Data>
+    requires std::same_as<const detail::Element<Data>, const int>
+  RanksRef(Data&& ranks) : DataRef(to<Data>(ranks)) {}
+};
+
 /// Cuts a buffer into blocks of unequal length, counted in elements.
 class Counts {
  public:
@@ -90,6 +103,14 @@ class Counts {
   template <std::ranges::common_range Range>
     requires std::integral<std::ranges::range_value_t<Range>>
   Counts(const Range& counts) : counts_(std::begin(counts), std::end(counts)) {}
+
+  /// The same from a View on the host.
+  template <detail::KokkosView View>
+    requires(std::integral<typename View::non_const_value_type> &&
+             static_cast<int>(View::rank) == 1 && detail::is_host_view<View>)
+  Counts(const View& counts) : counts_(counts.size()) {
+    for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] = counts(i);
+  }
 
   /// The same blocks, each beginning at its displacement.
   [[nodiscard]] Counts placed_at(const Counts& displacements) const {

@@ -9,7 +9,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -172,14 +171,14 @@ class Communicator : public detail::Collectives {
 
   /// Sends one of the equal blocks of `send` to each destination.
   template <detail::Resizable Data>
-  Arrivals alltoall_crs(std::span<const int> destinations, const ConstBufferRef& send,
+  Arrivals alltoall_crs(const RanksRef& destinations, const ConstBufferRef& send,
                         Data& receive) const {
     return exchange_blocks(destinations, send, nullptr, receive, detail::FittedBuffer(receive));
   }
 
   /// The same with a count of elements for each destination.
   template <detail::Resizable Data>
-  Arrivals alltoallv_crs(std::span<const int> destinations, const ConstBufferRef& send,
+  Arrivals alltoallv_crs(const RanksRef& destinations, const ConstBufferRef& send,
                          const Counts& counts, Data& receive) const {
     return exchange_blocks(destinations, send, &counts, receive, detail::FittedBuffer(receive));
   }
@@ -192,7 +191,7 @@ class Communicator : public detail::Collectives {
 
  private:
   Status recv_rows(const detail::FittedBuffer& data, int source, int tag) const;
-  Arrivals exchange_blocks(std::span<const int> destinations, const ConstBufferRef& send,
+  Arrivals exchange_blocks(const RanksRef& destinations, const ConstBufferRef& send,
                            const Counts* counts, const BufferRef& receive,
                            const detail::FittedBuffer& fitted) const;
 };

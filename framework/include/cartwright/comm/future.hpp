@@ -11,6 +11,8 @@ namespace cartwright {
 template <class T>
 class [[nodiscard]] Future {
  public:
+  /// Of no call. It is ready, and has no value.
+  Future() = default;
   explicit Future(std::shared_ptr<const detail::Outcome> outcome) : outcome_(std::move(outcome)) {}
 
   /// Serves a little; true when `get` would not wait.
@@ -19,7 +21,10 @@ class [[nodiscard]] Future {
   /// Serves until the result is there. Throws a MemberError if the method threw.
   T get() const {
     if (outcome_) detail::await(*outcome_);
-    if constexpr (!std::is_void_v<T>) return detail::unpacked<T>(outcome_->value.span());
+    if constexpr (!std::is_void_v<T>) {
+      if (!outcome_) throw std::logic_error("the future is empty");
+      return detail::unpacked<T>(outcome_->value.span());
+    }
   }
 
  private:

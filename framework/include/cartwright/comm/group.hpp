@@ -16,7 +16,7 @@ class Group {
     requires std::constructible_from<T, Arguments...>
   explicit Group(const Communicator& comm, Arguments&&... arguments) : members_(comm.base()) {
     members_.fail_together(
-        [&] { object_ = std::make_unique<T>(std::forward<Arguments>(arguments)...); });
+        [&] { object_ = std::make_shared<T>(std::forward<Arguments>(arguments)...); });
     engine_ = detail::open_group(members_, typeid(T), object_.get());
   }
 
@@ -27,11 +27,13 @@ class Group {
         object_(std::move(object)),
         engine_(detail::open_group(members_, typeid(T), object_.get())) {}
 
-  Group(const Group&) = delete;
-  Group& operator=(const Group&) = delete;
+  Group(Group&&) noexcept = default;
+  Group& operator=(Group&&) = delete;
 
   /// Serves until all members are here and all calls have run. Collective.
-  ~Group() { detail::close_group(engine_); }
+  ~Group() {
+    if (engine_) detail::close_group(engine_);
+  }
 
   [[nodiscard]] int rank() const { return members_.rank(); }
   [[nodiscard]] int size() const { return members_.size(); }
@@ -59,7 +61,7 @@ class Group {
 
  private:
   Communicator members_;
-  std::unique_ptr<T> object_;
+  std::shared_ptr<T> object_;  // which remembers the class to destroy
   std::shared_ptr<detail::GroupEngine> engine_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cartwright/comm/future.hpp>
+#include <cartwright/detail/group_combiners.hpp>
 #include <cartwright/detail/group_methods.hpp>
 
 namespace cartwright {
@@ -14,8 +15,10 @@ class Stub;
 template <class Result, class... Arguments>
 class Stub<Result(Arguments...)> {
  public:
-  Stub(std::shared_ptr<detail::GroupEngine> group, detail::FunctionId method)
-      : group_(std::move(group)), plan_{.method = method, .target = detail::own_member(*group_)} {}
+  /// Of no method, to be set later.
+  Stub() = default;
+  Stub(std::shared_ptr<detail::GroupEngine> engine, detail::FunctionId method)
+      : group_(std::move(engine)), plan_{.method = method, .target = detail::own_member(group())} {}
 
   /// Calls wait as they did, and drop the result.
   template <class Other>
@@ -26,11 +29,11 @@ class Stub<Result(Arguments...)> {
   // Where the method runs.
 
   /// On the caller's own object; the default.
-  [[nodiscard]] Stub local() const { return on(detail::own_member(*group_)); }
+  [[nodiscard]] Stub local() const { return on(detail::own_member(group())); }
 
   [[nodiscard]] Stub on(int member) const {
     Stub stub = invoked(detail::Invocation::one);
-    stub.plan_.target = detail::checked_member(*group_, member);
+    stub.plan_.target = detail::checked_member(group(), member);
     return stub;
   }
 
@@ -65,7 +68,7 @@ class Stub<Result(Arguments...)> {
   /// The same with the result of `member`.
   [[nodiscard]] Stub returned_from(int member) const {
     Stub stub = returned();
-    stub.plan_.source = detail::checked_member(*group_, member);
+    stub.plan_.source = detail::checked_member(group(), member);
     return stub;
   }
 
@@ -79,20 +82,32 @@ class Stub<Result(Arguments...)> {
     return stub;
   }
 
+  /// The same by a plain function, as in `combined<&merge>()`.
+  template <auto Function>
+    requires detail::CombinerOf<detail::FixedFunction<Function>, Result>
+  [[nodiscard]] Stub combined() const {
+    return combined(detail::FixedFunction<Function>{});
+  }
+
   // Calls. The arguments are copied before they return.
 
   Result operator()(const Arguments&... arguments) const { return async(arguments...).get(); }
 
   Future<Result> async(const Arguments&... arguments) const {
     if (!personalize_)
-      return Future<Result>(detail::start_call(*group_, plan_, detail::packed(arguments...)));
+      return Future<Result>(detail::start_call(group(), plan_, detail::packed(arguments...)));
     return Future<Result>(detail::start_personalized_call(
-        *group_, plan_, [&](int member) { return personalize_(member, arguments...); }));
+        group(), plan_, [&](int member) { return personalize_(member, arguments...); }));
   }
 
  private:
   template <class>
   friend class Stub;
+
+  [[nodiscard]] detail::GroupEngine& group() const {
+    if (!group_) throw std::logic_error("the stub is empty; set it to one from Group::stub");
+    return *group_;
+  }
 
   [[nodiscard]] Stub invoked(detail::Invocation invocation) const {
     Stub stub = *this;

@@ -4,7 +4,6 @@
 
 #include <cartwright/detail/archive.hpp>
 #include <cartwright/detail/group_calls.hpp>
-#include <cartwright/detail/reduction.hpp>
 
 #include <tuple>
 
@@ -34,6 +33,11 @@ MethodTypes<C, R, Parameters...> types_of(R (C::*)(Parameters...));
 template <class C, class R, class... Parameters>
 MethodTypes<C, R, Parameters...> types_of(R (C::*)(Parameters...) const);
 
+template <class C, class R, class... Parameters>
+MethodTypes<C, R, Parameters...> types_of(R (C::*)(Parameters...) &);
+template <class C, class R, class... Parameters>
+MethodTypes<C, R, Parameters...> types_of(R (C::*)(Parameters...) const&);
+
 template <auto Method>
 using TypesOf = decltype(detail::types_of(Method));
 
@@ -58,25 +62,6 @@ struct EnrolledMethod {
   }
 
   static inline const FunctionId id = enroll(typeid(EnrolledMethod), &run);
-};
-
-template <class Op>
-inline constexpr bool is_stateless = std::is_empty_v<Op> && std::default_initializable<Op>;
-template <class Function>
-inline constexpr bool is_stateless<CommutativeOp<Function>> = is_stateless<Function>;
-
-/// Other members run it too, and have nothing of it but its type.
-template <class Op, class T>
-concept CombinerOf = OpOn<Op, T> && is_stateless<Op>;
-
-template <class T, class Op>
-struct EnrolledCombiner {
-  static Bytes run(std::span<const std::byte> left, std::span<const std::byte> right) {
-    return detail::packed<T>(detail::apply_op(Op{}, unpacked<T>(left), unpacked<T>(right)));
-  }
-
-  static inline const FunctionId id =
-      enroll(typeid(EnrolledCombiner), Combiner{&run, is_commutative<Op>});
 };
 
 }  // namespace cartwright::detail

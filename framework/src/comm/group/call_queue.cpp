@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace cartwright::detail {
+namespace {
+
+std::pair<int, std::uint64_t> context_of(const Label& label) {
+  return {label.origin, label.context};
+}
+
+}  // namespace
 
 bool CallQueue::admits(Origin& origin, const IncomingCall& call) {
   if (call.label.group_calls != origin.group_calls) return false;
@@ -32,23 +39,34 @@ void CallQueue::add(IncomingCall call) {
   }
 }
 
-bool CallQueue::has_next(std::uint32_t epoch) {
-  if (std::exchange(epoch_, epoch) != epoch) held_ = 0;
-  for (; held_ < in_order_.size(); ++held_) {
-    const Label& label = in_order_[held_].label;
-    if (label.epoch != epoch + 1 &&
-        std::ranges::count(running_, std::pair(label.origin, label.context)) == 0) {
-      return true;
-    }
-  }
-  return false;
+bool CallQueue::may_start(const Label& label, std::uint32_t epoch) const {
+  return label.epoch != epoch + 1 && std::ranges::count(running_, context_of(label)) == 0;
 }
 
-IncomingCall CallQueue::start_next() {
-  const auto next = in_order_.begin() + static_cast<std::ptrdiff_t>(held_);
-  IncomingCall call = std::move(*next);
-  held_ == 0 ? in_order_.pop_front() : void(in_order_.erase(next));
-  running_.emplace_back(call.label.origin, call.label.context);
+std::optional<std::size_t> CallQueue::first(std::uint32_t epoch) {
+  if (std::exchange(epoch_, epoch) != epoch) held_ = 0;
+  for (; held_ < in_order_.size(); ++held_) {
+    if (may_start(in_order_[held_].label, epoch)) return held_;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> CallQueue::first_awaited(std::uint32_t epoch) const {
+  for (auto call = in_order_.begin(); call != in_order_.end(); ++call) {
+    if (call->label.use == ResultUse::discarded || !may_start(call->label, epoch)) continue;
+    const auto is_alike = [&](const IncomingCall& other) {
+      return context_of(other.label) == context_of(call->label);
+    };
+    if (std::none_of(in_order_.begin(), call, is_alike)) return call - in_order_.begin();
+  }
+  return std::nullopt;
+}
+
+IncomingCall CallQueue::start(std::size_t place) {
+  IncomingCall call = std::move(in_order_[place]);
+  place == 0 ? in_order_.pop_front()
+             : void(in_order_.erase(in_order_.begin() + static_cast<std::ptrdiff_t>(place)));
+  running_.push_back(context_of(call.label));
   return call;
 }
 

@@ -28,15 +28,19 @@ class CallQueue {
  public:
   void add(IncomingCall call);
 
-  /// Whether a call may start. One waits while another runs that was made from the same context,
-  /// or if its origin has settled more often than `epoch`.
-  [[nodiscard]] bool has_next(std::uint32_t epoch);
+  /// The place of the first call that may start. One waits while another runs that was made from
+  /// the same context, or if its origin has settled more often than `epoch`.
+  [[nodiscard]] std::optional<std::size_t> first(std::uint32_t epoch);
 
-  /// After `has_next`. Calls finish in the opposite order.
-  IncomingCall start_next();
+  /// The same among those whose result is awaited, and that pass none from their own context.
+  [[nodiscard]] std::optional<std::size_t> first_awaited(std::uint32_t epoch) const;
+
+  // Calls finish in the opposite order.
+  IncomingCall start(std::size_t place);
   void finish();
 
   [[nodiscard]] std::size_t size() const { return in_order_.size(); }
+  [[nodiscard]] std::size_t depth() const { return running_.size(); }
 
  private:
   struct Origin {
@@ -45,6 +49,7 @@ class CallQueue {
     std::deque<IncomingCall> early[2];  // on one member, and on all
   };
   static bool admits(Origin& origin, const IncomingCall& call);
+  [[nodiscard]] bool may_start(const Label& label, std::uint32_t epoch) const;
 
   std::map<int, Origin> origins_;
   std::deque<IncomingCall> in_order_;

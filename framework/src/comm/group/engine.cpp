@@ -10,13 +10,13 @@
 namespace cartwright::detail {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 // How long a rank that an exception takes out of a group waits for signs of the others.
 constexpr std::chrono::seconds patience{3};
 
 // Testing the sum each time would delay the calls.
 constexpr unsigned polls_between_tests = 16;
+
+constexpr std::size_t deepest_quick_nesting = 32;
 
 // Each run of a method, in any group, is a context of its own; 0 is the program outside them.
 std::uint64_t current_context = 0;
@@ -39,7 +39,7 @@ GroupEngine::GroupEngine(const RankGroup& members, void* object)
       courier_(members.library.get()),
       routes_(members.chooser, self_),
       results_(courier_, routes_, self_) {
-  open(courier_.comm());
+  open();
 }
 
 void GroupEngine::check_open() const {
@@ -124,10 +124,24 @@ bool GroupEngine::receive() {
   return true;
 }
 
-bool GroupEngine::run_next() {
+std::optional<std::size_t> GroupEngine::next_call() {
+  const std::optional<std::size_t> first = queue_.first(epoch_);
   // A long method would hold up the members to whom this one is passing a long call on.
-  if (!queue_.has_next(epoch_) || courier_.needs_attention()) return false;
-  const IncomingCall call = queue_.start_next();
+  if (!first || courier_.needs_attention()) return std::nullopt;
+  if (queue_.depth() < deepest_quick_nesting) return first;
+  // If each call that waits started the next of a long queue, the stack would overflow. So those
+  // that no one waits for nest ever more slowly. They still do, as a method may count on one.
+  if (const std::optional<std::size_t> awaited = queue_.first_awaited(epoch_)) return awaited;
+  if (!nests_at_)
+    nests_at_ = Clock::now() + std::chrono::milliseconds(queue_.depth() - deepest_quick_nesting);
+  return Clock::now() < *nests_at_ ? std::nullopt : first;
+}
+
+bool GroupEngine::run_next() {
+  const std::optional<std::size_t> place = next_call();
+  if (!place) return false;
+  nests_at_.reset();
+  const IncomingCall call = queue_.start(*place);
   const Label& label = call.label;
   const bool keeps_result = label.use == ResultUse::combined ||
                             (label.use == ResultUse::returned &&
@@ -136,12 +150,14 @@ bool GroupEngine::run_next() {
   Bytes value;
   std::optional<MemberFailure> failure;
   try {
+    if (is_abandoned()) throw std::runtime_error("an exception has taken it out of the group");
     value = method_with(label.method)(object_, call.arguments.span(), keeps_result);
   } catch (...) {
     failure = MemberFailure::current(self_);
   }
   current_context = outer_context;
   queue_.finish();
+  nests_at_.reset();
   failure ? results_.report(label, std::move(*failure)) : results_.report(label, std::move(value));
   return true;
 }
@@ -149,50 +165,57 @@ bool GroupEngine::run_next() {
 void GroupEngine::serve() {
   receive();
   run_next();
+  if (is_abandoned()) has_closed();
 }
 
 void GroupEngine::serve_arrived() {
   // MPI may find a message only after the test in which it took it in.
   for (int misses = 0; misses < 2;) misses = receive() ? 0 : misses + 1;
-  for (std::size_t calls = queue_.size(); calls > 0 && queue_.has_next(epoch_);) {
+  for (std::size_t calls = queue_.size(); calls > 0 && queue_.first(epoch_);) {
     run_next() ? void(--calls) : void(receive());
   }
 }
 
-bool GroupEngine::settle(bool is_closing) {
-  const bool may_give_up = is_closing && std::uncaught_exceptions() > 0;
-  Clock::time_point deadline = Clock::now() + patience;
-  std::uint64_t activity = 0;
-  bool is_quiet = false;
-  unsigned polls = 0;
-  Operation::wait_until([&] {
-    if (!quiescence_.is_counting()) {
-      if (queue_.has_next(epoch_)) return false;
-      quiescence_.count(courier_.comm(), courier_.sent(), courier_.received(), is_closing);
-      polls = 0;
-    }
-    if (polls++ % polls_between_tests != 0) return false;
-    is_quiet = quiescence_.test();
-    if (is_quiet || !may_give_up) return is_quiet;
-    if (std::exchange(activity, last_context + courier_.received()) != activity)
-      deadline = Clock::now() + patience;
-    return Clock::now() > deadline;
-  });
+bool GroupEngine::has_settled(bool is_closing) {
+  if (!quiescence_.is_counting()) {
+    if (queue_.first(epoch_)) return false;
+    quiescence_.count(courier_.comm(), courier_.sent(), courier_.received(), is_closing);
+    polls_ = 0;
+  }
+  if (polls_++ % polls_between_tests != 0 || !quiescence_.test()) return false;
   ++epoch_;
-  return is_quiet;
+  return true;
+}
+
+void GroupEngine::settle() {
+  Operation::wait_until([&] { return has_settled(/*is_closing=*/false); });
+}
+
+// A member that is only in `serve()` goes on afterwards, and may still call this one.
+bool GroupEngine::has_closed() {
+  if (!has_settled(/*is_closing=*/true) || !quiescence_.were_all_closing()) return false;
+  close();
+  courier_.close();
+  results_.give_up("the group ended before every member had made this combined call");
+  return true;
 }
 
 bool GroupEngine::shut_down() {
-  bool is_quiet = mpi_is_running();
-  // A member that is in `serve()` goes on afterwards, and may still call this one.
-  for (bool is_last = false; is_quiet && !is_last; is_last = quiescence_.were_all_closing())
-    is_quiet = settle(/*is_closing=*/true);
-  close();
+  bool is_closed = false;
+  if (mpi_is_running()) {
+    const bool is_unwinding = std::uncaught_exceptions() > 0;
+    Clock::time_point deadline = Clock::now() + patience;
+    std::uint64_t activity = 0;
+    Operation::wait_until([&] {
+      is_closed = has_closed();
+      if (is_closed || !is_unwinding) return is_closed;
+      const std::uint64_t latest = last_context + courier_.received();
+      if (std::exchange(activity, latest) != latest) deadline = Clock::now() + patience;
+      return Clock::now() > deadline;
+    });
+  }
   object_ = nullptr;
-  if (is_quiet) courier_.close();
-  results_.give_up(is_quiet ? "the group ended before every member had made this combined call"
-                            : "it left the group before the result came");
-  return is_quiet;
+  return is_closed;
 }
 
 }  // namespace cartwright::detail

@@ -23,17 +23,23 @@ class GroupEngine final : public Server {
   std::shared_ptr<Outcome> call_each(const CallPlan& plan,
                                      const std::function<Bytes(int)>& arguments_for);
 
-  void settle() override { settle(/*is_closing=*/false); }
+  /// Serves until all members are here or shutting down, and all calls have run.
+  void settle();
   void serve_arrived();
   std::exception_ptr take_lost_failure() { return results_.take_lost_failure(); }
 
-  /// False if an exception is under way and the other members do not come. MPI may then still use
-  /// this object.
+  /// False if an exception is under way and the other members are slow to come. This must then be
+  /// kept: it refuses their calls until they do.
   bool shut_down();
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   void serve() override;
-  bool settle(bool is_closing);
+  [[nodiscard]] bool is_abandoned() const override { return object_ == nullptr; }
+  bool has_settled(bool is_closing);
+  bool has_closed();
+  std::optional<std::size_t> next_call();
   bool receive();
   bool run_next();
   void check_open() const;
@@ -48,6 +54,8 @@ class GroupEngine final : public Server {
   CallQueue queue_;
   Quiescence quiescence_;
   std::uint32_t epoch_ = 0;
+  unsigned polls_ = 0;
+  std::optional<Clock::time_point> nests_at_;
 
   // Of the calls that this rank has made.
   std::uint64_t last_ticket_ = 0;

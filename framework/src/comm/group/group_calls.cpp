@@ -4,6 +4,7 @@
 
 #include "comm/agreement.hpp"
 #include "comm/group/engine.hpp"
+#include "comm/run/blocking_section.hpp"
 #include "comm/run/operation.hpp"
 
 #include <fmt/format.h>
@@ -20,7 +21,7 @@ std::shared_ptr<GroupEngine> open_group(const Communicator& members, const std::
         "rank {} gives a group a null pointer; each member needs an object", members.rank()));
   });
   const RankGroup& ranks = *members.state().group;
-  Operation::finish_duties(ranks.library.get());
+  const BlockingSection section(ranks);
   return std::make_shared<GroupEngine>(ranks, object);
 }
 

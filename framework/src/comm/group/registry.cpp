@@ -1,5 +1,7 @@
 #include "comm/group/registry.hpp"
 
+#include "comm/run/server.hpp"
+
 #include <stdexcept>
 #include <unordered_map>
 
@@ -34,6 +36,7 @@ class Registry {
 }  // namespace
 
 FunctionId enroll(const std::type_info& name, MethodBody body) {
+  Server::is_in_program = true;
   return Registry<MethodBody>::add(name, body);
 }
 FunctionId enroll(const std::type_info& name, Combiner combiner) {

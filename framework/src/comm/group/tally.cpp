@@ -1,13 +1,19 @@
 #include "comm/group/tally.hpp"
 
 #include <cartwright/comm/member_error.hpp>
-#include <cartwright/detail/archive.hpp>
+#include <cartwright/detail/group_combiners.hpp>
 
 #include "comm/group/registry.hpp"
 
 #include <algorithm>
 
 namespace cartwright::detail {
+
+void check_same_length(std::size_t left, std::size_t right) {
+  if (left == right) return;
+  throw std::length_error("results of the lengths " + std::to_string(left) + " and " +
+                          std::to_string(right) + " cannot be combined element by element");
+}
 
 MemberFailure MemberFailure::current(int member) {
   try {

@@ -87,10 +87,12 @@ bool has_declared_sites(const Communicator& world) {
 void discover_network(const CommState& comm) {
   RankGroup& carrier = *carrier_of(comm);
   install(carrier, discovered(all_ranks_of(comm)));
+  carrier.may_serve = may_serve(all_ranks_of(comm));
   if (comm.group.get() != &carrier) inherit_network(*comm.group, carrier);
 }
 
 void inherit_network(RankGroup& group, const RankGroup& parent) {
+  group.may_serve = parent.may_serve;
   install(group, parent.chooser->part(gathered(group, parent.rank)));
 }
 

@@ -5,7 +5,7 @@
 
 #include "comm/network/sites.hpp"
 #include "comm/network/stopwatch.hpp"
-#include "comm/run/operation.hpp"
+#include "comm/run/blocking_section.hpp"
 #include "comm/state.hpp"
 
 #include <algorithm>
@@ -99,7 +99,7 @@ void measure_sites(Stopwatch& stopwatch, const Machine& machine, NetworkProfile&
 
 NetworkProfile measure_network(const Communicator& world) {
   MPI_Comm comm = world.state().group->library.get();
-  Operation::finish_duties(comm);
+  const BlockingSection section(*world.state().group);
   Stopwatch stopwatch(comm);
   NetworkProfile profile{
       .locations = locate_ranks(stopwatch, detect_machine(comm), has_declared_sites(world))};

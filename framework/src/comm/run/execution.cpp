@@ -3,6 +3,7 @@
 #include <cartwright/error.hpp>
 
 #include "comm/data/mpi_types.hpp"
+#include "comm/run/blocking_section.hpp"
 
 #include <fmt/format.h>
 
@@ -62,6 +63,7 @@ std::vector<Execution::Transfer> Execution::transfers_for(const std::vector<Mess
 }
 
 void Execution::open_mailboxes(const Machine& machine) {
+  const BlockingSection section(*channel_.ranks);
   NodeMemory& memory = NodeMemory::of(*channel_.ranks);
   const int self = channel_.ranks->rank;
   const auto is_near = [&](const Transfer& transfer) {

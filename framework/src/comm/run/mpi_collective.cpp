@@ -34,12 +34,8 @@ MPI_Comm comm_for(const CommState& comm) {
   return comm.links ? comm.links->messages.get() : comm.group->library.get();
 }
 
-MPI_Comm all_ranks_in(const CommState& comm) { return carrier_of(comm)->library.get(); }
-
-/// A blocking call takes the non-blocking form if all its ranks have calls to serve meanwhile.
 bool blocks_in_mpi(const CommState& comm, Form form) {
-  return form == Form::blocking &&
-         !(Server::any_is_open() && Server::all_serve(all_ranks_in(comm)));
+  return form == Form::blocking && !carrier_of(comm)->may_serve;
 }
 
 /// MPI skips a call without data, so a rank that wrongly gives an empty buffer would take this
@@ -149,7 +145,7 @@ class MpiCollective : public Operation {
 
  private:
   void begin() final {
-    if (caller_.requests == nullptr) finish_duties(all_ranks_in(comm_));
+    if (caller_.requests == nullptr) finish_duties();
     requests_.clear();
     operands_.before_run();
     call_mpi(caller_);
@@ -327,7 +323,7 @@ bool call_mpi_in_place(const CommState& comm, const Call& call, const Role& role
       !blocks_in_mpi(comm, Form::blocking)) {
     return false;
   }
-  Operation::finish_duties(all_ranks_in(comm));
+  Operation::finish_duties();
   const Caller caller{call.collective, comm_for(comm)};
   std::byte* receive = role.receives ? call.receive.address : nullptr;
   if (call.reduction.kind == nullptr) {

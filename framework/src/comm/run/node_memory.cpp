@@ -1,7 +1,5 @@
 #include "comm/run/node_memory.hpp"
 
-#include "comm/run/operation.hpp"
-
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -175,7 +173,6 @@ NodeWindows& NodeWindows::of(MPI_Comm node) {
 }
 
 NodeMemory& NodeMemory::of(RankGroup& group) {
-  Operation::finish_duties(group.library.get());
   if (!group.node_memory) group.node_memory = std::make_shared<NodeMemory>(group.library.get());
   return *group.node_memory;
 }

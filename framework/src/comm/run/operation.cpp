@@ -2,6 +2,8 @@
 
 #include <cartwright/error.hpp>
 
+#include "comm/run/blocking_section.hpp"
+
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -152,17 +154,12 @@ void Operation::step_those_on_duty() {
 
 void Operation::serve_duties() {
   step_those_on_duty();
-  Server::serve_all();
+  if (Server::any_is_open()) BlockingSection::serve_unless_inside();
 }
 
 void Operation::wait_for(MPI_Request& request) {
   if (any_has_duties()) return wait_until([&] { return is_done(request); });
   MPI_Wait(&request, MPI_STATUS_IGNORE);
-}
-
-void Operation::finish_duties(MPI_Comm comm) {
-  if (Server::any_is_open()) Server::prepare_to_block(comm);
-  for (unsigned polls = 1; !on_duty.empty(); ++polls) pause_without_serving(polls);
 }
 
 void Operation::pause_without_serving(unsigned polls) {

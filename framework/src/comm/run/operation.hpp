@@ -57,8 +57,10 @@ class Operation {
   /// One turn of a wait in which no Server may run.
   static void pause_without_serving(unsigned polls);
 
-  /// All ranks of `comm` call this before they block in a collective call of MPI on it.
-  static void finish_duties(MPI_Comm comm);
+  /// To be called before blocking in a collective call of the MPI library.
+  static void finish_duties() {
+    wait_until([] { return on_duty.empty(); });
+  }
 
  protected:
   virtual void begin() = 0;

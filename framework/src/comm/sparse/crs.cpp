@@ -26,8 +26,10 @@ class CrsCall {
     return counts_ == nullptr ? "alltoall_crs" : "alltoallv_crs";
   }
 
-  [[nodiscard]] Outbox pack(std::span<const int> destinations, const DataRef& send,
+  [[nodiscard]] Outbox pack(const DataRef& ranks, const DataRef& send,
                             const DataRef& receive) const {
+    const Wire listed = ranks.in_wire_order ? Wire({ranks.address, ranks.bytes}) : row_of(ranks);
+    const std::span destinations(reinterpret_cast<const int*>(listed.row()), ranks.count);
     check_types(send, receive);
     check_counts(destinations.size(), send.count);
     std::vector<OutgoingBlock> blocks(destinations.size());
@@ -38,20 +40,13 @@ class CrsCall {
     }
     Outbox outbox = outbox_for(comm_, blocks);
 
-    Wire wire;
-    const std::byte* row = send.address;
-    if (!is_plain(send)) {
-      wire = Wire(send.parts(/*keep=*/false), comm_.options);
-      wire.make_row();
-      wire.pack();
-      row = wire.row();
-    }
+    const Wire wire = is_plain(send) ? Wire({send.address, send.bytes}) : row_of(send);
     const bool is_placed = counts_ != nullptr && !counts_->displacements().empty();
     std::size_t offset = 0;
     for (std::size_t i = 0; i < blocks.size(); offset += blocks[i++].bytes) {
       if (blocks[i].room == nullptr || blocks[i].bytes == 0) continue;
       if (is_placed) offset = counts_->displacements()[i] * send.element_bytes;
-      std::memcpy(blocks[i].room, row + offset, blocks[i].bytes);
+      std::memcpy(blocks[i].room, wire.row() + offset, blocks[i].bytes);
     }
     return outbox;
   }
@@ -108,6 +103,14 @@ class CrsCall {
     return data.in_wire_order && !comm_.options.all_on_device;
   }
 
+  /// With the data copied to a row on the host.
+  [[nodiscard]] Wire row_of(const DataRef& data) const {
+    Wire wire(data.parts(/*keep=*/false), comm_.options);
+    wire.make_row();
+    wire.pack();
+    return wire;
+  }
+
   void check_types(const DataRef& send, const DataRef& receive) const {
     if (send.bytes == 0) return;
     if (const std::optional<std::string> clash = type_clash(send, receive)) refuse("{}", *clash);
@@ -162,9 +165,8 @@ class CrsCall {
 }  // namespace
 }  // namespace detail
 
-Arrivals Communicator::exchange_blocks(std::span<const int> destinations,
-                                       const ConstBufferRef& send, const Counts* counts,
-                                       const BufferRef& receive,
+Arrivals Communicator::exchange_blocks(const RanksRef& destinations, const ConstBufferRef& send,
+                                       const Counts* counts, const BufferRef& receive,
                                        const detail::FittedBuffer& fitted) const {
   const detail::CrsCall call(state_, counts);
   const auto pack = [&] { return call.pack(destinations, send, receive); };
