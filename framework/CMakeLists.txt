@@ -19,9 +19,9 @@ cartwright_layer(framework
     comm/environment.cpp comm/exact_sum.cpp comm/graph.cpp comm/graph_facts.cpp comm/handle.cpp
     comm/listed_graph.cpp comm/meaning.cpp comm/options.cpp comm/point_to_point.cpp
     comm/request.cpp comm/state.cpp
-    comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
+    comm/data/bytes.cpp comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
     comm/data/strided_copy.cpp comm/data/strided_plan.cpp comm/data/wire.cpp
-    comm/group/archive.cpp comm/group/bytes.cpp comm/group/call_queue.cpp comm/group/courier.cpp
+    comm/group/archive.cpp comm/group/call_queue.cpp comm/group/courier.cpp
     comm/group/engine.cpp comm/group/group_calls.cpp comm/group/registry.cpp comm/group/results.cpp
     comm/group/routes.cpp comm/group/tally.cpp
     comm/network/chooser.cpp comm/network/discovery.cpp comm/network/link_models.cpp

@@ -31,10 +31,9 @@ class Lane {
 
   /// The first of the tags that are kept for sparse exchanges.
   [[nodiscard]] int first_sparse_tag() const { return 2 * tags_per_form_ + 1; }
+  static constexpr int sparse_tags = 6;
 
  private:
-  static constexpr int sparse_tags = 4;
-
   CommHandle comm_;
   int tags_per_form_;
   int last_tags_[2] = {};

@@ -209,7 +209,7 @@ TEST_F(GroupCall, ACallAndItsResultsCrossIntoEachSiteAndNodeOnce) {
       const MpiSpy spy;
       if (self == caller) stub("a");
       group.serve();
-      for (const int peer : spy.destinations) {
+      for (const auto& [peer, bytes] : spy.sends) {
         crossings[0] += places[peer].site != places[self].site ? 1 : 0;
         crossings[1] += places[peer].node != places[self].node ? 1 : 0;
       }

@@ -28,7 +28,7 @@ void note_send(const void* address, int count, MPI_Datatype type, int destinatio
   note_address(address);
   if (destination == MPI_PROC_NULL || spy == nullptr) return;
   note_message(bytes_of(count, type));
-  spy->destinations.push_back(destination);
+  spy->sends.emplace_back(destination, bytes_of(count, type));
 }
 
 void note_start(MPI_Request request) {

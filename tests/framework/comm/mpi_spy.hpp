@@ -17,8 +17,8 @@ struct MpiSpy {
 
   int messages = 0;  // point-to-point sends, with each start of a persistent one
   std::size_t bytes = 0;
-  std::vector<int> destinations;       // of the sends that are not persistent
-  int collectives = 0;                 // the common ones, blocking or not
+  std::vector<std::pair<int, std::size_t>> sends;  // peers and bytes, unless persistent
+  int collectives = 0;                             // the common ones, blocking or not
   std::vector<const void*> addresses;  // of the buffers of messages and of those collectives
 
   // Made, and not yet freed.

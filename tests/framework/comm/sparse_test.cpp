@@ -202,7 +202,9 @@ TEST(Sparse, LocalityAwareFormsSendOneMessageToEachOtherNode) {
     comm.with_algorithm(algorithm).alltoall_crs(everyone, data, data);
     EXPECT_EQ(data, Ints(comm.size(), comm.rank()));
     Ints messages(machine.nodes());
-    for (const int peer : spy.destinations) ++messages[node_of[peer]];
+    for (const auto& [peer, bytes] : spy.sends) {
+      if (bytes > 1) ++messages[node_of[peer]];  // and so is not the barrier's
+    }
     for (int node = 0; node < machine.nodes(); ++node) {
       if (node == node_of[comm.rank()]) continue;
       EXPECT_EQ(messages[node], algorithm.starts_with("locality") ? 1 : machine.node_sizes()[node])

@@ -130,11 +130,43 @@ void load(Unpacker& archive, Kokkos::View<Properties...>& view) {
   view = owner;
 }
 
+// Making an archive takes a tenth of a short message's time, so the common values go without one.
+
+template <class T>
+inline constexpr bool is_flat = CopiedAsBytes<T>;
+template <CopiedAsBytes T>
+inline constexpr bool is_flat<std::vector<T>> = !std::is_same_v<T, bool>;
+template <>
+inline constexpr bool is_flat<std::string> = true;
+
+template <class T>
+void put_flat(Bytes& bytes, const T& value) {
+  if constexpr (CopiedAsBytes<T>) {
+    bytes.append(std::addressof(value), sizeof value);
+  } else {
+    put_flat(bytes, value.size());
+    bytes.append(value.data(), std::span(value).size_bytes());
+  }
+}
+
+template <class T>
+void get_flat(const std::byte*& next, T& value) {
+  if constexpr (CopiedAsBytes<T>) {
+    std::memcpy(std::addressof(value), std::exchange(next, next + sizeof value), sizeof value);
+  } else {
+    std::size_t size = 0;
+    get_flat(next, size);
+    value.resize(size);
+    const std::size_t count = std::span(value).size_bytes();
+    if (count > 0) std::memcpy(value.data(), std::exchange(next, next + count), count);
+  }
+}
+
 template <class... Values>
 Bytes packed(const Values&... values) {
   Bytes bytes;
-  if constexpr ((CopiedAsBytes<Values> && ...)) {  // an archive takes as long to make as to use
-    (bytes.append(std::addressof(values), sizeof values), ...);
+  if constexpr ((is_flat<Values> && ...)) {
+    (put_flat(bytes, values), ...);
   } else {
     Packer archive(bytes);
     archive(values...);
@@ -144,10 +176,9 @@ Bytes packed(const Values&... values) {
 
 template <class... Values>
 void unpack(std::span<const std::byte> bytes, Values&... values) {
-  if constexpr ((CopiedAsBytes<Values> && ...)) {
+  if constexpr ((is_flat<Values> && ...)) {
     [[maybe_unused]] const std::byte* next = bytes.data();
-    (std::memcpy(std::addressof(values), std::exchange(next, next + sizeof values), sizeof values),
-     ...);
+    (get_flat(next, values), ...);
   } else {
     Unpacker archive(bytes);
     archive(values...);

@@ -20,6 +20,9 @@ class Bytes {
     std::swap(capacity_, other.capacity_);
     return *this;
   }
+  ~Bytes() {
+    if (capacity_ >= shortest_kept) keep_memory();
+  }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::span<const std::byte> span() const { return {data_.get(), size_}; }
@@ -40,7 +43,10 @@ class Bytes {
   }
 
  private:
+  static constexpr std::size_t shortest_kept = std::size_t{1} << 15U;
+
   void grow(std::size_t count);
+  void keep_memory() noexcept;
 
   std::unique_ptr<std::byte[]> data_;
   std::size_t size_ = 0;

@@ -138,6 +138,7 @@ std::optional<std::size_t> GroupEngine::next_call() {
 }
 
 bool GroupEngine::run_next() {
+  if (queue_.size() == 0) return false;
   const std::optional<std::size_t> place = next_call();
   if (!place) return false;
   nests_at_.reset();

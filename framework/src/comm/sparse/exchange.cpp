@@ -7,6 +7,7 @@
 #include "comm/network/chooser.hpp"
 #include "comm/run/operation.hpp"
 #include "comm/sparse/bundles.hpp"
+#include "comm/sparse/flag_barrier.hpp"
 
 #include <fmt/format.h>
 
@@ -53,7 +54,8 @@ class SparseExchange {
     if (!group_.sparse) group_.sparse = std::make_shared<SparseState>(group_);
     // No rank gets two exchanges ahead of another, since each has a step that takes all ranks.
     state().is_odd_exchange = !state().is_odd_exchange;
-    first_tag_ = group_.lane->first_sparse_tag() + (state().is_odd_exchange ? 2 : 0);
+    first_tag_ =
+        group_.lane->first_sparse_tag() + (state().is_odd_exchange ? Lane::sparse_tags / 2 : 0);
     inbox_.sent = std::move(outbox);
     sends_.reserve(own_records().size());
     held_.reserve(own_records().size());
@@ -80,7 +82,7 @@ class SparseExchange {
   }
 
  private:
-  enum class Leg { first, within_node };
+  enum class Leg { first, barrier, within_node };
   enum class Mode { standard, synchronous };
 
   [[nodiscard]] SparseState& state() const { return *group_.sparse; }
@@ -129,15 +131,13 @@ class SparseExchange {
       while (taken < sends_.size() && is_done(sends_[taken])) ++taken;
       return taken == sends_.size();
     });
-    // The barrier is a reduction, so that it also tells of failures.
-    MPI_Request barrier = MPI_REQUEST_NULL;
-    int failures = has_failed_ ? 1 : 0;
-    MPI_Iallreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_MAX, group_.library.get(), &barrier);
+    FlagBarrier barrier(group_.library.get(), tag_of(Leg::barrier), has_failed_);
     Operation::wait_until([&] {
+      if (barrier.test()) return true;
       receive(Leg::first, /*may_block=*/false);
-      return is_done(barrier);
+      return false;
     });
-    has_failed_ = failures > 0;
+    has_failed_ = barrier.flag();
     if (!bundles) return;
 
     const std::vector<int>& mates = state().node_ranks;
@@ -199,8 +199,7 @@ class SparseExchange {
     std::ranges::sort(others, {}, &Record::destination);
     std::size_t total = 0;
     for (const Record& record : others) total += record.bytes.size();
-    passed_on_ = std::make_unique_for_overwrite<std::byte[]>(total);
-    std::byte* begin = passed_on_.get();
+    std::byte* begin = passed_on_.extend(total);
     std::byte* end = begin;
     for (auto record = others.begin(); record != others.end(); ++record) {
       end = std::ranges::copy(record->bytes, end).out;
@@ -235,8 +234,7 @@ class SparseExchange {
               : MPI_Improbe(MPI_ANY_SOURCE, tag_of(leg), comm, &found, &handle, &status);
     if (found == 0) return false;
     const std::size_t length = bytes_in(status);
-    std::byte* message =
-        inbox_.messages.emplace_back(std::make_unique_for_overwrite<std::byte[]>(length)).get();
+    std::byte* message = inbox_.messages.emplace_back().extend(length);
     const MpiBytes bytes(length);
     MPI_Mrecv(message, bytes.count(), bytes.type(), &handle, MPI_STATUS_IGNORE);
     read_records({message, length}, held_);
@@ -251,7 +249,7 @@ class SparseExchange {
   Inbox inbox_;
   std::vector<Bundle> bundles_;
   std::vector<Record> held_;
-  std::unique_ptr<std::byte[]> passed_on_;
+  Bytes passed_on_;
   std::vector<MPI_Request> sends_;
 };
 

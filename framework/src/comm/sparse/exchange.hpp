@@ -30,7 +30,7 @@ struct Inbox {
 
   // The blocks lie in these.
   Outbox sent;
-  std::vector<std::unique_ptr<std::byte[]>> messages;
+  std::vector<Bytes> messages;
 };
 
 /// An outbox for blocks whose destinations are ranks of the carrier.

@@ -73,10 +73,9 @@ Outbox::Outbox(int self, const Machine& machine, std::span<OutgoingBlock> blocks
     total += header.record_bytes();
     first += header.blocks;
   }
-  bytes_ = std::make_unique_for_overwrite<std::byte[]>(total);
   records_.reserve(count);
 
-  std::byte* record = bytes_.get();
+  std::byte* record = bytes_.extend(total);
   for (std::size_t first = 0; first < order.size();) {
     const Header header = header_at(first);
     std::memset(record + header.record_bytes() - sizeof(Size), 0, sizeof(Size));  // the padding

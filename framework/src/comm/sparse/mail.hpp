@@ -3,10 +3,10 @@
 // The data of a sparse exchange. All blocks from one rank to another make a record, which names
 // both, so that any rank can pass it on. A message is a run of records.
 
+#include <cartwright/detail/bytes.hpp>
 #include <cartwright/mapping/machine.hpp>
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -38,7 +38,7 @@ class Outbox {
   [[nodiscard]] const std::vector<Record>& records() const { return records_; }
 
  private:
-  std::unique_ptr<std::byte[]> bytes_;
+  Bytes bytes_;
   std::vector<Record> records_;
 };
 
