@@ -7,18 +7,20 @@ cartwright_layer(framework
     detail/accumulators.hpp detail/archive.hpp detail/backend.hpp detail/bytes.hpp detail/call.hpp
     detail/collective.hpp detail/comm_state.hpp detail/data.hpp detail/group_calls.hpp
     detail/group_combiners.hpp detail/group_methods.hpp detail/kernel.hpp detail/loops.hpp
-    detail/memory.hpp detail/network_profile.hpp detail/prediction.hpp detail/reduction.hpp detail/scalar.hpp
-    grid/boundary.hpp grid/box.hpp grid/derived_field.hpp grid/field.hpp grid/field_view.hpp
-    grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp grid/input.hpp grid/near.hpp
-    grid/redistribute.hpp grid/reduce.hpp grid/sample.hpp grid/sweep.hpp
+    detail/memory.hpp detail/network_profile.hpp detail/prediction.hpp detail/reduction.hpp
+    detail/scalar.hpp detail/self_contained.hpp
+    grid/blocking.hpp grid/boundary.hpp grid/box.hpp grid/derived_field.hpp grid/field.hpp
+    grid/field_view.hpp grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp
+    grid/input.hpp grid/near.hpp grid/overlap.hpp grid/redistribute.hpp grid/reduce.hpp
+    grid/sample.hpp grid/sweep.hpp grid/window.hpp
     io/hdf5.hpp io/series.hpp
   SOURCES
     version.cpp
     comm/agreement.cpp comm/algorithms.cpp comm/choice.cpp comm/collectives.cpp
     comm/communicator.cpp comm/dispatch.cpp
     comm/environment.cpp comm/exact_sum.cpp comm/graph.cpp comm/graph_facts.cpp comm/handle.cpp
-    comm/listed_graph.cpp comm/meaning.cpp comm/options.cpp comm/point_to_point.cpp
-    comm/request.cpp comm/state.cpp
+    comm/listed_graph.cpp comm/meaning.cpp comm/node_setup.cpp comm/options.cpp
+    comm/point_to_point.cpp comm/request.cpp comm/state.cpp
     comm/data/bytes.cpp comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
     comm/data/strided_copy.cpp comm/data/strided_plan.cpp comm/data/wire.cpp
     comm/group/archive.cpp comm/group/call_queue.cpp comm/group/courier.cpp
@@ -37,9 +39,10 @@ cartwright_layer(framework
     comm/schedules/isomorphism.cpp comm/schedules/mesh.cpp comm/schedules/schedule.cpp
     comm/schedules/tree.cpp comm/schedules/wide_area.cpp
     comm/sparse/bundles.cpp comm/sparse/crs.cpp comm/sparse/exchange.cpp comm/sparse/mail.cpp
-    grid/field.cpp grid/gather.cpp grid/grid.cpp grid/halo.cpp grid/halo_regions.cpp grid/loops.cpp
-    grid/memory.cpp grid/pass.cpp grid/places.cpp grid/redistribute.cpp grid/sample.cpp
-    grid/storage.cpp
+    grid/blocking_model.cpp grid/deep_halo.cpp grid/field.cpp grid/gather.cpp grid/grid.cpp
+    grid/halo.cpp grid/halo_regions.cpp grid/iterate.cpp grid/loops.cpp grid/memory.cpp
+    grid/overlap.cpp grid/pass.cpp grid/places.cpp grid/redistribute.cpp grid/sample.cpp
+    grid/skewed_tiles.cpp grid/spread.cpp grid/storage.cpp grid/walls.cpp grid/window.cpp
     io/hdf5_file.cpp io/read_hdf5.cpp io/series.cpp io/write_hdf5.cpp
   PUBLIC cartwright_mapping_mpi Kokkos::kokkos cereal::cereal
   PRIVATE HDF5::HDF5)

@@ -87,7 +87,8 @@ void Recorder::finish(Summary summary, const Console& console) {
     *seconds = grid_.comm().allreduce(*seconds, op::max);
   }
   console.line("done",
-               fmt::format("{} {} in {}, {:.0f} MLUP/s", summary.moment.step + summary.iterations,
+               fmt::format("{} {} in {}, {:.0f} MLUP/s",
+                           summary.counts_iterations ? summary.iterations : summary.moment.step,
                            summary.counts_iterations ? "iterations" : "steps",
                            format_duration(summary.solve_seconds), summary.mlups(grid_)));
   flush_history();

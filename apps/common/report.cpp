@@ -71,8 +71,8 @@ void timed(double& seconds, const std::function<void()>& work) {
 }
 
 double Summary::mlups(const Grid& grid) const {
-  const double updates =
-      static_cast<double>(grid.domain().size()) * static_cast<double>(moment.step + iterations);
+  const double updates = static_cast<double>(grid.domain().size()) *
+                         static_cast<double>(counts_iterations ? iterations : moment.step);
   return solve_seconds > 0 ? 1e-6 * updates / solve_seconds : 0;
 }
 

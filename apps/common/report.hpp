@@ -50,7 +50,7 @@ struct Summary {
   Measurements lattice;                                ///< the numbers of a flow's set-up
   std::vector<std::string> groups{"probes", "faces"};  ///< the summary has them even when empty
 
-  /// Million cell updates a second; an iteration counts as a step.
+  /// Million cell updates a second; in a steady solve an iteration counts as a step.
   [[nodiscard]] double mlups(const Grid& grid) const;
   [[nodiscard]] std::string json(const Grid& grid) const;
 };

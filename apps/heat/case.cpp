@@ -1,10 +1,6 @@
 #include "heat/case.hpp"
 
-#include <cartwright/detail/text.hpp>
-
 #include "common/shapes.hpp"
-
-#include <tuple>
 
 namespace cartwright::app {
 namespace {
@@ -30,13 +26,13 @@ std::vector<Material> read_materials(const CaseNode& list, const ShapeContext& c
   return materials;
 }
 
-void check_scheme(const CaseNode& scheme) {
-  if (detail::lowercase(detail::trim(scheme.text)) == "implicit") {
-    scheme.fail(
-        "this version does not support 'implicit'; use explicit, or steady alone for the "
-        "steady state");
-  }
-  std::ignore = scheme.word({"explicit"});
+Method read_method(const CaseNode& time, const Stop& stop) {
+  const CaseNode* scheme = time.find("scheme");
+  const bool implicit = scheme != nullptr && scheme->word({"explicit", "implicit"}) == "implicit";
+  if (!stop.end && !stop.steps) return Method::steady_state;
+  if (implicit && !stop.end && time.find("step") == nullptr)
+    scheme->fail("implicit steps can be of any size; give time.step or time.end");
+  return implicit ? Method::implicit_steps : Method::explicit_steps;
 }
 
 }  // namespace
@@ -49,10 +45,9 @@ HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
   const GridSpec grid = read_grid(root);
 
   const CaseNode& time = root.at("time");
-  time.expect_keys({"end", "steps", "steady", "step", "scheme"});
+  time.expect_keys({"end", "steps", "steady", "step", "scheme", "steps_per_pass"});
   const Stop stop = read_stop(time);
-  const Method method = stop.end || stop.steps ? Method::explicit_steps : Method::steady_state;
-  if (const CaseNode* scheme = time.find("scheme")) check_scheme(*scheme);
+  const Method method = read_method(time, stop);
   std::optional<double> step;
   if (const CaseNode* given = time.find("step")) {
     step = given->positive();
@@ -60,6 +55,10 @@ HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
       given->fail("steady alone takes no time steps; add end or steps, or take step out");
     }
   }
+
+  Blocking blocking;
+  if (const CaseNode* depth = time.find("steps_per_pass"))
+    blocking.depth = static_cast<int>(depth->integer(1, Blocking::max_depth));
 
   HeatProblem problem{read_materials(root.at("materials"), {comm, grid, folder}, method)};
   if (const CaseNode* initial = root.find("initial")) {
@@ -75,6 +74,7 @@ HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
           method,
           stop,
           step,
+          blocking,
           read_probes(root.find("probes"), grid),
           read_output(root.find("output"), grid, {"temperature", "material"}, {"temperature"})};
 }

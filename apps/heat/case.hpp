@@ -14,6 +14,7 @@ struct HeatCase {
   HeatSolver::Method method;
   Stop stop;
   std::optional<double> step;
+  Blocking blocking;
   std::vector<Probe> probes;
   OutputSettings output;
 };

@@ -19,11 +19,22 @@ using Method = HeatSolver::Method;
 
 // At the limit itself, the finest ripples would flip their sign for ever without fading.
 constexpr double share_of_limit = 0.9;
-constexpr std::int64_t steps_between_steady_checks = 100;
-constexpr std::int64_t updates_between_progress = 500'000'000;  // on one rank
+constexpr std::int64_t usual_implicit_steps = 100;
+constexpr std::int64_t updates_between_progress = 2'000'000'000;  // on one rank
+constexpr std::int64_t least_batch = 16;  // so that steps can share their passes over memory
+
+/// Between checks for the steady state, which cost as much as a few explicit steps.
+std::int64_t steps_between_checks(Method method) {
+  return method == Method::explicit_steps ? 100 : 1;
+}
 
 TimeSteps choose_steps(const HeatCase& heat, double limit) {
   if (heat.step) return TimeSteps(*heat.step, heat.stop.end);
+  if (heat.stop.end && *heat.stop.end > 0 && heat.method == Method::implicit_steps) {
+    const std::int64_t count =
+        std::max<std::int64_t>(1, heat.stop.steps.value_or(usual_implicit_steps));
+    return TimeSteps(*heat.stop.end / static_cast<double>(count), heat.stop.end);
+  }
   if (heat.stop.end) return TimeSteps::dividing(*heat.stop.end, share_of_limit * limit);
   return TimeSteps(share_of_limit * limit);
 }
@@ -34,17 +45,21 @@ std::int64_t last_step(const HeatCase& heat, const TimeSteps& steps) {
 
 void describe_method(const Console& console, const HeatCase& heat, double limit) {
   if (heat.method == Method::steady_state) {
-    console.line("solver",
-                 fmt::format("steady state by conjugate gradients, to a relative residual of {:g}",
-                             heat.stop.steady.value_or(0)));
+    console.line(
+        "solver",
+        fmt::format(
+            "steady state by multigrid and conjugate gradients, to a relative residual of {:g}",
+            heat.stop.steady.value_or(0)));
     return;
   }
   const TimeSteps steps = choose_steps(heat, limit);
   const std::int64_t last = last_step(heat, steps);
   console.line(
       "time step",
-      fmt::format("{:.6g} s, explicit (the limit is {:.6g} s); {}{} steps to t = {:.6g} s",
-                  steps.size(), limit, heat.stop.steady ? "at most " : "", last, steps.time(last)));
+      fmt::format(
+          "{:.6g} s, {} limit is {:.6g} s); {}{} steps to t = {:.6g} s", steps.size(),
+          heat.method == Method::explicit_steps ? "explicit (the" : "implicit (the explicit", limit,
+          heat.stop.steady ? "at most " : "", last, steps.time(last)));
 }
 
 double bytes_per_rank(const Grid& grid, const HeatCase& heat) {
@@ -77,7 +92,7 @@ void warn_of_time_steps(const Console& console, const HeatCase& heat, const Time
         "output.every is shorter than a step, so each step is written; set time.step for more");
   }
   if (!heat.problem.changes_in_time()) return;
-  if (!heat.step && steps.count() < few_steps) {
+  if (!heat.step && heat.method == Method::explicit_steps && steps.count() < few_steps) {
     console.warn(
         fmt::format("{} steps may miss how the formulas change in time; set a shorter time.step",
                     steps.count()));
@@ -116,20 +131,25 @@ class HeatRun {
   Summary step_in_time(const TimeSteps& steps) {
     const std::int64_t last = last_step(heat_, steps);
     const OutputSchedule schedule(heat_.output, steps);
-    const std::int64_t batch = std::max<std::int64_t>(
-        1, updates_between_progress * grid_.comm().size() / grid_.domain().size());
+    const std::int64_t batch =
+        heat_.method == Method::implicit_steps
+            ? 1
+            : std::max(least_batch,
+                       updates_between_progress * grid_.comm().size() / grid_.domain().size());
+    const std::int64_t check_every = steps_between_checks(heat_.method);
     Progress progress(console_.speaks());
     for (std::int64_t step = 0;; step = solver_.steps_taken()) {
       std::int64_t next = std::min({last, step + batch, schedule.next_after(step)});
       if (heat_.stop.steady) {
-        const std::int64_t since_check = step % steps_between_steady_checks;
+        const std::int64_t since_check = step % check_every;
         if (since_check == 0 || step == last) check_for_steady_state(*heat_.stop.steady);
-        next = std::min(next, step - since_check + steps_between_steady_checks);
+        next = std::min(next, step - since_check + check_every);
       }
       const bool done = step == last || summary_.converged;
       record(done || schedule.wants_row(step), done || schedule.wants_snapshot(step));
       if (done) return summary_;
       timed(summary_.solve_seconds, [&] { solver_.advance(next - step); });
+      summary_.iterations = solver_.iterations();
       progress.update(fmt::format("step {} of {}  t = {:.4g} s", next, last, solver_.time()),
                       static_cast<double>(next) / static_cast<double>(last), updates(next));
     }
@@ -235,7 +255,7 @@ void run_heat(const Communicator& world, const Options& options, const CaseNode&
   };
 
   const auto describe_unchecked = [&] {
-    if (heat.step && heat.problem.materials.size() == 1)
+    if (heat.step && heat.method == Method::explicit_steps && heat.problem.materials.size() == 1)
       HeatSolver::check_time_step(*heat.step, safe_step);
     describe(safe_step);
   };
@@ -246,7 +266,8 @@ void run_heat(const Communicator& world, const Options& options, const CaseNode&
   if (heat.method == Method::steady_state) {
     solver.check_steady();
   } else {
-    solver.set_time_steps(steps.emplace(choose_steps(heat, solver.stability_limit())));
+    solver.temperature().set_blocking(heat.blocking);
+    solver.set_time_steps(steps.emplace(choose_steps(heat, solver.stability_limit())), heat.method);
   }
   std::optional<Recorder> recorder;
   folder.check(/*writes_fields=*/!heat.output.fields.empty());

@@ -35,6 +35,17 @@ int index_of_holder(hwloc_topology_t topology, hwloc_obj_type_t type, hwloc_cons
   return Location::anywhere;
 }
 
+std::vector<int> processors_in(hwloc_const_cpuset_t set) {
+  std::vector<int> processors;
+  for (int i = hwloc_bitmap_first(set); i >= 0; i = hwloc_bitmap_next(set, i))
+    processors.push_back(i);
+  return processors;
+}
+
+void keep_devices(hwloc_topology_t topology) {
+  hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+}
+
 }  // namespace
 
 Hardware::Hardware() {
@@ -47,14 +58,19 @@ Hardware::Hardware() {
 
 bool Hardware::load() { return hwloc_topology_load(topology_.get()) == 0; }
 
+Hardware Hardware::load_here(bool with_devices) {
+  Hardware hardware;
+  if (with_devices) keep_devices(hardware.topology_.get());
+  if (!hardware.load()) throw Error("hwloc could not load the node's topology");
+  return hardware;
+}
+
 const Hardware& Hardware::here() {
-  static const Hardware found = [] {
-    Hardware hardware;
-    if (!hardware.load()) throw Error("hwloc could not load the node's topology");
-    return hardware;
-  }();
+  static const Hardware found = load_here(/*with_devices=*/false);
   return found;
 }
+
+Hardware Hardware::here_with_devices() { return load_here(/*with_devices=*/true); }
 
 Hardware Hardware::synthetic(const std::string& description) {
   Hardware hardware;
@@ -68,6 +84,7 @@ Hardware Hardware::synthetic(const std::string& description) {
 
 Hardware Hardware::from_xml(const std::filesystem::path& path) {
   Hardware hardware;
+  keep_devices(hardware.topology_.get());
   if (hwloc_topology_set_xml(hardware.topology_.get(), path.c_str()) != 0 || !hardware.load()) {
     throw InputError(fmt::format(
         "hwloc cannot read the topology in '{}'; save one with 'lstopo FILE.xml'", path.string()));
@@ -95,11 +112,13 @@ std::vector<int> Hardware::binding() const {
     hwloc_bitmap_fill(set.get());
   }
   hwloc_bitmap_and(set.get(), set.get(), hwloc_topology_get_allowed_cpuset(topology_.get()));
-  std::vector<int> processors;
-  for (int i = hwloc_bitmap_first(set.get()); i >= 0; i = hwloc_bitmap_next(set.get(), i)) {
-    processors.push_back(i);
-  }
-  return processors;
+  return processors_in(set.get());
+}
+
+Location Hardware::locate_device(const std::string& pci_address) const {
+  hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology_.get(), pci_address.c_str());
+  if (device == nullptr) return {};
+  return locate(processors_in(hwloc_get_non_io_ancestor_obj(topology_.get(), device)->cpuset));
 }
 
 Location Hardware::locate(std::span<const int> processors) const {

@@ -33,14 +33,14 @@ cartwright_mpi_test(group_test RANKS 1 2 3 4 8 SOURCES ${group_sources} comm/mpi
 cartwright_mpi_run(group_test group_test RANKS 27 FILTER GroupCall.*:-*InOrder*)
 
 cartwright_mpi_test(grid_test RANKS ${rank_counts}
-  SOURCES grid/grid_test.cpp grid/halo_test.cpp grid/reduce_test.cpp grid/sample_test.cpp
-          grid/sweep_test.cpp)
+  SOURCES grid/blocking_test.cpp grid/grid_test.cpp grid/halo_test.cpp grid/reduce_test.cpp
+          grid/sample_test.cpp grid/sweep_test.cpp)
 # On 3x3x3 ranks, one has 26 different neighbors.
 cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)
 
 # The loops of a GPU, on the CPU, and with every read checked against the stencil.
 cartwright_mpi_test(checked_flat_loops_test RANKS 1 4
-  SOURCES grid/reduce_test.cpp grid/stray_read_test.cpp grid/sweep_test.cpp)
+  SOURCES grid/blocking_test.cpp grid/reduce_test.cpp grid/stray_read_test.cpp grid/sweep_test.cpp)
 target_compile_definitions(checked_flat_loops_test PRIVATE
   CARTWRIGHT_CHECK_READS=1 CARTWRIGHT_FLAT_LOOPS)
 
@@ -60,8 +60,8 @@ set_source_files_properties(
   grid/grid_test.cpp grid/sample_test.cpp grid/stray_read_test.cpp io/series_test.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(
-  comm/huge_message_test.cpp comm/model/serial_model.cpp comm/model/trial.cpp grid/halo_test.cpp
-  io/hdf5_test.cpp
+  comm/huge_message_test.cpp comm/model/serial_model.cpp comm/model/trial.cpp grid/blocking_test.cpp
+  grid/halo_test.cpp io/hdf5_test.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
 # A job of three ranks must end with `status` and print a line that matches `message`, once.
@@ -86,6 +86,10 @@ expect_ending(kokkos_arguments 0 "left: --help last")
 expect_ending(too_long_a_message 2 "error on rank 1: [^\n]*50000")
 expect_ending(too_short_for_bcast 2 "error on rank 1: bcast")
 expect_ending(empty_for_bcast 2 "error on rank 1: bcast")
+# The job has groups, and so takes MPI's non-blocking calls unless it is told otherwise.
+expect_ending(too_short_for_blocking_bcast 2 "error on rank 1: bcast")
+set_property(TEST environment.too_short_for_blocking_bcast APPEND PROPERTY
+             ENVIRONMENT CARTWRIGHT_SERVING=0)
 expect_ending(too_long_for_a_released_handle 2 "error on rank 1: MPI failed")
 expect_ending(exception_in_a_member 1 "error on rank 0: member 2 of a group: out of tune")
 expect_ending(exception_in_a_discarded_call 1 "error on rank 0: member 2 of a group: out of tune")

@@ -9,10 +9,12 @@
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/grid/grid.hpp>
 #include <cartwright/grid/halo.hpp>
+#include <cartwright/grid/overlap.hpp>
 #include <cartwright/grid/redistribute.hpp>
 #include <cartwright/grid/reduce.hpp>
 #include <cartwright/grid/sample.hpp>
 #include <cartwright/grid/sweep.hpp>
+#include <cartwright/grid/window.hpp>
 #include <cartwright/io/hdf5.hpp>
 #include <cartwright/io/series.hpp>
 #include <cartwright/version.hpp>

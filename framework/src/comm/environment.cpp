@@ -1,12 +1,13 @@
 #include <cartwright/comm/environment.hpp>
 
+#include <cartwright/detail/backend.hpp>
 #include <cartwright/error.hpp>
 
+#include "comm/node_setup.hpp"
 #include "comm/run/operation.hpp"
 #include "comm/state.hpp"
 
 #include <fmt/format.h>
-#include <Kokkos_Core.hpp>
 
 #include <chrono>
 #include <cstdio>
@@ -23,8 +24,11 @@ constexpr std::chrono::seconds patience{10};
 Environment* innermost = nullptr;
 
 /// Kokkos would also answer to --help and --threads, which are the program's.
-void start_kokkos(int& argc, char** argv) {
-  std::vector<char*> for_kokkos(argv, argv + std::min(argc, 1));
+void start_kokkos(int& argc, char** argv, std::vector<std::string> defaults) {
+  defaults.insert(defaults.begin(), argc > 0 ? argv[0] : "cartwright");
+  std::vector<char*> for_kokkos;
+  for_kokkos.reserve(defaults.size() + argc);
+  for (std::string& argument : defaults) for_kokkos.push_back(argument.data());
   int kept = std::min(argc, 1);
   for (int i = 1; i < argc; ++i) {
     if (std::string_view(argv[i]).starts_with("--kokkos-")) {
@@ -38,6 +42,19 @@ void start_kokkos(int& argc, char** argv) {
   auto count = static_cast<int>(for_kokkos.size());
   for_kokkos.push_back(nullptr);
   Kokkos::initialize(count, for_kokkos.data());
+}
+
+/// With threads or GPUs, it also sees to how the ranks of a node share them.
+void start_kokkos_on_node(int& argc, char** argv) {
+  if (std::string_view(detail::ExecutionSpace::name()) == "Serial")
+    return start_kokkos(argc, argv, {});
+  const detail::NodeSetup node;
+  std::vector<std::string> defaults{"--kokkos-disable-warnings"};  // which each rank would print
+  const auto gpu = detail::on_gpu ? node.choose_gpu(detail::visible_gpus()) : std::nullopt;
+  if (gpu && std::getenv("KOKKOS_DEVICE_ID") == nullptr)
+    defaults.push_back(fmt::format("--kokkos-device-id={}", *gpu));
+  start_kokkos(argc, argv, std::move(defaults));
+  node.check_threads(detail::HostExecutionSpace().concurrency());
 }
 
 int world_rank() {
@@ -64,7 +81,7 @@ Environment::Environment(int& argc, char** argv)
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   }
-  if (owns_kokkos_) start_kokkos(argc, argv);
+  if (owns_kokkos_) start_kokkos_on_node(argc, argv);
   MPI_Comm_dup(MPI_COMM_WORLD, &failures_);
   try {
     world_.emplace_back(MPI_COMM_WORLD);

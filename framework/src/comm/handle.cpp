@@ -10,9 +10,9 @@ namespace cartwright::detail {
 namespace {
 
 #ifdef OPEN_MPI
-constexpr bool overruns_buffers = true;
+constexpr bool is_open_mpi = true;
 #else
-constexpr bool overruns_buffers = false;
+constexpr bool is_open_mpi = false;
 #endif
 constexpr std::size_t eager_bytes = 4000;  // shorter messages are cut off as they should be
 
@@ -49,10 +49,9 @@ void on_error(MPI_Comm* /*comm*/, int* code, ...) {
 }
 
 MPI_Comm with_our_handler(MPI_Comm comm) {
-  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-  MPI_Comm_create_errhandler(on_error, &handler);
+  static MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  if (handler == MPI_ERRHANDLER_NULL) MPI_Comm_create_errhandler(on_error, &handler);
   MPI_Comm_set_errhandler(comm, handler);
-  MPI_Errhandler_free(&handler);
   return comm;
 }
 
@@ -82,8 +81,20 @@ MPI_Comm private_copy_without_topology(MPI_Comm comm) {
   return with_our_handler(copy);
 }
 
+WorldErrorsAreOurs::WorldErrorsAreOurs() {
+  if (!is_open_mpi) return;
+  MPI_Comm_get_errhandler(MPI_COMM_WORLD, &programs_);
+  with_our_handler(MPI_COMM_WORLD);
+}
+
+WorldErrorsAreOurs::~WorldErrorsAreOurs() {
+  if (!is_open_mpi) return;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, programs_);
+  MPI_Errhandler_free(&programs_);
+}
+
 void end_job_if_overrun(const char* call, int source, std::size_t sent_bytes, std::size_t room) {
-  if (!overruns_buffers || sent_bytes <= eager_bytes) return;
+  if (!is_open_mpi || sent_bytes <= eager_bytes) return;
   std::fprintf(stderr,
                "cartwright: error on rank %d: %s: rank %d sent %zu bytes to a buffer of %zu; give "
                "both ends the same size\n",

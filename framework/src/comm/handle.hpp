@@ -43,6 +43,19 @@ class TruncationWatch {
   bool truncated = false;
 };
 
+/// Open MPI reports the failure of any non-blocking collective to the handler of MPI_COMM_WORLD.
+/// While one of these lives, that is the library's.
+class WorldErrorsAreOurs {
+ public:
+  WorldErrorsAreOurs();
+  WorldErrorsAreOurs(const WorldErrorsAreOurs&) = delete;
+  WorldErrorsAreOurs& operator=(const WorldErrorsAreOurs&) = delete;
+  ~WorldErrorsAreOurs();
+
+ private:
+  MPI_Errhandler programs_ = MPI_ERRHANDLER_NULL;
+};
+
 /// To be called when a message of `sent_bytes` met a shorter buffer. Open MPI writes a long one
 /// there all the same. The process's memory is then spoilt, so this ends the job with a message.
 void end_job_if_overrun(const char* call, int source, std::size_t sent_bytes, std::size_t room);

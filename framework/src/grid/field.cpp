@@ -34,11 +34,7 @@ Cell ghosts_for(const Grid& grid, const FieldSpec& spec) {
 }
 
 double largest_bytes(const Grid& grid, Cell ghosts, int components, int value_bytes) {
-  Box largest{{0, 0, 0}, {1, 1, 1}};
-  for (int axis = 0; axis < grid.dimension(); ++axis) {
-    largest.end[axis] = grid.decomposition().block_extent(axis, 0);
-  }
-  return detail::BlockLayout(largest, ghosts, components, value_bytes).bytes;
+  return detail::BlockLayout(detail::largest_block(grid), ghosts, components, value_bytes).bytes;
 }
 
 }  // namespace
@@ -61,6 +57,21 @@ int AnyField::ghost_depth(int axis) const { return state_->ghosts[axis]; }
 std::int64_t AnyField::step() const { return state_->step; }
 void AnyField::set_step(std::int64_t step) const { state_->step = step; }
 
+const Blocking& AnyField::last_blocking() const { return state_->last_blocking; }
+
+void AnyField::set_blocking(const Blocking& blocking) const {
+  if (blocking.depth.value_or(1) < 1 || blocking.depth.value_or(1) > Blocking::max_depth) {
+    throw InputError(fmt::format("a pass takes 1 to {} steps, not {}", Blocking::max_depth,
+                                 blocking.depth.value_or(1)),
+                     "depth");
+  }
+  if (blocking.tile_bytes.value_or(1) < 1) {
+    throw InputError(
+        fmt::format("a tile needs 1 byte or more, not {}", blocking.tile_bytes.value_or(1)));
+  }
+  state_->blocking = blocking;
+}
+
 void AnyField::set_filler(Face face, detail::BoundaryFiller filler) const {
   const int axis = axis_of(face);
   if (axis >= grid().dimension() || grid().is_periodic(axis)) {
@@ -82,6 +93,11 @@ namespace detail {
 
 void* values_of(const AnyField& field) { return field.state().values.data(); }
 const Layout& layout_of(const AnyField& field) { return field.state().values.layout(); }
+
+Storage& second_buffer(FieldState& field) {
+  if (!field.next_values) field.next_values = allocate_like(field);
+  return *field.next_values;
+}
 
 Storage allocate_like(const FieldState& field) {
   const double bytes = largest_bytes(field.grid, field.ghosts, field.components, field.type.bytes);

@@ -1,9 +1,10 @@
 #include <cartwright/grid/grid.hpp>
 
+#include <cartwright/detail/memory.hpp>
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/mapping/hardware.hpp>
 
-#include <cartwright/detail/memory.hpp>
 #include "comm/graph.hpp"
 #include "comm/run/blocking_section.hpp"
 #include "grid/state.hpp"
@@ -67,6 +68,18 @@ int count_ranks_on_node(const Communicator& comm) {
   return ranks;
 }
 
+detail::Resources least_resources(const Communicator& comm, int ranks_on_node) {
+  const Hardware& hardware = Hardware::here();
+  const auto cache = [&](int level, std::int64_t usual) {
+    const auto known = static_cast<std::int64_t>(hardware.cache_bytes(level));
+    return known > 0 ? known : usual;
+  };
+  std::vector<std::int64_t> least{detail::HostExecutionSpace().concurrency(), cache(2, 1 << 19),
+                                  cache(3, 1 << 24) * hardware.last_level_caches() / ranks_on_node};
+  comm.allreduce(least, least, op::min);
+  return {static_cast<int>(least[0]), least[1], least[2]};
+}
+
 }  // namespace
 
 Grid::Grid(const Communicator& comm, const GridSpec& spec) {
@@ -81,17 +94,20 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
 
   Box all{{0, 0, 0}, {1, 1, 1}};
   Box mine = all;
+  Triple<bool> has_walls;
   const Coords coords = placed.comm.coords();
   for (int axis = 0; axis < geometry.dimension; ++axis) {
     all.end[axis] = spec.cells[axis];
+    has_walls[axis] = !blocks.naming().periods()[axis];
     mine.begin[axis] = static_cast<int>(blocks.block_begin(axis, coords[axis]));
     mine.end[axis] = mine.begin[axis] + blocks.block_extent(axis, coords[axis]);
   }
   const HaloPlan plan(std::make_shared<detail::HaloState>(
       placed, blocks, HaloSpec{.stencil = spec.stencil}, spec.bytes_per_cell));
+  const int ranks_on_node = count_ranks_on_node(placed.comm);
   state_ = std::make_shared<detail::GridState>(
-      detail::GridState{spec.stencil, geometry, blocks, placed, all, mine,
-                        count_ranks_on_node(placed.comm), spec.bytes_per_cell, plan});
+      detail::GridState{spec.stencil, geometry, blocks, placed, all, mine, has_walls, ranks_on_node,
+                        least_resources(placed.comm, ranks_on_node), spec.bytes_per_cell, plan});
 }
 
 const Stencil& Grid::stencil() const { return state_->stencil; }
@@ -143,6 +159,18 @@ void Grid::require_memory(double bytes_per_rank, const std::string& purpose) con
 }
 
 namespace detail {
+
+Box largest_block(const Grid& grid) {
+  Box largest{{0, 0, 0}, {1, 1, 1}};
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    largest.end[axis] = grid.decomposition().block_extent(axis, 0);
+  return largest;
+}
+
+bool outgrows_caches(const Grid& grid, const Box& block, std::int64_t bytes_per_cell) {
+  const Resources& resources = grid.state().resources;
+  return bytes_per_cell * block.size() > resources.shared_cache + resources.core_cache;
+}
 
 Box core_of(const Grid& grid, const Reach& reach) {
   Box core = grid.owned();

@@ -2,7 +2,7 @@
 
 #include <cartwright/error.hpp>
 
-#include "grid/state.hpp"
+#include "grid/walls.hpp"
 
 #include <fmt/format.h>
 
@@ -33,7 +33,7 @@ Stencil checked_reads(const Decomposition& blocks, const HaloSpec& spec) {
   return spec.stencil.repeated(spec.depth);
 }
 
-detail::Reach reach_of(const Stencil& stencil) {
+detail::Reach extent_of(const Stencil& stencil) {
   detail::Reach reach;
   for (const Offset& offset : stencil.offsets()) {
     for (int axis = 0; axis < stencil.dimension(); ++axis) {
@@ -121,7 +121,7 @@ detail::HaloState::HaloState(const PlacedRanks& ranks, Decomposition decompositi
     : blocks(std::move(decomposition)),
       direction(spec.direction),
       reads(checked_reads(blocks, spec)),
-      reach(reach_of(reads)),
+      reach(extent_of(reads)),
       has_diagonals(std::ranges::any_of(reads.offsets(), is_diagonal)),
       read_box{{-reach.below.x, -reach.below.y, -reach.below.z},
                {reach.above.x + 1, reach.above.y + 1, reach.above.z + 1}},
@@ -151,34 +151,9 @@ const Communicator& HaloPlan::neighbors() const { return state_->graph; }
 const std::vector<Offset>& HaloPlan::rank_offsets() const { return state_->regions.rank_offsets; }
 int HaloPlan::ghost_depth(int axis) const { return state_->reach.either_way(axis); }
 
-Box detail::fill_walls(const HaloState& plan, const FieldState& field, int axis, Box cells,
-                       bool in_a_kernel) {
-  const Grid& grid = field.grid;
-  if (grid.is_periodic(axis)) return cells;
-  for (const bool upper : {false, true}) {
-    int& edge = (upper ? cells.end : cells.begin)[axis];
-    const int wall = upper ? grid.domain().end[axis] : 0;
-    if (edge != wall) continue;
-    edge += upper ? plan.reach.above[axis] : -plan.reach.below[axis];
-    const Face face = face_of(axis, upper);
-    const Box ghosts = cells.with_range(axis, std::min(wall, edge), std::max(wall, edge));
-    for (int component = 0; component < field.components; ++component) {
-      field.boundaries.at(static_cast<std::size_t>(face))(
-          {field.values.data(), field.values.layout(), grid.geometry(), ghosts, face, wall,
-           component, field.step, in_a_kernel});
-    }
-  }
-  return cells;
-}
-
 void HaloPlan::apply_boundaries(const AnyField& field) const {
   detail::check_fit(*state_, field);
-  // Later axes also cover the ghosts of earlier ones, which gives edges and corners their values.
-  Box covered = field.grid().owned();
-  for (int axis = 0; axis < field.grid().dimension(); ++axis) {
-    const Box widened = detail::fill_walls(*state_, field.state(), axis, covered);
-    if (state_->has_diagonals) covered = widened;
-  }
+  detail::walls_of(field.state(), *state_).fill(field.grid().owned());
 }
 
 Exchange HaloPlan::start(const AnyField& field) const {

@@ -2,10 +2,21 @@
 
 namespace cartwright::detail {
 
-int threads_for(const Box& box) {
+int threads_worth(const Box& box) {
   constexpr std::int64_t cells_per_thread = 4096;
-  return static_cast<int>(std::clamp<std::int64_t>(box.size() / cells_per_thread, 1,
-                                                   HostExecutionSpace().concurrency()));
+  return static_cast<int>(std::clamp<std::int64_t>(box.size() / cells_per_thread, 1, 1 << 20));
+}
+
+int threads_for(const Box& box) {
+  const int worth = threads_worth(box);
+  return worth == 1 ? 1 : std::min(worth, HostExecutionSpace().concurrency());
+}
+
+void on_threads(const char* label, int parts, const std::function<void(int)>& work) {
+  if (parts == 1) return work(0);
+  Kokkos::parallel_for(label, Range<HostExecutionSpace>(0, parts).set_chunk_size(1),
+                       [&](std::int64_t part) { work(static_cast<int>(part)); });
+  HostExecutionSpace().fence();
 }
 
 Box slab_of(const Box& box, int part, int parts) {

@@ -1,9 +1,9 @@
 #include <cartwright/detail/kernel.hpp>
 
 #include <cartwright/error.hpp>
-#include <cartwright/mapping/hardware.hpp>
+#include <cartwright/grid/overlap.hpp>
 
-#include "grid/state.hpp"
+#include "grid/walls.hpp"
 
 #include <fmt/format.h>
 
@@ -19,27 +19,6 @@ constexpr std::int64_t least_cells_per_slab = 1 << 15;
 
 // A shell across x narrower than a cache line of doubles would cost as much, without SIMD.
 constexpr int x_shell_multiple = 8;
-
-struct Caches {
-  std::int64_t per_core;
-  std::int64_t last_level;  // of the whole node
-};
-
-const Caches& caches() {
-  static const Caches found = [] {
-    const Hardware& hardware = Hardware::here();
-    const auto bytes = [&](int level, std::int64_t usual) {
-      const auto known = static_cast<std::int64_t>(hardware.cache_bytes(level));
-      return known > 0 ? known : usual;
-    };
-    return Caches{bytes(2, 1 << 19), bytes(3, 1 << 24) * hardware.last_level_caches()};
-  }();
-  return found;
-}
-
-Reach reach_of(const AnyInput& input) { return input.plan ? input.plan->state().reach : Reach{}; }
-
-int bytes_per_cell(const AnyField& field) { return field.components() * field.state().type.bytes; }
 
 bool same_field(const AnyField& a, const AnyField& b) { return &a.state() == &b.state(); }
 
@@ -67,9 +46,8 @@ std::vector<Exchange> start_exchanges(std::span<const AnyInput> inputs,
       exchanges.push_back(start_exchange(input->field, *plan));
       continue;
     }
-    const Grid& grid = input->field.grid();
-    for (int axis = 1; axis < grid.dimension(); ++axis)
-      fill_walls(plan->state(), input->field.state(), axis, grid.owned());
+    walls_of(input->field.state(), plan->state())
+        .fill(input->field.grid().owned(), /*first_axis=*/1);
     exchanges.push_back(plan->start(input->field));
   }
   return exchanges;
@@ -149,20 +127,20 @@ void Pass::tune(int output_bytes) {
                     (reach.below[outer_axis] + 1 + reach.above[outer_axis]);
   }
   const Box owned = grid_.owned();
-  const std::int64_t last_level_share = caches().last_level / grid_.state().ranks_on_node;
-  tuning_.streaming = bytes * owned.size() > last_level_share + caches().per_core;
+  tuning_.streaming = outgrows_caches(grid_, owned, bytes);
   if (!tuning_.streaming) window_bytes += output_bytes;
 
   constexpr std::int64_t least_rows = 8;
   constexpr std::int64_t width_multiple = 256;
-  const std::int64_t tile_cells = caches().per_core / 2 / window_bytes;
+  const std::int64_t tile_cells = grid_.state().resources.core_cache / 2 / window_bytes;
   const std::int64_t width = outer_axis == 2 ? tile_cells / least_rows : tile_cells;
   tuning_.tile_width = static_cast<int>((width / width_multiple + 1) * width_multiple);
   if (outer_axis == 2) {
     fill_x_walls_ = [this](const Box& rows) {
       for (const AnyInput& input : inputs_) {
         if (can_defer_x_walls(input))
-          fill_walls(input.plan->state(), input.field.state(), 0, rows, /*in_a_kernel=*/true);
+          walls_of(input.field.state(), input.plan->state(), /*in_a_kernel=*/true)
+              .fill_along(0, rows);
       }
     };
     tuning_.prepare_rows = &fill_x_walls_;
@@ -171,23 +149,27 @@ void Pass::tune(int output_bytes) {
   }
 }
 
-Source Pass::source(std::size_t input) const {
-  const auto& [field, plan, needs_exchange] = inputs_[input];
-  Source source{.data = values_of(field),
-                .layout = layout_of(field),
-                .step = field.step(),
-                .lead = 0,
-                .allowed = {.components = field.components(),
-                            .input = static_cast<int>(input),
-                            .stray = stray_.data()}};
-  if (plan) {
-    const HaloState& halo = plan->state();
-    const Cell above = halo.reach.above;
-    source.lead = source.layout.distance(0, above.z > 0 ? 0 : above.y, above.z);
-    source.allowed.offsets = halo.read_box;
-    source.allowed.mask = halo.read_mask.data();
+std::vector<Source> Pass::sources() const {
+  std::vector<Source> sources;
+  sources.reserve(inputs_.size());
+  for (const auto& [field, plan, needs_exchange] : inputs_) {
+    Source source{.data = values_of(field),
+                  .layout = layout_of(field),
+                  .step = field.step(),
+                  .lead = 0,
+                  .allowed = {.components = field.components(),
+                              .input = static_cast<int>(sources.size()),
+                              .stray = stray_.data()}};
+    if (plan) {
+      const HaloState& halo = plan->state();
+      const Cell above = halo.reach.above;
+      source.lead = source.layout.distance(0, above.z > 0 ? 0 : above.y, above.z);
+      source.allowed.offsets = halo.read_box;
+      source.allowed.mask = halo.read_mask.data();
+    }
+    sources.push_back(source);
   }
-  return source;
+  return sources;
 }
 
 void Pass::run(const std::function<void(const Box&)>& update) const {
@@ -205,17 +187,20 @@ void Pass::run(const std::function<void(const Box&)>& update) const {
       std::clamp<std::int64_t>(core.size() / least_cells_per_slab, 1, most_slabs);
   const auto thickness = static_cast<int>((core.extent(axis) + slabs - 1) / slabs);
   Box done = core.with_range(axis, core.begin[axis], core.begin[axis]);
+  const Overlap overlap;
   while (!all_arrived() && done.end[axis] < core.end[axis]) {
     const int top = std::min(done.end[axis] + thickness, core.end[axis]);
-    update(core.with_range(axis, done.end[axis], top));
+    const Box slab = core.with_range(axis, done.end[axis], top);
+    overlap.run([&] { update(slab); });
     done.end[axis] = top;
   }
   for (Exchange& exchange : exchanges) exchange.wait();
   for (const Box& box : boxes_around(grid_.owned(), done)) update(box);
-  if (stray_.data() != nullptr) report_stray_read();
+  report_stray_read();
 }
 
 void Pass::report_stray_read() const {
+  if (stray_.data() == nullptr) return;
   const StrayRead read = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), stray_)();
   if (read.input < 0) return;
   const auto& [field, plan, needs_exchange] = inputs_[read.input];
@@ -227,21 +212,6 @@ void Pass::report_stray_read() const {
       fmt::format("a kernel read offset ({}, {}, {}) in component {} of the "
                   "field '{}', {}",
                   read.offset.x, read.offset.y, read.offset.z, read.component, field.name(), why));
-}
-
-void run_steps(std::vector<AnyInput> inputs, std::int64_t steps, bool checks_reads,
-               const std::function<void(const Pass&, void* next, const Box&)>& update) {
-  if (steps < 0) throw InputError(fmt::format("iterate takes 0 or more steps, not {}", steps));
-  FieldState& field = inputs.front().field.state();
-  Pass pass(std::move(inputs), nullptr, checks_reads);
-  pass.begin_stepping();
-  if (!field.next_values) field.next_values = allocate_like(field);
-  Storage& next = *field.next_values;
-  for (std::int64_t step = 0; step < steps; ++step) {
-    pass.run([&](const Box& box) { update(pass, next.data(), box); });
-    std::swap(field.values, next);
-    ++field.step;
-  }
 }
 
 void check_components(const AnyField& field, int returned) {

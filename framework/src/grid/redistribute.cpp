@@ -4,108 +4,18 @@
 
 #include "comm/data/wire.hpp"
 #include "comm/sparse/exchange.hpp"
+#include "grid/spread.hpp"
 #include "grid/state.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstring>
 
 namespace cartwright {
 namespace {
 
-/// What all ranks need to know of a field.
-struct Summary {
-  Summary() = default;
-  explicit Summary(const AnyField& field)
-      : cells(field.grid().domain().end),
-        type(field.state().type),
-        components(field.components()),
-        step(field.step()) {
-    const std::vector<int>& given = field.grid().decomposition().naming().dims();
-    for (int axis = 0; axis < std::ssize(given); ++axis) dims[axis] = given[axis];
-  }
-
-  [[nodiscard]] std::string describe() const {
-    const char* kind = type.is_bool                                      ? "bools"
-                       : type.kind == detail::ScalarType::Kind::floating ? "reals"
-                       : type.kind == detail::ScalarType::Kind::signed_integer
-                           ? "integers"
-                           : "unsigned integers";
-    return fmt::format("{}x{}x{} cells, each with {} {} of {} bytes", cells.x, cells.y, cells.z,
-                       components, kind, type.bytes);
-  }
-
-  Cell cells;
-  Cell dims{1, 1, 1};
-  detail::ScalarType type = {};
-  int components = 0;
-  std::int64_t step = 0;
-};
-
-/// A field on some of a communicator's ranks.
-struct Spread {
-  Summary summary;
-  std::vector<int> holders;  // for each of its blocks, a rank of the communicator
-};
-
-Spread find_holders(const Communicator& everyone, const std::optional<AnyField>& field,
-                    const char* name) {
-  const std::vector<int> blocks = everyone.allgather(field ? field->grid().comm().rank() : no_rank);
-  const auto teller = std::ranges::find_if(blocks, [](int block) { return block != no_rank; });
-  if (teller == blocks.end())
-    throw InputError(fmt::format("redistribute: no rank gives the field '{}'", name));
-  Spread spread{field ? Summary(*field) : Summary(), {}};
-  everyone.bcast(spread.summary, static_cast<int>(teller - blocks.begin()));
-  spread.holders.assign(Box{{}, spread.summary.dims}.size(), no_rank);
-  everyone.fail_together([&] {
-    bool is_one_field = !field || (Summary(*field).describe() == spread.summary.describe() &&
-                                   Summary(*field).dims == spread.summary.dims);
-    for (int rank = 0; rank < everyone.size(); ++rank) {
-      const int block = blocks[rank];
-      if (block == no_rank) continue;
-      is_one_field = is_one_field && block < std::ssize(spread.holders) &&
-                     std::exchange(spread.holders[block], rank) == no_rank;
-    }
-    if (is_one_field && std::ranges::count(spread.holders, no_rank) == 0) return;
-    throw InputError(
-        fmt::format("redistribute: the ranks' parts of '{}' do not make one whole field; give a "
-                    "communicator with all ranks of its grid, and the same field on each",
-                    name));
-  });
-  return spread;
-}
-
-struct Piece {
-  Box box;
-  int holder;
-};
-
-/// `owned` cut along the borders of the field's blocks.
-std::vector<Piece> pieces_of(const Box& owned, const Spread& spread) {
-  const Cell cells = spread.summary.cells;
-  const Cell dims = spread.summary.dims;
-  const Decomposition blocks({cells.x, cells.y, cells.z},
-                             CartesianNaming({dims.x, dims.y, dims.z}));
-  Box touched;
-  for (int axis = 0; axis < 3; ++axis) {
-    touched = touched.with_range(axis, blocks.block_holding(axis, owned.begin[axis]),
-                                 blocks.block_holding(axis, owned.end[axis] - 1) + 1);
-  }
-  std::vector<Piece> pieces(touched.size());
-  for (std::int64_t i = 0; i < touched.size(); ++i) {
-    const Cell block = touched.cell(i);
-    pieces[i].holder = spread.holders[blocks.naming().rank({block.x, block.y, block.z})];
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto border = [&](int coord) {
-        return static_cast<int>(blocks.block_begin(axis, coord));
-      };
-      pieces[i].box.begin[axis] = std::max(owned.begin[axis], border(block[axis]));
-      pieces[i].box.end[axis] = std::min(owned.end[axis], border(block[axis] + 1));
-    }
-  }
-  return pieces;
-}
+using detail::Piece;
+using detail::Spread;
 
 detail::Wire wire_of(const AnyField& field, const Box& box) {
   const detail::Storage& values = field.state().values;
@@ -139,8 +49,9 @@ void redistribute(const AnyField& from, const AnyField& to) {
 void redistribute(const Communicator& comm, const std::optional<AnyField>& from,
                   const std::optional<AnyField>& to) {
   const Communicator everyone = detail::all_ranks_of(comm.base().state());
-  const Summary source = find_holders(everyone, from, "from").summary;
-  const Spread target = find_holders(everyone, to, "to");
+  const detail::FieldSummary source =
+      detail::find_holders(everyone, from, "redistribute", "from").summary;
+  const Spread target = detail::find_holders(everyone, to, "redistribute", "to");
   if (source.describe() != target.summary.describe()) {
     throw InputError(
         fmt::format("redistribute: one field has {}, and the other {}; give both the same",

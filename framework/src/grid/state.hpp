@@ -3,6 +3,7 @@
 #include <cartwright/grid/field.hpp>
 #include <cartwright/grid/grid.hpp>
 #include <cartwright/grid/halo.hpp>
+#include <cartwright/grid/input.hpp>
 
 #include "comm/graph.hpp"
 #include "grid/halo_regions.hpp"
@@ -38,6 +39,15 @@ struct HaloState {
   int last_component = 0;
 };
 
+/// What the least endowed rank of a grid has, so that all ranks plan alike.
+struct Resources {
+  int threads;
+  std::int64_t core_cache;    // bytes
+  std::int64_t shared_cache;  // a rank's share of the last level
+};
+
+struct DeepHalo;
+
 struct GridState {
   Stencil stencil;
   Geometry geometry;
@@ -45,7 +55,9 @@ struct GridState {
   PlacedRanks ranks;
   Box domain;
   Box owned;
+  Triple<bool> has_walls;
   int ranks_on_node;
+  Resources resources;
   int bytes_per_cell;
   HaloPlan halo;
 };
@@ -60,6 +72,9 @@ struct FieldState {
   std::optional<Storage> next_values = {};  // the second buffer of `iterate`
   std::array<BoundaryFiller, 6> boundaries = {};
   std::int64_t step = 0;
+  Blocking blocking = {};
+  Blocking last_blocking = {};
+  std::shared_ptr<DeepHalo> deep_halo = {};
 };
 
 /// The cells that this rank can update with nothing from other ranks.
@@ -68,10 +83,22 @@ Box core_of(const Grid& grid, const Reach& reach);
 /// Throws unless the plan can exchange the field.
 void check_fit(const HaloState& plan, const AnyField& field);
 
-/// Sets the ghosts beyond the walls that `cells` touches along `axis`, and returns `cells` with
-/// them.
-Box fill_walls(const HaloState& plan, const FieldState& field, int axis, Box cells,
-               bool in_a_kernel = false);
+/// From cell 0 on.
+Box largest_block(const Grid& grid);
+
+/// Whether a pass over `block` finds nothing in the caches of the pass before.
+bool outgrows_caches(const Grid& grid, const Box& block, std::int64_t bytes_per_cell);
+
+inline Reach reach_of(const AnyInput& input) {
+  return input.plan ? input.plan->state().reach : Reach{};
+}
+
+inline int bytes_per_cell(const AnyField& field) {
+  return field.components() * field.state().type.bytes;
+}
+
+/// Collective the first time.
+Storage& second_buffer(FieldState& field);
 
 /// Zeroed memory for `field`. Collective.
 Storage allocate_like(const FieldState& field);

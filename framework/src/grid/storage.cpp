@@ -42,12 +42,10 @@ void zero(std::byte* data, std::size_t bytes) {
     Kokkos::deep_copy(Bytes(data, bytes), std::byte{0});
   } else {
     const int threads = HostExecutionSpace().concurrency();
-    Kokkos::parallel_for("cartwright::grid::first_touch", Range<HostExecutionSpace>(0, threads),
-                         [=](std::int64_t thread) {
-                           const std::size_t begin = bytes * thread / threads;
-                           std::memset(data + begin, 0, bytes * (thread + 1) / threads - begin);
-                         });
-    HostExecutionSpace().fence();
+    on_threads("cartwright::grid::first_touch", threads, [=](int thread) {
+      const std::size_t begin = bytes * thread / threads;
+      std::memset(data + begin, 0, bytes * (thread + 1) / threads - begin);
+    });
   }
 }
 

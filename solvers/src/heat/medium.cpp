@@ -147,6 +147,17 @@ const Field<std::uint8_t>& Medium::index() {
   return *index_;
 }
 
+void Medium::write_inner_faces(int axis, const Field<double>& out) const {
+  const int first = grid_.is_periodic(axis) && grid_.domain().end[axis] > 1 ? 0 : 1;
+  const double uniform = conductance_[axis];
+  const bool mixed = coefficients_.has_value();
+  const FieldView<double> faces = coefficients_.value_or(out).view();
+  fill(
+      out, KOKKOS_LAMBDA(Cell cell) {
+        return cell[axis] < first ? 0 : mixed ? faces(cell, axis) : uniform;
+      });
+}
+
 double Medium::bytes_per_rank(const Grid& grid, const std::vector<Material>& materials) {
   if (materials.size() <= 1) return 0;
   return Field<std::uint8_t>::bytes_per_rank(grid) +

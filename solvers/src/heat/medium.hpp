@@ -78,6 +78,9 @@ class Medium {
 
   const Field<std::uint8_t>& index();
 
+  /// The conductance of each cell's lower face along `axis`; zero where it leads to no other cell.
+  void write_inner_faces(int axis, const Field<double>& out) const;
+
   /// Calls `use(conduction, inputs...)` with the conduction that fits and the fields it reads.
   template <class Use>
   void dispatch(const Use& use) const {

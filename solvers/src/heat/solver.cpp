@@ -1,5 +1,6 @@
 #include <cartwright/solvers/heat.hpp>
 
+#include "implicit.hpp"
 #include "state.hpp"
 
 #include <fmt/format.h>
@@ -56,7 +57,7 @@ HeatState::HeatState(const Grid& on, HeatProblem problem)
     const auto given = problem.walls.extract(face);
     walls.emplace_back(grid, face, given ? given.mapped() : ThermalWall{WallFlux{}}, medium);
     walls.back().check_values(0);
-    walls.back().impose(temperature, WallRole::temperature);
+    walls.back().impose(temperature);
   }
   if (!problem.walls.empty()) {
     throw InputError(fmt::format("{} is no wall: the grid is periodic there or lacks that axis",
@@ -65,6 +66,8 @@ HeatState::HeatState(const Grid& on, HeatProblem problem)
   fill_checked(temperature, GridExpression(problem.initial_temperature, grid));
   if (!problem.source.is_zero()) fill_checked(source.emplace("source", grid), source_formula);
 }
+
+HeatState::~HeatState() = default;
 
 const Wall& HeatState::wall(Face face) const {
   const auto found = std::ranges::find(walls, face, &Wall::face);
@@ -76,10 +79,21 @@ void HeatState::prepare_steps(std::int64_t first, std::int64_t count) {
   if (!steps) return;
   std::vector<double> times(count);
   for (std::int64_t i = 0; i < count; ++i) times[i] = steps->time(first + i);
-  for (Wall& each : walls) each.set_times(first, times);
+  set_times(first, times);
+}
+
+void HeatState::set_times(std::int64_t first_step, std::span<const double> times) {
+  for (Wall& each : walls) each.set_times(first_step, times);
   if (!source || !source_formula.expression().depends_on_time()) return;
-  source_formula.set_times(first, times);
-  fill(*source, AtStep{source_formula.kernel(), first});
+  source_formula.set_times(first_step, times);
+  fill(*source, AtStep{source_formula.kernel(), first_step});
+}
+
+bool HeatState::has_level() const { return std::ranges::any_of(walls, &Wall::sets_level); }
+
+void HeatState::write_net_inflow(const Field<double>& out, const Field<double>& at) const {
+  with_net_inflow(
+      *this, [&](const auto& inflow, const auto&... inputs) { sweep(out, inflow, at, inputs...); });
 }
 
 }  // namespace detail
@@ -98,9 +112,12 @@ HeatSolver& HeatSolver::operator=(HeatSolver&&) noexcept = default;
 HeatSolver::~HeatSolver() = default;
 
 double HeatSolver::bytes_per_rank(const Grid& grid, const HeatProblem& problem, Method method) {
-  const int fields =
-      (method == Method::explicit_steps ? 2 : 5) + (problem.source.is_zero() ? 0 : 1);
-  return fields * Field<double>::bytes_per_rank(grid) +
+  const double field = Field<double>::bytes_per_rank(grid);
+  const double working = method == Method::explicit_steps ? field
+                         : method == Method::implicit_steps
+                             ? detail::ImplicitSteps::bytes_per_rank(grid)
+                             : detail::ConjugateGradients::bytes_per_rank(grid);
+  return (problem.source.is_zero() ? 1 : 2) * field + working +
          detail::Medium::bytes_per_rank(grid, problem.materials);
 }
 
@@ -112,6 +129,10 @@ double HeatSolver::stability_limit() const { return state_->medium.stability_lim
 std::int64_t HeatSolver::steps_taken() const { return state_->temperature.step(); }
 const Field<double>& HeatSolver::temperature() const { return state_->temperature; }
 const Field<std::uint8_t>& HeatSolver::material() const { return state_->medium.index(); }
+
+std::int64_t HeatSolver::iterations() const {
+  return state_->implicit ? state_->implicit->iterations() : 0;
+}
 
 double HeatSolver::time() const {
   const std::optional<TimeSteps>& steps = state_->steps;

@@ -8,14 +8,24 @@
 
 namespace cartwright::detail {
 
+class ImplicitSteps;
+
 struct HeatState {
   HeatState(const Grid& on, HeatProblem problem);
+  ~HeatState();
 
   [[nodiscard]] const Wall& wall(Face face) const;
 
   /// Gives the formulas the times of `count` steps from `first` on, and fills the source's field
   /// for the first of them.
   void prepare_steps(std::int64_t first, std::int64_t count);
+  void set_times(std::int64_t first_step, std::span<const double> times);
+
+  /// Whether some wall ties the temperature to a level.
+  [[nodiscard]] bool has_level() const;
+
+  /// The net heat that flows into each cell at the temperature `at`, W/m^3.
+  void write_net_inflow(const Field<double>& out, const Field<double>& at) const;
 
   Grid grid;
   Medium medium;
@@ -24,6 +34,7 @@ struct HeatState {
   GridExpression source_formula;
   std::optional<Field<double>> source;  // none if it is zero
   std::optional<TimeSteps> steps;
+  std::unique_ptr<ImplicitSteps> implicit;
 };
 
 /// The net heat that flows into a cell, W/m^3, without the source and with it.

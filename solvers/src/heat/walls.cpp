@@ -3,6 +3,30 @@
 #include <cmath>
 
 namespace cartwright::detail {
+
+/// A wall whose rule differs from cell to cell or from step to step.
+struct VaryingRule {
+  WallKind kind;
+  GridExpression::Kernel value;
+  GridExpression::Kernel coefficient;
+  CellMaterial material;
+  double spacing;
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION GhostRule with_value(double given, Cell cell,
+                                                            std::int64_t step) const {
+    return GhostRule::of(kind, given, kind == WallKind::convection ? coefficient(cell, step) : 0,
+                         spacing / material(cell).conductivity);
+  }
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION GhostRule at(Cell cell, std::int64_t step) const {
+    return with_value(value(cell, step), cell, step);
+  }
+
+  KOKKOS_INLINE_FUNCTION double operator()(const Ghost<double>& ghost) const {
+    return at(ghost.cell, ghost.step)(ghost);
+  }
+};
+
 namespace {
 
 WallKind kind_of(const ThermalWall& wall) {
@@ -11,29 +35,23 @@ WallKind kind_of(const ThermalWall& wall) {
                                                        : WallKind::convection;
 }
 
-KOKKOS_INLINE_FUNCTION GhostRule in_role(GhostRule rule, WallRole role) {
-  if (role == WallRole::temperature) return rule;
-  return role == WallRole::correction ? GhostRule{rule.slope, 0} : GhostRule{0, 1 - rule.slope};
-}
-
-/// A wall whose rule differs from cell to cell or from step to step.
-struct VaryingRule {
-  WallKind kind;
-  WallRole role;
-  GridExpression::Kernel value;
-  GridExpression::Kernel coefficient;
-  CellMaterial material;
-  double spacing;
-
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION GhostRule at(Cell cell, std::int64_t step) const {
-    return in_role(GhostRule::of(kind, role == WallRole::temperature ? value(cell, step) : 0,
-                                 kind == WallKind::convection ? coefficient(cell, step) : 0,
-                                 spacing / material(cell).conductivity),
-                   role);
-  }
+struct RuleForChange {
+  VaryingRule rule;
+  std::int64_t step;
 
   KOKKOS_INLINE_FUNCTION double operator()(const Ghost<double>& ghost) const {
-    return at(ghost.cell, ghost.step)(ghost);
+    return rule.with_value(0, ghost.cell, step)(ghost);
+  }
+};
+
+struct AddConductance {
+  VaryingRule rule;
+  FieldView<double> to;
+  std::int64_t step;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
+    to(cell) += (1 - rule.with_value(0, cell, step).slope) * rule.material(cell).conductivity /
+                (rule.spacing * rule.spacing);
   }
 };
 
@@ -89,13 +107,24 @@ const Expression* Wall::changing() const {
   return nullptr;
 }
 
-void Wall::impose(const Field<double>& field, WallRole role) const {
-  if (constant_rule_) {
-    field.set_boundary(face_, in_role(*constant_rule_, role));
-  } else {
-    field.set_boundary(face_, VaryingRule{kind_, role, value_.kernel(), coefficient_.kernel(),
-                                          material_, grid_.geometry().spacing[axis_of(face_)]});
-  }
+VaryingRule Wall::varying_rule() const {
+  return {kind_, value_.kernel(), coefficient_.kernel(), material_,
+          grid_.geometry().spacing[axis_of(face_)]};
+}
+
+void Wall::impose(const Field<double>& temperature) const {
+  if (constant_rule_) return temperature.set_boundary(face_, *constant_rule_);
+  temperature.set_boundary(face_, varying_rule());
+}
+
+void Wall::impose_on_change(const Field<double>& change, std::int64_t step) const {
+  if (constant_rule_) return change.set_boundary(face_, GhostRule{constant_rule_->slope, 0});
+  change.set_boundary(face_, RuleForChange{varying_rule(), step});
+}
+
+void Wall::add_conductance(const Field<double>& to, std::int64_t step) const {
+  for_each_cell("cartwright::heat::wall_conductance", grid_.owned_along(face_),
+                AddConductance{varying_rule(), to.view(), step});
 }
 
 void Wall::set_times(std::int64_t first_step, std::span<const double> times) {
@@ -120,11 +149,8 @@ bool Wall::sets_level() const {
 }
 
 double Wall::heat_flow(const Field<double>& temperature, bool gross) const {
-  const Geometry& geometry = grid_.geometry();
-  const double spacing = geometry.spacing[axis_of(face_)];
-  const VaryingRule rule{
-      kind_, WallRole::temperature, value_.kernel(), coefficient_.kernel(), material_, spacing};
-  return geometry.cell_volume() / spacing *
+  const VaryingRule rule = varying_rule();
+  return grid_.geometry().cell_volume() / rule.spacing *
          reduce_cells(op::sum, grid_.comm(), grid_.owned_along(face_),
                       FluxThroughWall{rule, temperature.view(), temperature.step(), gross});
 }

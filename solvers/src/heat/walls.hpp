@@ -35,12 +35,7 @@ struct GhostRule {
   }
 };
 
-/// What a field's ghosts stand for.
-enum class WallRole {
-  temperature,
-  correction,  // a change of the temperature: the rule without its offset
-  diagonal,    // the share of the wall's conductance that falls on the matrix's diagonal
-};
+struct VaryingRule;
 
 /// One thermal wall on the grid.
 class Wall {
@@ -55,7 +50,18 @@ class Wall {
   /// The formula that depends on time, or null.
   [[nodiscard]] const Expression* changing() const;
 
-  void impose(const Field<double>& field, WallRole role) const;
+  [[nodiscard]] bool conductance_changes() const {
+    return coefficient_.expression().depends_on_time();
+  }
+
+  void impose(const Field<double>& temperature) const;
+
+  /// For a change of the temperature at `step`: the rule without its offset.
+  void impose_on_change(const Field<double>& change, std::int64_t step) const;
+
+  /// Adds what the wall drains for each kelvin to the cells along it, W/(m^3 K).
+  void add_conductance(const Field<double>& to, std::int64_t step) const;
+
   void set_times(std::int64_t first_step, std::span<const double> times);
   void check_values(std::int64_t step) const;
 
@@ -70,6 +76,8 @@ class Wall {
                                            double conductivity) const;
 
  private:
+  [[nodiscard]] VaryingRule varying_rule() const;
+
   Grid grid_;
   Face face_;
   WallKind kind_;

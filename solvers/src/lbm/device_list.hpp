@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/grid/overlap.hpp>
+
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
@@ -23,7 +25,8 @@ Kokkos::View<T*> device_list(const std::string& label, const std::vector<T>& ite
 template <class T, class Body>
 void for_each_item(const char* label, const Kokkos::View<T*>& list, const Body& body) {
   using Items = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>;
-  if (list.size() > 0) Kokkos::parallel_for(label, Items(0, list.size()), body);
+  if (list.size() > 0)
+    Kokkos::parallel_for(label, Items(Overlap::instance(), 0, list.size()), body);
 }
 
 }  // namespace cartwright::detail

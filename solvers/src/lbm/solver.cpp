@@ -1,5 +1,7 @@
 #include <cartwright/solvers/lbm.hpp>
 
+#include <cartwright/grid/overlap.hpp>
+
 #include "initial_state.hpp"
 #include "state.hpp"
 
@@ -137,12 +139,15 @@ void FlowState::stream(Parity reached, const Collide& collide) const {
     exchanges.push_back(thermal->heat.start_exchange(reached));
     exchanges.push_back(thermal->carried.start_exchange(reached));
   }
-  for (const Box& box : core) {
-    collide(box);
-    for (Exchange& exchange : exchanges) exchange.test();
+  {
+    const Overlap overlap;
+    for (const Box& box : core) {
+      overlap.run([&] { collide(box); });
+      for (Exchange& exchange : exchanges) exchange.test();
+    }
+    overlap.run([&] { boundaries->emit_images(FlowBoundaries::Part::core, reached); });
+    for (Exchange& exchange : exchanges) exchange.wait();
   }
-  boundaries->emit_images(FlowBoundaries::Part::core, reached);
-  for (Exchange& exchange : exchanges) exchange.wait();
   boundaries->bounce_back(reached);
   if (thermal) heat_boundaries->apply(reached);
 }

@@ -100,7 +100,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
     return environment.report(failure);
   }
   if (scenario == "too_long_a_message") receive_too_long_a_message(world);
-  if (scenario == "too_short_for_bcast") {
+  if (scenario == "too_short_for_bcast" || scenario == "too_short_for_blocking_bcast") {
     std::vector<int> data(world.rank() == 1 ? 2 : 3);
     world.bcast(data);
   }

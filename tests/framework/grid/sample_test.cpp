@@ -27,10 +27,9 @@ KOKKOS_INLINE_FUNCTION double multilinear(Point p) {
 
 DerivedField<double> multilinear_field(const Grid& grid) {
   const Geometry geometry = grid.geometry();
-  return {"m", grid, KOKKOS_LAMBDA(Cell c){return multilinear(geometry.center(c));
+  const auto value_at = KOKKOS_LAMBDA(Cell c) { return multilinear(geometry.center(c)); };
+  return {"m", grid, value_at};
 }
-};  // namespace
-}  // namespace cartwright::testing
 
 /// Some lie on faces and corners, and some ranks have none.
 std::vector<Point> random_points(Random& random, const Geometry& geometry) {

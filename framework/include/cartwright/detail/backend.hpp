@@ -22,4 +22,15 @@ inline constexpr bool flat_loops = true;
 inline constexpr bool flat_loops = on_gpu;
 #endif
 
+/// On a GPU, a new stream.
+inline ExecutionSpace new_instance() {
+#if KOKKOS_VERSION >= 30600
+  if constexpr (on_gpu) return Kokkos::Experimental::partition_space(ExecutionSpace(), 1, 1)[0];
+#endif
+  return {};
+}
+
+/// Where loops over cells are launched: the default instance, except inside `Overlap::run`.
+ExecutionSpace current_instance();
+
 }  // namespace cartwright::detail

@@ -7,6 +7,7 @@
 #include <cartwright/grid/near.hpp>
 
 #include <functional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -23,7 +24,8 @@ class Pass {
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const LoopTuning& tuning() const { return tuning_; }
-  [[nodiscard]] Source source(std::size_t input) const;
+  [[nodiscard]] const std::vector<AnyInput>& inputs() const { return inputs_; }
+  [[nodiscard]] std::vector<Source> sources() const;
 
   /// Exchanges the inputs and hands `update` each owned cell once, as soon as it can be computed.
   void run(const std::function<void(const Box&)>& update) const;
@@ -31,9 +33,11 @@ class Pass {
   /// Prepares for passes in which the first input is the output's other buffer.
   void begin_stepping();
 
+  /// Throws if a checked kernel has read what it may not.
+  void report_stray_read() const;
+
  private:
   void tune(int output_bytes);
-  void report_stray_read() const;
 
   Grid grid_;
   std::vector<AnyInput> inputs_;
@@ -42,9 +46,17 @@ class Pass {
   Kokkos::View<StrayRead, MemorySpace> stray_;
 };
 
-/// Steps the first input `steps` times. `update` writes a box of the next values.
-void run_steps(std::vector<AnyInput> inputs, std::int64_t steps, bool checks_reads,
-               const std::function<void(const Pass&, void* next, const Box&)>& update);
+/// The kernel of `iterate`, without its type.
+struct Stepper {
+  bool checks_reads;
+  bool is_self_contained;
+  bool has_flat_loops;
+  /// Writes a box of the next values, which are laid out like the first source.
+  std::function<void(std::span<const Source>, void* next, const Box&, const LoopTuning&)> update;
+};
+
+/// Steps the first input `steps` times.
+void run_steps(std::vector<AnyInput> inputs, std::int64_t steps, const Stepper& stepper);
 
 /// Throws unless `field` has as many components as a kernel returns.
 void check_components(const AnyField& field, int returned);
@@ -61,8 +73,8 @@ class Kernel<Function, std::index_sequence<I...>, Near<T>...> {
   using Result = std::decay_t<std::invoke_result_t<const Function&, Near<T>...>>;
   static constexpr bool checks_reads = (Near<T>::checks_reads || ...);
 
-  Kernel(const Function& function, const Pass& pass)
-      : function_(function), sources_{pass.source(I)...} {}
+  Kernel(const Function& function, std::span<const Source> sources)
+      : function_(function), sources_{sources[I]...} {}
 
   KOKKOS_FORCEINLINE_FUNCTION Result operator()(Cell cell) const {
     return function_(Near<T>(sources_[I], cell)...);

@@ -26,12 +26,14 @@ inline constexpr int cache_line_bytes = 64;
 struct LoopTuning {
   int tile_width = 1 << 30;
   int tile_rows = 1 << 30;
-  bool streaming = false;  // the output outgrows the caches, so stores bypass them
+  bool streaming = false;    // the output outgrows the caches, so stores bypass them
+  bool in_a_kernel = false;  // the calling thread is one of a loop's, and does the work itself
   // If set, it is called on each few rows just before they are computed, from that thread.
   const std::function<void(const Box&)>* prepare_rows = nullptr;
 };
 
-/// How many host threads are worth starting for `box`.
+/// How many host threads `box` has work for, and how many of those there are.
+int threads_worth(const Box& box);
 int threads_for(const Box& box);
 
 /// Part `part` of `parts` nearly equal slabs of `box`.
@@ -75,13 +77,14 @@ inline void finish_streaming() {
 #endif
 }
 
+/// Calls `work(part)` for each of the parts, on the host's threads.
+void on_threads(const char* label, int parts, const std::function<void(int)>& work);
+
 /// Calls `work(slab, thread)` once on each of `threads` threads.
 template <class Work>
 void on_slabs(const char* label, const Box& box, int threads, const Work& work) {
-  Kokkos::parallel_for(label, Range<HostExecutionSpace>(0, threads), [&](std::int64_t thread) {
-    work(slab_of(box, static_cast<int>(thread), threads), thread);
-  });
-  HostExecutionSpace().fence();
+  if (threads == 1) return work(box, 0);
+  on_threads(label, threads, [&](int thread) { work(slab_of(box, thread, threads), thread); });
 }
 
 template <class Body>
@@ -105,7 +108,7 @@ struct StoreCell {
 // GCC does not vectorize a SIMD loop whose own body makes a struct; the lambdas hide that.
 
 template <class Body>
-[[gnu::flatten]] void visit_slab(const Box box, const Body body) {
+[[gnu::flatten, gnu::noinline]] void visit_slab(const Box box, const Body body) {
   const auto visit = [&](int x, int y, int z) { body(Cell{x, y, z}); };
   const int begin = box.begin.x;
   const int end = box.end.x;
@@ -125,15 +128,16 @@ template <class Body>
 void visit_cells(const char* label, const Box& box, const Body& body) {
   if (box.empty()) return;
   if constexpr (flat_loops) {
-    Kokkos::parallel_for(label, Range<ExecutionSpace>(0, box.size()), FlatVisit<Body>{box, body});
+    Kokkos::parallel_for(label, Range<ExecutionSpace>(current_instance(), 0, box.size()),
+                         FlatVisit<Body>{box, body});
   } else {
     on_slabs(label, box, threads_for(box),
-             [&](const Box& slab, std::int64_t /*thread*/) { visit_slab(slab, body); });
+             [&](const Box& slab, int /*thread*/) { visit_slab(slab, body); });
   }
 }
 
 template <int Line, class Body>
-[[gnu::flatten]] void visit_slab_in_rows(const Box box, const Body body) {
+[[gnu::flatten, gnu::noinline]] void visit_slab_in_rows(const Box box, const Body body) {
   const auto visit = [&](int x, int y, int z) { body(Cell{x, y, z}); };
   const int begin = box.begin.x;
   const int end = box.end.x;
@@ -179,7 +183,7 @@ void visit_rows(const char* label, const Box& box, const Body& body) {
     visit_cells(label, box, body);
     visit_cells(label, firsts, VisitRowEnd<Body, false>{body});
   } else {
-    on_slabs(label, firsts, threads_for(box), [&](const Box& slab, std::int64_t /*thread*/) {
+    on_slabs(label, firsts, threads_for(box), [&](const Box& slab, int /*thread*/) {
       if (!slab.empty()) visit_slab_in_rows<Line>(slab.with_range(0, box.begin.x, box.end.x), body);
     });
   }
@@ -212,8 +216,8 @@ void store_row(const FieldView<T>& out, const Function& function, bool streaming
 }
 
 template <class T, class Function>
-[[gnu::flatten]] void store_slab(const Box box, const FieldView<T> out, const Function function,
-                                 const LoopTuning tuning) {
+[[gnu::flatten, gnu::noinline]] void store_slab(const Box box, const FieldView<T> out,
+                                                const Function function, const LoopTuning tuning) {
   for (int left = box.begin.x, right = 0; left < box.end.x; left = right) {
     right = left + std::min(tuning.tile_width, box.end.x - left);
     for (int low = box.begin.y, high = 0; low < box.end.y; low = high) {
@@ -237,14 +241,14 @@ void store_cells(const char* label, const Box& box, const FieldView<T>& out,
     if (tuning.prepare_rows != nullptr) (*tuning.prepare_rows)(box);
     visit_cells(label, box, StoreCell<T, Function>{out, function});
   } else if (!box.empty()) {
-    on_slabs(label, box, threads_for(box), [&](const Box& slab, std::int64_t /*thread*/) {
-      store_slab(slab, out, function, tuning);
-    });
+    on_slabs(label, box, tuning.in_a_kernel ? 1 : threads_for(box),
+             [&](const Box& slab, int /*thread*/) { store_slab(slab, out, function, tuning); });
   }
 }
 
 template <class Function, class Accumulator>
-[[gnu::flatten]] void accumulate_slab(const Box box, const Function function, Accumulator& total) {
+[[gnu::flatten, gnu::noinline]] void accumulate_slab(const Box box, const Function function,
+                                                     Accumulator& total) {
   using Term = typename Accumulator::Term;
   constexpr int capacity = 1024;
   constexpr int components = components_of<std::invoke_result_t<Function, Cell>>;
@@ -322,10 +326,9 @@ void accumulate_cells(const char* label, const Box& box, const Function& functio
     for (std::int64_t i = 0; i < folded; ++i) total.merge(on_host(i));
   } else {
     std::vector<Accumulator> partials(threads_for(box));
-    on_slabs(label, box, static_cast<int>(partials.size()),
-             [&](const Box& slab, std::int64_t thread) {
-               accumulate_slab(slab, function, partials[thread]);
-             });
+    on_slabs(label, box, static_cast<int>(partials.size()), [&](const Box& slab, int thread) {
+      accumulate_slab(slab, function, partials[thread]);
+    });
     for (const Accumulator& partial : partials) total.merge(partial);
   }
 }

@@ -64,6 +64,15 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+/// The cells that both boxes hold.
+constexpr Box intersection(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (b.begin[axis] > a.begin[axis]) a.begin[axis] = b.begin[axis];
+    if (b.end[axis] < a.end[axis]) a.end[axis] = b.end[axis];
+  }
+  return a;
+}
+
 /// One of the grid's outer faces.
 enum class Face { x_min, x_max, y_min, y_max, z_min, z_max };
 

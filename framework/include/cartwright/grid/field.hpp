@@ -2,6 +2,8 @@
 
 #include <cartwright/detail/loops.hpp>
 #include <cartwright/detail/scalar.hpp>
+#include <cartwright/detail/self_contained.hpp>
+#include <cartwright/grid/blocking.hpp>
 #include <cartwright/grid/boundary.hpp>
 #include <cartwright/grid/field_view.hpp>
 #include <cartwright/grid/grid.hpp>
@@ -15,7 +17,11 @@
 namespace cartwright {
 namespace detail {
 struct FieldState;
-using BoundaryFiller = std::function<void(const WallGhosts&)>;
+
+struct BoundaryFiller {
+  std::function<void(const WallGhosts&)> fill;
+  bool is_self_contained = true;
+};
 }  // namespace detail
 
 struct FieldSpec {
@@ -35,6 +41,12 @@ class AnyField {
   /// How many steps `iterate` has taken. Kernels and boundary conditions can read it.
   [[nodiscard]] std::int64_t step() const;
   void set_step(std::int64_t step) const;
+
+  /// Overrides what `iterate` would choose. All ranks must give the same.
+  void set_blocking(const Blocking& blocking) const;
+
+  /// What the last `iterate` did.
+  [[nodiscard]] const Blocking& last_blocking() const;
 
   [[nodiscard]] detail::FieldState& state() const { return *state_; }
 
@@ -104,13 +116,14 @@ class Field : public AnyField {
  private:
   template <class Condition>
   static detail::BoundaryFiller filler(const Condition& condition) {
-    return [condition](const detail::WallGhosts& ghosts) {
+    const auto fill = [condition](const detail::WallGhosts& ghosts) {
       const detail::FillGhosts<T, Condition> body{ghosts, condition};
       if constexpr (!detail::on_gpu) {
         if (ghosts.in_a_kernel) return detail::visit_slab(ghosts.box, body);
       }
       detail::visit_cells("cartwright::grid::boundary", ghosts.box, body);
     };
+    return {fill, detail::is_self_contained<Condition>};
   }
 };
 

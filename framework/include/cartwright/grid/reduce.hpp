@@ -19,7 +19,7 @@ template <detail::OpCode Code, class Function, detail::FieldInput... Inputs>
 auto reduce(detail::BuiltinOp<Code> /*op*/, const Function& kernel, const Inputs&... inputs) {
   using Kernel = detail::KernelFor<Function, Inputs...>;
   detail::Pass pass({detail::as_input(inputs)...}, nullptr, Kernel::checks_reads);
-  const Kernel bound(kernel, pass);
+  const Kernel bound(kernel, pass.sources());
   detail::Accumulator<Code, typename Kernel::Result> total;
   pass.run([&](const Box& box) {
     detail::accumulate_cells("cartwright::grid::reduce", box, bound, total);

@@ -38,7 +38,7 @@ void sweep(const Field<T>& out, const Function& kernel, const Inputs&... inputs)
   using Kernel = detail::KernelFor<Function, Inputs...>;
   detail::check_components(out, detail::components_of<typename Kernel::Result>);
   detail::Pass pass({detail::as_input(inputs)...}, &out, Kernel::checks_reads);
-  const Kernel bound(kernel, pass);
+  const Kernel bound(kernel, pass.sources());
   pass.run([&](const Box& box) {
     detail::store_cells("cartwright::grid::sweep", box, out.view(), bound, pass.tuning());
   });
@@ -46,19 +46,21 @@ void sweep(const Field<T>& out, const Function& kernel, const Inputs&... inputs)
 
 /// Replaces `field` `steps` times by `kernel(Near of field, Near of each coefficient...)`, which
 /// must be a pure function. The coefficients stay as they are and are exchanged once. The field
-/// keeps a second buffer from then on. Collective.
+/// keeps a second buffer from then on. Where it pays, several steps share a pass over memory or an
+/// exchange: see Blocking. Collective.
 template <class T, class Function, detail::FieldInput... Inputs>
 void iterate(const Field<T>& field, std::int64_t steps, const Function& kernel,
              const Inputs&... coefficients) {
   using Kernel = detail::KernelFor<Function, Field<T>, Inputs...>;
   detail::check_components(field, detail::components_of<typename Kernel::Result>);
-  detail::run_steps({detail::as_input(field), detail::as_input(coefficients)...}, steps,
-                    Kernel::checks_reads,
-                    [&](const detail::Pass& pass, void* next, const Box& box) {
-                      const FieldView<T> out(static_cast<T*>(next), detail::layout_of(field));
-                      detail::store_cells("cartwright::grid::iterate", box, out,
-                                          Kernel(kernel, pass), pass.tuning());
-                    });
+  const auto update = [&](std::span<const detail::Source> sources, void* next, const Box& box,
+                          const detail::LoopTuning& tuning) {
+    const FieldView<T> out(static_cast<T*>(next), sources.front().layout);
+    detail::store_cells("cartwright::grid::iterate", box, out, Kernel(kernel, sources), tuning);
+  };
+  detail::run_steps(
+      {detail::as_input(field), detail::as_input(coefficients)...}, steps,
+      {Kernel::checks_reads, detail::is_self_contained<Function>, detail::flat_loops, update});
 }
 
 }  // namespace cartwright

@@ -38,14 +38,20 @@ std::shared_ptr<std::byte> allocate_on_device(std::size_t bytes) {
   return {memory, memory->data()};
 }
 
+// Without an instance, a copy would also wait for the work that is meant to overlap with it.
+
 void copy_to_host(std::byte* host, const std::byte* device, std::size_t bytes) {
-  Kokkos::deep_copy(OnHost<std::byte>(host, bytes), OnDevice<const std::byte>(device, bytes));
+  fence_device();
+  Kokkos::deep_copy(ExecutionSpace(), OnHost<std::byte>(host, bytes),
+                    OnDevice<const std::byte>(device, bytes));
+  ExecutionSpace().fence();
 }
 
 void copy_to_device(std::byte* device, const std::byte* host, std::size_t bytes) {
-  Kokkos::deep_copy(OnDevice<std::byte>(device, bytes), OnHost<const std::byte>(host, bytes));
+  fence_device();
+  Kokkos::deep_copy(ExecutionSpace(), OnDevice<std::byte>(device, bytes),
+                    OnHost<const std::byte>(host, bytes));
+  ExecutionSpace().fence();
 }
-
-void fence_device() { Kokkos::fence(); }
 
 }  // namespace cartwright::detail

@@ -14,7 +14,7 @@ bool mpi_is_gpu_aware();
 
 std::shared_ptr<std::byte> allocate_on_device(std::size_t bytes);
 
-// These wait for the kernels before them.
+// These wait for the kernels before them, but for those of an Overlap.
 void copy_to_host(std::byte* host, const std::byte* device, std::size_t bytes);
 void copy_to_device(std::byte* device, const std::byte* host, std::size_t bytes);
 void fence_device();

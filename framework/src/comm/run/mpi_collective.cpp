@@ -155,6 +155,7 @@ class MpiCollective : public Operation {
     for (MPI_Request& request : requests_) {
       MPI_Status status;
       bool truncated = false;
+      const WorldErrorsAreOurs errors;
       if (!is_complete(request, may_block, status, truncated)) return false;
       if (truncated) end_job_for_truncation(signature_of(caller_.collective).name);
     }

@@ -19,6 +19,9 @@ class Hardware {
   /// The node that runs this process. hwloc's HWLOC_XMLFILE and HWLOC_SYNTHETIC replace it.
   static const Hardware& here();
 
+  /// The same with its PCI devices, which take longer to find.
+  static Hardware here_with_devices();
+
   /// A node in hwloc's synthetic notation, such as "package:2 numa:2 core:8 pu:2".
   static Hardware synthetic(const std::string& description);
 
@@ -39,12 +42,17 @@ class Hardware {
   /// The parts of the node that hold all of `processors`. Site and node are left at 0.
   [[nodiscard]] Location locate(std::span<const int> processors) const;
 
+  /// The parts of the node that a PCI device such as "0000:3b:00.0" hangs on; none if it is
+  /// unknown.
+  [[nodiscard]] Location locate_device(const std::string& pci_address) const;
+
   /// `machine` with this inside on every node, and a node's ranks spread evenly over its cores.
   [[nodiscard]] Machine bind_to_cores(const Machine& machine) const;
 
  private:
   Hardware();
   bool load();
+  static Hardware load_here(bool with_devices);
 
   std::shared_ptr<hwloc_topology> topology_;
 };

@@ -47,7 +47,11 @@ struct SteadyState {
 /// All calls are collective, and give the same bits on any number of ranks.
 class HeatSolver {
  public:
-  enum class Method { explicit_steps, steady_state };
+  enum class Method {
+    explicit_steps,  ///< forward Euler: first order, with a stability limit
+    implicit_steps,  ///< TR-BDF2: second order and L-stable
+    steady_state,
+  };
 
   /// The grid's stencil must be the nearest neighbors: `von_neumann(dimension)`, D2Q5 or D3Q7.
   HeatSolver(const Grid& grid, HeatProblem problem);
@@ -67,16 +71,18 @@ class HeatSolver {
   /// Throws an InputError that gives the limit if `size` is above it. Local.
   static void check_time_step(double size, double limit);
 
-  /// Checks the steps against the limit, and the problem's formulas at their first and last time.
-  void set_time_steps(const TimeSteps& steps);
+  /// Checks explicit steps against the limit, and the problem's formulas at their first and last
+  /// time.
+  void set_time_steps(const TimeSteps& steps, Method method = Method::explicit_steps);
 
-  /// Takes `count` of those steps, or as many as are left.
+  /// Takes `count` of those steps, or as many as are left. Throws an Error if an implicit one does
+  /// not converge.
   void advance(std::int64_t count);
 
   /// Throws an InputError if the problem has no steady state, or changes in time.
   void check_steady() const;
 
-  /// Conjugate gradients with the diagonal as preconditioner, from the present temperature.
+  /// Conjugate gradients with multigrid as preconditioner, from the present temperature.
   /// If no wall sets the temperature's level, the heat in the domain is kept. A residual down at
   /// the rounding error of the temperatures meets any tolerance that a double can express.
   SteadyState solve_steady(double tolerance,
@@ -89,6 +95,10 @@ class HeatSolver {
   void check_finite() const;
 
   [[nodiscard]] std::int64_t steps_taken() const;
+
+  /// Of conjugate gradients, in all implicit steps.
+  [[nodiscard]] std::int64_t iterations() const;
+
   [[nodiscard]] double time() const;
   [[nodiscard]] const Field<double>& temperature() const;
 

@@ -1,5 +1,6 @@
 #include <cartwright/solvers/heat.hpp>
 
+#include "implicit.hpp"
 #include "state.hpp"
 
 #include <fmt/format.h>
@@ -46,8 +47,10 @@ void HeatSolver::check_time_step(double size, double limit) {
       "step");
 }
 
-void HeatSolver::set_time_steps(const TimeSteps& steps) {
-  check_time_step(steps.size(), stability_limit());
+void HeatSolver::set_time_steps(const TimeSteps& steps, Method method) {
+  if (method == Method::steady_state)
+    throw InputError("a steady state takes no steps; call solve_steady");
+  if (method == Method::explicit_steps) check_time_step(steps.size(), stability_limit());
   if (steps_taken() > 0) throw InputError("the time steps cannot change once some were taken");
   detail::HeatState& state = *state_;
   state.steps = steps;
@@ -59,7 +62,13 @@ void HeatSolver::set_time_steps(const TimeSteps& steps) {
     for (const detail::Wall& wall : state.walls) wall.check_values(steps.count());
   }
   state.prepare_steps(0, 1);
-  take_steps(state, 0, steps.size());  // makes the second buffer, while it can still be refused
+  // The memory is taken now, while the run can still be refused.
+  state.implicit.reset();
+  if (method == Method::implicit_steps) {
+    state.implicit = std::make_unique<detail::ImplicitSteps>(state);
+  } else {
+    take_steps(state, 0, steps.size());
+  }
 }
 
 void HeatSolver::advance(std::int64_t count) {
@@ -68,6 +77,7 @@ void HeatSolver::advance(std::int64_t count) {
   const TimeSteps steps = *state.steps;
   const std::int64_t last = steps_taken() + std::min(count, steps.count() - steps_taken());
   const bool source_changes = state.source_formula.expression().depends_on_time();
+  while (state.implicit && steps_taken() < last) state.implicit->take(steps);
   while (steps_taken() < last) {
     // The final step, which may be shorter, is taken alone.
     const std::int64_t equal_steps = std::max<std::int64_t>(1, steps.count() - 1 - steps_taken());

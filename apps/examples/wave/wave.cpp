@@ -1,0 +1,69 @@
+// An acoustic pulse above a faster layer: 8th order in space and 2nd in time, in float.
+// Usage: example-wave [CELLS [STEPS [FILE]]]
+#include <cartwright/cartwright.hpp>
+
+#include <iostream>
+#include <string>
+#include <vector>
+
+using namespace cartwright;
+
+namespace {
+
+Stencil star(int radius) {
+  std::vector<Offset> offsets;
+  for (int axis = 0; axis < 3; ++axis) {
+    for (int step = -radius; step <= radius; ++step) {
+      if (step != 0) offsets.emplace_back(3)[axis] = step;
+    }
+  }
+  return Stencil(offsets, "star");
+}
+
+/// The sum of the six values that are `k` cells away.
+KOKKOS_INLINE_FUNCTION float ring(Near<float> p, int k) {
+  return (p(-k, 0, 0) + p(k, 0, 0)) + (p(0, -k, 0) + p(0, k, 0)) + (p(0, 0, -k) + p(0, 0, k));
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const Environment env(argc, argv);
+  const int size = argc > 1 ? std::stoi(argv[1]) : 192;
+  const int steps = argc > 2 ? std::stoi(argv[2]) : 200;
+  const Grid grid(env.world(), {.cells = {size, size, size}, .stencil = star(4)});
+  const Field<float> pressure("pressure", grid, {.components = 2});  // now, and a step ago
+  const Field<float> courant("courant", grid, {.ghost_depth = 0});   // (speed dt / dx)^2
+  pressure.set_boundary(GhostValue{0.0F});
+
+  using Levels = Kokkos::Array<float, 2>;
+  const auto pulse = KOKKOS_LAMBDA(Cell c) {
+    const int middle = size / 2;
+    const double square = 1.0 * (c.x - middle) * (c.x - middle) + (c.y - middle) * (c.y - middle) +
+                          (c.z - middle) * (c.z - middle);
+    const auto value = static_cast<float>(256 / ((16 + square) * (16 + square)));
+    return Levels{value, value};
+  };
+  fill(pressure, pulse);
+  fill(courant, KOKKOS_LAMBDA(Cell c) { return c.z < size / 3 ? 0.16F : 0.04F; });
+
+  const auto leapfrog = KOKKOS_LAMBDA(Near<float> p, float factor) {
+    const float laplacian = (-205.F / 24 * p() + 8.F / 5 * ring(p, 1)) +
+                            (-1.F / 5 * ring(p, 2) + 8.F / 315 * ring(p, 3)) -
+                            1.F / 560 * ring(p, 4);
+    return Levels{2 * p() - p[1]() + factor * laplacian, p()};
+  };
+  iterate(pressure, 0, leapfrog, pointwise(courant));  // takes the memory before the clock starts
+  const double start = MPI_Wtime();
+  iterate(pressure, steps, leapfrog, pointwise(courant));
+  Kokkos::fence();
+  const double seconds = env.world().allreduce(MPI_Wtime() - start, op::max);
+
+  const double energy =
+      reduce(op::sum, KOKKOS_LAMBDA(float p) { return p * p; }, pointwise(pressure));
+  if (env.world().rank() == 0) {
+    std::cout << "sum of squares " << energy << "\nMLUP/s "
+              << 1e-6 * static_cast<double>(grid.domain().size()) * steps / seconds << '\n';
+  }
+  if (argc > 3) write_hdf5(argv[3], pressure);
+}

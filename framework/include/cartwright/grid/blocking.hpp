@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace cartwright {
+
+/// How `iterate` takes several steps in one pass over memory. What is left open is chosen from the
+/// caches and the network. No choice changes a bit of the result.
+struct Blocking {
+  static constexpr int max_depth = 64;
+
+  /// Steps a pass; 1 turns blocking off. Blocks that are too thin for it get fewer.
+  std::optional<int> depth = {};
+
+  /// Whether one exchange serves a whole pass. Ranks then repeat the updates of their neighbors'
+  /// nearest cells, so the kernel and the walls' conditions get cells that the rank does not own.
+  /// It is never chosen for functions that hold a view, a pointer or a reference.
+  std::optional<bool> deep_halo = {};
+
+  /// The cache that one thread's tile may fill.
+  std::optional<std::int64_t> tile_bytes = {};
+};
+
+}  // namespace cartwright

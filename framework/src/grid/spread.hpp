@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cartwright/grid/field.hpp>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cartwright::detail {
+
+/// What all ranks need to know of a field.
+struct FieldSummary {
+  FieldSummary() = default;
+  explicit FieldSummary(const AnyField& field);
+
+  [[nodiscard]] std::string describe() const;
+
+  Cell cells;
+  Cell dims{1, 1, 1};
+  ScalarType type = {};
+  int components = 0;
+  std::int64_t step = 0;
+};
+
+/// A field on some of a communicator's ranks.
+struct Spread {
+  FieldSummary summary;
+  std::vector<int> holders;  // for each of its blocks, a rank of the communicator
+};
+
+/// `caller` and the parameter's `name` are for messages. Collective.
+Spread find_holders(const Communicator& everyone, const std::optional<AnyField>& field,
+                    const char* caller, const char* name);
+
+struct Piece {
+  Box box;
+  int holder;
+};
+
+/// `box` cut along the borders of the field's blocks.
+std::vector<Piece> pieces_of(const Box& box, const Spread& spread);
+
+}  // namespace cartwright::detail

@@ -1,0 +1,132 @@
+#include <cartwright/grid/sweep.hpp>
+
+#include "framework/grid/kernels.hpp"
+#include "framework/grid/random_grid.hpp"
+#include "support/errors.hpp"
+#include "support/scoped.hpp"
+
+namespace cartwright::testing {
+namespace {
+
+Blocking random_blocking(Random& random) {
+  return {.depth = random.between(2, 6),
+          .deep_halo = random.coin(),
+          .tile_bytes = random.one_of({1, 3000, 20'000, 1 << 20})};
+}
+
+TEST(Blocking, GivesTheBitsOfASerialLoopForRandomStencilsWallsAndTiles) {
+  const DeclaredNodes nodes;
+  Random random(81);
+  int deep_passes = 0;
+  for (int trial = 0; trial < 90; ++trial) {
+    SCOPED_TRACE(trial);
+    const Stencil stencil = random.stencil(1 + trial % 3, 1 + trial % 4);
+    const Grid grid(world(), random_spec(random, stencil, trial % 3 == 2 ? 9 : 40));
+    const Field<double> u("u", grid);
+    SerialField<double> serial(grid);
+    set_random_boundaries(random, u, serial);
+    write_pattern(u);
+    for (int call = 0; call < 2; ++call) {
+      const int steps = random.between(2, 7);
+      u.set_blocking(random_blocking(random));
+      iterate(u, steps, Blend(stencil));
+      serial.iterate(steps, Blend(stencil));
+      EXPECT_TRUE(serial.equals(u));
+      EXPECT_EQ(u.step(), serial.step);
+      deep_passes += u.last_blocking().deep_halo == true ? 1 : 0;
+    }
+  }
+  EXPECT_GT(deep_passes, 30);
+}
+
+// Large enough for threads, and for tiles that cut the rows.
+TEST(Corners, BlockedStepsOnLargeBlocksGiveTheSerialBits) {
+  Random random(82);
+  for (const std::vector<int>& cells : {std::vector{41, 37, 43}, {2200, 31}}) {
+    const int dimension = static_cast<int>(cells.size());
+    const Stencil stencil =
+        dimension == 3 ? Stencil{{1, 1, 1}, {-1, 0, -1}, {0, -1, 0}} : Stencil{{2, 1}, {-1, -1}};
+    for (const bool deep : {false, true}) {
+      std::vector<int> dims(dimension);
+      MPI_Dims_create(world().size(), dimension, dims.data());
+      const Grid grid(world(), {cells, stencil, random.coins(dimension), {}, {}, dims});
+      const Field<double> u("u", grid);
+      SerialField<double> serial(grid);
+      set_random_boundaries(random, u, serial);
+      write_pattern(u);
+      u.set_blocking({.depth = 3, .deep_halo = deep, .tile_bytes = 30'000});
+      iterate(u, 5, Blend(stencil));
+      serial.iterate(5, Blend(stencil));
+      EXPECT_TRUE(serial.equals(u));
+      EXPECT_EQ(u.last_blocking().depth, 3);
+    }
+  }
+}
+
+TEST(Blocking, CoefficientsMayChangeBetweenCallsAndKeepTheirViews) {
+  Random random(83);
+  for (int trial = 0; trial < 8; ++trial) {
+    const Grid grid(world(), {.cells = {37, 41}, .stencil = D2Q9, .periodic = random.coins(2)});
+    const Field<double> u("u", grid, {.components = 3});
+    const Field<std::uint8_t> mask("mask", grid);
+    const Field<float> rate("rate", grid, {.ghost_depth = 0});
+    const void* before = detail::values_of(mask);
+    write_pattern(u);
+    u.set_boundary(TellingCondition{});
+    u.set_blocking(random_blocking(random));
+    SerialField<double> serial(grid, 3);
+    serial.boundaries.fill(TellingCondition{});
+    for (const int first : {3, 7}) {
+      write_pattern(mask, first);
+      write_pattern(rate, first + 1);
+      iterate(u, 7, Rotate{}, mask, pointwise(rate));
+      serial.iterate(7, Rotate{}, SerialField<std::uint8_t>(grid, 1, first),
+                     SerialField<float>(grid, 1, first + 1));
+      EXPECT_TRUE(serial.equals(u)) << trial;
+    }
+    EXPECT_EQ(detail::values_of(mask), before);
+  }
+}
+
+TEST(Blocking, ThinBlocksGetAShallowerHalo) {
+  const Stencil stencil{{2, 0}, {0, -1}};
+  const int ranks = world().size();
+  const Grid grid(world(), {{7 * ranks, 9}, stencil, {true, false}, {}, {}, {ranks, 1}});
+  const Field<double> u("u", grid);
+  u.set_blocking({.depth = 10, .deep_halo = true});
+  iterate(u, 20, Blend(stencil));
+  EXPECT_EQ(u.last_blocking().depth, 3);
+  EXPECT_EQ(u.ghost_depth(0), 6);
+  EXPECT_THAT([&] { u.set_blocking({.depth = 0}); }, is_refused("1 to 64", "not 0"));
+}
+
+struct WallFromAView {
+  FieldView<double> values;
+  KOKKOS_INLINE_FUNCTION double operator()(const Ghost<double>& ghost) const {
+    return values(ghost.cell);
+  }
+};
+
+struct KernelWithAView {
+  FieldView<double> values;
+  KOKKOS_INLINE_FUNCTION double operator()(Near<double> n) const { return n() + values(n.cell()); }
+};
+
+TEST(Blocking, ASlowNetworkGetsDeepHalosUnlessAFunctionHoldsAView) {
+  if (world().size() == 1 || detail::on_gpu) GTEST_SKIP();
+  const ScopedVariable sites("CARTWRIGHT_NODES", fmt::format("1x1/{}x1", world().size() - 1));
+  const Stencil stencil = von_neumann(2);
+  const Grid grid(Communicator(world().handle()), {.cells = {96, 96}, .stencil = stencil});
+  const Field<double> u("u", grid);
+  const Field<double> other("other", grid);
+  iterate(u, 100, Blend(stencil));
+  EXPECT_EQ(u.last_blocking().deep_halo, true);
+  iterate(u, 100, KernelWithAView{other.view()});
+  EXPECT_EQ(u.last_blocking().deep_halo, false);
+  if (grid.comm().rank() == 0) u.set_boundary(Face::x_min, WallFromAView{other.view()});
+  iterate(u, 100, Blend(stencil));
+  EXPECT_EQ(u.last_blocking().deep_halo, false);
+}
+
+}  // namespace
+}  // namespace cartwright::testing
