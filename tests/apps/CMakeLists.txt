@@ -4,6 +4,9 @@ find_program(CARTWRIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(suites bad_input bench comm_examples docs examples flow_bad_input flow_heat flow_results
            flow_same_bits flow_validation heat_results map output_files same_bits shapes
            typed_input viewers)
+if(Kokkos_ENABLE_OPENMP)
+  list(APPEND suites threads)
+endif()
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(timeout 3600)
 else()

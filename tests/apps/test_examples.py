@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from programs import launch, read_field
 
@@ -21,3 +22,52 @@ def test_the_flow_example_finds_the_drag_of_the_benchmark(tmp_path, ranks):
     result = launch("example-flow", ranks=ranks, cwd=tmp_path)
     assert float(result.stdout.split()[-1]) == pytest.approx(5.5795, rel=0.02)
     assert read_field(tmp_path / "flow.hdf", "velocity").shape == (1, 41, 220, 3)
+
+
+def serial_wave(size, steps):
+    line = (np.arange(size) - size // 2) ** 2.0
+    square = np.add.outer(np.add.outer(line, line), line)
+    now = before = (256 / ((16 + square) * (16 + square))).astype(np.float32)
+    courant = np.where(np.arange(size) < size // 3, 0.16, 0.04).astype(np.float32)[:, None, None]
+    w = np.float32([-205, 8, -1, 8, 1]) / np.float32([24, 5, 5, 315, 560])
+    for _ in range(steps):
+        wide = np.pad(now, 4)
+        ring = [now]
+        for k in range(1, 5):
+            z, y, x = (np.roll(wide, k, axis) + np.roll(wide, -k, axis) for axis in range(3))
+            ring.append((x + y + z)[4:-4, 4:-4, 4:-4])
+        terms = [weight * values for weight, values in zip(w, ring, strict=True)]
+        laplacian = (terms[0] + terms[1]) + (terms[2] + terms[3]) - terms[4]
+        now, before = now + now - before + courant * laplacian, now
+    return np.stack([now, before], axis=-1)
+
+
+def serial_gray_scott(size, steps):
+    u, v = np.full((size, size), 1.0), np.full((size, size), 1e-3)
+    u[:14, :20], v[:14, :20] = 0.5, 0.25
+
+    def laplacian(s):
+        return np.roll(s, 1, 1) + np.roll(s, -1, 1) + np.roll(s, 1, 0) + np.roll(s, -1, 0) - 4 * s
+
+    for _ in range(steps):
+        u, v = (
+            u + 0.16 * laplacian(u) - u * v * v + 0.035 * (1 - u),
+            v + 0.08 * laplacian(v) + u * v * v - (0.035 + 0.065) * v,
+        )
+    return np.stack([u, v], axis=-1)[None]
+
+
+# A slow network makes `iterate` take several steps for each exchange.
+@pytest.mark.parametrize(("ranks", "nodes"), [(1, "1x1"), (3, "1x3"), (4, "1x2/1x2")])
+@pytest.mark.parametrize(
+    ("example", "field", "serial", "size", "steps"),
+    [
+        ("wave", "pressure", serial_wave, 35, 61),
+        ("gray_scott", "species", serial_gray_scott, 75, 503),
+    ],
+)
+def test_the_bits_of_a_serial_loop(tmp_path, ranks, nodes, example, field, serial, size, steps):
+    file = tmp_path / "result.hdf"
+    env = {"CARTWRIGHT_NODES": nodes}
+    assert launch(f"example-{example}", size, steps, file, ranks=ranks, env=env).returncode == 0
+    assert np.array_equal(read_field(file, field), serial(size, steps))

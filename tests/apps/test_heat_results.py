@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from programs import INPUTS, heat
+from programs import INPUTS, heat, launch, only_message, settings
 
 
 def test_nafems_t3(tmp_path):
@@ -21,6 +21,53 @@ def test_nafems_t4_on_any_process_grid(tmp_path):
     four = heat(INPUTS / "nafems_t4.yaml", tmp_path / "4", "parallel.dims=[4,1]", ranks=4)
     assert four["mapping"]["dims"] == [4, 1]
     assert (four["faces"], four["probes"]) == (one["faces"], one["probes"])
+
+
+@pytest.mark.parametrize("cells", [[75, 125], [601, 997], [1201, 1999]])
+def test_nafems_t4_takes_few_iterations_on_any_grid(tmp_path, cells):
+    fine = [f"domain.cells={cells}", "output={fields: []}"]
+    summary = heat(INPUTS / "nafems_t4.yaml", tmp_path, *fine, ranks=2)
+    assert summary["converged"]
+    assert summary["iterations"] <= 25
+    assert summary["probes"]["E"]["temperature"] == pytest.approx(18.254, abs=0.01)
+
+
+@pytest.mark.parametrize("conductivity", [1000, 0.001])
+def test_a_contrast_of_1000_takes_few_iterations(tmp_path, conductivity):
+    ball = "{sphere: {center: [0.04, 0.05, 0.06], radius: 0.027}}"
+    materials = f"materials=[{{conductivity: 1}}, {{conductivity: {conductivity}, shape: {ball}}}]"
+    rest = ["domain.cells=[67,71,59]", "time={steady: 1e-10}", "source=1e6"]
+    summary = heat(INPUTS / "cooling_cube.yaml", tmp_path, materials, *rest, ranks=3)
+    assert summary["iterations"] <= 50
+    assert sum(face["heat_flow"] for face in summary["faces"].values()) == pytest.approx(-1000)
+
+
+def test_implicit_nafems_t3_is_second_order_in_time(tmp_path):
+    def probe(steps):
+        scheme = ["time.scheme=implicit", f"time.step={32 / steps}"]
+        summary = heat(INPUTS / "nafems_t3.yaml", tmp_path / str(steps), *scheme, ranks=2)
+        assert (summary["steps"], summary["time"]) == (steps, 32)
+        return summary["probes"]["B"]["temperature"]
+
+    coarse, middle, fine = map(probe, (32, 64, 128))
+    assert middle == pytest.approx(36.603, abs=0.05)
+    assert math.log2((coarse - middle) / (middle - fine)) == pytest.approx(2, abs=0.05)
+
+
+def test_implicit_steps_reach_the_steady_state(tmp_path):
+    hours = "time={scheme: Implicit, end: 1e6, steady: 1e-6}"
+    summary = heat(INPUTS / "nafems_t4.yaml", tmp_path, hours, "output={fields: []}")
+    assert summary["converged"]
+    assert summary["steps"] < 100 < summary["iterations"]
+    assert summary["probes"]["E"]["temperature"] == pytest.approx(18.256, abs=1e-3)
+
+
+def test_an_implicit_step_that_cannot_converge_ends_the_run(tmp_path):
+    huge = settings("time.scheme=implicit", "source=1e200")
+    case = INPUTS / "nafems_t3.yaml"
+    result = launch("cartwright-heat", case, "--output", tmp_path, *huge, ranks=2)
+    assert result.returncode == 1
+    assert "did not converge" in only_message(result)
 
 
 def test_cooling_cube(tmp_path):

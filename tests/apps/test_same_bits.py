@@ -31,6 +31,30 @@ def test_explicit_steps(block, tmp_path, variant):
             assert results(folder) == results(tmp_path / "serial"), folder.name
 
 
+@pytest.mark.parametrize("variant", [["source=7"], UNIFORM], ids=["mixed", "uniform"])
+def test_several_steps_in_a_pass(block, tmp_path, variant):
+    common = [*variant, "output={picture: true}"]
+    heat(block, tmp_path / "single", *common, "time.steps_per_pass=1")
+    for ranks, depth in [(1, 5), (2, 3), (4, 64)]:
+        heat(block, tmp_path / str(ranks), *common, f"time.steps_per_pass={depth}", ranks=ranks)
+        assert results(tmp_path / str(ranks)) == results(tmp_path / "single")
+
+
+def test_the_trials_of_blocking_on_small_caches(block, tmp_path):
+    common = [*UNIFORM, "domain.cells=[40,90,70]", "output={picture: true}"]
+    heat(block, tmp_path / "single", *common, "time.steps_per_pass=1")
+    small = {"HWLOC_SYNTHETIC": "l3:1(size=2097152) l2:2(size=131072) core:1 pu:1"}
+    heat(block, tmp_path / "chosen", *common, env=small)
+    assert results(tmp_path / "chosen") == results(tmp_path / "single")
+
+
+def test_implicit_steps(block, tmp_path):
+    common = ["time={scheme: implicit, end: 0.4, steps: 37}", "output={picture: true}"]
+    for ranks in (1, 3, 8):
+        heat(block, tmp_path / str(ranks), *common, ranks=ranks)
+        assert results(tmp_path / str(ranks)) == results(tmp_path / "1")
+
+
 def test_sites_change_no_bit(block, tmp_path):
     heat(block, tmp_path / "serial", "output={picture: true}")
     env = {"CARTWRIGHT_NODES": "1x2/1x1+1x2/1x1"}

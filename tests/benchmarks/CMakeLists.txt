@@ -15,3 +15,13 @@ endif()
 cartwright_test_program(halo_cart SOURCES halo_cart.cpp LIBRARIES MPI::MPI_CXX)
 cartwright_test_program(halo_grid SOURCES halo_grid.cpp LIBRARIES cartwright)
 set_target_properties(halo_cart halo_grid PROPERTIES EXCLUDE_FROM_ALL ON)
+
+cartwright_test_program(weak_scaling SOURCES weak_scaling.cpp LIBRARIES cartwright_framework)
+set_target_properties(weak_scaling PROPERTIES EXCLUDE_FROM_ALL ON)
+
+pkg_check_modules(Petsc QUIET IMPORTED_TARGET PETSc)
+if(Petsc_FOUND)
+  cartwright_test_program(petsc_steady SOURCES petsc_steady.cpp
+                          LIBRARIES PkgConfig::Petsc MPI::MPI_CXX)
+  set_target_properties(petsc_steady PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

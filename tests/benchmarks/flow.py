@@ -7,7 +7,7 @@ import sysconfig
 from functools import partial
 from pathlib import Path
 
-from turns import HERE, peak_bytes, reported, run, solver_speed, take_turns, threads
+from turns import HERE, median_ratio, peak_bytes, reported, run, solver_speed, take_turns, threads
 
 WALLS = ["domain.periodic=[]", "obstacles.ball.shape.sphere={center: [0.5, 0.5, 0.5], radius: 0.2}"]
 OUTPUT = ["output={every_steps: 5, picture: vorticity}", "time={steps: 6, steady: 1e-9}"]
@@ -56,7 +56,7 @@ def main() -> None:
         compared = {"lbmpy": [], "roofline": [], "double": ["lbmpy", "roofline"]}
         for name, values in speeds.items():
             ratios = [
-                f"{statistics.median(map(float.__truediv__, values, speeds[peer])):.2f} of {peer}"
+                f"{median_ratio(values, speeds[peer]):.2f} of {peer}"
                 for peer in compared.get(name, ["double"])
             ]
             print(

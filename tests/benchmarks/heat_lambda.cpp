@@ -28,11 +28,7 @@ int main(int argc, char** argv) {
                           n(0, 0, 1) + n(0, 0, -1);
     return 0.4 * n(0, 0, 0) + 0.1 * around;
   };
-  if (getenv("D"))
-    u.set_blocking({.depth = atoi(getenv("D")),
-                    .deep_halo = getenv("DEEP") != nullptr,
-                    .tile_bytes = 1024 * atoi(getenv("K"))});  // TEMP
-  iterate(u, 0, diffuse);                                      // makes the second buffer
+  iterate(u, 0, diffuse);  // makes the second buffer
   const double expected = reduce(op::max, u) * std::pow(0.4 + 0.6 * std::cos(h), steps);
 
   const double start = MPI_Wtime();

@@ -12,10 +12,12 @@ set(comm_sources
   algorithms_test.cpp
   bad_input_test.cpp barrier_test.cpp collectives_test.cpp communicator_test.cpp
   fail_together_test.cpp huge_message_test.cpp isomorphism_test.cpp listed_graph_test.cpp
-  point_to_point_test.cpp reductions_test.cpp request_test.cpp traffic_test.cpp values_test.cpp
-  views_test.cpp mpi_spy.cpp model/network.cpp model/serial_model.cpp model/trial.cpp model/wiring.cpp)
+  node_setup_test.cpp point_to_point_test.cpp reductions_test.cpp request_test.cpp traffic_test.cpp
+  values_test.cpp views_test.cpp
+  mpi_spy.cpp model/network.cpp model/serial_model.cpp model/trial.cpp model/wiring.cpp)
 list(TRANSFORM comm_sources PREPEND comm/)
 cartwright_mpi_test(comm_test RANKS 1 2 3 4 5 6 7 8 FILTER -HugeMessage.* SOURCES ${comm_sources})
+target_include_directories(comm_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
 cartwright_mpi_run(comm_test comm_test RANKS 9 12 16 FILTER Algorithms.*)
 cartwright_mpi_run(comm_test comm_test RANKS 27 FILTER Collectives.*:Isomorphism.*:Traffic.*)
 # As in a program with groups, where blocking collectives take MPI's non-blocking forms.
@@ -35,12 +37,14 @@ cartwright_mpi_run(group_test group_test RANKS 27 FILTER GroupCall.*:-*InOrder*)
 cartwright_mpi_test(grid_test RANKS ${rank_counts}
   SOURCES grid/blocking_test.cpp grid/grid_test.cpp grid/halo_test.cpp grid/reduce_test.cpp
           grid/sample_test.cpp grid/sweep_test.cpp)
+target_include_directories(grid_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
 # On 3x3x3 ranks, one has 26 different neighbors.
 cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)
 
 # The loops of a GPU, on the CPU, and with every read checked against the stencil.
 cartwright_mpi_test(checked_flat_loops_test RANKS 1 4
   SOURCES grid/blocking_test.cpp grid/reduce_test.cpp grid/stray_read_test.cpp grid/sweep_test.cpp)
+target_include_directories(checked_flat_loops_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
 target_compile_definitions(checked_flat_loops_test PRIVATE
   CARTWRIGHT_CHECK_READS=1 CARTWRIGHT_FLAT_LOOPS)
 

@@ -4,7 +4,8 @@ cartwright_test(mapping_test
   LIBRARIES cartwright_mapping PkgConfig::CartwrightHwloc)
 target_compile_options(mapping_test PRIVATE -O1) # it compiles faster
 target_compile_definitions(mapping_test PRIVATE
-  CARTWRIGHT_BASELINES="${CMAKE_CURRENT_SOURCE_DIR}/baselines.csv")
+  CARTWRIGHT_BASELINES="${CMAKE_CURRENT_SOURCE_DIR}/baselines.csv"
+  CARTWRIGHT_GPU_NODE="${CMAKE_CURRENT_SOURCE_DIR}/gpu_node.xml")
 
 cartwright_mpi_test(reorder_test RANKS 1 2 3 4 8 27
   SOURCES reorder_test.cpp LIBRARIES cartwright_mapping_mpi)

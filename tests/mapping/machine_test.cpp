@@ -1,3 +1,4 @@
+#include <cartwright/mapping/gpus.hpp>
 #include <cartwright/mapping/hardware.hpp>
 #include <cartwright/mapping/machine.hpp>
 
@@ -69,6 +70,25 @@ TEST(Hardware, LocatesProcessorsAsCloselyAsTheyAreBound) {
   EXPECT_EQ(locate({0, 47}), Location{});
   EXPECT_EQ(locate({48}), Location{});
   EXPECT_EQ(locate({}), Location{});
+}
+
+TEST(Gpus, EachRankGetsTheNearestThatIsFree) {
+  const Hardware node = Hardware::from_xml(CARTWRIGHT_GPU_NODE);
+  const std::vector gpus{node.locate_device("0000:C1:00.0"), node.locate_device("0000:3b:00.0")};
+  EXPECT_EQ(gpus[0].package, 1);
+  EXPECT_EQ(gpus[1].package, 0);
+  EXPECT_EQ(node.locate_device("0000:77:00.0"), Location{});
+  const auto ranks_on = [&](const std::vector<int>& processors) {
+    std::vector<Location> ranks;
+    ranks.reserve(processors.size());
+    for (const int processor : processors) ranks.push_back(node.locate(std::span(&processor, 1)));
+    return assign_gpus(ranks, gpus);
+  };
+  EXPECT_THAT(ranks_on({0}), ElementsAre(1));
+  EXPECT_THAT(ranks_on({0, 2}), ElementsAre(1, 0));
+  EXPECT_THAT(ranks_on({0, 1}), ElementsAre(1, 0)) << "a far one is better than a shared one";
+  EXPECT_THAT(ranks_on({0, 1, 2, 3}), ElementsAre(1, 1, 0, 0));
+  EXPECT_THAT(ranks_on({99, 3}), ElementsAre(1, 0)) << "an unbound rank takes what is left";
 }
 
 TEST(Hardware, FindsEachProcessorOfThisProcessOnACore) {

@@ -1,6 +1,7 @@
 #include <cartwright/cartwright.hpp>
 #include <cartwright/solvers/heat.hpp>
 
+#include "support/random.hpp"
 #include "support/world.hpp"
 
 #include <fmt/format.h>
@@ -219,6 +220,92 @@ TEST(Heat, ASteadyStateWithoutALevelKeepsItsHeat) {
   EXPECT_TRUE(solver.solve_steady(1e-9).converged);
   EXPECT_LT(solver.imbalance(), 1e-9 * imbalance);
   EXPECT_NEAR(stored_heat(solver), before, 1e-11);
+}
+
+/// Any counts, spacings and kinds of face, with an inclusion that conducts 1000 times as well.
+HeatProblem random_problem(testing::Random& random, const Grid& grid) {
+  const Point size = grid.geometry().size;
+  HeatProblem problem{.materials = {{1, 2, 3}}, .source = formula("1 + sin(9*x + 5*y + z)")};
+  if (random.coin()) {
+    problem.materials.push_back(
+        {1000, 1, 1, Shape::box({}, {size.x / 2, size.y * 0.7, size.z / 3})});
+  }
+  for (const Face face : grid.walls()) {
+    problem.walls[face] = random.one_of<ThermalWall>(
+        {WallFlux{1}, WallTemperature{formula("x")}, WallConvection{formula("0.1 + y"), 2}});
+  }
+  return problem;
+}
+
+TEST(Heat, MultigridConvergesFastOnAnyGridWithTheBitsOfOneRank) {
+  testing::Random random(85);
+  for (int trial = 0; trial < 18; ++trial) {
+    SCOPED_TRACE(trial);
+    const int dimension = 1 + trial % 3;
+    GridSpec spec{random.list(dimension, 1, dimension == 3 ? 37 : 211), von_neumann(dimension),
+                  random.coins(dimension)};
+    spec.cells[0] += 8;
+    spec.periodic[0] = false;
+    for (const int cells : spec.cells)
+      spec.size.push_back(cells * random.one_of({0.01, 0.013, 0.2}));
+    const Grid grid(testing::world(), spec);
+    HeatProblem problem = random_problem(random, grid);
+    problem.walls[Face::x_max] = WallConvection{50, 0};
+    HeatSolver solver(grid, problem);
+    const double imbalance = solver.imbalance();
+    const SteadyState state = solver.solve_steady(1e-7);
+    EXPECT_TRUE(state.converged);
+    EXPECT_LE(state.iterations, problem.materials.size() == 1 ? 16 : 30);
+    EXPECT_LT(solver.imbalance(), 1e-4 * imbalance);
+    HeatSolver alone(Grid(Communicator(MPI_COMM_SELF), spec), problem);
+    alone.solve_steady(1e-7);
+    EXPECT_EQ(gather(solver.temperature(), grid.domain()),
+              gather(alone.temperature(), grid.domain()));
+  }
+}
+
+constexpr auto implicit = HeatSolver::Method::implicit_steps;
+
+TEST(Heat, AnImplicitStepDampsAModeByTheSchemesFactorHoweverLongItIs) {
+  const Grid grid = make_grid({16, 9}, {2, 1}, {true, false});
+  const double decay = 0.3 * 64 * 2 * (1 - std::cos(std::numbers::pi / 8));
+  for (const double step : {0.01, 1.0, 1e5}) {
+    HeatSolver solver(grid,
+                      {.materials = {{3, 2, 5}}, .initial_temperature = formula("cos(pi*x)")});
+    solver.set_time_steps(TimeSteps(step), implicit);
+    solver.advance(1);
+    const double z = (1 - std::numbers::sqrt2 / 2) * decay * step;
+    const double factor = (1 - std::numbers::sqrt2 * z) / ((1 + z) * (1 + z));
+    EXPECT_NEAR(solver.temperature_at({0, 0.2, 0}), factor * std::cos(std::numbers::pi / 16), 1e-7);
+  }
+}
+
+TEST(Heat, ImplicitStepsAreSecondOrderWithFormulasThatChangeAndAShortLastStep) {
+  HeatProblem problem = disk_in_a_plate();
+  problem.source = formula("30*sin(5*t + x)");
+  problem.walls = {{Face::x_min, WallTemperature{formula("5 + sin(4*t)")}},
+                   {Face::y_max, WallConvection{formula("9*(1 + t*t)"), formula("5*cos(t)")}}};
+  const auto probe_with = [&](double step, HeatSolver::Method method) {
+    HeatSolver solver(make_grid({9, 8}, {1, 1}), problem);
+    solver.set_time_steps(TimeSteps(step, 0.5), method);
+    solver.advance(1'000'000);
+    return solver.temperature_at({0.4, 0.6, 0});
+  };
+  const double fine = probe_with(0.0076, implicit);
+  const double middle = probe_with(0.0152, implicit);
+  EXPECT_NEAR(std::log2((probe_with(0.0304, implicit) - middle) / (middle - fine)), 2, 0.15);
+  EXPECT_NEAR(fine, probe_with(6e-5, HeatSolver::Method::explicit_steps), 5e-4);
+}
+
+TEST(Heat, ImplicitStepsKeepTheBalanceOfEnergy) {
+  HeatProblem problem = disk_in_a_plate();
+  problem.source = 3;
+  problem.walls = {{Face::y_max, WallFlux{formula("20*x*t")}}};
+  HeatSolver solver(make_grid({17, 13}, {1, 1}, {true, false}), problem);
+  const double before = stored_heat(solver);
+  solver.set_time_steps(TimeSteps(0.7, 3), implicit);
+  solver.advance(1'000'000);
+  EXPECT_NEAR(stored_heat(solver) - before, 3 * 3 + 5 * 9, 1e-6);
 }
 
 TEST(Heat, AToleranceBelowRoundingIsNotReportedAsMet) {

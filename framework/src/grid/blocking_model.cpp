@@ -12,9 +12,10 @@ namespace {
 // each other and to the network count.
 constexpr double load_rate = 110e9;  // of a stencil's reads, from the caches
 constexpr double memory_rate = 15e9;
+constexpr double fresh_page_share = 10;  // how much longer memory takes when it is new
 constexpr double seconds_per_box = 0.1e-6;
 
-constexpr int deepest = 16;
+constexpr std::int64_t largest_tile_bytes = 6 << 20;  // more gains nothing
 constexpr double least_gain = 1.1;  // below that, the model is too rough to leave single steps
 constexpr int whole_axis = (1 << 30) - 1;
 constexpr int cells_per_box = 2048;  // enough to hide the calls between them
@@ -60,8 +61,10 @@ class StepModel {
                                     : messages(depth, work_.coefficient_bytes).total() +
                                           cells(0) * 2 * work_.coefficient_bytes / memory_rate;
     const double agreement = link_.latency * std::log2(grid_.comm().size());
+    // Widening the field and its second buffer is paid once, but then in fresh pages.
+    const double widening = cells(0) * fresh_page_share * from_memory_;
     return cells(mean_layers) * per_cell + messages(depth, work_.field_bytes).total() / depth +
-           (coefficients + agreement) / static_cast<double>(work_.steps);
+           (coefficients + agreement + widening) / static_cast<double>(work_.steps);
   }
 
  private:
@@ -117,26 +120,16 @@ int deepest_halo(const Grid& grid, const Workload& work) {
   return depth;
 }
 
-}  // namespace
-
-bool is_open(const Grid& grid, int axis) {
-  return axis < grid.dimension() &&
-         (grid.is_periodic(axis) || grid.decomposition().naming().dims()[axis] > 1);
-}
-
-BlockingPlan choose_blocking(const Grid& grid, const Workload& work, const Blocking& wanted) {
-  const Resources& resources = grid.state().resources;
-  const std::int64_t tile_bytes = wanted.tile_bytes.value_or(resources.core_cache);
-  BlockingPlan best{.tile_bytes = tile_bytes};
-  if (work.steps < 2 || (on_gpu && !wanted.depth)) return best;
-
+BlockingPlan best_plan(const Grid& grid, const Workload& work, const Blocking& wanted,
+                       std::int64_t tile_bytes) {
   const StepModel model(grid, work);
+  BlockingPlan best{.tile_bytes = tile_bytes};
   double least = wanted.depth ? HUGE_VAL : model.seconds(best) / least_gain;
   for (const bool deep : {false, true}) {
     if (wanted.deep_halo.value_or(deep) != deep) continue;
-    const auto most =
-        static_cast<int>(std::min<std::int64_t>({work.steps, wanted.depth.value_or(deepest),
-                                                 deep ? deepest_halo(grid, work) : whole_axis}));
+    const auto most = static_cast<int>(
+        std::min<std::int64_t>({work.steps, wanted.depth.value_or(most_steps_per_pass),
+                                deep ? deepest_halo(grid, work) : whole_axis}));
     for (int depth = wanted.depth ? most : 2; depth <= most; ++depth) {
       const BlockingPlan plan{depth, deep && depth > 1, tile_bytes};
       const double seconds = model.seconds(plan);
@@ -146,6 +139,34 @@ BlockingPlan choose_blocking(const Grid& grid, const Workload& work, const Block
     }
   }
   return best;
+}
+
+}  // namespace
+
+bool is_open(const Grid& grid, int axis) {
+  return axis < grid.dimension() &&
+         (grid.is_periodic(axis) || grid.decomposition().naming().dims()[axis] > 1);
+}
+
+/// Tiles in the shared cache allow more steps than those in a core's own, but on some CPUs that
+/// cache is hardly faster than memory.
+std::vector<BlockingPlan> promising_plans(const Grid& grid, const Workload& work,
+                                          const Blocking& wanted) {
+  if (work.steps < 2 || (on_gpu && !wanted.depth)) return {{}};
+  const Resources& resources = grid.state().resources;
+  const std::int64_t shared =
+      std::min(resources.shared_cache / resources.threads / 2, largest_tile_bytes);
+  const BlockingPlan likeliest = best_plan(
+      grid, work, wanted, wanted.tile_bytes.value_or(std::max(shared, resources.core_cache)));
+  std::vector<BlockingPlan> plans{likeliest};
+  if (likeliest.depth == 1 || likeliest.deep_halo || wanted.depth || wanted.tile_bytes)
+    return plans;
+  if (shared > resources.core_cache) {
+    const BlockingPlan small = best_plan(grid, work, {.deep_halo = false}, resources.core_cache);
+    if (small.depth > 1) plans.push_back(small);
+  }
+  plans.emplace_back();  // a kernel with much arithmetic gains nothing
+  return plans;
 }
 
 /// The cache holds the planes that all steps of a tile span; in 2-D the rows. Rows stay whole if

@@ -24,11 +24,16 @@ struct BlockingPlan {
   std::int64_t tile_bytes = 0;
 };
 
+/// Unless more are asked for.
+inline constexpr int most_steps_per_pass = 16;
+
 /// Whether a block has neighbors along `axis`, or is its own.
 bool is_open(const Grid& grid, int axis);
 
-/// The plan that should be fastest among those that `wanted` allows. Local, and alike on all ranks.
-BlockingPlan choose_blocking(const Grid& grid, const Workload& work, const Blocking& wanted);
+/// The plans that `wanted` allows and that may be the fastest, the likeliest first. If there are
+/// several, only a clock can tell. Local, and alike on all ranks.
+std::vector<BlockingPlan> promising_plans(const Grid& grid, const Workload& work,
+                                          const Blocking& wanted);
 
 Tiling tiling_for(const Grid& grid, const Workload& work, const BlockingPlan& plan);
 

@@ -70,6 +70,7 @@ void AnyField::set_blocking(const Blocking& blocking) const {
         fmt::format("a tile needs 1 byte or more, not {}", blocking.tile_bytes.value_or(1)));
   }
   state_->blocking = blocking;
+  state_->trials.reset();
 }
 
 void AnyField::set_filler(Face face, detail::BoundaryFiller filler) const {

@@ -2,14 +2,22 @@
 
 #include <cartwright/error.hpp>
 
-#include "grid/deep_halo.hpp"
-#include "grid/walls.hpp"
+#include "grid/blocked_steps.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <typeindex>
 
 namespace cartwright::detail {
+
+/// How long a step took by each of the promising plans, as far as they were tried: for each kernel,
+/// and for calls too short for the deepest pass, for each length.
+struct BlockingTrials {
+  std::map<std::pair<std::type_index, std::int64_t>, std::vector<double>> seconds;
+};
+
 namespace {
 
 Workload workload_of(const std::vector<AnyInput>& inputs, std::int64_t steps) {
@@ -32,124 +40,18 @@ Workload workload_of(const std::vector<AnyInput>& inputs, std::int64_t steps) {
 }
 
 /// Collective.
-BlockingPlan plan_for(const FieldState& field, const Workload& work, const Stepper& stepper) {
+std::vector<BlockingPlan> plans_for(const FieldState& field, const Workload& work,
+                                    const Stepper& stepper) {
   Blocking wanted = field.blocking;
   if (!stepper.is_self_contained && !wanted.deep_halo) wanted.deep_halo = false;
-  const BlockingPlan plan = choose_blocking(field.grid, work, wanted);
-  if (!plan.deep_halo || wanted.deep_halo) return plan;
+  std::vector<BlockingPlan> plans = promising_plans(field.grid, work, wanted);
+  if (!plans.front().deep_halo || wanted.deep_halo) return plans;
   // Each rank may have set other conditions.
   const bool is_safe = std::ranges::all_of(field.boundaries, &BoundaryFiller::is_self_contained);
-  if (field.grid.comm().allreduce(is_safe, op::logical_and)) return plan;
+  if (field.grid.comm().allreduce(is_safe, op::logical_and)) return plans;
   wanted.deep_halo = false;
-  return choose_blocking(field.grid, work, wanted);
+  return promising_plans(field.grid, work, wanted);
 }
-
-/// Passes of several steps. With a deep halo, each step covers what the later ones still need.
-/// Without, each covers what needs no news from other ranks, and the rim follows step by step.
-class BlockedSteps {
- public:
-  BlockedSteps(const Pass& pass, const Stepper& stepper, const Workload& work,
-               const BlockingPlan& plan, const DeepHalo* deep)
-      : stepper_(stepper),
-        field_(pass.inputs().front().field),
-        grid_(field_.grid()),
-        domain_(grid_.domain()),
-        reach_(work.reach),
-        tiling_(tiling_for(grid_, work, plan)),
-        deep_(deep),
-        threads_(stepper.has_flat_loops ? 1 : threads_for(grid_.owned())),
-        sources_(pass.sources()),
-        last_step_(field_.step() + work.steps) {
-    for (std::size_t i = 1; deep != nullptr && i < sources_.size(); ++i) {
-      sources_[i].data = values_of(deep->coefficients[i - 1]);
-      sources_[i].layout = layout_of(deep->coefficients[i - 1]);
-    }
-    grid_.halo().apply_boundaries(field_);
-  }
-
-  void take(int steps) {
-    FieldState& field = field_.state();
-    (deep_ != nullptr ? deep_->plan : grid_.halo()).start(field_).wait();
-    const Frustum region = region_for(steps);
-    for (const auto& round : share_out(region, steps, reach_, grid_.dimension(), threads_)) {
-      on_threads("cartwright::grid::iterate", static_cast<int>(round.size()), [&](int part) {
-        std::vector<Source> sources = sources_;
-        walk_tiles(round[part], steps, tiling_, [&](int step, const Box& box) {
-          update_wrapped(sources, step, box, {}, /*axis=*/0);
-        });
-      });
-    }
-    for (int step = 0; step < steps; ++step) {
-      if (step > 0 && deep_ == nullptr) {
-        grid_.halo().start(field_).wait();
-        std::vector<Source> sources = sources_;
-        for (const Box& rim : boxes_around(grid_.owned(), region.at(step)))
-          update(sources, 0, rim, {}, /*in_a_kernel=*/false);
-      }
-      std::swap(field.values, next());
-      ++field.step;
-    }
-  }
-
- private:
-  [[nodiscard]] Storage& next() const { return second_buffer(field_.state()); }
-
-  [[nodiscard]] Frustum region_for(int steps) const {
-    Frustum region{grid_.owned(), {}};
-    for (int axis = 0; axis < grid_.dimension(); ++axis) {
-      const bool periodic = grid_.is_periodic(axis);
-      if (periodic || region.first.begin[axis] > 0) region.drift.begin[axis] = reach_[axis];
-      if (periodic || region.first.end[axis] < domain_.end[axis])
-        region.drift.end[axis] = -reach_[axis];
-    }
-    if (deep_ != nullptr) region.first = region.at(1 - steps);
-    return region;
-  }
-
-  /// Beyond a periodic face, kernels see the cells' true indices. `box` lies `away` from its place.
-  void update_wrapped(std::vector<Source>& sources, int step, const Box& box, Cell away,
-                      int axis) const {
-    if (intersection(box, domain_) == box) return update(sources, step, box, away, !on_gpu);
-    const int period = domain_.end[axis];
-    for (const int shift : {-period, 0, period}) {
-      away[axis] = shift;
-      const Box part = box.with_range(axis, std::max(box.begin[axis], shift) - shift,
-                                      std::min(box.end[axis] - shift, period));
-      if (!part.empty()) update_wrapped(sources, step, part, away, axis + 1);
-    }
-  }
-
-  /// Takes `box` from `step` steps after the field's present one to the next, with its walls.
-  void update(std::vector<Source>& sources, int step, const Box& box, Cell away,
-              bool in_a_kernel) const {
-    const FieldState& field = field_.state();
-    const Storage& from = step % 2 == 0 ? field.values : next();
-    const Storage& to = step % 2 == 0 ? next() : field.values;
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      const Layout& layout = sources_[i].layout;
-      sources[i].layout.shift = layout.shift + layout.distance(away.x, away.y, away.z);
-    }
-    Source& own = sources.front();
-    own.data = from.data();
-    own.step = field.step + step;
-    stepper_.update(sources, to.data(), box,
-                    in_a_kernel ? LoopTuning{.in_a_kernel = true} : LoopTuning{});
-    // A condition may know nothing yet of the step after the last.
-    if (own.step + 1 == last_step_) return;
-    Walls{grid_.halo().state(), field, to.data(), own.layout, own.step + 1, in_a_kernel}.fill(box);
-  }
-
-  const Stepper& stepper_;
-  AnyField field_;
-  const Grid& grid_;
-  Box domain_;
-  Cell reach_;
-  Tiling tiling_;
-  const DeepHalo* deep_;
-  int threads_;
-  std::vector<Source> sources_;
-  std::int64_t last_step_;
-};
 
 void take_single_steps(const Pass& pass, const Stepper& stepper, std::int64_t steps) {
   FieldState& field = pass.inputs().front().field.state();
@@ -169,23 +71,34 @@ void run_steps(std::vector<AnyInput> inputs, std::int64_t steps, const Stepper& 
   FieldState& field = inputs.front().field.state();
   Pass pass(std::move(inputs), nullptr, stepper.checks_reads);
   pass.begin_stepping();
-  const Workload work = workload_of(pass.inputs(), steps);
-  const BlockingPlan plan = plan_for(field, work, stepper);
-  field.last_blocking = {plan.depth, plan.deep_halo, plan.tile_bytes};
-  if (plan.depth == 1) return take_single_steps(pass, stepper, steps);
+  Workload work = workload_of(pass.inputs(), steps);
+  const auto take = [&](const BlockingPlan& plan, std::int64_t count) {
+    field.last_blocking = {plan.depth, plan.deep_halo, plan.tile_bytes};
+    work.steps = count;
+    plan.depth == 1 ? take_single_steps(pass, stepper, count)
+                    : take_blocked_steps(pass, stepper, work, plan);
+  };
+  const std::vector<BlockingPlan> plans = plans_for(field, work, stepper);
+  if (plans.size() == 1) return take(plans.front(), steps);
 
-  const DeepHalo* deep =
-      plan.deep_halo ? &prepare_deep_halo(pass.inputs(), work, plan.depth) : nullptr;
+  // The first steps try each plan. They count like all others, since every plan gives the same
+  // bits.
   second_buffer(field);
-  BlockedSteps blocked(pass, stepper, work, plan, deep);
-  // Passes of nearly equal depth leave no short one at the end.
-  std::int64_t left = steps;
-  for (std::int64_t passes = (steps - 1) / plan.depth + 1; passes > 0; --passes) {
-    const std::int64_t depth = (left - 1) / passes + 1;
-    blocked.take(static_cast<int>(depth));
-    left -= depth;
+  if (!field.trials) field.trials = std::make_shared<BlockingTrials>();
+  std::vector<double>& seconds = field.trials->seconds[{
+      stepper.update.target_type(), std::min<std::int64_t>(steps, most_steps_per_pass)}];
+  while (seconds.size() < plans.size()) {
+    const BlockingPlan& plan = plans[seconds.size()];
+    const int count = std::max(plan.depth, 2);
+    if (steps < count) break;
+    const double start = MPI_Wtime();
+    take(plan, count);
+    seconds.push_back(field.grid.comm().allreduce(MPI_Wtime() - start, op::max) / count);
+    steps -= count;
   }
-  pass.report_stray_read();
+  const auto fastest =
+      static_cast<std::size_t>(std::ranges::min_element(seconds) - seconds.begin());
+  if (steps > 0) take(plans[fastest < plans.size() ? fastest : 0], steps);
 }
 
 }  // namespace cartwright::detail

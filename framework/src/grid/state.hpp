@@ -47,6 +47,7 @@ struct Resources {
 };
 
 struct DeepHalo;
+struct BlockingTrials;
 
 struct GridState {
   Stencil stencil;
@@ -75,6 +76,7 @@ struct FieldState {
   Blocking blocking = {};
   Blocking last_blocking = {};
   std::shared_ptr<DeepHalo> deep_halo = {};
+  std::shared_ptr<BlockingTrials> trials = {};
 };
 
 /// The cells that this rank can update with nothing from other ranks.

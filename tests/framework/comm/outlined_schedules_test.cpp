@@ -124,11 +124,6 @@ TEST(OutlinedSchedules, DeliverAllDataOnThousandsOfRanks) {
   expect_right_on("16x64/16x64/16x64/16x64", {64, 64}, 1e5);
 }
 
-// It takes minutes and 15 GB.
-TEST(OutlinedSchedules, DISABLED_EvenThoseWithMessagesBetweenAllPairs) {
-  expect_right_on("16x64/16x64/16x64/16x64", {64, 64}, 1e9);
-}
-
 /// A time of `startups` t_s + `blocks` m t_w.
 struct Formula {
   Collective collective;
@@ -196,8 +191,10 @@ TEST(OutlinedSchedules, TakeTheTimesOfTheTextbook) {
   for (const int side : {2, 4, 8, 16, 64}) expect_textbook_times(side, 1'000'000);
 }
 
-TEST(OutlinedSchedules, DISABLED_AllTakeTheTimesOfTheTextbookOn4096Ranks) {
-  expect_textbook_times(64, 200'000'000);
+// The model holds all ranks' messages at once, so those between all pairs need gigabytes.
+TEST(SlowSchedules, EvenThoseWithMessagesBetweenAllPairsAreRightOn1024Ranks) {
+  expect_right_on("16x16/16x16/16x16/16x16", {32, 32}, 1e9);
+  expect_textbook_times(32, 200'000'000);
 }
 
 TEST(OutlinedSchedules, TakeLogarithmicRoundsOnAnyRankCount) {

@@ -2,8 +2,9 @@
 
 #include "framework/grid/kernels.hpp"
 #include "framework/grid/random_grid.hpp"
+#include "grid/skewed_tiles.hpp"
 #include "support/errors.hpp"
-#include "support/scoped.hpp"
+#include "support/layouts.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -63,6 +64,35 @@ TEST(Corners, BlockedStepsOnLargeBlocksGiveTheSerialBits) {
   }
 }
 
+// A machine may have fewer cores than this needs, so the threads' parts run one after another.
+TEST(Blocking, ThePartsOfARoundOfThreadsMayRunInAnyOrder) {
+  Random random(84);
+  for (int trial = 0; trial < 40; ++trial) {
+    const int steps = random.between(1, 3);
+    const Cell reach{1, random.between(0, 2), random.between(0, 2)};
+    const Box box{{0, 0, 0}, {3, random.between(9, 40), random.between(9, 40)}};
+    const int threads = random.between(2, 9);
+    std::vector<int> level(box.size());  // how many steps each cell has taken
+    const auto level_of = [&](Cell c) -> int& { return level[(c.z * box.end.y + c.y) * 3 + c.x]; };
+    const auto update = [&](int step, const Box& part) {
+      for (const Cell c : cells_of(part)) {
+        const Box near{{0, c.y - reach.y, c.z - reach.z},
+                       {3, c.y + reach.y + 1, c.z + reach.z + 1}};
+        for (const Cell other : cells_of(intersection(near, box)))
+          ASSERT_TRUE(level_of(other) == step || level_of(other) == step + 1) << trial;
+        ASSERT_EQ(level_of(c)++, step) << trial;
+      }
+    };
+    for (auto round : detail::share_out({box, {}}, steps, reach, 3, threads)) {
+      random.shuffle(round);
+      for (const detail::Frustum& part : round)
+        detail::walk_tiles(part, steps, {{99, random.between(1, 9), 1}, reach, 2}, update);
+    }
+    EXPECT_EQ(std::ranges::count(level, steps), box.size());
+  }
+  EXPECT_EQ(detail::share_out({{{}, {9, 99, 30}}, {}}, 4, {1, 1, 1}, 3, 12).front().size(), 12);
+}
+
 TEST(Blocking, CoefficientsMayChangeBetweenCallsAndKeepTheirViews) {
   Random random(83);
   for (int trial = 0; trial < 8; ++trial) {
@@ -112,19 +142,22 @@ struct KernelWithAView {
   KOKKOS_INLINE_FUNCTION double operator()(Near<double> n) const { return n() + values(n.cell()); }
 };
 
+struct Shift {
+  KOKKOS_INLINE_FUNCTION double operator()(Near<double> n) const { return n(1, 0); }
+};
+
 TEST(Blocking, ASlowNetworkGetsDeepHalosUnlessAFunctionHoldsAView) {
   if (world().size() == 1 || detail::on_gpu) GTEST_SKIP();
-  const ScopedVariable sites("CARTWRIGHT_NODES", fmt::format("1x1/{}x1", world().size() - 1));
-  const Stencil stencil = von_neumann(2);
-  const Grid grid(Communicator(world().handle()), {.cells = {96, 96}, .stencil = stencil});
+  const Grid grid(adopted_on(fmt::format("1x1/{}x1", world().size() - 1)),
+                  {.cells = {96, 96}, .stencil = D2Q5});
   const Field<double> u("u", grid);
   const Field<double> other("other", grid);
-  iterate(u, 100, Blend(stencil));
+  iterate(u, 100, Shift{});
   EXPECT_EQ(u.last_blocking().deep_halo, true);
   iterate(u, 100, KernelWithAView{other.view()});
   EXPECT_EQ(u.last_blocking().deep_halo, false);
   if (grid.comm().rank() == 0) u.set_boundary(Face::x_min, WallFromAView{other.view()});
-  iterate(u, 100, Blend(stencil));
+  iterate(u, 100, Shift{});
   EXPECT_EQ(u.last_blocking().deep_halo, false);
 }
 

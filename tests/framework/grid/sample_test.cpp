@@ -1,4 +1,4 @@
-// Values that go to other ranks than their neighbors: sample and redistribute.
+// Values that go to other ranks than their neighbors: sample, redistribute and windows.
 
 #include <cartwright/cartwright.hpp>
 
@@ -19,6 +19,13 @@ Field<T> patterned(const Grid& grid, FieldSpec spec = {.components = 2}) {
         for (int i = 0; i < components; ++i) values(c, i) = pattern<T>(c, i);
       });
   return field;
+}
+
+std::int64_t count_unpatterned(const FieldView<double>& values, const Box& box) {
+  const auto differs = KOKKOS_LAMBDA(Cell c) {
+    return values(c, 0) != pattern<double>(c, 0) || values(c, 1) != pattern<double>(c, 1) ? 1 : 0;
+  };
+  return reduce_cells(op::sum, Communicator(MPI_COMM_SELF), box, differs);
 }
 
 KOKKOS_INLINE_FUNCTION double multilinear(Point p) {
@@ -168,6 +175,33 @@ TEST(Redistribute, GoesToFewerRanksAndToOthers) {
   redistribute(world(), patterned<double>(Grid(world(), spec)), few);
   if (world().size() > 1) redistribute(world(), few, others);
   expect_patterned(is_few ? *few : *others);
+}
+
+TEST(Window, FetchesAnyBoxFromAnyRanksAndStoresIt) {
+  Random random(5);
+  for (int trial = 0; trial < 6; ++trial) {
+    const bool holds = world().rank() % (1 + trial % 3) == 0;
+    const Communicator all = world().with_staging(random.coin());
+    const Grid part(all.split(holds ? 0 : 1), {.cells = {31, 29, 5}, .stencil = D3Q7});
+    const auto field = holds ? std::optional(patterned<double>(part)) : std::nullopt;
+    const int own = random.list(all.size(), 0, 20)[all.rank()];
+    const Box box{{own, 3, own % 2}, {own + own % 5 * 2, 29 - own, 4}};
+    const Window<double> window(all, field, box);
+    window.fetch(field);
+    EXPECT_EQ(count_unpatterned(window.view(), box), 0);
+
+    const Window<double> row(all, field, part.domain().with_range(1, all.rank(), all.rank() + 1));
+    row.fetch(field);
+    if (field) fill(*field, 0.0);
+    row.store(field);
+    if (!field) continue;
+    EXPECT_EQ(count_unpatterned(field->view(), part.owned()),
+              part.owned()
+                  .with_range(1, std::max(all.size(), part.owned().begin.y), part.owned().end.y)
+                  .size());
+  }
+  const Field<double> u("u", Grid(world(), {.cells = {31}, .stencil = von_neumann(1)}));
+  EXPECT_THAT([&] { Window<double>(world(), u, {{30, 0, 0}, {32, 1, 1}}); }, is_refused("31x1x1"));
 }
 
 TEST(Redistribute, RefusesFieldsThatDoNotMatch) {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <type_traits>
 #include <utility>
@@ -44,13 +45,20 @@ inline constexpr int components_of = 1;
 template <class T, std::size_t N>
 inline constexpr int components_of<Kokkos::Array<T, N>> = N;
 
+/// Without a loop, which would keep GCC from vectorizing the one around it.
+template <class T, class Result, std::size_t... I>
+KOKKOS_FORCEINLINE_FUNCTION void put_each(T* to, std::ptrdiff_t stride, const Result& result,
+                                          std::index_sequence<I...> /*components*/) {
+  ((to[static_cast<std::ptrdiff_t>(I) * stride] = static_cast<T>(result[I])), ...);
+}
+
 /// Writes a kernel's result, whose components lie `stride` elements apart.
 template <class T, class Result>
 KOKKOS_FORCEINLINE_FUNCTION void put(T* to, std::ptrdiff_t stride, const Result& result) {
   if constexpr (std::is_convertible_v<Result, T>) {
     *to = static_cast<T>(result);
   } else {
-    for (int i = 0; i < components_of<Result>; ++i) to[i * stride] = static_cast<T>(result[i]);
+    put_each(to, stride, result, std::make_index_sequence<components_of<Result>>{});
   }
 }
 
@@ -107,14 +115,19 @@ struct StoreCell {
 // The slab functions copy their arguments, so that the compiler knows no store can change them.
 // GCC does not vectorize a SIMD loop whose own body makes a struct; the lambdas hide that.
 
-template <class Body>
+/// The innermost loop. On a wall across x, a lean one along y keeps many cache misses in flight.
+enum class Run { along_x, along_y };
+
+template <Run Inner, class Body>
 [[gnu::flatten, gnu::noinline]] void visit_slab(const Box box, const Body body) {
   const auto visit = [&](int x, int y, int z) { body(Cell{x, y, z}); };
   const int begin = box.begin.x;
   const int end = box.end.x;
   for (int z = box.begin.z; z < box.end.z; ++z) {
-    if (end - begin == 1) {  // a wall across x: a lean loop keeps many cache misses in flight
-      for (int y = box.begin.y; y < box.end.y; ++y) visit(begin, y, z);
+    if (Inner == Run::along_y || end - begin == 1) {
+      for (int x = begin; x < (Inner == Run::along_y ? end : begin + 1); ++x) {
+        for (int y = box.begin.y; y < box.end.y; ++y) visit(x, y, z);
+      }
       continue;
     }
     for (int y = box.begin.y; y < box.end.y; ++y) {
@@ -124,15 +137,15 @@ template <class Body>
   }
 }
 
-template <class Body>
-void visit_cells(const char* label, const Box& box, const Body& body) {
+template <Run Inner = Run::along_x, class Body>
+void visit_cells(const char* label, const Box& box, const Body& body, bool in_a_kernel = false) {
   if (box.empty()) return;
   if constexpr (flat_loops) {
     Kokkos::parallel_for(label, Range<ExecutionSpace>(current_instance(), 0, box.size()),
                          FlatVisit<Body>{box, body});
   } else {
-    on_slabs(label, box, threads_for(box),
-             [&](const Box& slab, int /*thread*/) { visit_slab(slab, body); });
+    on_slabs(label, box, in_a_kernel ? 1 : threads_for(box),
+             [&](const Box& slab, int /*thread*/) { visit_slab<Inner>(slab, body); });
   }
 }
 
@@ -202,15 +215,24 @@ void store_row(const FieldView<T>& out, const Function& function, bool streaming
     T* to = &out(x, y, z);
     const auto to_next_line =
         static_cast<int>(-reinterpret_cast<std::uintptr_t>(to) % cache_line_bytes / sizeof(T));
-    const int plain = streaming && end - x - to_next_line >= line ? to_next_line : end - x;
+    // Several components are faster when each is stored a whole line at a time.
+    const bool in_lines = streaming || components > 1;
+    const int plain = in_lines && end - x - to_next_line >= line ? to_next_line : end - x;
 #pragma omp simd
     for (int i = 0; i < plain; ++i) compute(to + i, stride, x + i);
     for (x += plain, to += plain; end - x >= line; x += line, to += line) {
-      if constexpr (requires { function.prefetch(Cell{}); }) function.prefetch(Cell{x, y, z});
+      if constexpr (requires { function.prefetch(Cell{}); }) {
+        if (streaming) function.prefetch(Cell{x, y, z});
+      }
       alignas(cache_line_bytes) T values[components * line];
 #pragma omp simd
       for (int i = 0; i < line; ++i) compute(values + i, line, x + i);
-      for (int i = 0; i < components; ++i) stream_line(to + i * stride, values + i * line);
+      if (components == 1 || streaming) {
+        for (int i = 0; i < components; ++i) stream_line(to + i * stride, values + i * line);
+      } else {
+        for (int i = 0; i < components; ++i)
+          std::memcpy(to + i * stride, values + i * line, cache_line_bytes);
+      }
     }
   }
 }

@@ -79,26 +79,47 @@ struct WallGhosts {
   bool in_a_kernel;  // the calling thread is one of a loop's, and must do the work itself
 };
 
-template <class T, class Condition>
-struct FillGhosts {
-  WallGhosts ghosts;
-  Condition condition;
+/// Across x the loop runs along the wall, so that case is compiled apart.
+template <class T, class Condition, bool AcrossX>
+class FillGhosts {
+ public:
+  FillGhosts(const WallGhosts& ghosts, const Condition& condition)
+      : field_(static_cast<T*>(ghosts.data) + ghosts.component * ghosts.layout.component_stride,
+               ghosts.layout),
+        geometry_(ghosts.geometry),
+        condition_(condition),
+        face_(ghosts.face),
+        wall_(ghosts.wall),
+        component_(ghosts.component),
+        step_(ghosts.step),
+        stride_(field_.stride(axis_of(face_))),
+        spacing_(geometry_.spacing[axis_of(face_)]),
+        coordinate_(geometry_.coordinate_of(face_)) {}
 
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    const int axis = axis_of(ghosts.face);
-    const FieldView<T> field(static_cast<T*>(ghosts.data), ghosts.layout);
-    const int above = (axis == 0 ? cell.x : axis == 1 ? cell.y : cell.z) - ghosts.wall;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    const int axis = AcrossX ? 0 : axis_of(face_) == 1 ? 1 : 2;
+    const int above = (axis == 0 ? cell.x : axis == 1 ? cell.y : cell.z) - wall_;
     const int layer = above < 0 ? -1 - above : above;
-    const double spacing = ghosts.geometry.spacing[axis];
-    const double wall = ghosts.geometry.coordinate_of(ghosts.face);
-    const Point center = ghosts.geometry.center(cell);
-    T* value = &field(cell, ghosts.component);
-    *value = static_cast<T>(condition(Ghost<T>{
-        ghosts.face, cell, ghosts.component, layer,
-        Point{axis == 0 ? wall : center.x, axis == 1 ? wall : center.y,
-              axis == 2 ? wall : center.z},
-        (2 * layer + 1) * spacing, ghosts.step, value[-(2 * above + 1) * field.stride(axis)]}));
+    const Point center = geometry_.center(cell);
+    const Point position{axis == 0 ? coordinate_ : center.x, axis == 1 ? coordinate_ : center.y,
+                         axis == 2 ? coordinate_ : center.z};
+    T* value = &field_(cell);
+    *value = static_cast<T>(
+        condition_(Ghost<T>{face_, cell, component_, layer, position, (2 * layer + 1) * spacing_,
+                            step_, value[-(2 * above + 1) * stride_]}));
   }
+
+ private:
+  FieldView<T> field_;
+  Geometry geometry_;
+  Condition condition_;
+  Face face_;
+  int wall_;
+  int component_;
+  std::int64_t step_;
+  std::ptrdiff_t stride_;
+  double spacing_;
+  double coordinate_;
 };
 
 }  // namespace detail

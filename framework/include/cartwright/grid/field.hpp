@@ -117,11 +117,16 @@ class Field : public AnyField {
   template <class Condition>
   static detail::BoundaryFiller filler(const Condition& condition) {
     const auto fill = [condition](const detail::WallGhosts& ghosts) {
-      const detail::FillGhosts<T, Condition> body{ghosts, condition};
-      if constexpr (!detail::on_gpu) {
-        if (ghosts.in_a_kernel) return detail::visit_slab(ghosts.box, body);
+      constexpr const char* label = "cartwright::grid::boundary";
+      if (axis_of(ghosts.face) == 0) {
+        detail::visit_cells<detail::Run::along_y>(
+            label, ghosts.box, detail::FillGhosts<T, Condition, true>(ghosts, condition),
+            ghosts.in_a_kernel);
+      } else {
+        detail::visit_cells(label, ghosts.box,
+                            detail::FillGhosts<T, Condition, false>(ghosts, condition),
+                            ghosts.in_a_kernel);
       }
-      detail::visit_cells("cartwright::grid::boundary", ghosts.box, body);
     };
     return {fill, detail::is_self_contained<Condition>};
   }

@@ -1,0 +1,53 @@
+"""A build whose Kokkos has threads."""
+
+import os
+
+import pytest
+from programs import INPUTS, contents, heat, launch, lbm, read_field
+
+LAYOUTS = [(1, 1), (1, 2), (1, 5), (2, 3)]
+LARGE = "domain.cells=[41,50,47]"  # enough work for all threads
+
+
+def assert_same_bits(solve, case, folder, fields, *settings):
+    results = []
+    for ranks, threads in LAYOUTS:
+        output = folder / f"{ranks}x{threads}"
+        env = {"OMP_NUM_THREADS": str(threads)}
+        assert solve(case, output, *settings, ranks=ranks, env=env)["threads"] == threads
+        last = max(output.glob("fields_*.hdf"))
+        results.append([contents(output)["history.csv"]])
+        results[-1] += [read_field(last, name).tobytes() for name in fields]
+    assert all(result == results[0] for result in results)
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "{steps: 23, steps_per_pass: 1}",
+        "{steps: 23, steps_per_pass: 6}",
+        "{scheme: implicit, steps: 3, end: 0.1}",
+    ],
+)
+def test_heat(block, tmp_path, time):
+    assert_same_bits(heat, block, tmp_path, ["temperature"], LARGE, "source=7", f"time={time}")
+
+
+def test_flow(duct, tmp_path):
+    fields = ["velocity", "pressure", "temperature"]
+    assert_same_bits(lbm, duct, tmp_path, fields, "domain.cells=[74,28,22]", "time.steps=21")
+
+
+def warnings_with(threads, ranks):
+    env = {"OMP_NUM_THREADS": str(threads)}
+    result = launch("cartwright-heat", INPUTS / "nafems_t3.yaml", "--check", ranks=ranks, env=env)
+    assert result.returncode == 0
+    return result.stderr.splitlines()
+
+
+def test_more_threads_than_cores_get_one_warning_with_the_flag():
+    cores = len(os.sched_getaffinity(0))
+    assert warnings_with(cores, ranks=1) == []
+    for threads, ranks in [(cores + 1, 1), (max(cores, 2), 3)]:
+        (warning,) = warnings_with(threads, ranks)
+        assert f"--map-by slot:PE={threads}" in warning
