@@ -5,10 +5,11 @@ cartwright_layer(framework
     comm/exact_sum.hpp comm/explanation.hpp comm/future.hpp comm/group.hpp comm/member_error.hpp
     comm/op.hpp comm/request.hpp comm/root.hpp comm/stub.hpp
     detail/accumulators.hpp detail/archive.hpp detail/backend.hpp detail/bytes.hpp detail/call.hpp
-    detail/collective.hpp detail/comm_state.hpp detail/data.hpp detail/group_calls.hpp
+    detail/collective.hpp detail/comm_state.hpp detail/data.hpp detail/fingerprint.hpp
+    detail/group_calls.hpp
     detail/group_combiners.hpp detail/group_methods.hpp detail/kernel.hpp detail/loops.hpp
     detail/memory.hpp detail/network_profile.hpp detail/prediction.hpp detail/reduction.hpp
-    detail/scalar.hpp detail/self_contained.hpp
+    detail/scalar.hpp
     grid/blocking.hpp grid/boundary.hpp grid/box.hpp grid/derived_field.hpp grid/field.hpp
     grid/field_view.hpp grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp
     grid/input.hpp grid/near.hpp grid/overlap.hpp grid/redistribute.hpp grid/reduce.hpp

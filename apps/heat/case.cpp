@@ -57,8 +57,11 @@ HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
   }
 
   Blocking blocking;
-  if (const CaseNode* depth = time.find("steps_per_pass"))
+  if (const CaseNode* depth = time.find("steps_per_pass")) {
     blocking.depth = static_cast<int>(depth->integer(1, Blocking::max_depth));
+    if (method != Method::explicit_steps)
+      depth->fail("only explicit steps share a pass; take this out");
+  }
 
   HeatProblem problem{read_materials(root.at("materials"), {comm, grid, folder}, method)};
   if (const CaseNode* initial = root.find("initial")) {

@@ -92,7 +92,9 @@ void warn_of_time_steps(const Console& console, const HeatCase& heat, const Time
         "output.every is shorter than a step, so each step is written; set time.step for more");
   }
   if (!heat.problem.changes_in_time()) return;
-  if (!heat.step && heat.method == Method::explicit_steps && steps.count() < few_steps) {
+  const bool are_few =
+      heat.method == Method::explicit_steps ? steps.count() < few_steps : !heat.stop.steps;
+  if (!heat.step && are_few) {
     console.warn(
         fmt::format("{} steps may miss how the formulas change in time; set a shorter time.step",
                     steps.count()));

@@ -1,5 +1,6 @@
 """The ready cases against published values and closed forms."""
 
+import json
 import math
 
 import pytest
@@ -63,11 +64,40 @@ def test_implicit_steps_reach_the_steady_state(tmp_path):
 
 
 def test_an_implicit_step_that_cannot_converge_ends_the_run(tmp_path):
-    huge = settings("time.scheme=implicit", "source=1e200")
+    huge = settings("time.scheme=implicit", "source=1.7e308")
     case = INPUTS / "nafems_t3.yaml"
     result = launch("cartwright-heat", case, "--output", tmp_path, *huge, ranks=2)
     assert result.returncode == 1
     assert "did not converge" in only_message(result)
+
+
+def test_implicit_steps_may_cool_a_body_down_to_nothing(tmp_path):
+    hour = ["domain.cells=[5,5,5]", "time={end: 3600, step: 2, scheme: implicit}"]
+    summary = heat(INPUTS / "cooling_cube.yaml", tmp_path, *hour)
+    assert abs(summary["probes"]["center"]["temperature"]) < 1e-200
+
+
+def test_the_default_implicit_steps_get_a_warning_if_formulas_change():
+    long = settings("time={end: 8000, scheme: implicit}")
+    result = launch("cartwright-heat", INPUTS / "nafems_t3.yaml", "--check", *long)
+    assert "100 steps may miss" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("thickness", "coefficient", "solvable"),
+    [(1e-6, 1e30, True), (1e-7, 1e30, True), (1, 1e-3, True), (1, 1e-13, False)],
+)
+def test_a_steady_state_is_right_or_not_converged(tmp_path, thickness, coefficient, solvable):
+    face = "boundaries.{}={{convection: {{coefficient: {}, ambient: {}}}}}".format
+    case = [f"domain={{size: [1, {thickness}], cells: [64, 64]}}", "boundaries=null"]
+    case += [face("x_min", coefficient, 200), face("x_max", coefficient, 500)]
+    case += ["initial.temperature=300", "probes.E=[0.5,0]"]
+    arguments = [INPUTS / "nafems_t4.yaml", "--output", tmp_path, *settings(*case)]
+    result = launch("cartwright-heat", *arguments)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (result.returncode, summary["converged"]) == (0 if solvable else 1, solvable)
+    if solvable:
+        assert summary["probes"]["E"]["temperature"] == pytest.approx(350, abs=1e-3)
 
 
 def test_cooling_cube(tmp_path):

@@ -39,16 +39,25 @@ Workload workload_of(const std::vector<AnyInput>& inputs, std::int64_t steps) {
   return work;
 }
 
+/// Whether all ranks have the same self-contained kernel and conditions. Collective.
+bool ranks_can_stand_in(const FieldState& field, const Stepper& stepper) {
+  std::vector<std::size_t> least{stepper.fingerprint, ~stepper.fingerprint};
+  for (const BoundaryFiller& wall : field.boundaries)
+    least.insert(least.end(), {wall.fingerprint, ~wall.fingerprint});
+  const std::vector<std::size_t> mine = least;
+  field.grid.comm().allreduce(least, least, op::min);
+  // If any two differ, every rank differs from the least or from the greatest.
+  return least == mine && std::ranges::count(mine, no_fingerprint) == 0;
+}
+
 /// Collective.
 std::vector<BlockingPlan> plans_for(const FieldState& field, const Workload& work,
                                     const Stepper& stepper) {
   Blocking wanted = field.blocking;
-  if (!stepper.is_self_contained && !wanted.deep_halo) wanted.deep_halo = false;
+  if (stepper.fingerprint == no_fingerprint && !wanted.deep_halo) wanted.deep_halo = false;
   std::vector<BlockingPlan> plans = promising_plans(field.grid, work, wanted);
-  if (!plans.front().deep_halo || wanted.deep_halo) return plans;
-  // Each rank may have set other conditions.
-  const bool is_safe = std::ranges::all_of(field.boundaries, &BoundaryFiller::is_self_contained);
-  if (field.grid.comm().allreduce(is_safe, op::logical_and)) return plans;
+  if (!plans.front().deep_halo || wanted.deep_halo || ranks_can_stand_in(field, stepper))
+    return plans;
   wanted.deep_halo = false;
   return promising_plans(field.grid, work, wanted);
 }

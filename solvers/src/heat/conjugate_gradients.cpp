@@ -9,6 +9,12 @@ namespace {
 // One material takes about ten, and a random mix of very different ones some hundreds.
 constexpr int most_iterations = 2000;
 
+constexpr double negligible = 1e-250;  // W/m^3
+
+void scale(const Vector& a, double factor) {
+  sweep(a, KOKKOS_LAMBDA(double x) { return factor * x; }, pointwise(a));
+}
+
 double dot(const Vector& a, const Vector& b) {
   return reduce(
       op::sum, KOKKOS_LAMBDA(double x, double y) { return x * y; }, pointwise(a), pointwise(b));
@@ -21,6 +27,10 @@ void turn_direction(const Vector& direction, double keep, const Vector& towards)
 }
 
 }  // namespace
+
+double largest_magnitude(const Vector& a) {
+  return reduce(op::max, KOKKOS_LAMBDA(double x) { return std::fabs(x); }, pointwise(a));
+}
 
 void add_scaled(const Vector& to, double factor, const Vector& from) {
   sweep(
@@ -61,8 +71,17 @@ double ConjugateGradients::residual_norm() const {
   return std::sqrt(dot(residual(), residual()));
 }
 
+double ConjugateGradients::rescale_residual() const {
+  const double largest = largest_magnitude(residual());
+  if (largest < negligible) return 0;
+  const double unit = std::isfinite(largest) ? std::ldexp(1.0, std::ilogb(largest)) : 1;
+  scale(residual(), 1 / unit);
+  return unit;
+}
+
 void ConjugateGradients::solve(const Vector& temperature, double target,
-                               const std::function<void(double norm)>& on_iteration) const {
+                               const std::function<void(double norm)>& on_iteration,
+                               double unit) const {
   const Vector& correction = multigrid_.finest().solution;
   const Vector& drained = multigrid_.finest().scratch;
   double energy = HUGE_VAL;
@@ -73,7 +92,7 @@ void ConjugateGradients::solve(const Vector& temperature, double target,
     matrix_.multiply(drained, direction_);
     const double length = energy / dot(direction_, drained);
     if (!(length > 0 && std::isfinite(length))) return;
-    add_scaled(temperature, length, direction_);
+    add_scaled(temperature, unit * length, direction_);
     add_scaled(residual(), -length, drained);
     const double norm = residual_norm();
     on_iteration(norm);

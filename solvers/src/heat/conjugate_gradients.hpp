@@ -6,6 +6,8 @@
 
 namespace cartwright::detail {
 
+double largest_magnitude(const Vector& a);
+
 /// to += factor * from.
 void add_scaled(const Vector& to, double factor, const Vector& from);
 void add_constant(const Vector& to, double constant);
@@ -35,10 +37,14 @@ class ConjugateGradients {
   /// The 2-norm of the residual, after taking out what no change can drain.
   [[nodiscard]] double residual_norm() const;
 
+  /// Divides the residual by a power of two that brings it near 1, so that its squares stay in
+  /// range, and returns that unit. It is 0 if nothing is left to drain.
+  [[nodiscard]] double rescale_residual() const;
+
   /// Changes `temperature` until that norm is at most `target`, or no longer falls. Each iteration
   /// reports it.
   void solve(const Vector& temperature, double target,
-             const std::function<void(double norm)>& on_iteration) const;
+             const std::function<void(double norm)>& on_iteration, double unit = 1) const;
 
  private:
   const HeatState& state_;

@@ -40,29 +40,33 @@ void ImplicitSteps::take(const TimeSteps& steps) {
 void ImplicitSteps::solve_stage(double time, double rate, double share) {
   const std::int64_t step = state_.temperature.step();
   state_.set_times(step, {&time, 1});
-  // A last step that differs by rounding alone is still another matrix.
   if (std::exchange(rate_, rate) != rate ||
       std::ranges::any_of(state_.walls, &Wall::conductance_changes))
     solver_.set_matrix(rate);
   state_.write_net_inflow(solver_.residual(), state_.temperature);
   add_scaled(solver_.residual(), share, carried_);
+  const double unit = solver_.rescale_residual();
+  if (unit == 0) return;
   const double first = solver_.residual_norm();
-  if (first == 0) return;
   double norm = first;
-  solver_.solve(state_.temperature, tolerance * first, [&](double now) {
-    norm = now;
-    ++iterations_;
-  });
+  solver_.solve(
+      state_.temperature, tolerance * first,
+      [&](double now) {
+        norm = now;
+        ++iterations_;
+      },
+      unit);
   if (norm <= tolerance * first && std::isfinite(norm)) return;
   for (const Wall& wall : state_.walls) wall.check_values(step);
   state_.source_formula.check_values(step);
-  throw Error(fmt::format(
-      "the implicit step to t = {:g} s did not converge: {}; take a shorter time step, and check "
-      "the units",
-      time,
+  const std::string why =
       std::isfinite(norm)
           ? fmt::format("its relative residual is {:.2g}, above {:g}", norm / first, tolerance)
-          : "its residual is out of the range of numbers"));
+          : "its residual is out of the range of numbers";
+  throw Error(
+      fmt::format("the implicit step to t = {:g} s did not converge: {}; check the size of the "
+                  "step and the units, which are SI",
+                  time, why));
 }
 
 }  // namespace cartwright::detail

@@ -12,14 +12,14 @@ struct FineProduct {
 
   template <class... Coefficients>
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Coefficients... c) const {
-    return rate / conduction.inverse_capacity(c...) * x() - conduction.inflow(x, x(), c...);
+    return rate / conduction.inverse_capacity(c...) * x() - conduction.inflow(x, c...);
   }
 };
 
 template <int Dimension>
 struct CoarseProduct {
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> terms) const {
-    return terms[Dimension]() * x() - MixedConduction<Dimension>{}.inflow(x, x(), terms);
+    return terms[Dimension]() * x() - MixedConduction<Dimension>{}.inflow(x, terms);
   }
 };
 

@@ -17,12 +17,23 @@ struct UniformConduction {
     return capacity_inverse;
   }
 
-  /// The sum over the cell's faces of conductance times (the neighbor's value minus `level`).
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inflow(Near<double> u, double level) const {
-    const double twice = 2 * level;
-    double sum = conductance.x * (u(-1, 0, 0) + u(1, 0, 0) - twice);
-    if constexpr (Dimension > 1) sum += conductance.y * (u(0, -1, 0) + u(0, 1, 0) - twice);
-    if constexpr (Dimension > 2) sum += conductance.z * (u(0, 0, -1) + u(0, 0, 1) - twice);
+  /// The sum over the cell's faces of conductance times the rise across it. What one cell gains,
+  /// its neighbor loses to the last bit, which the solvers need when cells are long and thin.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inflow(Near<double> u) const {
+    return sum_over_axes(
+        [&](int axis) { return (u.along(axis, -1) - u()) + (u.along(axis, 1) - u()); });
+  }
+
+  /// The same with fewer operations and more rounding.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double quick_inflow(Near<double> u) const {
+    return sum_over_axes([&](int axis) { return u.along(axis, -1) + u.along(axis, 1) - 2 * u(); });
+  }
+
+  template <class Rises>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double sum_over_axes(const Rises& rises) const {
+    double sum = conductance.x * rises(0);
+    if constexpr (Dimension > 1) sum += conductance.y * rises(1);
+    if constexpr (Dimension > 2) sum += conductance.z * rises(2);
     return sum;
   }
 };
@@ -35,11 +46,15 @@ struct MixedConduction {
     return c[Dimension]();
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inflow(Near<double> u, double level,
-                                                          Near<double> c) const {
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double quick_inflow(Near<double> u,
+                                                                Near<double> c) const {
+    return inflow(u, c);
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inflow(Near<double> u, Near<double> c) const {
     const auto across = [&](int axis) {
-      return c[axis]() * (u.along(axis, -1) - level) +
-             c[axis].along(axis, 1) * (u.along(axis, 1) - level);
+      return c[axis]() * (u.along(axis, -1) - u()) +
+             c[axis].along(axis, 1) * (u.along(axis, 1) - u());
     };
     double sum = across(0);
     if constexpr (Dimension > 1) sum += across(1);

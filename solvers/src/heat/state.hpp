@@ -44,11 +44,13 @@ struct Inflow {
 
   template <class... Coefficients>
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> u, Coefficients... c) const {
-    return conduction.inflow(u, u(), c...);
+    return conduction.inflow(u, c...);
   }
+  /// Of the temperature, if that inflow lasts for `step`.
   template <class... Coefficients>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inverse_capacity(Coefficients... c) const {
-    return conduction.inverse_capacity(c...);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double rise(double step, Near<double> u,
+                                                        Coefficients... c) const {
+    return step * conduction.inverse_capacity(c...) * conduction.quick_inflow(u, c...);
   }
 };
 
@@ -59,12 +61,13 @@ struct InflowWithSource {
   template <class... Coefficients>
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> u, Near<double> source,
                                                 Coefficients... c) const {
-    return conduction.inflow(u, u(), c...) + source();
+    return conduction.inflow(u, c...) + source();
   }
   template <class... Coefficients>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inverse_capacity(Near<double> /*source*/,
-                                                                    Coefficients... c) const {
-    return conduction.inverse_capacity(c...);
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double rise(double step, Near<double> u,
+                                                        Near<double> source,
+                                                        Coefficients... c) const {
+    return step * conduction.inverse_capacity(c...) * (conduction.quick_inflow(u, c...) + source());
   }
 };
 

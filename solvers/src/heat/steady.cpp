@@ -93,12 +93,29 @@ class SteadySolve {
       result.converged = result.residual * scale_ <=
                          roundings * rounding_floor(state_.temperature, solver_.inverse_diagonal());
     }
-    if (solver_.is_floating())
+    if (solver_.is_floating()) {
       detail::add_constant(state_.temperature, level - mixed_temperature(state_));
+    } else if (const double error = error_of_level(); !(error <= std::max(1e-4, 100 * tolerance))) {
+      result = {false, result.iterations, std::max(result.residual, error)};
+    }
     return result;
   }
 
  private:
+  /// By what share of the temperatures all of them would have to move for the heat to balance.
+  /// Flows that are lost in the rounding of much stronger ones leave no residual, but show here.
+  [[nodiscard]] double error_of_level() const {
+    const Vector& conductances = solver_.spare();
+    fill(conductances, 0.0);
+    double net = state_.source ? reduce(op::sum, *state_.source) : 0;
+    for (const detail::Wall& wall : state_.walls) {
+      wall.add_conductance(conductances, state_.temperature.step());
+      net += wall.heat_flow(state_.temperature) / state_.grid.geometry().cell_volume();
+    }
+    const double scale = std::max(first_magnitude_, detail::largest_magnitude(state_.temperature));
+    return net == 0 ? 0 : std::min(1.0, std::abs(net) / reduce(op::sum, conductances) / scale);
+  }
+
   /// The yardstick for residuals. The right-hand side would depend on where the scale of
   /// temperatures has its zero: in kelvin, a wrong answer could pass.
   [[nodiscard]] double residual_of_best_uniform() const {
@@ -116,7 +133,8 @@ class SteadySolve {
       if (loss > 0) level = at_zero / loss;
     }
     fill(uniform, level);
-    return compute_residual(uniform);
+    const double residual = compute_residual(uniform);
+    return residual > rounding_floor(uniform, solver_.inverse_diagonal()) ? residual : 0;
   }
 
   [[nodiscard]] double compute_residual(const Vector& temperature) const {
@@ -126,6 +144,7 @@ class SteadySolve {
 
   const HeatState& state_;
   detail::ConjugateGradients solver_;
+  double first_magnitude_ = detail::largest_magnitude(state_.temperature);
   double scale_ = 1;
 };
 

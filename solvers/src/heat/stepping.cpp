@@ -19,7 +19,7 @@ struct ForwardEuler {
 
   template <class... Inputs>
   KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> u, Inputs... inputs) const {
-    return u() + step * inflow.inverse_capacity(inputs...) * inflow(u, inputs...);
+    return u() + inflow.rise(step, u, inputs...);
   }
 };
 

@@ -146,7 +146,7 @@ struct Shift {
   KOKKOS_INLINE_FUNCTION double operator()(Near<double> n) const { return n(1, 0); }
 };
 
-TEST(Blocking, ASlowNetworkGetsDeepHalosUnlessAFunctionHoldsAView) {
+TEST(Blocking, ASlowNetworkGetsDeepHalosUnlessAFunctionDiffersOrHoldsAView) {
   if (world().size() == 1 || detail::on_gpu) GTEST_SKIP();
   const Grid grid(adopted_on(fmt::format("1x1/{}x1", world().size() - 1)),
                   {.cells = {96, 96}, .stencil = D2Q5});
@@ -156,6 +156,12 @@ TEST(Blocking, ASlowNetworkGetsDeepHalosUnlessAFunctionHoldsAView) {
   EXPECT_EQ(u.last_blocking().deep_halo, true);
   iterate(u, 100, KernelWithAView{other.view()});
   EXPECT_EQ(u.last_blocking().deep_halo, false);
+  u.set_boundary(Face::y_min, FixedValue{1.0 * grid.comm().rank()});
+  iterate(u, 100, Shift{});
+  EXPECT_EQ(u.last_blocking().deep_halo, false);
+  u.set_boundary(Face::y_min, FixedValue{1.0});
+  iterate(u, 100, Shift{});
+  EXPECT_EQ(u.last_blocking().deep_halo, true);
   if (grid.comm().rank() == 0) u.set_boundary(Face::x_min, WallFromAView{other.view()});
   iterate(u, 100, Shift{});
   EXPECT_EQ(u.last_blocking().deep_halo, false);

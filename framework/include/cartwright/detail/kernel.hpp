@@ -49,7 +49,7 @@ class Pass {
 /// The kernel of `iterate`, without its type.
 struct Stepper {
   bool checks_reads;
-  bool is_self_contained;
+  std::size_t fingerprint;
   bool has_flat_loops;
   /// Writes a box of the next values, which are laid out like the first source.
   std::function<void(std::span<const Source>, void* next, const Box&, const LoopTuning&)> update;

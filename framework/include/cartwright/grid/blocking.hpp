@@ -15,7 +15,8 @@ struct Blocking {
 
   /// Whether one exchange serves a whole pass. Ranks then repeat the updates of their neighbors'
   /// nearest cells, so the kernel and the walls' conditions get cells that the rank does not own.
-  /// It is never chosen for functions that hold a view, a pointer or a reference.
+  /// It is chosen only if those functions are the same on all ranks, and hold no view, pointer or
+  /// reference.
   std::optional<bool> deep_halo = {};
 
   /// The cache that one thread's tile may fill.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <cartwright/detail/fingerprint.hpp>
 #include <cartwright/detail/loops.hpp>
 #include <cartwright/detail/scalar.hpp>
-#include <cartwright/detail/self_contained.hpp>
 #include <cartwright/grid/blocking.hpp>
 #include <cartwright/grid/boundary.hpp>
 #include <cartwright/grid/field_view.hpp>
@@ -20,7 +20,7 @@ struct FieldState;
 
 struct BoundaryFiller {
   std::function<void(const WallGhosts&)> fill;
-  bool is_self_contained = true;
+  std::size_t fingerprint = no_fingerprint;
 };
 }  // namespace detail
 
@@ -128,7 +128,7 @@ class Field : public AnyField {
                             ghosts.in_a_kernel);
       }
     };
-    return {fill, detail::is_self_contained<Condition>};
+    return {fill, detail::fingerprint_of(condition)};
   }
 };
 

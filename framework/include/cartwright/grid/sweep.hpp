@@ -60,7 +60,7 @@ void iterate(const Field<T>& field, std::int64_t steps, const Function& kernel,
   };
   detail::run_steps(
       {detail::as_input(field), detail::as_input(coefficients)...}, steps,
-      {Kernel::checks_reads, detail::is_self_contained<Function>, detail::flat_loops, update});
+      {Kernel::checks_reads, detail::fingerprint_of(kernel), detail::flat_loops, update});
 }
 
 }  // namespace cartwright
