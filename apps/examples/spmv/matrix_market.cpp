@@ -55,7 +55,8 @@ class Lines {
   }
 
   [[noreturn]] void refuse(const std::string& why) const {
-    throw cartwright::InputError(path_ + ":" + std::to_string(std::max(number_, {1})) + ": " + why);
+    throw cartwright::InputError(path_ + ":" + std::to_string(std::max<std::int64_t>(number_, 1)) +
+                                 ": " + why);
   }
 
  private:

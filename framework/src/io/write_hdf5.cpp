@@ -172,8 +172,8 @@ class SnapshotWriter {
 
   template <class T>
   void numbers(hid_t parent, const char* name, const std::vector<T>& values) const {
-    attribute(parent, name, detail::hdf5_type(detail::scalar_type<T>), {values.size()},
-              values.data());
+    attribute(parent, name, detail::hdf5_type(detail::scalar_type<T>),
+              std::vector<hsize_t>(1, values.size()), values.data());
   }
 
   const Hdf5File& file_;

@@ -17,6 +17,7 @@ namespace {
 std::size_t allocated_bytes = 0;
 }
 
+#ifndef __CUDA_ARCH__
 void* operator new(std::size_t bytes) {
   allocated_bytes += bytes;
   return std::malloc(std::max<std::size_t>(bytes, 1));
@@ -29,6 +30,7 @@ void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete[](void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 void operator delete[](void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+#endif
 
 namespace cartwright::testing {
 namespace {

@@ -230,7 +230,11 @@ TEST(Views, ContiguousHostDataIsNeverCopied) {
               }),
               has_both);
   EXPECT_THAT(addresses_seen_in([&] { graph.alltoall(out, in); }), has_both);
-  EXPECT_THAT(addresses_seen_in([&] { graph.alltoallw_init({out}, {in}).start(); }), has_both);
+  EXPECT_THAT(
+      addresses_seen_in([&] {
+        graph.alltoallw_init(std::vector<ConstBuffer>(1, out), std::vector<Buffer>(1, in)).start();
+      }),
+      has_both);
   EXPECT_THAT(addresses_seen_in([&] { world().allreduce(out, in, op::sum); }), has_both);
   EXPECT_THAT(addresses_seen_in([&] { world().bcast(out); }), Contains(out.data()));
   EXPECT_THAT(addresses_seen_in([&] { world().ibcast(out).wait(); }), Contains(out.data()));
@@ -294,7 +298,9 @@ void expect_requests_to_keep_their_views() {
     EXPECT_EQ(in.use_count(), 1);
   };
   expect_held_by([&] { return graph.alltoall_init(out, in); });
-  expect_held_by([&] { return graph.alltoallw_init({out}, {in}); });
+  expect_held_by([&] {
+    return graph.alltoallw_init(std::vector<ConstBuffer>(1, out), std::vector<Buffer>(1, in));
+  });
   expect_held_by([&] { return world().allreduce_init(out, in, op::sum); });
 
   // Blocking calls remember their schedules, but must not hold on to the memory.

@@ -67,8 +67,11 @@ struct EnrolledCombiner {
     return detail::packed(result);
   }
 
-  static inline const FunctionId id =
-      enroll(typeid(EnrolledCombiner), Combiner{&run, is_commutative<Op>});
+  static const FunctionId id;
 };
+
+template <class T, class Op>
+const FunctionId EnrolledCombiner<T, Op>::id =
+    enroll(typeid(EnrolledCombiner), Combiner{&run, is_commutative<Op>});
 
 }  // namespace cartwright::detail

@@ -51,8 +51,9 @@ struct EnrolledMethod {
   static Bytes run(void* object, std::span<const std::byte> bytes, bool keeps_result) {
     typename TypesOf<Method>::Arguments arguments{};
     std::apply([&](auto&... each) { detail::unpack(bytes, each...); }, arguments);
+    auto method = Method;  // nvcc would look for it in device code if the lambda named it
     const auto call = [&](auto&... each) -> decltype(auto) {
-      return (static_cast<T*>(object)->*Method)(std::move(each)...);
+      return (static_cast<T*>(object)->*method)(std::move(each)...);
     };
     if constexpr (!std::is_void_v<typename TypesOf<Method>::Result>) {
       if (keeps_result) return detail::packed(std::apply(call, arguments));
@@ -61,7 +62,11 @@ struct EnrolledMethod {
     return {};
   }
 
-  static inline const FunctionId id = enroll(typeid(EnrolledMethod), &run);
+  static const FunctionId id;
 };
+
+// Not in the class, where nvcc 12 crashes on it.
+template <class T, auto Method>
+const FunctionId EnrolledMethod<T, Method>::id = enroll(typeid(EnrolledMethod), &run);
 
 }  // namespace cartwright::detail
