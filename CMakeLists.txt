@@ -40,3 +40,6 @@ if(CARTWRIGHT_TESTS)
 endif()
 
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()

@@ -8,21 +8,23 @@ endif()
 
 # What all simulation programs share: the command line, case files and reports.
 add_library(cartwright_app_common STATIC
-  common/case_file.cpp common/case_node.cpp common/command_line.cpp common/font.cpp
-  common/history.cpp common/job_variables.cpp common/measurement.cpp
-  common/picture.cpp common/progress.cpp common/recorder.cpp common/report.cpp
-  common/run_folder.cpp common/settings.cpp common/shapes.cpp)
+  common/case_file.cpp common/case_node.cpp common/case_record.cpp common/command_line.cpp
+  common/folder_lock.cpp common/font.cpp common/history.cpp common/job_variables.cpp
+  common/measurement.cpp common/output_schedule.cpp common/pacer.cpp common/picture.cpp
+  common/progress.cpp common/recorder.cpp common/report.cpp common/run.cpp common/run_folder.cpp
+  common/settings.cpp common/shapes.cpp common/yaml_limits.cpp)
 target_include_directories(cartwright_app_common PUBLIC .)
 target_link_libraries(cartwright_app_common
   PUBLIC cartwright fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 PNG::PNG yaml-cpp::yaml-cpp)
 cartwright_warnings(cartwright_app_common)
 
-add_executable(cartwright-heat heat/case.cpp heat/main.cpp heat/run.cpp)
+add_executable(cartwright-heat heat/case.cpp heat/main.cpp heat/run.cpp heat/simulation.cpp)
 target_link_libraries(cartwright-heat PRIVATE cartwright_app_common)
 cartwright_warnings(cartwright-heat)
 
-add_executable(cartwright-lbm lbm/case.cpp lbm/main.cpp lbm/plan.cpp lbm/results.cpp lbm/run.cpp)
+add_executable(cartwright-lbm
+  lbm/case.cpp lbm/main.cpp lbm/plan.cpp lbm/results.cpp lbm/run.cpp lbm/simulation.cpp)
 target_link_libraries(cartwright-lbm PRIVATE cartwright_app_common)
 cartwright_warnings(cartwright-lbm)
 
@@ -52,8 +54,8 @@ set_source_files_properties(bench/options.cpp common/command_line.cpp map/reques
 install(TARGETS cartwright-bench cartwright-heat cartwright-lbm cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
-foreach(example coupled ensemble flow gray_scott heat levels life neighborhood particles sites spmv
-                wave)
+foreach(example coupled ensemble flow gray_scott heat levels life neighborhood particles restart
+                sites spmv wave)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_warnings(example-${example})

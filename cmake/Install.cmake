@@ -12,4 +12,5 @@ install(FILES ${PROJECT_BINARY_DIR}/CartwrightConfig.cmake
               ${PROJECT_BINARY_DIR}/CartwrightConfigVersion.cmake
               cmake/CartwrightDependencies.cmake
         DESTINATION ${package_dir})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cartwright)
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cartwright)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cartwright)

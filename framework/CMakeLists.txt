@@ -3,7 +3,7 @@ cartwright_layer(framework
     cartwright.hpp version.hpp
     comm/buffer.hpp comm/collectives.hpp comm/communicator.hpp comm/environment.hpp
     comm/exact_sum.hpp comm/explanation.hpp comm/future.hpp comm/group.hpp comm/member_error.hpp
-    comm/op.hpp comm/request.hpp comm/root.hpp comm/stub.hpp
+    comm/op.hpp comm/request.hpp comm/root.hpp comm/stop_signals.hpp comm/stub.hpp
     detail/accumulators.hpp detail/archive.hpp detail/backend.hpp detail/bytes.hpp detail/call.hpp
     detail/collective.hpp detail/comm_state.hpp detail/data.hpp detail/fingerprint.hpp
     detail/group_calls.hpp
@@ -14,14 +14,14 @@ cartwright_layer(framework
     grid/field_view.hpp grid/for_each_cell.hpp grid/gather.hpp grid/grid.hpp grid/halo.hpp
     grid/input.hpp grid/near.hpp grid/overlap.hpp grid/redistribute.hpp grid/reduce.hpp
     grid/sample.hpp grid/sweep.hpp grid/window.hpp
-    io/hdf5.hpp io/series.hpp
+    io/checkpoint.hpp io/checkpoint_values.hpp io/hdf5.hpp io/series.hpp
   SOURCES
     version.cpp
     comm/agreement.cpp comm/algorithms.cpp comm/choice.cpp comm/collectives.cpp
     comm/communicator.cpp comm/dispatch.cpp
     comm/environment.cpp comm/exact_sum.cpp comm/graph.cpp comm/graph_facts.cpp comm/handle.cpp
     comm/listed_graph.cpp comm/meaning.cpp comm/node_setup.cpp comm/options.cpp
-    comm/point_to_point.cpp comm/request.cpp comm/state.cpp
+    comm/point_to_point.cpp comm/request.cpp comm/state.cpp comm/stop_signals.cpp
     comm/data/bytes.cpp comm/data/device.cpp comm/data/mpi_types.cpp comm/data/parcel.cpp
     comm/data/strided_copy.cpp comm/data/strided_plan.cpp comm/data/wire.cpp
     comm/group/archive.cpp comm/group/call_queue.cpp comm/group/courier.cpp
@@ -45,7 +45,8 @@ cartwright_layer(framework
     grid/memory.cpp grid/overlap.cpp grid/pass.cpp grid/places.cpp grid/redistribute.cpp
     grid/sample.cpp grid/skewed_tiles.cpp grid/spread.cpp grid/storage.cpp grid/walls.cpp
     grid/window.cpp
-    io/hdf5_file.cpp io/read_hdf5.cpp io/series.cpp io/write_hdf5.cpp
+    io/checkpoint.cpp io/checkpoint_header.cpp io/checkpoint_values.cpp io/hdf5_file.cpp
+    io/hdf5_transfer.cpp io/read_hdf5.cpp io/series.cpp io/whole_file.cpp io/write_hdf5.cpp
   PUBLIC cartwright_mapping_mpi Kokkos::kokkos cereal::cereal
   PRIVATE HDF5::HDF5)
 

@@ -8,11 +8,12 @@ cartwright_layer(solvers
     geometry/formula.cpp geometry/grid_shape.cpp geometry/mapped_file.cpp geometry/mesh.cpp
     geometry/primitives.cpp geometry/region.cpp geometry/stl_file.cpp geometry/surface.cpp
     geometry/triangle_tree.cpp geometry/voxels.cpp
+    heat/checkpoint.cpp
     heat/conjugate_gradients.cpp heat/implicit.cpp heat/levels.cpp heat/matrix.cpp heat/medium.cpp
     heat/multigrid.cpp heat/probes.cpp heat/solver.cpp heat/steady.cpp heat/stepping.cpp
     heat/transfer.cpp heat/walls.cpp
-    lbm/body_force.cpp lbm/boundary_values.cpp lbm/checks.cpp lbm/d2q9.cpp lbm/d3q19.cpp
-    lbm/d3q27.cpp lbm/flow_boundaries.cpp lbm/flow_links.cpp lbm/heat_boundaries.cpp
+    lbm/body_force.cpp lbm/boundary_values.cpp lbm/checkpoint.cpp lbm/checks.cpp lbm/d2q9.cpp
+    lbm/d3q19.cpp lbm/d3q27.cpp lbm/flow_boundaries.cpp lbm/flow_links.cpp lbm/heat_boundaries.cpp
     lbm/initial_state.cpp lbm/interpolation.cpp lbm/obstacle_map.cpp lbm/populations.cpp
     lbm/probes.cpp lbm/problem.cpp lbm/results.cpp lbm/solver.cpp lbm/units.cpp
   PUBLIC cartwright_framework)

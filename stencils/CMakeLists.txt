@@ -1,3 +1,5 @@
 cartwright_layer(stencils
-  HEADERS detail/files.hpp detail/text.hpp error.hpp lattice.hpp naming.hpp stencil.hpp
-  SOURCES catalog.cpp files.cpp naming.cpp stencil.cpp text.cpp)
+  HEADERS
+    detail/checksum.hpp detail/encoding.hpp detail/files.hpp detail/text.hpp
+    error.hpp lattice.hpp naming.hpp stencil.hpp
+  SOURCES catalog.cpp checksum.cpp encoding.cpp files.cpp naming.cpp stencil.cpp text.cpp)

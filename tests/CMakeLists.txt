@@ -61,6 +61,13 @@ function(cartwright_mpi_test name)
   cartwright_mpi_run(${name} ${name} RANKS ${arg_RANKS} FILTER ${arg_FILTER})
 endfunction()
 
+# A test that only `ctest -C slow` runs.
+function(cartwright_slow_test name)
+  add_test(NAME slow.${name} CONFIGURATIONS slow COMMAND ${ARGN})
+  set_tests_properties(slow.${name} PROPERTIES
+    ENVIRONMENT "${cartwright_test_environment};CARTWRIGHT_SLOW=1" LABELS slow TIMEOUT 3600)
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(stencils)
 add_subdirectory(mapping)
@@ -69,4 +76,5 @@ add_subdirectory(solvers)
 add_subdirectory(benchmarks)
 if(CARTWRIGHT_APPS)
   add_subdirectory(apps)
+  add_subdirectory(fuzz)
 endif()

@@ -4,6 +4,8 @@
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
+#include "common/yaml_limits.hpp"
+
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
@@ -15,10 +17,53 @@ namespace {
 
 using Kind = CaseNode::Kind;
 
-// Aliases can make a small file expand without bound, or contain itself.
-constexpr std::size_t most_bytes = 1 << 22;
-constexpr int most_values = 200'000;
-constexpr int deepest_nesting = 32;
+[[noreturn]] void refuse_as_too_large(const std::string& where) {
+  throw InputError(fmt::format(
+      "{}: a case may expand to {} values and {}, nested {} deep; check its brackets and aliases",
+      where, most_values, detail::format_bytes(most_expanded_bytes), deepest_nesting));
+}
+
+const char* advice_on(const std::string& text) {
+  const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  if (has("```")) return "that the lines with ``` are taken out";
+  if (has("\n\t") || has(" \t")) return "that lines are indented with spaces, not tabs";
+  return "the indentation, brackets and quotes here and above";
+}
+
+/// Text that was copied from a web page or a word processor has no-break spaces for plain ones.
+std::string with_plain_spaces(const std::string& text) {
+  constexpr std::string_view no_break = "\u00A0";
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_no_break = text.compare(at, no_break.size(), no_break) == 0;
+    plain += is_no_break ? ' ' : text[at];
+    at += is_no_break ? 1 : 0;
+  }
+  return plain;
+}
+
+/// As in [0,5, 1,0]: a comma stands between digits, and a space follows another.
+bool has_decimal_commas(const YAML::Node& list) {
+  const auto is_whole = [](const std::string& text) {
+    return detail::parse_integer(text.substr(0, text.find_first_of("eE"))).has_value();
+  };
+  bool has_joined = false;
+  bool has_spaced = false;
+  std::string before;
+  std::int64_t next_if_joined = -1;
+  for (const YAML::Node& item : list) {
+    if (!item.IsScalar() || item.Tag() != "?") return false;
+    if (item.Mark().pos == next_if_joined) {
+      has_joined = has_joined ||
+                   (is_whole(before) && is_whole(item.Scalar()) && item.Scalar().front() >= '0');
+    } else if (next_if_joined >= 0) {
+      has_spaced = true;
+    }
+    before = item.Scalar();
+    next_if_joined = item.Mark().pos + std::ssize(before) + 1;
+  }
+  return has_joined && has_spaced;
+}
 
 std::string child_path(const std::string& parent, const std::string& key) {
   return parent.empty() ? key : fmt::format("{}.{}", parent, key);
@@ -33,15 +78,13 @@ class Converter {
   void parse_into(CaseNode& node, const std::string& text) {
     std::vector<YAML::Node> documents;
     try {
+      check_yaml_size(text);
       documents = YAML::LoadAll(text);
+    } catch (const TooLarge& error) {
+      refuse_as_too_large(place(error.mark));
     } catch (const YAML::Exception& error) {
-      const bool has_tabs =
-          text.find("\n\t") != std::string::npos || text.find(" \t") != std::string::npos;
-      throw InputError(fmt::format(
-          "{}: this is not valid YAML: {}; check {}", place(error.mark), error.msg,
-          text.find("```") != std::string::npos ? "that the lines with ``` are taken out"
-          : has_tabs                            ? "that lines are indented with spaces, not tabs"
-                     : "the indentation, brackets and quotes here and above"));
+      throw InputError(fmt::format("{}: this is not valid YAML: {}; check {}", place(error.mark),
+                                   error.msg, advice_on(text)));
     }
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.size() > 1) {
@@ -60,11 +103,9 @@ class Converter {
   }
 
   void convert(CaseNode& node, const YAML::Node& yaml, int depth) {
-    if (++values_ > most_values || depth > deepest_nesting) {
-      throw InputError(
-          fmt::format("{}: a case may expand to {} values, nested {} deep; check its aliases",
-                      node.where, most_values, deepest_nesting));
-    }
+    bytes_ += node.path.size() + (yaml.IsScalar() ? yaml.Scalar().size() : 0);
+    if (++values_ > most_values || bytes_ > most_expanded_bytes || depth > deepest_nesting)
+      refuse_as_too_large(node.where);
     if (yaml.IsScalar()) {
       node.kind = Kind::scalar;
       node.text = yaml.Scalar();
@@ -74,6 +115,7 @@ class Converter {
       }
     } else if (yaml.IsSequence()) {
       node.kind = Kind::list;
+      node.has_decimal_commas = has_decimal_commas(yaml);
       for (const YAML::Node& item : yaml) {
         CaseNode& child = node.children.emplace_back();
         child.path = fmt::format("{}[{}]", node.path, node.children.size() - 1);
@@ -120,6 +162,7 @@ class Converter {
   std::string origin_;
   bool with_lines_;
   int values_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 /// The child of `parent` that `key` names, added if it is missing. A list's keys are its indices.
@@ -160,6 +203,7 @@ void apply_override(CaseNode& root, const std::string& assignment) {
   std::string path = equals == std::string::npos ? "" : assignment.substr(0, equals);
   std::ranges::replace(path, '[', '.');
   std::erase(path, ']');
+  if (std::ranges::count(path, '.') >= deepest_nesting) refuse_as_too_large(origin);
   CaseNode* parent = nullptr;
   CaseNode* node = &root;
   for (const std::string_view key : detail::split(path, '.')) {
@@ -183,15 +227,16 @@ void apply_override(CaseNode& root, const std::string& assignment) {
 
 }  // namespace
 
-CaseNode load_case(const Communicator& comm, const std::filesystem::path& path,
-                   const std::vector<std::string>& overrides) {
-  std::string text;
-  comm.fail_together([&] {
-    if (comm.rank() == 0) text = detail::read_text(path, "case file", most_bytes);
-  });
-  comm.bcast(text);
+std::string read_case_text(const std::filesystem::path& path) {
+  return detail::read_text(path, "case file", most_case_bytes);
+}
+
+CaseNode parse_case(const std::string& text, const std::string& origin,
+                    const std::vector<std::string>& overrides) {
+  if (text.find('\0') != std::string::npos)
+    throw InputError(fmt::format("{}: this is no text; save the case as plain text", origin));
   CaseNode root;
-  Converter(path.string(), /*with_lines=*/true).parse_into(root, text);
+  Converter(origin, /*with_lines=*/true).parse_into(root, with_plain_spaces(text));
   if (root.kind != Kind::map) {
     root.fail(
         "a case is a YAML file of keys with values, such as 'domain: {size: [1], cells: [100]}'");

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cartwright/comm/communicator.hpp>
-
 #include "common/case_node.hpp"
 
 #include <filesystem>
@@ -10,8 +8,12 @@
 
 namespace cartwright::app {
 
-/// Reads a YAML case on one rank, parses it on all, and applies `overrides` of the form KEY=VALUE.
-CaseNode load_case(const Communicator& comm, const std::filesystem::path& path,
-                   const std::vector<std::string>& overrides);
+/// The file as UTF-8.
+std::string read_case_text(const std::filesystem::path& path);
+
+/// Parses a YAML case, whose messages begin with `origin`, and applies `overrides` of the form
+/// KEY=VALUE.
+CaseNode parse_case(const std::string& text, const std::string& origin,
+                    const std::vector<std::string>& overrides);
 
 }  // namespace cartwright::app

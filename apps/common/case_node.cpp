@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <optional>
 
 namespace cartwright::app {
 namespace {
@@ -21,7 +20,15 @@ bool has(const std::vector<std::string>& words, const std::string& word) {
   return std::ranges::find(words, word) != words.end();
 }
 
-/// Takes 1e5 and 100_000 too.
+std::string choices(const std::string& typed, const std::vector<std::string>& words) {
+  const auto nearest = detail::nearest_word(typed, words);
+  return fmt::format("{}the choices are {}",
+                     nearest ? fmt::format("did you mean '{}'? Else ", *nearest) : "",
+                     fmt::join(words, ", "));
+}
+
+}  // namespace
+
 std::optional<double> parse_number(std::string_view typed) {
   std::string text(detail::trim(typed));
   std::erase(text, '_');
@@ -32,15 +39,6 @@ std::optional<double> parse_number(std::string_view typed) {
   if (error != std::errc{} || end != last || !std::isfinite(value)) return std::nullopt;
   return value;
 }
-
-std::string choices(const std::string& typed, const std::vector<std::string>& words) {
-  const auto nearest = detail::nearest_word(typed, words);
-  return fmt::format("{}the choices are {}",
-                     nearest ? fmt::format("did you mean '{}'? Else ", *nearest) : "",
-                     fmt::join(words, ", "));
-}
-
-}  // namespace
 
 void CaseNode::fail(const std::string& message) const {
   throw InputError(fmt::format("{}: {}{}{}", where, path, path.empty() ? "" : ": ", message));
@@ -59,18 +57,13 @@ const std::vector<CaseNode>& CaseNode::entries() const {
   return children;
 }
 
-void CaseNode::expect_keys(const std::vector<std::string>& known,
-                           const std::vector<std::string>& unsupported) const {
+void CaseNode::expect_keys(const std::vector<std::string>& known) const {
   if (kind == Kind::scalar || kind == Kind::list) {
     fail_as_not(fmt::format("keys with values ({})", fmt::join(known, ", ")));
   }
   std::vector<std::string> seen;
   for (const CaseNode& child : children) {
     const std::string name = detail::lowercase(child.key);
-    if (has(unsupported, name)) {
-      child.fail(fmt::format("this version does not support '{}'; the keys that work here are {}",
-                             child.key, fmt::join(known, ", ")));
-    }
     if (!has(known, name)) {
       const bool cut_off = child.kind == Kind::empty && !detail::nearest_word(name, known);
       const char* advice =
@@ -86,9 +79,8 @@ void CaseNode::expect_keys(const std::vector<std::string>& known,
   }
 }
 
-const CaseNode& CaseNode::one_of(const std::vector<std::string>& known,
-                                 const std::vector<std::string>& unsupported) const {
-  expect_keys(known, unsupported);
+const CaseNode& CaseNode::one_of(const std::vector<std::string>& known) const {
+  expect_keys(known);
   if (children.size() != 1) fail(fmt::format("give exactly one of {}", fmt::join(known, ", ")));
   return children.front();
 }
@@ -126,6 +118,11 @@ std::vector<CaseNode> CaseNode::items() const {
 }
 
 std::vector<CaseNode> CaseNode::items(int dimension) const {
+  if (has_decimal_commas) {
+    fail(
+        "this looks like decimal commas; decimals take a point, as in [0.5, 1.0], and numbers "
+        "that are meant apart take a space after each comma");
+  }
   std::vector<CaseNode> list = items();
   if (std::ssize(list) != dimension) {
     fail(fmt::format("expected {} {}, one for each axis of domain.cells, not {}{}", dimension,
@@ -151,7 +148,8 @@ double CaseNode::positive() const {
 std::int64_t CaseNode::integer(std::int64_t least, std::int64_t most) const {
   const auto value = parse_number(text);
   if (!value || *value != std::floor(*value) || *value < static_cast<double>(least)) {
-    fail_as_not(fmt::format("a whole number, {} or more", least));
+    fail_as_not(fmt::format("a whole number, {} or more{}", least,
+                            text.find(',') == std::string::npos ? "" : ", without a comma"));
   }
   if (*value > static_cast<double>(most)) fail_as_not(fmt::format("at most {}", most));
   return static_cast<std::int64_t>(*value);

@@ -3,11 +3,15 @@
 #include <cartwright/solvers/expression.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace cartwright::app {
+
+/// A finite number. It takes 1e5 and 100_000 too.
+std::optional<double> parse_number(std::string_view typed);
 
 /// A value in a case file that knows where it was written. Every accessor throws an InputError
 /// that names that place. Keys and words match in any letter case.
@@ -20,17 +24,15 @@ struct CaseNode {
   std::string path;   ///< "materials[0].density"
   std::string where;  ///< "case.yaml:4", or the --set argument
   std::vector<CaseNode> children;
+  bool has_decimal_commas = false;  ///< a list that looks like [0,5, 1,0]
 
   [[noreturn]] void fail(const std::string& message) const;
 
-  /// Requires a map, or nothing, that holds `known` keys only. Those in `unsupported` are refused
-  /// as features that this version lacks.
-  void expect_keys(const std::vector<std::string>& known,
-                   const std::vector<std::string>& unsupported = {}) const;
+  /// Requires a map, or nothing, that holds `known` keys only.
+  void expect_keys(const std::vector<std::string>& known) const;
 
   /// Requires a map with exactly one of the `known` keys, and returns that entry.
-  [[nodiscard]] const CaseNode& one_of(const std::vector<std::string>& known,
-                                       const std::vector<std::string>& unsupported = {}) const;
+  [[nodiscard]] const CaseNode& one_of(const std::vector<std::string>& known) const;
 
   [[nodiscard]] bool is(std::string_view name) const;
   [[nodiscard]] const CaseNode* find(std::string_view name) const;

@@ -20,7 +20,7 @@ std::optional<Options> parse(int argc, char** argv, const Program& program, bool
   Options options;
   std::string case_file;
   std::string output;
-  bool restart = false;
+  std::string minutes;
   CLI::App cli(program.description, program.name);
   cli.footer("Examples:\n" + program.examples +
              "\nExit status: 0 done, 2 bad input or usage, 1 any other failure.");
@@ -34,10 +34,16 @@ std::optional<Options> parse(int argc, char** argv, const Program& program, bool
       ->allow_extra_args(false);
   cli.add_option("--output", output, "The folder for the results (default: output/CASE)")
       ->type_name("DIR");
-  cli.add_flag("--overwrite", options.overwrite, "Replace the results that the folder holds");
+  cli.add_flag("--restart", options.restart, "Go on from the checkpoint that the folder holds")
+      ->excludes(cli.add_flag("--overwrite", options.overwrite,
+                              "Replace the results that the folder holds"));
+  const CLI::Option* limit =
+      cli.add_option(
+             "--max-minutes", minutes,
+             "Write a checkpoint and stop within this time, as on SIGTERM, SIGINT or SIGUSR1")
+          ->type_name("M");
   cli.add_flag("--check", options.check, "Validate the case and print the plan, without running");
   cli.add_flag("--quiet", options.quiet, "Print only warnings and errors");
-  cli.add_flag("--restart", restart)->group("");
   try {
     cli.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -46,10 +52,10 @@ std::optional<Options> parse(int argc, char** argv, const Program& program, bool
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see {} --help", error.what(), program.name));
   }
-  if (restart) {
-    throw InputError(
-        "this version does not support --restart, as it writes no checkpoints; "
-        "--overwrite runs the case anew");
+  options.max_minutes = parse_number(minutes);
+  if (limit->count() > 0 && options.max_minutes.value_or(0) <= 0) {
+    throw InputError(fmt::format(
+        "--max-minutes: expected a positive number, such as 55 or 0.5, not '{}'", minutes));
   }
   options.case_file = case_file;
   options.output =
@@ -57,18 +63,32 @@ std::optional<Options> parse(int argc, char** argv, const Program& program, bool
   return options;
 }
 
+/// Reads the file on one rank, and parses it on all.
+CaseNode load_case(const Communicator& comm, const Options& options) {
+  std::string text;
+  comm.fail_together([&] {
+    if (comm.rank() == 0) text = read_case_text(options.case_file);
+  });
+  comm.bcast(text);
+  return parse_case(text, options.case_file.string(), options.overrides);
+}
+
 }  // namespace
 
 int run_program(int argc, char** argv, const Program& program) {
+  const Stopwatch since_start;
+  std::optional<StopSignals> signals(std::in_place);
   if (asks_about_program(argc, argv)) forget_job_variables();
   const Environment environment(argc, argv);
   const Communicator& world = environment.world();
   try {
     const std::optional<Options> options = parse(argc, argv, program, world.rank() == 0);
     if (!options) return 0;
-    const CaseNode root = load_case(world, options->case_file, options->overrides);
+    if (options->check) signals.reset();
+    const CaseNode root = load_case(world, *options);
     try {
-      program.run(world, *options, root);
+      program.run(
+          {program.name, world, *options, root, signals ? &*signals : nullptr, since_start});
     } catch (const InputError& error) {
       rethrow_located(root, error);
     }

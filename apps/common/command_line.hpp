@@ -1,30 +1,17 @@
 #pragma once
 
-#include <cartwright/comm/communicator.hpp>
+#include "common/job.hpp"
 
-#include "common/case_node.hpp"
-
-#include <filesystem>
 #include <functional>
 #include <string>
-#include <vector>
 
 namespace cartwright::app {
-
-struct Options {
-  std::filesystem::path case_file;
-  std::filesystem::path output;
-  std::vector<std::string> overrides;
-  bool overwrite = false;
-  bool check = false;
-  bool quiet = false;
-};
 
 struct Program {
   std::string name;
   std::string description;
   std::string examples;
-  std::function<void(const Communicator&, const Options&, const CaseNode&)> run;
+  std::function<void(const Job&)> run;
 };
 
 /// The `main` of a simulation program. Returns the exit status.

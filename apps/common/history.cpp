@@ -1,15 +1,19 @@
 #include "common/history.hpp"
 
 #include <cartwright/detail/files.hpp>
+#include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <cerrno>
-#include <fstream>
+#include <algorithm>
+#include <map>
 
 namespace cartwright::app {
 namespace {
+
+constexpr std::size_t most_bytes = 4'000'000'000;
 
 std::string csv_text(const std::string& text) {
   if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
@@ -18,32 +22,82 @@ std::string csv_text(const std::string& text) {
   return quoted + '"';
 }
 
+/// Takes the first row off `text`. Its cells keep their quotes.
+std::vector<std::string> take_headings(std::string_view& text) {
+  std::vector<std::string> cells(1);
+  for (bool quoted = false; !text.empty();) {
+    const char letter = text.front();
+    text.remove_prefix(1);
+    if (letter == '"') quoted = !quoted;
+    if (quoted || (letter != ',' && letter != '\r' && letter != '\n')) cells.back() += letter;
+    if (!quoted && letter == ',') cells.emplace_back();
+    if (!quoted && letter == '\n') break;
+  }
+  return cells;
+}
+
 }  // namespace
 
-void History::add(const Moment& moment, const Measurements& measurements) {
-  if (written_bytes_ == 0 && pending_.empty()) {
-    pending_ += "step,time";
-    for (const Measurement& each : measurements)
-      pending_ += fmt::format(",{}", csv_text(each.label()));
-    pending_ += '\n';
+void History::resume(std::int64_t step) {
+  if (!std::filesystem::exists(path_)) return;
+  const auto refuse = [&] {
+    throw InputError(fmt::format(
+        "{}: this is not as the run wrote it, so it cannot be continued; move it out of the folder",
+        path_.string()));
+  };
+  const std::string text = detail::read_text(path_, "history", most_bytes);
+  if (!text.starts_with("step,time")) refuse();
+  // A run that was killed may have left a part of a row.
+  std::string_view rows(text.data(), text.rfind('\n') + 1);
+  headings_ = take_headings(rows);
+  for (const std::string_view row : detail::split(rows, '\n')) {
+    if (row.empty()) continue;
+    const auto own = detail::parse_integer(row.substr(0, row.find(',')));
+    if (own > step || last_step_ == step) break;
+    if (!own || std::ranges::count(row, ',') + 1 != std::ssize(headings_)) refuse();
+    earlier_rows_.emplace_back(row);
+    last_step_ = *own;
   }
-  pending_ += fmt::format("{},{}", moment.step, moment.time);
-  for (const Measurement& each : measurements) pending_ += fmt::format(",{}", each.value);
-  pending_ += '\n';
+  if (earlier_rows_.empty()) headings_ = {"step", "time"};
+  needs_rewrite_ = true;
+}
+
+void History::find_columns(const Measurements& measurements) {
+  std::map<std::string, std::size_t> known;
+  for (std::size_t i = 0; i < headings_.size(); ++i) known.emplace(headings_[i], i);
+  for (const Measurement& each : measurements) {
+    const auto [column, is_new] = known.emplace(csv_text(each.label()), headings_.size());
+    columns_.push_back(column->second);
+    if (!is_new) continue;
+    headings_.push_back(column->first);
+    for (std::string& row : earlier_rows_) row += ',';
+    needs_rewrite_ = true;
+  }
+}
+
+void History::add(const Moment& moment, const Measurements& measurements) {
+  if (moment.step == last_step_) return;
+  if (last_step_ == no_step) needs_rewrite_ = true;
+  if (columns_.empty()) find_columns(measurements);
+  std::vector<std::string> cells{fmt::to_string(moment.step), fmt::to_string(moment.time)};
+  cells.resize(headings_.size());
+  for (std::size_t i = 0; i < measurements.size(); ++i)
+    cells[columns_.at(i)] = fmt::to_string(measurements[i].value);
+  pending_ += fmt::format("{}\n", fmt::join(cells, ","));
+  last_step_ = moment.step;
 }
 
 void History::flush() {
-  if (pending_.empty()) return;
-  if (written_bytes_ == 0) {
-    detail::replace_file(path_, pending_);
-  } else if (!(std::ofstream(path_, std::ios::app | std::ios::binary) << pending_ << std::flush)) {
-    const std::string reason = std::generic_category().message(errno);
-    std::error_code gone;
-    std::filesystem::resize_file(path_, written_bytes_, gone);
-    throw Error(fmt::format("cannot write '{}': {}", path_.string(), reason));
+  if (needs_rewrite_) {
+    detail::replace_file(
+        path_, fmt::format("{}\n{}{}{}", fmt::join(headings_, ","), fmt::join(earlier_rows_, "\n"),
+                           earlier_rows_.empty() ? "" : "\n", pending_));
+  } else if (!pending_.empty()) {
+    detail::append_to_file(path_, pending_);
   }
-  written_bytes_ += pending_.size();
+  if (!pending_.empty()) earlier_rows_ = {};
   pending_.clear();
+  needs_rewrite_ = false;
 }
 
 }  // namespace cartwright::app

@@ -4,46 +4,31 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-
 namespace cartwright::app {
 namespace {
 
 constexpr double seconds_between_flushes = 2;
 
-std::int64_t next_multiple(std::int64_t step, std::int64_t of) { return (step / of + 1) * of; }
-
 }  // namespace
 
-std::int64_t OutputSchedule::next_snapshot_after(std::int64_t step) const {
-  if (settings_.every_steps) return next_multiple(step, *settings_.every_steps);
-  if (!settings_.every) return std::numeric_limits<std::int64_t>::max();
-  // The first step that reaches a multiple of the interval. The steps themselves do not bend to it,
-  // so that results do not depend on the output.
-  const double every = *settings_.every;
-  if (every <= steps_.size()) return step + 1;
-  double multiple = std::floor(steps_.time(step) / every);
-  while (steps_.steps_to(multiple * every) <= step) ++multiple;
-  return steps_.steps_to(multiple * every);
-}
-
-bool OutputSchedule::wants_snapshot(std::int64_t step) const {
-  if (step == 0) return settings_.every || settings_.every_steps;
-  return next_snapshot_after(step - 1) == step;
-}
-
-std::int64_t OutputSchedule::next_after(std::int64_t step) const {
-  return std::min(next_multiple(step, settings_.history_steps), next_snapshot_after(step));
-}
-
-Recorder::Recorder(Grid grid, RunFolder folder, std::optional<SlicePlane> plane)
+Recorder::Recorder(Grid grid, RunFolder& folder, std::optional<SlicePlane> plane)
     : grid_(std::move(grid)),
-      folder_(std::move(folder)),
+      folder_(folder),
       plane_(std::move(plane)),
       history_(folder_.path() / "history.csv") {
   folder_.prepare();
+}
+
+std::int64_t Recorder::resume(std::int64_t step) {
+  const Communicator& comm = grid_.comm();
+  comm.fail_together([&] {
+    if (comm.rank() == 0) history_.resume(step);
+  });
+  has_checkpoint_ = true;
+  folder_.resume(step);
+  flush_history();
+  series_.emplace(folder_.path()).resume(comm, step);
+  return comm.allreduce(history_.last_step(), op::max);
 }
 
 void Recorder::add_row(const Moment& moment, const Measurements& measurements) {
@@ -71,6 +56,12 @@ void Recorder::add_snapshot(const Moment& moment, const std::vector<FieldSource>
   write_picture(last_picture_, grid_, picture, *plane_);
 }
 
+void Recorder::add_checkpoint(const std::function<void(std::int64_t)>& write) {
+  flush_history();
+  write(history_.last_step());
+  has_checkpoint_ = true;
+}
+
 void Recorder::abandon(const Error& failure) {
   const bool is_bad_input = dynamic_cast<const InputError*>(&failure) != nullptr;
   if (!folder_.is_claimed() && (is_bad_input || folder_.held_results())) return;
@@ -79,16 +70,15 @@ void Recorder::abandon(const Error& failure) {
     flush_history();
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
   }
-  if (is_bad_input) folder_.roll_back();
+  if (is_bad_input && !has_checkpoint_) folder_.roll_back();
 }
 
 void Recorder::finish(Summary summary, const Console& console) {
   for (double* seconds : {&summary.setup_seconds, &summary.solve_seconds}) {
     *seconds = grid_.comm().allreduce(*seconds, op::max);
   }
-  console.line("done",
-               fmt::format("{} {} in {}, {:.0f} MLUP/s",
-                           summary.counts_iterations ? summary.iterations : summary.moment.step,
+  console.line(summary.stopped_by ? "stopped" : "done",
+               fmt::format("{} {} in {}, {:.0f} MLUP/s", summary.steps(),
                            summary.counts_iterations ? "iterations" : "steps",
                            format_duration(summary.solve_seconds), summary.mlups(grid_)));
   flush_history();
@@ -97,7 +87,7 @@ void Recorder::finish(Summary summary, const Console& console) {
     if (grid_.comm().rank() == 0)
       detail::replace_file(folder_.path() / "summary.json", summary.json(grid_));
   });
-  folder_.commit();
+  if (!summary.stopped_by) folder_.commit();
   for (const Measurement& each : summary.measurements) {
     console.line("result", fmt::format("{} = {:.6g}{}{}", each.label(), each.value,
                                        each.unit.empty() ? "" : " ", each.unit));

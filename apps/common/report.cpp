@@ -71,8 +71,7 @@ void timed(double& seconds, const std::function<void()>& work) {
 }
 
 double Summary::mlups(const Grid& grid) const {
-  const double updates = static_cast<double>(grid.domain().size()) *
-                         static_cast<double>(counts_iterations ? iterations : moment.step);
+  const double updates = static_cast<double>(grid.domain().size()) * static_cast<double>(steps());
   return solve_seconds > 0 ? 1e-6 * updates / solve_seconds : 0;
 }
 
@@ -82,6 +81,9 @@ std::string Summary::json(const Grid& grid) const {
   Json root{{"version", version()},
             {"steps", moment.step},
             {"time", moment.time},
+            {"first_step", first_step},
+            {"finished", !stopped_by},
+            {"stopped_by", stopped_by ? Json(*stopped_by) : Json()},
             {"converged", converged},
             {"iterations", iterations},
             {"residual", residual ? Json(*residual) : Json()},

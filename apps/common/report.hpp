@@ -39,6 +39,8 @@ void timed(double& seconds, const std::function<void()>& work);
 
 struct Summary {
   Moment moment;
+  std::int64_t first_step = 0;            ///< of this job
+  std::optional<std::string> stopped_by;  ///< before the end
   bool converged = false;
   bool counts_iterations = false;  ///< and not steps
   std::int64_t iterations = 0;
@@ -50,7 +52,12 @@ struct Summary {
   Measurements lattice;                                ///< the numbers of a flow's set-up
   std::vector<std::string> groups{"probes", "faces"};  ///< the summary has them even when empty
 
-  /// Million cell updates a second; in a steady solve an iteration counts as a step.
+  /// That this job took; in a steady solve an iteration counts as a step.
+  [[nodiscard]] std::int64_t steps() const {
+    return counts_iterations ? iterations : moment.step - first_step;
+  }
+
+  /// Million cell updates a second.
   [[nodiscard]] double mlups(const Grid& grid) const;
   [[nodiscard]] std::string json(const Grid& grid) const;
 };

@@ -1,13 +1,14 @@
 #include "common/run_folder.hpp"
 
+#include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/io/series.hpp>
 
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
-#include <fstream>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -18,25 +19,33 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* set_aside = ".replaced";
+constexpr const char* checkpoint_name = "checkpoint.h5";
+
+/// Of a snapshot or a picture.
+std::optional<std::int64_t> step_of(const fs::path& file) {
+  constexpr std::string_view prefix = "fields_";
+  const std::string stem = file.stem();
+  if (!stem.starts_with(prefix) || (file.extension() != ".hdf" && file.extension() != ".png") ||
+      stem.find_first_not_of("0123456789", prefix.size()) != std::string::npos)
+    return std::nullopt;
+  return detail::parse_integer(stem.substr(prefix.size()));
+}
 
 bool is_result(std::string name) {
   if (name.starts_with('.') && name.ends_with(".partial")) name = fs::path(name.substr(1)).stem();
-  if (name == "summary.json" || name == "history.csv" || name == "fields.xmf" ||
-      name == "checkpoint.h5")
-    return true;
-  constexpr std::string_view prefix = "fields_";
-  if (!name.starts_with(prefix)) return false;
-  const std::size_t digits_end = name.find_first_not_of("0123456789", prefix.size());
-  if (digits_end == prefix.size() || digits_end == std::string::npos) return false;
-  return name.substr(digits_end) == ".hdf" || name.substr(digits_end) == ".png";
+  return name == "summary.json" || name == "history.csv" || name == "fields.xmf" ||
+         name == checkpoint_name || step_of(name);
 }
 
+/// The checkpoint comes first: one that outlived the others could be taken for a whole run.
 std::vector<fs::path> results_in(const fs::path& folder) {
   std::vector<fs::path> results;
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
     if (is_result(entry.path().filename())) results.push_back(entry.path());
   }
+  std::ranges::partition(results,
+                         [](const fs::path& path) { return path.filename() == checkpoint_name; });
   return results;
 }
 
@@ -57,21 +66,46 @@ void on_first_rank(const Communicator& comm, const std::function<void()>& work) 
 
 }  // namespace
 
-RunFolder::RunFolder(Communicator comm, fs::path path, bool overwrite)
-    : comm_(std::move(comm)), path_(std::move(path)) {
+RunFolder::RunFolder(Communicator comm, const Options& options)
+    : comm_(std::move(comm)), path_(options.output), options_(options) {
   on_first_rank(comm_, [&] {
-    held_results_ = !results_in(path_).empty();
-    if (overwrite || !held_results_) return;
-    throw InputError(
-        fmt::format("the folder '{}' holds the results of a run; add --overwrite to "
-                    "replace them, or choose another folder with --output",
-                    path_.string()));
+    std::error_code unknown;
+    if (!options.check && fs::is_directory(path_, unknown)) lock();
+    check_contents();
   });
   comm_.bcast(held_results_);
 }
 
-void RunFolder::check(bool writes_fields) const {
-  if (writes_fields) std::ignore = SnapshotSeries(path_);
+fs::path RunFolder::checkpoint() const { return path_ / checkpoint_name; }
+
+void RunFolder::lock() {
+  try {
+    fs::create_directories(path_);
+    lock_.emplace(path_);
+  } catch (const std::system_error& failure) {
+    refuse_folder(path_, failure.code());
+  }
+}
+
+void RunFolder::check_contents() {
+  held_results_ = !results_in(path_).empty();
+  std::error_code unknown;
+  const bool has_checkpoint = fs::exists(checkpoint(), unknown);
+  if (options_.restart && !has_checkpoint) {
+    throw InputError(fmt::format(
+        "there is no checkpoint '{}' to restart from; name the run's folder with --output, or {}",
+        checkpoint().string(),
+        held_results_ ? "start anew with --overwrite" : "leave --restart out"));
+  }
+  if (!held_results_ || options_.overwrite || options_.restart || options_.check) return;
+  throw InputError(
+      fmt::format("the folder '{}' holds the results of a run; add {}--overwrite to replace them, "
+                  "or choose another folder with --output",
+                  path_.string(), has_checkpoint ? "--restart to go on with it or " : ""));
+}
+
+void RunFolder::check() const {
+  std::ignore = SnapshotSeries(path_);  // a path that suits it suits a checkpoint too
   on_first_rank(comm_, [&] {
     std::error_code failure;
     fs::path existing = fs::absolute(path_);
@@ -82,21 +116,35 @@ void RunFolder::check(bool writes_fields) const {
   });
 }
 
-void RunFolder::prepare() const {
+void RunFolder::prepare() {
   on_first_rank(comm_, [&] {
-    std::error_code failure;
-    fs::create_directories(path_, failure);
-    const fs::path trial = path_ / ".summary.json.partial";
-    if (!failure && !std::ofstream(trial)) failure.assign(errno, std::generic_category());
-    if (!failure) fs::remove(trial, failure);
-    if (failure) refuse_folder(path_, failure);
+    if (lock_) return;
+    lock();
+    check_contents();  // another run may have come and gone
+  });
+}
+
+void RunFolder::resume(std::int64_t step) {
+  claimed_ = true;
+  on_first_rank(comm_, [&] {
+    for (const fs::path& file : results_in(path_)) {
+      if (file.filename() == "summary.json" || file.extension() == ".partial" ||
+          (file.extension() == ".png" && step_of(file) > step))
+        fs::remove(file);
+    }
   });
 }
 
 void RunFolder::claim() {
-  if (std::exchange(claimed_, true)) return;
+  const bool is_first_time = !std::exchange(claimed_, true);
   on_first_rank(comm_, [&] {
-    if (results_in(path_).empty()) return;
+    if (!lock_->is_in_place()) {
+      throw Error(fmt::format(
+          "the folder '{}' was deleted, moved or emptied during the run; if its checkpoint is "
+          "still somewhere, go on from there with --output and --restart",
+          path_.string()));
+    }
+    if (!is_first_time || results_in(path_).empty()) return;
     fs::remove_all(path_ / set_aside);
     fs::create_directory(path_ / set_aside);
     move_results(path_, path_ / set_aside);

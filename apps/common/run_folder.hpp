@@ -1,8 +1,10 @@
 #pragma once
 
-#include <cartwright/comm/communicator.hpp>
+#include "common/folder_lock.hpp"
+#include "common/job.hpp"
 
 #include <filesystem>
+#include <optional>
 
 namespace cartwright::app {
 
@@ -10,16 +12,21 @@ namespace cartwright::app {
 /// other files always are. All calls are collective.
 class RunFolder {
  public:
-  /// Refuses a folder that holds a run, unless `overwrite` is set. It changes nothing.
-  RunFolder(Communicator comm, std::filesystem::path path, bool overwrite);
+  /// Refuses a folder that is in use, one that holds a run unless the options say what to do with
+  /// it, and a restart without a checkpoint. It leaves no trace.
+  RunFolder(Communicator comm, const Options& options);
 
   /// Refuses a folder that evidently cannot take the results. It changes nothing.
-  void check(bool writes_fields) const;
+  void check() const;
 
-  /// Makes the folder and tries writing to it.
-  void prepare() const;
+  /// Makes the folder and takes it, if it was not there before.
+  void prepare();
 
-  /// Sets an earlier run's files aside, the first time.
+  /// Takes the folder's run for this one. Deletes its summary, its pictures after `step`, and what
+  /// it left half written.
+  void resume(std::int64_t step);
+
+  /// Before each write. Throws if the folder has gone, and sets an earlier run's files aside.
   void claim();
   [[nodiscard]] bool held_results() const { return held_results_; }
   [[nodiscard]] bool is_claimed() const { return claimed_; }
@@ -31,10 +38,16 @@ class RunFolder {
   void roll_back() const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path checkpoint() const;
 
  private:
+  void lock();
+  void check_contents();
+
   Communicator comm_;
   std::filesystem::path path_;
+  const Options& options_;
+  std::optional<FolderLock> lock_;  // on the first rank
   bool held_results_ = false;
   bool claimed_ = false;
 };

@@ -77,7 +77,8 @@ GridSpec read_grid(const CaseNode& root) {
   const std::vector<CaseNode> cells = domain.at("cells").items();
   const auto dimension = static_cast<int>(cells.size());
   if (dimension < 1 || dimension > 3) {
-    domain.at("cells").fail(fmt::format("expected 1 to 3 counts, not {}", dimension));
+    domain.at("cells").fail(
+        fmt::format("expected 1 to 3 counts, not {}; a comma ends a number", dimension));
   }
   GridSpec grid{.cells = {},
                 .stencil = von_neumann(dimension),
@@ -168,6 +169,17 @@ OutputSettings read_output(const CaseNode* output, const GridSpec& grid,
     settings.picture = read_picture(*picture, grid, pictures);
   if (const CaseNode* steps = output->find("history_steps"))
     settings.history_steps = steps->integer(1);
+  return settings;
+}
+
+std::optional<CheckpointSettings> read_checkpoint_settings(const CaseNode* checkpoint) {
+  if (checkpoint == nullptr) return std::nullopt;
+  checkpoint->expect_keys({"every_steps", "every_minutes"});
+  CheckpointSettings settings;
+  if (const CaseNode* steps = checkpoint->find("every_steps"))
+    settings.every_steps = steps->integer(1);
+  if (const CaseNode* minutes = checkpoint->find("every_minutes"))
+    settings.every_minutes = minutes->positive();
   return settings;
 }
 

@@ -71,6 +71,13 @@ OutputSettings read_output(const CaseNode* output, const GridSpec& grid,
                            const std::vector<std::string>& known_fields,
                            const std::vector<std::string>& pictures);
 
+struct CheckpointSettings {
+  std::optional<std::int64_t> every_steps;
+  std::optional<double> every_minutes;
+};
+
+std::optional<CheckpointSettings> read_checkpoint_settings(const CaseNode* checkpoint);
+
 /// Rethrows an error of the library with the place in the case of the setting that it names.
 [[noreturn]] void rethrow_located(const CaseNode& root, const InputError& error);
 

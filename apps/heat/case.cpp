@@ -40,8 +40,7 @@ Method read_method(const CaseNode& time, const Stop& stop) {
 HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
                         const std::filesystem::path& folder) {
   root.expect_keys({"domain", "materials", "initial", "source", "boundaries", "time", "probes",
-                    "output", "parallel"},
-                   {"checkpoint"});
+                    "output", "checkpoint", "parallel"});
   const GridSpec grid = read_grid(root);
 
   const CaseNode& time = root.at("time");

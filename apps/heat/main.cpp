@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
        .examples =
            "  cartwright-heat inputs/nafems_t4.yaml\n"
            "  mpirun -n 8 cartwright-heat inputs/heat_sink.yaml --output runs/sink\n"
+           "  mpirun -n 4 cartwright-heat inputs/cooling_cube.yaml --restart --max-minutes 55\n"
            "  cartwright-heat inputs/cooling_cube.yaml --set 'domain.cells=[64,64,64]' --check\n",
        .run = cartwright::app::run_heat});
 }

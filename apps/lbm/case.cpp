@@ -163,8 +163,8 @@ FlowProblem read_problem(const CaseNode& root, const ShapeContext& context) {
 FlowCase read_flow_case(const CaseNode& root, const Communicator& comm,
                         const std::filesystem::path& folder) {
   root.expect_keys({"domain", "lattice", "fluid", "reference", "initial", "acceleration",
-                    "boundaries", "obstacles", "thermal", "time", "probes", "output", "parallel"},
-                   {"checkpoint"});
+                    "boundaries", "obstacles", "thermal", "time", "probes", "output", "checkpoint",
+                    "parallel"});
   GridSpec grid = read_grid(root);
   const int dimension = grid.stencil.dimension();
   if (dimension == 1)

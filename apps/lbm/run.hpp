@@ -1,10 +1,10 @@
 #pragma once
 
-#include "common/command_line.hpp"
+#include "common/job.hpp"
 
 namespace cartwright::app {
 
 /// Checks a flow case, prints its plan and, unless only a check is wanted, runs it.
-void run_flow(const Communicator& world, const Options& options, const CaseNode& root);
+void run_flow(const Job& job);
 
 }  // namespace cartwright::app

@@ -75,10 +75,10 @@ std::string launcher_file(Launcher launcher, const Placement& placement, const M
 }
 
 std::vector<std::string> read_hosts(const std::filesystem::path& path) {
-  const std::string text = detail::read_text(path, "host list", std::size_t{1} << 29U);
+  const std::string text = detail::read_text(path, "host list", 100'000'000);
   if (text.find('\0') != std::string::npos) {
     throw InputError(
-        fmt::format("{}: this is UTF-16 or no text; save the host list as UTF-8", path.string()));
+        fmt::format("{}: this is no text; write a host's name on each line", path.string()));
   }
   std::vector<std::string> hosts;
   std::set<std::string> seen;

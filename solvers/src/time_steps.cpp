@@ -19,16 +19,17 @@ constexpr double rounding = 8 * std::numeric_limits<double>::epsilon();
 
 }  // namespace
 
-TimeSteps::TimeSteps(double size, std::optional<double> end)
-    : size_(size), end_(end.value_or(HUGE_VAL)), count_(endless) {
+TimeSteps::TimeSteps(double size, std::optional<double> end, std::int64_t first_step,
+                     double first_time)
+    : size_(size), end_(end), first_step_(first_step), first_time_(first_time), count_(endless) {
   if (!(size > 0 && std::isfinite(size))) {
     throw InputError(fmt::format("a time step must be positive and finite, not {}", size), "step");
   }
   if (!end) return;
-  if (!(*end >= 0 && *end / size <= most_steps)) {
+  if (!(*end >= first_time && *end / size <= most_steps)) {
     throw InputError(
-        fmt::format("with steps of {:g} s the end must lie from 0 to {:g} s, not at {}", size,
-                    most_steps * size, *end),
+        fmt::format("with steps of {:g} s the end must lie from {} to {:g} s, not at {}", size,
+                    first_time, most_steps * size, *end),
         "end");
   }
   count_ = steps_to(*end);
@@ -39,17 +40,35 @@ TimeSteps TimeSteps::dividing(double end, double longest) {
   return TimeSteps(count == 0 ? longest : end / static_cast<double>(count), end);
 }
 
+TimeSteps TimeSteps::resumed(std::int64_t steps, double time, std::optional<double> end) const {
+  if (end && *end < time * (1 - rounding)) {
+    throw InputError(
+        fmt::format("the run has reached t = {} s; give that or a later end, not {}", time, *end),
+        "end");
+  }
+  const double planned = TimeSteps(size_, {}, first_step_, first_time_).time(steps);
+  if (std::abs(planned - time) <= rounding * time)
+    return TimeSteps(size_, end, first_step_, first_time_);
+  return TimeSteps(size_, end, steps, std::min(time, end.value_or(time)));
+}
+
 double TimeSteps::time(std::int64_t steps) const {
-  return steps >= count_ ? end_ : static_cast<double>(steps) * size_;
+  if (end_ && steps >= count_) return *end_;
+  return first_time_ + static_cast<double>(steps - first_step_) * size_;
 }
 
 double TimeSteps::size_after(std::int64_t steps) const {
-  return steps + 1 == count_ ? std::min(size_, end_ - time(steps)) : size_;
+  if (!end_ || steps + 1 != count_) return size_;
+  // One that is short only by rounding stays whole, so that a run can go on from it to the same
+  // bits.
+  const double left = *end_ - time(steps);
+  return left < size_ - rounding * *end_ ? left : size_;
 }
 
 std::int64_t TimeSteps::steps_to(double time) const {
-  const double steps = std::ceil(time / size_ * (1 - rounding));
-  return steps > most_steps ? endless : static_cast<std::int64_t>(steps);
+  const double steps = std::ceil(time / size_ * (1 - rounding) - first_time_ / size_);
+  if (steps > most_steps) return endless;
+  return first_step_ + static_cast<std::int64_t>(std::max(steps, 0.0));
 }
 
 }  // namespace cartwright

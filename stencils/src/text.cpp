@@ -91,6 +91,8 @@ std::string xml_escaped(std::string_view text) {
 
 std::optional<std::string> nearest_word(std::string_view word,
                                         std::span<const std::string> candidates) {
+  constexpr std::size_t longest_word = 100;
+  if (word.size() > longest_word) return std::nullopt;
   const std::string lower = lowercase(word);
   std::optional<std::string> nearest;
   std::size_t least = std::max<std::size_t>(1, word.size() / 2) + 1;

@@ -1,9 +1,9 @@
 # The programs are tested from outside, as users run them. Debian's Python has h5py and ParaView.
 find_program(CARTWRIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
 
-set(suites bad_input bench comm_examples docs examples flow_bad_input flow_heat flow_results
-           flow_same_bits flow_validation heat_results map output_files same_bits shapes
-           typed_input viewers)
+set(suites bad_input bench comm_examples docs examples faults flow_bad_input flow_heat flow_results
+           flow_same_bits flow_validation heat_results limits map output_files restart same_bits
+           schema shapes stored_files typed_input viewers)
 if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
 endif()
@@ -14,11 +14,14 @@ else()
   list(APPEND suites package preload) # a user's program would need the sanitizers' flags too
 endif()
 
+set(pytest ${CARTWRIGHT_PYTHON} -B -m pytest -q -p no:cacheprovider)
+list(APPEND cartwright_test_environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/validation
+     CARTWRIGHT_BUILD=${PROJECT_BINARY_DIR} MPIEXEC=${MPIEXEC_EXECUTABLE})
 foreach(suite IN LISTS suites)
-  add_test(NAME apps.${suite}
-           COMMAND ${CARTWRIGHT_PYTHON} -B -m pytest -q -p no:cacheprovider test_${suite}.py
+  add_test(NAME apps.${suite} COMMAND ${pytest} test_${suite}.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set(environment ${cartwright_test_environment} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/validation
-      CARTWRIGHT_BUILD=${PROJECT_BINARY_DIR} MPIEXEC=${MPIEXEC_EXECUTABLE})
-  set_tests_properties(apps.${suite} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT ${timeout})
+  set_tests_properties(apps.${suite} PROPERTIES
+    ENVIRONMENT "${cartwright_test_environment}" TIMEOUT ${timeout})
 endforeach()
+cartwright_slow_test(kills ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_faults.py -k kills)
+cartwright_slow_test(subproject ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_package.py -k subproject)

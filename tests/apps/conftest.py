@@ -1,4 +1,5 @@
 import pytest
+from jobs import Case
 from programs import BLOCK, DUCT, contents
 
 
@@ -14,6 +15,15 @@ def duct(tmp_path):
     case = tmp_path / "duct.yaml"
     case.write_text(DUCT)
     return case
+
+
+@pytest.fixture(params=["heat", "lbm"])
+def case(request, block, duct):
+    """Each program with its case, in which no formula grows for ever."""
+    if request.param == "heat":
+        return Case("cartwright-heat", block, "boundaries.x_min.temperature=y*cos(10*t)")
+    inlet = ["boundaries.x_min.velocity.0=y*(1.4 - y)*(1 + 0.2*sin(t))", "acceleration.2=0"]
+    return Case("cartwright-lbm", duct, *inlet, "thermal.boundaries.x_min.temperature=cos(t)")
 
 
 @pytest.fixture

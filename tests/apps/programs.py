@@ -7,10 +7,12 @@ from functools import partial
 from pathlib import Path
 
 import h5py
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "inputs"
 BUILD = Path(os.environ.get("CARTWRIGHT_BUILD", ROOT / "build/release"))
+IS_SLOW_RUN = "CARTWRIGHT_SLOW" in os.environ
 
 # Three different extents, an origin, two materials, and every kind of face and of formula.
 BLOCK = """\
@@ -65,10 +67,14 @@ probes:
 """
 
 
-def launch(program, *arguments, ranks=1, env=None, cwd=None):
+def command(program, *arguments, ranks=1):
     launcher = [] if ranks == 1 else [os.environ.get("MPIEXEC", "mpiexec"), "-n", str(ranks)]
+    return [*launcher, BUILD / "bin" / program, *map(str, arguments)]
+
+
+def launch(program, *arguments, ranks=1, env=None, cwd=None):
     return subprocess.run(
-        [*launcher, BUILD / "bin" / program, *map(str, arguments)],
+        command(program, *arguments, ranks=ranks),
         env=os.environ | (env or {}),
         cwd=cwd,
         capture_output=True,
@@ -98,6 +104,16 @@ def only_message(result):
     messages = [line for line in result.stderr.splitlines() if line.startswith("cartwright-")]
     assert len(messages) == 1, result.stderr
     return messages[0]
+
+
+def on_small_disk(disk, size, script, *arguments):
+    """Runs a shell script that sees a file system of that size at `disk`."""
+    isolated = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    mount = f"mount -t tmpfs -o size={size} small '{disk}'"
+    disk.mkdir()
+    if subprocess.run([*isolated, mount], capture_output=True).returncode != 0:
+        pytest.skip("this user may not mount a small file system")
+    return launch("/usr/bin/env", *isolated, f"{mount} && {script}", "sh", *arguments)
 
 
 def read_field(path, name="temperature"):

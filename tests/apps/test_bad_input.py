@@ -1,9 +1,7 @@
 """Bad input gives one message that says where, a status on all ranks, and touches no result."""
 
-import subprocess
-
 import pytest
-from programs import BLOCK, BUILD, launch, only_message, settings
+from programs import BLOCK, BUILD, command, launch, on_small_disk, only_message, settings
 
 SEALED = "boundaries: {x_min: {flux: 2}}\ntime: {steady: 1e-8}\n"
 FROM_SOURCE_TO_TIME = BLOCK[BLOCK.index("source:") : BLOCK.index("probes:")]
@@ -20,7 +18,9 @@ EDITS = [
     ("    density: 2\n", "    density: 2,5\n", 5, "decimal point"),
     ("density: 3,", "density: 3,5,", 3, "decimals with a point"),
     ("    density: 2\n", "\tdensity: 2\n", 5, "tab"),
-    ("size: [1.3, 0.9, 0.7]", "size: [1,3, 0,9, 0,7]", 1, "decimals take a point"),
+    ("size: [1.3, 0.9, 0.7]", "size: [1,3, 0,9, 0,7]", 1, "decimal commas"),
+    ("origin: [1, 2, -3]", "origin: [1,2, -3]", 1, "decimal commas"),
+    ("probes:", ",\nprobes:", 15, "not valid YAML"),
     ("cells: [13, 10, 9]", "cells: [13.5, 10, 9]", 1, "whole number"),
     ("cells: [13, 10, 9]", "cells: [2, 2, 1]", 1, "use 2 ranks"),
     ("cells: [13, 10, 9]", "cells: [2e4, 2e4, 2e4]", 1, "on a node that has"),
@@ -39,7 +39,7 @@ EDITS = [
     (FROM_SOURCE_TO_TIME, SEALED, 10, "no steady state: 1.26 W enter"),
     ("{steps: 37}", "{steps: 37, scheme: implicit}", 14, "give time.step or time.end"),
     ("{steps: 37}", "{steps: 37, steps_per_pass: 0}", 14, "steps_per_pass"),
-    ("probes:", "checkpoint: {every_steps: 5}\nprobes:", 15, "does not support 'checkpoint'"),
+    ("probes:", "checkpoint: {every_steps: 0}\nprobes:", 15, "1 or more"),
     ("{sphere:", "{stl:", 7, "the choices are file, scale, translate"),
     ("{sphere:", "{voxels:", 7, "the choices are file, value"),
     ("probes:", "parallel: {dims: [2, 2, 1]}\nprobes:", 15, "needs 4 ranks"),
@@ -64,7 +64,8 @@ def test_a_bad_case(block, earlier, old, new, line, text):
 @pytest.mark.parametrize(
     ("arguments", "text"),
     [
-        (["--restart"], "does not support --restart"),
+        (["--restart"], "--restart"),
+        (["--max-minutes", "0,5"], "such as 55 or 0.5, not '0,5'"),
         (["--outptu", "x"], "--help"),
         (settings("time.stpes=3"), "--set time.stpes=3: time.stpes: unknown key"),
         (settings("time.stpes=null"), "no key time.stpes to remove"),
@@ -117,15 +118,9 @@ def test_values_that_go_wrong_later_are_never_reported_as_results(block, earlier
 
 
 def test_a_full_disk_leaves_no_partial_file(block, tmp_path):
-    isolated = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    mount = f"mount -t tmpfs -o size=200k small '{tmp_path}/disk'"
-    (tmp_path / "disk").mkdir()
-    if subprocess.run([*isolated, mount], capture_output=True).returncode != 0:
-        pytest.skip("this user may not mount a small file system")
-    run = f'{mount} && "$@"; echo status $?; ls -A "{tmp_path}/disk"'
-    arguments = [block, "--quiet", "--output", tmp_path / "disk"]
-    arguments += settings("domain.cells=[40,40,40]")
-    program = BUILD / "bin/cartwright-heat"
-    result = launch("/usr/bin/env", *isolated, run, "sh", program, *arguments)
+    disk = tmp_path / "disk"
+    run = command("cartwright-heat", block, "--quiet", "--output", disk)
+    run += settings("domain.cells=[40,40,40]")
+    result = on_small_disk(disk, "200k", f'"$@"; echo status $?; ls -A "{disk}"', *run)
     assert result.stdout == "status 1\nhistory.csv\n"
     assert "the disk has" in only_message(result)

@@ -115,11 +115,12 @@ def test_the_sparse_products_match_dense_ones(tmp_path, shape, kind, ranks):
 NETWORK = (INPUTS / "network.mtx").read_text()
 
 
-def test_a_matrix_as_people_save_it_gives_the_same(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_matrix_as_people_save_it_gives_the_same(tmp_path, encoding):
     text = (
         NETWORK.upper().replace("1E-1", "1D-1").replace(" 4.0", "\t+4.").replace("\n", " \r\n\r\n")
     )
-    (tmp_path / "réseau 1.mtx").write_bytes(text.encode("utf-8-sig"))
+    (tmp_path / "réseau 1.mtx").write_bytes(text.encode(encoding))
     assert norms_of(tmp_path / "réseau 1.mtx") == norms_of(INPUTS / "network.mtx")
 
 

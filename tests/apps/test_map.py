@@ -61,10 +61,11 @@ def test_the_simplest_machines(dims, nodes, cut):
     assert costs == {str(cut)}
 
 
-def test_launcher_files_say_what_the_json_says(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+def test_launcher_files_say_what_the_json_says(tmp_path, encoding):
     hosts = ["a", "b.example", "c", "d", "e"]
-    typed = "\ufeff# mine\r\na slots=6\r\n\r\nb.example:6\r\nc\r\nc\r\n d \r\ne # last"
-    (tmp_path / "my hosts").write_bytes(typed.encode())
+    typed = "# à moi\r\na slots=6\r\n\r\nb.example:6\r\nc\r\nc\r\n d \r\ne # last"
+    (tmp_path / "my hosts").write_bytes(typed.encode(encoding))
     nodes = placed(SMALL)["node_of"]
 
     def exported(launcher):

@@ -1,14 +1,15 @@
 """The installed package, used as a user would."""
 
+import shutil
 import subprocess
 
 import numpy as np
 import pytest
-from programs import BUILD, ROOT, launch, read_field
+from programs import BUILD, IS_SLOW_RUN, ROOT, launch, read_field
 
 
 def cmake(*arguments):
-    subprocess.run(["cmake", *arguments], check=True, timeout=600)
+    subprocess.run(["cmake", *arguments], check=True, timeout=1800)
 
 
 def smoothed(line, upper_wall_sign):
@@ -36,3 +37,43 @@ def test_the_heat_example_builds_against_a_moved_installation(tmp_path):
 
     case = prefix / "share/cartwright/inputs/nafems_t3.yaml"
     assert launch(prefix / "bin/cartwright-heat", case, cwd=tmp_path).returncode == 0
+
+
+def test_the_debian_package(tmp_path):
+    if not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("this is no Debian system")
+    quick = ["-D", "CPACK_DEBIAN_COMPRESSION_TYPE=none"]
+    subprocess.run(["cpack", "-B", tmp_path, *quick], cwd=BUILD, check=True, timeout=600)
+    (package,) = tmp_path.glob("cartwright_*.deb")
+    depends = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
+    assert "libyaml-cpp" in depends
+    assert "libhdf5-openmpi-dev" in depends
+    subprocess.run(["dpkg-deb", "--extract", package, tmp_path], check=True)
+    case = tmp_path / "usr/share/cartwright/inputs/cavity.yaml"
+    assert case.with_name("case.schema.json").exists()
+    assert launch(tmp_path / "usr/bin/cartwright-lbm", case, "--check").returncode == 0
+
+
+WAYS = {
+    "add_subdirectory": f'add_subdirectory("{ROOT}" cartwright EXCLUDE_FROM_ALL)',
+    "FetchContent": f"""include(FetchContent)
+        FetchContent_Declare(Cartwright GIT_REPOSITORY "{ROOT.as_uri()}" GIT_TAG HEAD)
+        FetchContent_MakeAvailable(Cartwright)""",
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_as_a_subproject(tmp_path, way):
+    if way == "FetchContent" and not (ROOT / ".git").exists():
+        pytest.skip("these sources are no git repository")
+    example = shutil.copytree(ROOT / "apps/examples/heat", tmp_path / "example")
+    project = example / "CMakeLists.txt"
+    project.write_text(project.read_text().replace("find_package(Cartwright REQUIRED)", WAYS[way]))
+    build = tmp_path / "build"
+    cmake("-S", example, "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release")
+    # Linking takes a second build of the library.
+    cmake("--build", build, "--target", "heat" if IS_SLOW_RUN else "CMakeFiles/heat.dir/heat.cpp.o")
+    assert "CARTWRIGHT_APPS:BOOL=OFF" in (build / "CMakeCache.txt").read_text()
+    if IS_SLOW_RUN:
+        assert launch(build / "heat", ranks=2, cwd=tmp_path).returncode == 0
+        assert read_field(tmp_path / "heat.hdf", "u")[0, 0, 0] == pytest.approx(1)

@@ -1,6 +1,10 @@
 """A case as people save or type it gives the result of the clean one."""
 
+import shutil
+import subprocess
+
 import pytest
+from jobs import results
 from programs import BLOCK, heat
 
 MERGED = BLOCK.replace("- {conductivity: 2,", "- &first {conductivity: 2,").replace(
@@ -12,6 +16,10 @@ VARIANTS = {
     "cr": BLOCK.replace("\n", "\r").encode(),
     "byte-order mark": BLOCK.encode("utf-8-sig"),
     "utf-16": BLOCK.encode("utf-16"),
+    "utf-16 without a mark": BLOCK.encode("utf-16-be"),
+    "tabs between words": BLOCK.replace(": ", ":\t").replace("]\n", "]\t\n").encode(),
+    "no-break spaces": BLOCK.replace(" ", "\u00a0").encode(),
+    "digit groups": BLOCK.replace("37", "3_7").encode(),
     "latin-1 comment": ("# 20 °C\n" + BLOCK).encode("latin-1"),
     "document markers": f"---\n{BLOCK}...\n".encode(),
     "letter case": BLOCK.replace("domain", "Domain")
@@ -39,3 +47,20 @@ def test_set_equals_editing_the_file(block, tmp_path):
     text = BLOCK.replace("density: 2", "density: 7").replace("conductivity: 2", "conductivity: 3")
     block.write_text(text[: text.index("  corner")])
     assert heat(block, tmp_path / "edited")["probes"] == overridden["probes"]
+
+
+def test_a_latin_1_name_comes_out_in_utf_8(block, tmp_path):
+    block.write_bytes(BLOCK.replace("inside", "Düse").encode("latin-1"))
+    assert "Düse" in heat(block, tmp_path / "run")["probes"]
+    assert "Düse" in (tmp_path / "run/history.csv").read_text("utf-8")
+
+
+def test_a_locale_with_decimal_commas(case, tmp_path):
+    if not shutil.which("localedef"):
+        pytest.skip("no locale can be made here")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de"], check=True)
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de"}
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
+    case.run(tmp_path / "plain", "checkpoint={}")
+    case.run(tmp_path / "german", "checkpoint={}", ranks=2, env=german)
+    assert results(tmp_path / "german") == results(tmp_path / "plain")

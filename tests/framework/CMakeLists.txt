@@ -48,13 +48,14 @@ target_include_directories(checked_flat_loops_test PRIVATE ${PROJECT_SOURCE_DIR}
 target_compile_definitions(checked_flat_loops_test PRIVATE
   CARTWRIGHT_CHECK_READS=1 CARTWRIGHT_FLAT_LOOPS)
 
-cartwright_mpi_test(io_test RANKS ${rank_counts} FILTER -Repeatedly.*
-  SOURCES io/hdf5_test.cpp io/series_test.cpp
+cartwright_mpi_test(io_test RANKS ${rank_counts} FILTER -Repeatedly.*:Damage.*:Slow*
+  SOURCES io/checkpoint_test.cpp io/hdf5_test.cpp io/series_test.cpp
   LIBRARIES HDF5::HDF5)
 cartwright_mpi_run(io_test.repeatedly io_test RANKS 3 FILTER Repeatedly.*)
-cartwright_mpi_run(io_test.many_ranks io_test RANKS 31 FILTER Hdf5.AHundredCellsSquare*)
+cartwright_mpi_run(io_test.damage io_test RANKS 1 2 FILTER Damage.*)
+cartwright_mpi_run(io_test.many_ranks io_test RANKS 31 FILTER *.AHundredCellsSquare*)
 # With Open MPI's other MPI-IO, ROMIO, which is MPICH's too.
-cartwright_mpi_run(io_test.romio io_test RANKS 3 FILTER Hdf5.*)
+cartwright_mpi_run(io_test.romio io_test RANKS 3 FILTER Hdf5.*:Checkpoint.*)
 set_property(TEST io_test.romio.np3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^ompio)
 
 # Only the tests of kernels need vector code, and of the others only a few need any speed. They
@@ -65,7 +66,7 @@ set_source_files_properties(
   PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(
   comm/huge_message_test.cpp comm/model/serial_model.cpp comm/model/trial.cpp grid/blocking_test.cpp
-  grid/halo_test.cpp io/hdf5_test.cpp
+  grid/halo_test.cpp io/checkpoint_test.cpp io/hdf5_test.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
 # A job of three ranks must end with `status` and print a line that matches `message`, once.
@@ -100,3 +101,6 @@ expect_ending(exception_in_a_discarded_call 1 "error on rank 0: member 2 of a gr
 expect_ending(exception_past_a_group 1 "error on rank 1: only here")
 expect_ending(different_roots 2 "ending_job: error: [^\n]*root")
 set_property(TEST environment.different_roots APPEND PROPERTY ENVIRONMENT CARTWRIGHT_CHECK=1)
+
+cartwright_slow_test(schedules schedules_test --gtest_filter=Slow*)
+cartwright_slow_test(cells io_test --gtest_filter=Slow*)

@@ -256,6 +256,8 @@ TEST_F(Shapes, StlFilesComeInManyDialects) {
   const std::string plain = ascii_stl(cube);
   std::string upper = plain;
   for (char& c : upper) c = static_cast<char>(std::toupper(c));
+  std::string wide = "\xFF\xFE";  // UTF-16
+  for (const char c : plain) wide += {c, '\0'};
   const Mesh first(cube.begin(), cube.begin() + 5);
   const Mesh second(cube.begin() + 5, cube.end());
   for (const std::string& bytes :
@@ -264,7 +266,7 @@ TEST_F(Shapes, StlFilesComeInManyDialects) {
         replaced(replaced(plain, " 2", "\t+2."), " 7", " 7000E-3"),
         ascii_stl(first) + ascii_stl(second),
         replaced(plain, "normal 0 0 0", "normal nan -1.#IND 0"), replaced(plain, " a body\n", "\n"),
-        plain.substr(0, plain.size() - 1)}) {
+        plain.substr(0, plain.size() - 1), wide, replaced(plain, "a body", "K\xF6rper")}) {
     SCOPED_TRACE(files);
     expect_covers(Shape::stl(file(bytes)), grid, in_cube);
   }
@@ -299,10 +301,9 @@ TEST_F(Shapes, BadStlFilesAreRefused) {
       {binary_stl(infinite), "triangle 5 has the vertex (7, inf, 1)"},
       {replaced(ascii_stl(infinite), "\n", "\r\n"), ":33: expected a finite number"},
       {replaced(text, "vertex 2", "vertex 2,5"),
-       ":4: expected a finite number, such as -1.5e-3, not '2,5'"},
+       ":4: expected a number with a decimal point and no comma, not '2,5'"},
       {replaced(text, " endloop", "vertex 0 0 0 endloop"), "a facet has three vertices"},
       {"v 0 0 0\nv 1 0 0\n", ":1: expected 'solid'"},
-      {std::string("\xFF\xFEs\0o\0", 6), "UTF-16"},
       {binary_stl(open), "3 edges are open, such as the one from (2, 3, 1) to (2, 6, 5)"}};
   for (const auto& [bytes, message] : cases) {
     const std::filesystem::path path = file(bytes);

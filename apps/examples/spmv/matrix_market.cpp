@@ -23,7 +23,8 @@ class Lines {
   Words next() {
     Words words;
     for (std::string line; words.empty() && std::getline(file_, line);) {
-      if (++number_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
+      if (++number_ == 1) take_byte_order_mark(line);
+      if (is_utf16_) std::erase(line, '\0');  // outside comments, all letters are ASCII
       if (line.find('\0') != std::string::npos)
         refuse("this is no plain text; unpack it, or save it as UTF-8");
       for (std::size_t end = 0; (end = line.find_first_not_of(blanks, end)) != std::string::npos;) {
@@ -62,6 +63,11 @@ class Lines {
  private:
   static constexpr const char* blanks = " \t\r";
 
+  void take_byte_order_mark(std::string& line) {
+    is_utf16_ = line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF");
+    line.erase(0, is_utf16_ ? 2 : line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  }
+
   template <class Number>
   static bool parse(std::string_view word, Number& value) {
     if (word.starts_with('+')) word.remove_prefix(1);
@@ -73,6 +79,7 @@ class Lines {
   std::ifstream file_;
   std::int64_t number_ = 0;
   bool has_begun_ = false;
+  bool is_utf16_ = false;
 };
 
 struct Banner {

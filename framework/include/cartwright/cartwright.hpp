@@ -2,6 +2,7 @@
 
 #include <cartwright/comm/communicator.hpp>
 #include <cartwright/comm/environment.hpp>
+#include <cartwright/comm/stop_signals.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/grid/derived_field.hpp>
 #include <cartwright/grid/field.hpp>
@@ -15,6 +16,7 @@
 #include <cartwright/grid/sample.hpp>
 #include <cartwright/grid/sweep.hpp>
 #include <cartwright/grid/window.hpp>
+#include <cartwright/io/checkpoint.hpp>
 #include <cartwright/io/hdf5.hpp>
 #include <cartwright/io/series.hpp>
 #include <cartwright/version.hpp>

@@ -2,21 +2,21 @@
 
 #include <cartwright/error.hpp>
 
-#include "comm/data/wire.hpp"
 #include "comm/state.hpp"
-#include "grid/state.hpp"
+#include "io/checkpoint_header.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cerrno>
 #include <cstdlib>
 
 namespace cartwright::detail {
 namespace {
-
-constexpr std::int64_t bytes_per_transfer = 1 << 23;
 
 /// The innermost message on HDF5's error stack.
 std::string last_hdf5_error() {
@@ -27,44 +27,6 @@ std::string last_hdf5_error() {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &message);
   return message;
-}
-
-void split_into(std::vector<Box>& parts, const Box& box, int axis, std::int64_t most_cells) {
-  if (box.size() <= most_cells) {
-    parts.push_back(box);
-    return;
-  }
-  const std::int64_t layer_cells = box.size() / box.extent(axis);
-  const auto layers = static_cast<int>(std::max<std::int64_t>(1, most_cells / layer_cells));
-  for (int low = box.begin[axis]; low < box.end[axis]; low += layers) {
-    split_into(parts, box.with_range(axis, low, std::min(low + layers, box.end[axis])), axis - 1,
-               most_cells);
-  }
-}
-
-/// A box of a field as a file has it, with a cell's components side by side.
-BufferParts in_file_order(const FieldState& field, const Box& box) {
-  BufferParts parts = field.values.empty_parts();
-  if (box.empty()) return parts;
-  Strided& piece = parts.pieces.emplace_back(field.values.piece(box, 0, field.components));
-  for (auto* axes : {&piece.extents, &piece.strides}) {
-    std::rotate(axes->begin(), axes->begin() + 1, axes->begin() + 4);
-  }
-  return parts;
-}
-
-/// The same of a derived field.
-BufferParts evaluated(const SourceState& field, const Box& box) {
-  using Bytes = Kokkos::View<std::byte*, MemorySpace>;
-  const std::int64_t size = box.size() * field.components * field.type.bytes;
-  const auto bytes = std::make_shared<Bytes>(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::io::derived_values"), size);
-  BufferParts parts{.pieces = {}, .on_device = on_gpu, .owner = bytes};
-  if (box.empty()) return parts;
-  field.evaluate({box, nullptr, box.size(), 0, field.components, bytes->data()});
-  Kokkos::fence();
-  parts.pieces.emplace_back(Strided{.data = bytes->data()}).add_axis(size, 1);
-  return parts;
 }
 
 }  // namespace
@@ -90,20 +52,48 @@ QuietHdf5::QuietHdf5() {
 
 QuietHdf5::~QuietHdf5() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
-Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mode,
-                   const std::filesystem::path& shown)
-    : section_(*comm.state().group), comm_(std::move(comm)), mode_(mode), shown_(shown.string()) {
-  // Open MPI 4.1 rewrites the gaps between a rank's pieces without locking them, which silently
-  // undoes other ranks' writes (open-mpi/ompi#12718). It reads this when it opens its first file.
-  setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
-  const Hdf5Id access = checked(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_fapl_mpio(access, comm_.state().group->library.get(), MPI_INFO_NULL));
+Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind)
+    : section_(*comm.state().group),
+      comm_(std::move(comm)),
+      kind_(kind),
+      writes_(false),
+      shown_(path.string()) {
+  comm_.fail_together([&] {
+    if (::access(path.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
+    if (!std::filesystem::is_regular_file(path)) refuse("it is not a file");
+  });
   const std::string name = name_for_mpi(path);
-  file_ = checked(mode == Mode::write ? H5Fcreate(name.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                                      : H5Fopen(name.c_str(), H5F_ACC_RDONLY, access));
+  file_ = checked(H5Fopen(name.c_str(), H5F_ACC_RDONLY, access()));
+}
+
+Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind,
+                   const std::filesystem::path& partial)
+    : section_(*comm.state().group),
+      comm_(std::move(comm)),
+      kind_(kind),
+      writes_(true),
+      shown_(path.string()) {
+  const Hdf5Id properties = access();
+  if (kind == Kind::checkpoint) {
+    // From that version on HDF5's own records have checksums, and no padding leaves a byte without.
+    check(H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    check(H5Pset_meta_block_size(properties, 0));
+    check(H5Pset_small_data_block_size(properties, 0));
+  }
+  const std::string name = name_for_mpi(partial);
+  file_ = checked(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), properties));
+}
+
+Hdf5Id Hdf5File::access() const {
+  Hdf5Id properties = checked(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_fapl_mpio(properties, comm_.state().group->library.get(), MPI_INFO_NULL));
+  return properties;
 }
 
 std::string Hdf5File::name_for_mpi(std::string path) const {
+  // Open MPI 4.1 rewrites the gaps between a rank's pieces without locking them, which silently
+  // undoes other ranks' writes (open-mpi/ompi#12718). It reads this when it opens its first file.
+  setenv("OMPI_MCA_fbtl_posix_write_datasieving", "0", /*overwrite=*/0);
   check_path_length(path, shown_);
   if (path.find(':') == std::string::npos) return path;
   // ROMIO takes what stands before the first colon for a file system, and OMPIO does not.
@@ -123,11 +113,10 @@ std::string Hdf5File::name_for_mpi(std::string path) const {
 void Hdf5File::check(std::int64_t status) const {
   comm_.fail_together([&] {
     if (status >= 0) return;
-    if (mode_ == Mode::read) {
-      throw InputError(
-          fmt::format("cannot read '{}' as a field file: {}", shown_, last_hdf5_error()));
-    }
-    throw Error(fmt::format("cannot write '{}': {}", shown_, last_hdf5_error()));
+    const std::string why = last_hdf5_error();
+    if (writes_) throw Error(fmt::format("cannot write '{}': {}", shown_, why));
+    if (kind_ == Kind::checkpoint) refuse_as_damaged(shown_, why);
+    throw InputError(fmt::format("cannot read '{}' as a field file: {}", shown_, why));
   });
 }
 
@@ -137,45 +126,84 @@ Hdf5Id Hdf5File::checked(hid_t id) const {
   return owned;
 }
 
-void Hdf5File::transfer(hid_t dataset, const FieldSource& field) const {
-  const SourceState& state = field.state();
-  std::vector<Box> parts;
-  split_into(parts, state.grid.owned(), 2,
-             bytes_per_transfer / (std::int64_t{state.components} * state.type.bytes));
-  parts.resize(comm_.allreduce(std::ssize(parts), op::max));
+void Hdf5File::refuse(const std::string& why) const {
+  throw InputError(fmt::format("cannot read '{}': {}", shown_, why));
+}
 
-  const Hdf5Id collective = checked(H5Pcreate(H5P_DATASET_XFER));
-  check(H5Pset_dxpl_mpio(collective, H5FD_MPIO_COLLECTIVE));
-  const Hdf5Id in_file = checked(H5Dget_space(dataset));
-  for (const Box& box : parts) {
-    const std::vector<hsize_t> shape = dataset_shape(box, state.components);
-    const std::vector<hsize_t> start = {static_cast<hsize_t>(box.begin.z),
-                                        static_cast<hsize_t>(box.begin.y),
-                                        static_cast<hsize_t>(box.begin.x), 0};
-    const Hdf5Id in_memory =
-        checked(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
-    check(
-        H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, shape.data(), nullptr));
-    Wire wire(state.stored ? in_file_order(state.stored->state(), box) : evaluated(state, box));
-    wire.make_row();
-    std::byte nothing{};
-    std::byte* data = box.empty() ? &nothing : wire.row();
-    if (mode_ == Mode::write) {
-      wire.pack();
-      check(H5Dwrite(dataset, hdf5_type(state.type), in_memory, in_file, collective, data));
-    } else {
-      check(H5Dread(dataset, hdf5_type(state.type), in_memory, in_file, collective, data));
-      if (state.type.is_bool) {
-        for (std::byte& value : std::span(wire.row(), wire.size()))
-          value = std::min(value, std::byte{1});
-      }
-      wire.unpack();
-    }
+/// Without time stamps, equal fields give equal files.
+Hdf5Id Hdf5File::untimed(hid_t property_class) const {
+  Hdf5Id properties = checked(H5Pcreate(property_class));
+  check(H5Pset_obj_track_times(properties, false));
+  return properties;
+}
+
+Hdf5Id Hdf5File::space(const std::vector<hsize_t>& shape) const {
+  return checked(shape.empty()
+                     ? H5Screate(H5S_SCALAR)
+                     : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+Hdf5Id Hdf5File::add_group(const char* name) const {
+  return checked(H5Gcreate2(file_, name, H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
+}
+
+Hdf5Id Hdf5File::add_dataset(hid_t parent, const std::string& name, hid_t type,
+                             const std::vector<hsize_t>& shape) const {
+  const Hdf5Id properties = untimed(H5P_DATASET_CREATE);
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  return checked(
+      H5Dcreate2(parent, name.c_str(), type, space(shape), H5P_DEFAULT, properties, H5P_DEFAULT));
+}
+
+std::uint64_t Hdf5File::add_field(hid_t parent, const FieldSource& field) const {
+  const Hdf5Id dataset = add_dataset(parent, field.name(), hdf5_type(field.state().type),
+                                     dataset_shape(field.grid().domain(), field.components()));
+  return transfer(dataset, field, Transfer::write);
+}
+
+std::vector<std::string> Hdf5File::names_in(hid_t group) const {
+  std::vector<std::string> names;
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names));
+  return names;
+}
+
+std::vector<hsize_t> Hdf5File::shape_of(hid_t dataset) const {
+  std::vector<hsize_t> shape(H5S_MAX_RANK);
+  const int axes = H5Sget_simple_extent_dims(checked(H5Dget_space(dataset)), shape.data(), nullptr);
+  check(axes);
+  shape.resize(axes);
+  return shape;
+}
+
+ScalarType Hdf5File::type_of(hid_t dataset) const {
+  const Hdf5Id type = checked(H5Dget_type(dataset));
+  return {H5Tget_class(type) == H5T_FLOAT  ? ScalarType::Kind::floating
+          : H5Tget_sign(type) == H5T_SGN_2 ? ScalarType::Kind::signed_integer
+                                           : ScalarType::Kind::unsigned_integer,
+          static_cast<int>(H5Tget_size(type)), /*is_bool=*/false};
+}
+
+Hdf5Id Hdf5File::open_field(hid_t group, const std::string& name, const FieldSource& field) const {
+  const std::vector<std::string> names = names_in(group);
+  if (std::ranges::find(names, name) == names.end())
+    refuse(fmt::format("it has no field '{}', only: {}", name, fmt::join(names, ", ")));
+  Hdf5Id dataset = checked(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
+  const auto stored = shape_of(dataset);
+  const auto expected = dataset_shape(field.grid().domain(), field.components());
+  if (stored != expected) {
+    refuse(
+        fmt::format("'{}' has the shape ({}) and the field needs ({}), as z, y, x and components",
+                    name, fmt::join(stored, ", "), fmt::join(expected, ", ")));
   }
+  return dataset;
 }
 
 void Hdf5File::close() {
-  if (mode_ == Mode::write) check(H5Fflush(file_, H5F_SCOPE_GLOBAL));
+  if (writes_) check(H5Fflush(file_, H5F_SCOPE_GLOBAL));
   check(H5Fclose(file_.release()));
 }
 

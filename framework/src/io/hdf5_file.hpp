@@ -53,30 +53,56 @@ class QuietHdf5 {
 /// A file that all ranks have open. Its calls are collective and fail on all ranks or on none.
 class Hdf5File {
  public:
-  enum class Mode { read, write };
+  enum class Kind { snapshot, checkpoint };
+  enum class Transfer { write, read, check };
 
-  /// `path` must exist, even for writing. `shown` is the path that messages name.
-  Hdf5File(Communicator comm, const std::filesystem::path& path, Mode mode,
-           const std::filesystem::path& shown);
+  /// For reading.
+  Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind);
 
+  /// For writing to `partial`, which must exist. Messages name `path`.
+  Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind,
+           const std::filesystem::path& partial);
+
+  [[nodiscard]] const std::string& shown() const { return shown_; }
   [[nodiscard]] hid_t id() const { return file_; }
 
   /// Throws unless `status`, an HDF5 call's result, is a success on every rank.
   void check(std::int64_t status) const;
   [[nodiscard]] Hdf5Id checked(hid_t id) const;
 
-  /// Moves a field's owned cells to or from `dataset`, a few megabytes at a time.
-  void transfer(hid_t dataset, const FieldSource& field) const;
+  /// Throws an InputError on the calling rank: the file is sound, but does not suit.
+  [[noreturn]] void refuse(const std::string& why) const;
+
+  [[nodiscard]] Hdf5Id space(const std::vector<hsize_t>& shape) const;
+  [[nodiscard]] Hdf5Id add_group(const char* name) const;
+  [[nodiscard]] Hdf5Id add_dataset(hid_t parent, const std::string& name, hid_t type,
+                                   const std::vector<hsize_t>& shape) const;
+  /// Returns the checksum.
+  std::uint64_t add_field(hid_t parent, const FieldSource& field) const;
+
+  [[nodiscard]] std::vector<std::string> names_in(hid_t group) const;
+  [[nodiscard]] std::vector<hsize_t> shape_of(hid_t dataset) const;
+  [[nodiscard]] ScalarType type_of(hid_t dataset) const;
+  /// The dataset `name`, which must have the shape of `field`.
+  [[nodiscard]] Hdf5Id open_field(hid_t group, const std::string& name,
+                                  const FieldSource& field) const;
+
+  /// Moves a field's owned cells to or from `dataset`, a few megabytes at a time, and returns the
+  /// checksum of the whole. A check reads the dataset and leaves the field alone.
+  std::uint64_t transfer(hid_t dataset, const FieldSource& field, Transfer way) const;
 
   void close();
 
  private:
+  [[nodiscard]] Hdf5Id access() const;
+  [[nodiscard]] Hdf5Id untimed(hid_t property_class) const;
   [[nodiscard]] std::string name_for_mpi(std::string path) const;
 
   BlockingSection section_;
   QuietHdf5 quiet_;
   Communicator comm_;
-  Mode mode_;
+  Kind kind_;
+  bool writes_;
   std::string shown_;
   Hdf5Id file_;
 };

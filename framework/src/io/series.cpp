@@ -4,8 +4,8 @@
 #include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
-#include "grid/state.hpp"
 #include "io/hdf5_file.hpp"
+#include "io/snapshot_contents.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -31,9 +31,8 @@ std::string data_item(const std::vector<hsize_t>& shape, detail::ScalarType type
       detail::xml_escaped(location));
 }
 
-std::string describe(const std::string& file, const std::vector<FieldSource>& fields,
-                     const Moment& moment) {
-  const Box domain = fields.front().grid().domain();
+std::string describe(const std::string& file, const detail::SnapshotContents& contents) {
+  const auto& [moment, domain, fields] = contents;
   std::string text = fmt::format(
       "      <Grid Name=\"step {}\" GridType=\"Uniform\">\n"
       "        <Time Value=\"{}\"/>\n"
@@ -47,18 +46,17 @@ std::string describe(const std::string& file, const std::vector<FieldSource>& fi
                   fmt::format("{}:{}/{}", file, detail::own_group, "xyz"[axis])));
   }
   text += "        </Geometry>\n";
-  for (const FieldSource& field : fields) {
-    const int components = field.components();
+  for (const auto& [name, type, components] : fields) {
     text += fmt::format(
         "        <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">\n"
         "          {}\n"
         "        </Attribute>\n",
-        detail::xml_escaped(field.name()),
+        detail::xml_escaped(name),
         components == 1   ? "Scalar"
         : components == 3 ? "Vector"
                           : "Matrix",
-        data_item(detail::dataset_shape(domain, components), field.state().type,
-                  fmt::format("{}:{}/{}", file, detail::cell_data_group, field.name())));
+        data_item(detail::dataset_shape(domain, components), type,
+                  fmt::format("{}:{}/{}", file, detail::cell_data_group, name)));
   }
   return text + "      </Grid>\n";
 }
@@ -98,6 +96,30 @@ void SnapshotSeries::flush() {
           "</Xdmf>\n");
 }
 
+void SnapshotSeries::resume(const Communicator& comm, std::int64_t step) {
+  const Communicator alone = comm.split(comm.rank());
+  comm.fail_together([&] {
+    if (comm.rank() != 0) return;
+    entries_.clear();
+    std::vector<std::filesystem::path> outdated{folder_ / (name_ + ".xmf")};
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_ / ".", missing)) {
+      const std::string file = entry.path().filename();
+      const std::string stem = entry.path().stem();
+      const auto own = detail::parse_integer(stem.substr(stem.rfind('_') + 1));
+      if (!own || path_of(*own).filename() != file) continue;
+      if (*own > step) {
+        outdated.push_back(path_of(*own));
+      } else {
+        entries_[*own] = describe(file, detail::read_contents(alone, path_of(*own)));
+      }
+    }
+    for (const std::filesystem::path& path : outdated) std::filesystem::remove(path, missing);
+    unlisted_ = entries_.size();
+    flush();
+  });
+}
+
 std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {
   return folder_ / fmt::format("{}_{:08}.hdf", name_, step);
 }
@@ -117,7 +139,10 @@ std::filesystem::path SnapshotSeries::write(const std::vector<FieldSource>& fiel
   write_hdf5(path, fields, moment);
   comm.fail_together([&] {
     if (comm.rank() != 0) return;
-    entries_[moment.step] = describe(path.filename().string(), fields, moment);
+    detail::SnapshotContents contents{moment, fields.front().grid().domain(), {}};
+    for (const FieldSource& field : fields)
+      contents.fields.push_back({field.name(), field.state().type, field.components()});
+    entries_[moment.step] = describe(path.filename().string(), contents);
     if (++unlisted_ > entries_.size() / entries_per_unlisted) flush();
   });
   return path;

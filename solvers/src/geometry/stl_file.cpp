@@ -1,5 +1,7 @@
 #include "stl_file.hpp"
 
+#include <cartwright/detail/encoding.hpp>
+#include <cartwright/detail/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "mapped_file.hpp"
@@ -14,6 +16,8 @@ namespace {
 
 constexpr std::size_t header_bytes = 84;    // any text, then the number of triangles
 constexpr std::size_t triangle_bytes = 50;  // a normal, three corners, two spare bytes
+constexpr std::size_t most_triangles = 20'000'000;
+constexpr std::size_t most_bytes = 4'000'000'000;
 
 std::uint32_t little_endian(std::string_view bytes, std::size_t offset) {
   std::uint32_t word = 0;
@@ -22,8 +26,16 @@ std::uint32_t little_endian(std::string_view bytes, std::size_t offset) {
   return word;
 }
 
-bool is_utf16(std::string_view bytes) {
-  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+[[noreturn]] void refuse_as_too_large(const std::string& name) {
+  throw InputError(
+      fmt::format("{}: an STL file may have {} triangles and {}; export it coarser, as detail "
+                  "below the size of a cell is lost anyway",
+                  name, most_triangles, format_bytes(most_bytes)));
+}
+
+bool is_wide_solid(std::string_view bytes) {
+  return is_wide_text(bytes) &&
+         lowercase(trim(to_utf8(bytes.substr(0, header_bytes)))).starts_with("solid");
 }
 
 /// The first word does not tell, as many binary files begin with "solid" too.
@@ -32,7 +44,8 @@ bool is_binary(std::string_view bytes) {
       bytes.size() == header_bytes + triangle_bytes * little_endian(bytes, header_bytes - 4))
     return true;
   // It may be damaged. A count below 2^24 has a zero byte, which text has only in UTF-16.
-  return bytes.substr(0, header_bytes).find('\0') != std::string_view::npos && !is_utf16(bytes);
+  return bytes.substr(0, header_bytes).find('\0') != std::string_view::npos &&
+         !is_wide_solid(bytes);
 }
 
 std::vector<Triangle> read_binary(std::string_view bytes, const std::string& name) {
@@ -50,6 +63,7 @@ std::vector<Triangle> read_binary(std::string_view bytes, const std::string& nam
         name, present < count ? fmt::format("cut short in triangle {}", present + 1) : "too long",
         count, header_bytes + triangle_bytes * count, bytes.size()));
   }
+  if (count > most_triangles) refuse_as_too_large(name);
   std::vector<Triangle> triangles(count);
   for (std::size_t i = 0; i < count; ++i) {
     std::size_t offset = header_bytes + triangle_bytes * i + 12;
@@ -68,8 +82,6 @@ std::vector<Triangle> read_binary(std::string_view bytes, const std::string& nam
 class TextReader {
  public:
   TextReader(std::string_view text, std::string name) : rest_(text), name_(std::move(name)) {
-    if (is_utf16(text))
-      throw InputError(fmt::format("{}: it is text in UTF-16; save it as ASCII or UTF-8", name_));
     if (rest_.starts_with("\xEF\xBB\xBF")) rest_.remove_prefix(3);
   }
 
@@ -79,7 +91,10 @@ class TextReader {
     do {
       if (!is("solid")) refuse("'solid', with which an ASCII STL file begins");
       skip_name();
-      while (is("facet")) triangles.push_back(facet());
+      while (is("facet")) {
+        if (triangles.size() == most_triangles) refuse_as_too_large(name_);
+        triangles.push_back(facet());
+      }
       if (!is("endsolid")) refuse("'facet' or 'endsolid'");
       skip_name();
     } while (!word_.empty());
@@ -110,6 +125,8 @@ class TextReader {
     double value = 0;
     const auto result =
         std::from_chars(word_.data() + (word_.starts_with('+') ? 1 : 0), end, value);
+    if (word_.find(',') != std::string_view::npos)
+      refuse("a number with a decimal point and no comma");
     if (result.ec != std::errc() || result.ptr != end || !std::isfinite(value))
       refuse("a finite number, such as -1.5e-3");
     advance();
@@ -161,11 +178,14 @@ class TextReader {
 }  // namespace
 
 std::vector<Triangle> read_stl(const std::filesystem::path& path) {
-  const MappedFile file(path, "STL file");
-  const std::string_view bytes = file.bytes();
-  const std::string name = path.string();
-  std::vector<Triangle> triangles =
-      is_binary(bytes) ? read_binary(bytes, name) : TextReader(bytes, name).read();
+  return parse_stl(MappedFile(path, "STL file").bytes(), path.string());
+}
+
+std::vector<Triangle> parse_stl(std::string_view bytes, const std::string& name) {
+  if (bytes.size() > most_bytes) refuse_as_too_large(name);
+  std::vector<Triangle> triangles = is_binary(bytes)       ? read_binary(bytes, name)
+                                    : is_wide_solid(bytes) ? TextReader(to_utf8(bytes), name).read()
+                                                           : TextReader(bytes, name).read();
   if (triangles.empty())
     throw InputError(fmt::format("{}: it has no triangles; export it with a body selected", name));
   return triangles;

@@ -16,6 +16,7 @@ class ImplicitSteps {
   void take(const TimeSteps& steps);
 
   [[nodiscard]] std::int64_t iterations() const { return iterations_; }
+  void set_iterations(std::int64_t iterations) { iterations_ = iterations; }
 
  private:
   /// Sets the temperature to the one at `time` whose net inflow, plus `share` of the carried one,

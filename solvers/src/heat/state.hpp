@@ -16,6 +16,9 @@ struct HeatState {
 
   [[nodiscard]] const Wall& wall(Face face) const;
 
+  /// Checks the formulas at the end of `planned`, and prepares them for the next step.
+  void use_steps(const TimeSteps& planned);
+
   /// Gives the formulas the times of `count` steps from `first` on, and fills the source's field
   /// for the first of them.
   void prepare_steps(std::int64_t first, std::int64_t count);

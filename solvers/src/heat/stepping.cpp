@@ -38,6 +38,19 @@ double rounded_down(double value) {
 
 }  // namespace
 
+void detail::HeatState::use_steps(const TimeSteps& planned) {
+  steps = planned;
+  const std::int64_t count = planned.count();
+  if (count > temperature.step() && count < std::numeric_limits<std::int64_t>::max()) {
+    prepare_steps(count - 1, 2);
+    if (source_formula.expression().depends_on_time()) source_formula.check_values(count - 1);
+    for (const Wall& each : walls) each.check_values(count);
+  }
+  prepare_steps(temperature.step(), 1);
+}
+
+const std::optional<TimeSteps>& HeatSolver::time_steps() const { return state_->steps; }
+
 void HeatSolver::check_time_step(double size, double limit) {
   if (size <= limit * (1 + 1e-12)) return;
   throw InputError(
@@ -53,15 +66,7 @@ void HeatSolver::set_time_steps(const TimeSteps& steps, Method method) {
   if (method == Method::explicit_steps) check_time_step(steps.size(), stability_limit());
   if (steps_taken() > 0) throw InputError("the time steps cannot change once some were taken");
   detail::HeatState& state = *state_;
-  state.steps = steps;
-  if (steps.count() > 0 && steps.count() < std::numeric_limits<std::int64_t>::max()) {
-    state.prepare_steps(steps.count() - 1, 2);
-    if (state.source_formula.expression().depends_on_time()) {
-      state.source_formula.check_values(steps.count() - 1);
-    }
-    for (const detail::Wall& wall : state.walls) wall.check_values(steps.count());
-  }
-  state.prepare_steps(0, 1);
+  state.use_steps(steps);
   // The memory is taken now, while the run can still be refused.
   state.implicit.reset();
   if (method == Method::implicit_steps) {

@@ -2,6 +2,7 @@
 
 #include <cartwright/grid/field.hpp>
 #include <cartwright/grid/reduce.hpp>
+#include <cartwright/io/checkpoint_values.hpp>
 
 #include "lattices.hpp"
 
@@ -53,7 +54,8 @@ struct CompareAndKeep {
 /// change: the leading digits are the same next time, and the float holds those that differ.
 class ChangeMeter {
  public:
-  ChangeMeter(const Grid& grid, int components) : kept_("earlier_values", grid, spec(components)) {}
+  ChangeMeter(const std::string& name, const Grid& grid, int components)
+      : kept_(name, grid, spec(components)) {}
 
   static double bytes_per_rank(const Grid& grid, int components) {
     return Field<float>::bytes_per_rank(grid, spec(components));
@@ -82,7 +84,31 @@ class ChangeMeter {
     return change;
   }
 
+  // For a checkpoint. They return the field that belongs in it too.
+
+  const AnyField& store(CheckpointValues& values) const {
+    values.set(key(kept_.name(), "modulus_before"), before_.value);
+    values.set(key(kept_.name(), "modulus_now"), now_.value);
+    values.set(key(kept_.name(), "size"), last_value_);
+    return kept_;
+  }
+  const AnyField& restore(const CheckpointValues& values) {
+    const double before = values.number(key(kept_.name(), "modulus_before"));
+    const double now = values.number(key(kept_.name(), "modulus_now"));
+    before_ = {before, 1 / before};
+    now_ = {now, 1 / now};
+    last_value_ = values.number(key(kept_.name(), "size"));
+    return kept_;
+  }
+  static bool is_among(const CheckpointValues& values, const std::string& name) {
+    return values.contains(key(name, "size"));
+  }
+
  private:
+  static std::string key(const std::string& name, const char* part) {
+    return "flow." + name + '.' + part;
+  }
+
   static constexpr double headroom = 0x1p16;
   static constexpr double growth = 0x1p6;
   static constexpr double finest = 0x1p-29;  // a float of the remainder then ends with the double

@@ -66,6 +66,19 @@ struct BounceOffObstacles {
   }
 };
 
+template <class Real>
+struct SwapAtThinBodies {
+  const ObstacleLink* links;
+  Real* f;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    if (links[i].rule != ObstacleLink::Rule::swap) return;
+    const Real inner = f[links[i].link.inner];
+    f[links[i].link.inner] = f[links[i].link.outer];
+    f[links[i].link.outer] = inner;
+  }
+};
+
 /// At an opening the ghost has the cell's velocity and stress, and the density that puts the given
 /// one on the face between them. That is exact for a fully developed flow.
 template <class Real>
@@ -137,6 +150,13 @@ void FlowBoundaries::bounce_back(Parity reached) const {
                   BounceDriven<Real>{driven_.data(), values_.data(), f, reached});
     for_each_item("cartwright::lbm::obstacles", obstacles_,
                   BounceOffObstacles<Real>{obstacles_.data(), f, reached});
+  });
+}
+
+void FlowBoundaries::swap_at_thin_bodies() const {
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    for_each_item("cartwright::lbm::thin_bodies", obstacles_,
+                  SwapAtThinBodies<Real>{obstacles_.data(), flow_.data<Real>()});
   });
 }
 

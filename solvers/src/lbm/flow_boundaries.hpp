@@ -18,6 +18,9 @@ class FlowBoundaries {
   /// After the exchange.
   void bounce_back(Parity reached) const;
 
+  /// Takes back the one thing that `bounce_back` does to what the cells sent off, or does it again.
+  void swap_at_thin_bodies() const;
+
   /// The momentum that each obstacle took in the last step, with `drift` taken off all
   /// densities. Collective.
   [[nodiscard]] std::vector<Point> momentum_exchange(Parity now, std::size_t obstacles,

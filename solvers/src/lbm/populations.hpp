@@ -97,6 +97,7 @@ class Populations {
   static double bytes_per_rank(const Grid& grid, int directions, Precision precision);
 
   [[nodiscard]] const Grid& grid() const { return field_.grid(); }
+  [[nodiscard]] const AnyField& field() const { return field_; }
   [[nodiscard]] const Addresses& addresses() const { return addresses_; }
   [[nodiscard]] Precision precision() const { return precision_; }
 

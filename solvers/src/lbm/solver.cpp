@@ -2,7 +2,6 @@
 
 #include <cartwright/grid/overlap.hpp>
 
-#include "initial_state.hpp"
 #include "state.hpp"
 
 #include <algorithm>
@@ -103,12 +102,7 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
   units.check_speed(initial_speed, "initial.velocity");
   check_faces_at(*this, 0);
 
-  values.update(0, ramped(0));
-  initial.emit_equilibrium(fields());
-  stream(parity(), [&](const Box& box) { kernels->bounce_at_row_ends(box, Parity::even); });
-  initial.settle_heat(fields());
-  update_force();
-  initial.settle_flow(fields());
+  start(initial);
   const auto is_open = [&](Face face) { return problem.is_open(face); };
   if (!problem.obstacles.empty() && std::ranges::none_of(grid.walls(), is_open))
     sealed_density = survey().density;
@@ -163,10 +157,32 @@ void FlowState::update_force() {
       given.reference_temperature.value_or(temperature_level) - temperature_level);
 }
 
-void FlowState::step() {
+void FlowState::start(const InitialState& initial) {
+  values.update(0, ramped(0));
+  acceleration.update(0);
+  initial.emit_equilibrium(fields());
+  stream(parity(), [&](const Box& box) { kernels->bounce_at_row_ends(box, Parity::even); });
+  initial.settle_heat(fields());
+  update_force();
+  initial.settle_flow(fields());
+}
+
+void FlowState::set_faces_for(std::int64_t step) {
   // The populations meet the faces halfway through the step.
-  const double halfway = (static_cast<double>(steps) + 0.5) * units.time_step;
+  const double halfway = (static_cast<double>(step) + 0.5) * units.time_step;
   values.update(halfway, ramped(halfway));
+}
+
+void FlowState::stream_again() {
+  set_faces_for(steps - 1);
+  stream(parity(),
+         [&](const Box& box) { kernels->bounce_at_row_ends(box, parity_after(steps - 1)); });
+  acceleration.update(steps);
+  update_force();
+}
+
+void FlowState::step() {
+  set_faces_for(steps);
   stream(parity_after(steps + 1), [&](const Box& box) { kernels->collide(box, parity()); });
   acceleration.update(++steps);
   update_force();
@@ -221,11 +237,13 @@ double FlowSolver::measure_change() {
                ? 0
                : change.difference / std::max(change.value, change.difference);
   };
-  if (!state.velocity_meter) state.velocity_meter.emplace(state.grid, state.grid.dimension());
+  if (!state.velocity_meter)
+    state.velocity_meter.emplace(detail::velocity_meter_name, state.grid, state.grid.dimension());
   const double flow = relative(
       state.kernels->velocity_change(state.parity(), *state.velocity_meter), state.strongest_flow);
   if (!state.thermal) return flow;
-  if (!state.temperature_meter) state.temperature_meter.emplace(state.grid, 1);
+  if (!state.temperature_meter)
+    state.temperature_meter.emplace(detail::temperature_meter_name, state.grid, 1);
   return std::max(
       flow, relative(state.kernels->temperature_change(state.parity(), *state.temperature_meter),
                      state.strongest_heat));

@@ -7,12 +7,16 @@
 #include "change_meter.hpp"
 #include "flow_boundaries.hpp"
 #include "heat_boundaries.hpp"
+#include "initial_state.hpp"
 #include "kernels.hpp"
 
 #include <memory>
 #include <optional>
 
 namespace cartwright::detail {
+
+inline constexpr const char* velocity_meter_name = "earlier_velocity";
+inline constexpr const char* temperature_meter_name = "earlier_temperature";
 
 /// Its parts point at each other, so it stays where it is made.
 struct FlowState {
@@ -30,7 +34,15 @@ struct FlowState {
   /// Streams between ranks and at the boundaries, while `collide` works through the cells.
   template <class Collide>
   void stream(Parity reached, const Collide& collide) const;
+
+  /// Sets the populations of step 0.
+  void start(const InitialState& initial);
   void step();
+
+  /// Completes the last step from what its collisions sent off.
+  void stream_again();
+
+  void set_faces_for(std::int64_t step);
   void update_force();
 
   /// Cheap enough for every few steps: it reads the resting populations alone.

@@ -66,7 +66,7 @@ TEST(ProfileFile, DamageIsNamedWithItsLine) {
            {"1e5", "0", "p:9: a link must carry"},
            {"link 1", "lnik 1", "p:9: 'lnik' is unknown"},
            {"end", "end\nend", "p:11: nothing may follow"},
-           {"end", std::string("e\0n", 3), "UTF-16"}}) {
+           {"end", std::string("e\0n", 3), "no text"}}) {
     const std::string text = changed(from, to);
     EXPECT_THAT([&] { parse_profile(text, "p"); }, is_refused(message));
   }

@@ -2,32 +2,18 @@
 #include <cartwright/io/hdf5.hpp>
 
 #include "framework/io/files.hpp"
-#include "framework/serial_field.hpp"
+#include "framework/io/patterned.hpp"
 #include "support/errors.hpp"
 #include "support/scoped.hpp"
 #include "support/world.hpp"
 
 #include <hdf5.h>
-#include <sys/resource.h>
-
-#include <csignal>
 
 namespace cartwright::testing {
 namespace {
 
 using ::testing::ElementsAre;
 using Path = std::filesystem::path;
-
-Grid grid_of(const std::vector<int>& cells, const Communicator& comm = world()) {
-  return {comm, {.cells = cells, .stencil = von_neumann(static_cast<int>(cells.size()))}};
-}
-
-template <class T>
-Field<T> patterned(const std::string& name, const Grid& grid, int components = 1, int first = 0) {
-  const Field<T> field(name, grid, {.components = components});
-  write_pattern(field, first);
-  return field;
-}
 
 template <class T>
 ::testing::AssertionResult holds_pattern(const Path& path, const std::string& name,
@@ -69,26 +55,6 @@ class PlainFile {
   }
 
   hid_t id_;
-};
-
-/// Makes this process's writes beyond `bytes` fail, as on a disk or a quota that fills up.
-class FileSizeLimit {
- public:
-  explicit FileSizeLimit(rlim_t bytes) : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &earlier_);
-    const rlimit limit{std::min(bytes, earlier_.rlim_cur), earlier_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  FileSizeLimit(const FileSizeLimit&) = delete;
-  FileSizeLimit& operator=(const FileSizeLimit&) = delete;
-  ~FileSizeLimit() {
-    setrlimit(RLIMIT_FSIZE, &earlier_);
-    std::signal(SIGXFSZ, handler_);
-  }
-
- private:
-  void (*handler_)(int);
-  rlimit earlier_{};
 };
 
 class Hdf5 : public ::testing::Test {

@@ -41,6 +41,22 @@ TEST_F(Series, MakesItsFolderAndListsEachStepOnce) {
   EXPECT_EQ(read_hdf5(last, u).time, 0.5);
 }
 
+TEST_F(Series, ResumesAtAStepAndForgetsWhatCameLater) {
+  const Field<float> other("<v>", grid, {.components = 3});
+  for (const char* name : {"whole", "broken"}) {
+    SnapshotSeries series(folder / name);
+    for (const int step : {0, 10, 20}) series.write({u, other}, {step, 0.1 * step});
+    if (name == std::string("broken")) series.write({u}, {25, 9});
+    if (name == std::string("whole")) series.write({u, other}, {30, 3});
+  }
+  SnapshotSeries resumed(folder / "broken");
+  resumed.resume(grid.comm(), 20);
+  resumed.write({u, other}, {30, 3});
+  MPI_Barrier(MPI_COMM_WORLD);
+  EXPECT_EQ(files_in(folder / "broken"), files_in(folder / "whole"));
+  EXPECT_EQ(content_of(folder / "broken/fields.xmf"), content_of(folder / "whole/fields.xmf"));
+}
+
 TEST_F(Series, DescribesShapesAndTypesAndEscapesNames) {
   const Field<std::uint8_t> odd("<a & \"b\">", grid, {.components = 3});
   SnapshotSeries(folder.path(), "R&D").write({u, odd}, {1, 1});

@@ -21,6 +21,10 @@ class SnapshotSeries {
   /// earlier one of the same step. Collective.
   std::filesystem::path write(const std::vector<FieldSource>& fields, const Moment& moment);
 
+  /// After a restart: takes up the folder's snapshots up to `step`, and deletes later ones.
+  /// Collective, with the communicator of the fields' grid.
+  void resume(const Communicator& comm, std::int64_t step);
+
   /// A long series rewrites NAME.xmf only now and then. This, like the destructor, brings it up to
   /// date. Local.
   void flush();

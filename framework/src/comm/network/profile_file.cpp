@@ -18,7 +18,7 @@ namespace cartwright::detail {
 namespace {
 
 constexpr int format_version = 1;
-constexpr std::size_t most_file_bytes = std::size_t{1} << 28U;
+constexpr std::size_t most_file_bytes = 250'000'000;
 constexpr double largest_number = 1e15;
 
 std::vector<std::string_view> words_of(std::string_view line) {
@@ -36,7 +36,7 @@ class ProfileParser {
 
   NetworkProfile parse(std::string_view text) {
     if (text.find('\0') != std::string_view::npos)
-      refuse("this is UTF-16 or no text; save the profile as UTF-8");
+      refuse("this is no text; 'cartwright-bench plogp' writes a profile");
     const std::string lower = lowercase(text);
     for (const std::string_view line : split(lower, '\n')) {
       ++line_;

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cartwright/grid/field.hpp>
+#include <cartwright/io/checkpoint_values.hpp>
 #include <cartwright/solvers/expression.hpp>
 #include <cartwright/solvers/shape.hpp>
 #include <cartwright/solvers/thermal_wall.hpp>
 #include <cartwright/solvers/time_steps.hpp>
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -75,6 +77,9 @@ class HeatSolver {
   /// time.
   void set_time_steps(const TimeSteps& steps, Method method = Method::explicit_steps);
 
+  /// As they were set, or resumed from a checkpoint.
+  [[nodiscard]] const std::optional<TimeSteps>& time_steps() const;
+
   /// Takes `count` of those steps, or as many as are left. Throws an Error if an implicit one does
   /// not converge.
   void advance(std::int64_t count);
@@ -90,6 +95,13 @@ class HeatSolver {
 
   /// The sum over the cells of the net heat that each gains or loses, W. It is 0 at steady state.
   [[nodiscard]] double imbalance() const;
+
+  /// Stores the state, with the caller's `values`. The names "heat.*" are the solver's.
+  void write_checkpoint(const std::filesystem::path& path, CheckpointValues values = {}) const;
+
+  /// Goes on from a checkpoint of the same problem, with its size of step and to the end that
+  /// `set_time_steps` was given. Returns its values.
+  CheckpointValues read_checkpoint(const std::filesystem::path& path);
 
   /// Throws an Error unless every temperature is finite.
   void check_finite() const;

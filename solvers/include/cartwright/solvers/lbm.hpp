@@ -2,10 +2,12 @@
 
 #include <cartwright/grid/derived_field.hpp>
 #include <cartwright/grid/field.hpp>
+#include <cartwright/io/checkpoint_values.hpp>
 #include <cartwright/solvers/flow_problem.hpp>
 #include <cartwright/solvers/lattice_units.hpp>
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -56,6 +58,12 @@ class FlowSolver {
   /// The relative L2 change of the velocity since the last call, or that of the temperature if it
   /// is larger. A change down at the rounding error counts as 0. The first call compares with rest.
   double measure_change();
+
+  /// Stores the state, with the caller's `values`. The names "flow.*" are the solver's.
+  void write_checkpoint(const std::filesystem::path& path, CheckpointValues values = {}) const;
+
+  /// Goes on from a checkpoint of the same problem, and returns its values.
+  CheckpointValues read_checkpoint(const std::filesystem::path& path);
 
   [[nodiscard]] std::int64_t steps_taken() const;
   [[nodiscard]] double time() const;

@@ -5,16 +5,25 @@
 
 namespace cartwright {
 
-/// Equal steps from time 0. A step's time is computed, never summed, so it does not drift.
+/// Equal steps. A step's time is computed, never summed, so it does not drift.
 class TimeSteps {
  public:
-  /// With an `end`, the last step is shortened to hit it exactly.
-  explicit TimeSteps(double size, std::optional<double> end = {});
+  /// With an `end`, the last step is shortened to hit it exactly. The steps begin at `first_time`,
+  /// which `first_step` others have reached.
+  explicit TimeSteps(double size, std::optional<double> end = {}, std::int64_t first_step = 0,
+                     double first_time = 0);
 
   /// The fewest equal steps of at most `longest` that hit `end`.
   static TimeSteps dividing(double end, double longest);
 
+  /// Steps of this size to a new `end`, for a run that has reached `time` after `steps`. Unless its
+  /// last step was shortened, their times stay what they were.
+  [[nodiscard]] TimeSteps resumed(std::int64_t steps, double time, std::optional<double> end) const;
+
   [[nodiscard]] double size() const { return size_; }
+  [[nodiscard]] std::optional<double> end() const { return end_; }
+  [[nodiscard]] std::int64_t first_step() const { return first_step_; }
+  [[nodiscard]] double first_time() const { return first_time_; }
 
   /// The number of steps up to the end; without one, the largest integer.
   [[nodiscard]] std::int64_t count() const { return count_; }
@@ -30,7 +39,9 @@ class TimeSteps {
 
  private:
   double size_;
-  double end_;
+  std::optional<double> end_;
+  std::int64_t first_step_;
+  double first_time_;
   std::int64_t count_;
 };
 

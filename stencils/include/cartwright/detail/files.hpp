@@ -6,8 +6,7 @@
 
 namespace cartwright::detail {
 
-/// A user's text file, with line feeds and without a byte-order mark if it is in UTF-8. `what`
-/// names the kind of file in messages.
+/// A user's text file, in UTF-8 and with line feeds. `what` names the kind of file in messages.
 std::string read_text(const std::filesystem::path& path, std::string_view what,
                       std::size_t most_bytes);
 
@@ -15,7 +14,13 @@ std::string read_text(const std::filesystem::path& path, std::string_view what,
 /// it and a failure leaves an earlier file whole.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
+/// Adds all of `content` to a file that exists, or nothing, and waits until it is on the disk.
+void append_to_file(const std::filesystem::path& path, std::string_view content);
+
 /// Where a file grows until it is complete.
 std::filesystem::path partial_path(const std::filesystem::path& path);
+
+/// Renames the complete file from there to `path`.
+void move_into_place(const std::filesystem::path& path);
 
 }  // namespace cartwright::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cartwright/solvers/time_steps.hpp>
+
+#include "common/job.hpp"
+#include "common/pacer.hpp"
+#include "common/recorder.hpp"
+#include "common/simulation.hpp"
+
+namespace cartwright::app {
+
+struct StepPlan {
+  TimeSteps steps;
+  std::int64_t last;
+  std::optional<double> steady;
+  std::int64_t steps_between_checks;  ///< for the steady state
+  std::int64_t least_batch = 1;       ///< of steps in one call
+};
+
+/// Solves for a steady state, and tells how far it is after each iteration.
+using SteadySolve = std::function<void(Summary&, const std::function<void()>& on_iteration)>;
+
+/// A case on its way to its results, from the start or from a checkpoint. All calls are collective.
+class Run {
+ public:
+  /// Takes the folder. For a restart, it refuses a missing checkpoint and that of another problem.
+  Run(const Job& job, OutputSettings output);
+
+  [[nodiscard]] const Console& console() const { return console_; }
+  [[nodiscard]] std::filesystem::path checkpoint() const { return folder_.checkpoint(); }
+
+  /// Refuses a folder that cannot take the results, and a `last` step that lies behind.
+  void check(const Simulation& simulation, std::int64_t last) const;
+
+  /// These write all results. `summary` brings what the program knows beforehand.
+  Summary step_in_time(Simulation& simulation, const Grid& grid, double bytes_per_rank,
+                       const StepPlan& plan, Summary summary = {});
+  Summary solve_steady(Simulation& simulation, const Grid& grid, double bytes_per_rank,
+                       const SteadySolve& solve);
+
+ private:
+  Summary with_results(const Grid& grid, std::int64_t kept_step, const std::function<void()>& work);
+  void take_steps(Simulation& simulation, const Grid& grid, Pacer& pacer, const StepPlan& plan);
+  void record(const Simulation& simulation, bool row, bool snapshot);
+  void save(const Simulation& simulation, Pacer& pacer);
+
+  /// One that a restart went on from must not be left behind the results.
+  [[nodiscard]] bool saves_at_the_end() const { return checkpoints_ || job_.options.restart; }
+
+  const Job& job_;
+  Console console_;
+  OutputSettings output_;
+  std::optional<CheckpointSettings> checkpoints_;
+  RunFolder folder_;
+  CheckpointValues of_case_;
+  CheckpointValues earlier_;
+  std::optional<Recorder> recorder_;
+  Summary summary_;
+};
+
+}  // namespace cartwright::app

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "common/simulation.hpp"
+#include "heat/case.hpp"
+
+namespace cartwright::app {
+
+class HeatSimulation final : public Simulation {
+ public:
+  HeatSimulation(const HeatCase& heat, HeatSolver& solver) : heat_(heat), solver_(solver) {}
+
+  /// Between checks for the steady state, which cost as much as a few explicit steps.
+  [[nodiscard]] std::int64_t steps_between_checks() const {
+    return heat_.method == HeatSolver::Method::explicit_steps ? 100 : 1;
+  }
+
+  [[nodiscard]] Moment moment() const override { return {solver_.steps_taken(), solver_.time()}; }
+  [[nodiscard]] std::int64_t iterations() const override { return solver_.iterations(); }
+  void advance(std::int64_t steps) override { solver_.advance(steps); }
+  bool is_steady(double tolerance, Summary& summary) override;
+  void check_finite() const override { solver_.check_finite(); }
+  [[nodiscard]] Measurements measure() const override;
+  [[nodiscard]] std::vector<FieldSource> fields() const override;
+  [[nodiscard]] PictureContent picture() const override;
+  void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override;
+  void read_checkpoint(const std::filesystem::path& path);
+
+ private:
+  const HeatCase& heat_;
+  HeatSolver& solver_;
+  double heat_moved_ = 0;
+  double checked_at_ = 0;
+};
+
+}  // namespace cartwright::app

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cartwright/comm/communicator.hpp>
+
+#include <csignal>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cartwright {
+
+/// While it lives, SIGTERM, SIGINT and SIGUSR1 are only noted, so that a program can stop at a step
+/// of its own choosing. A second SIGINT ends the process. It may be made before the Environment.
+class StopSignals {
+ public:
+  StopSignals();
+  StopSignals(const StopSignals&) = delete;
+  StopSignals& operator=(const StopSignals&) = delete;
+  ~StopSignals();
+
+  /// The name of a signal that any rank has had, the same on all. Collective.
+  [[nodiscard]] std::optional<std::string> received(const Communicator& comm) const;
+
+ private:
+  std::vector<struct sigaction> earlier_;
+};
+
+}  // namespace cartwright

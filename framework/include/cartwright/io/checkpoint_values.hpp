@@ -1,0 +1,35 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+
+namespace cartwright {
+
+/// What a checkpoint holds beside its fields: texts and numbers by name. Numbers come back exactly.
+class CheckpointValues {
+ public:
+  void set(const std::string& name, std::string text) { texts_[name] = std::move(text); }
+  void set(const std::string& name, double number);
+  template <std::integral Integer>
+  void set(const std::string& name, Integer integer) {
+    set(name, std::to_string(integer));
+  }
+
+  [[nodiscard]] bool contains(const std::string& name) const { return texts_.contains(name); }
+
+  // These throw an InputError if there is no such value, or it is of another kind.
+
+  [[nodiscard]] const std::string& text(const std::string& name) const;
+  [[nodiscard]] double number(const std::string& name) const;
+  [[nodiscard]] std::int64_t integer(const std::string& name) const;
+
+  [[nodiscard]] const std::map<std::string, std::string>& texts() const { return texts_; }
+
+ private:
+  std::map<std::string, std::string> texts_;
+};
+
+}  // namespace cartwright

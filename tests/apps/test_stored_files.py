@@ -1,0 +1,51 @@
+"""What a release has written opens in every later one. The files in stored/ never change."""
+
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from jobs import Case, header_of
+
+STORED = sorted(Path(__file__).parent.glob("stored/*/*"))
+each_run = pytest.mark.parametrize("stored", STORED, ids=lambda at: f"{at.parent.name}/{at.name}")
+
+
+def fields_in(snapshot):
+    with h5py.File(snapshot) as file:
+        return {name: values[...] for name, values in file["VTKHDF/CellData"].items()}
+
+
+@each_run
+def test_a_stored_run_goes_on(stored, tmp_path):
+    case = Case(f"cartwright-{stored.name}", stored / "case.yaml")
+    old = shutil.copytree(stored, tmp_path / "old")
+    assert case.run(old, "--restart", "time.steps=9", ranks=2)["first_step"] == 5
+    case.run(tmp_path / "new", "time.steps=9", "output.every_steps=5")
+    for name in ("fields_00000005.hdf", "fields_00000009.hdf"):
+        assert name in (old / "fields.xmf").read_text()
+        expected = fields_in(tmp_path / "new" / name)
+        assert fields_in(old / name).keys() == expected.keys()
+        # Another C library may round the initial state otherwise.
+        for field, values in fields_in(old / name).items():
+            assert values == pytest.approx(expected[field], rel=1e-10, abs=1e-12)
+
+
+def checksum(words):
+    """As docs/files.md defines it."""
+    words = words.ravel().view(f"u{words.itemsize}").astype(np.uint64)
+    z = words + np.arange(1, words.size + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return f"{(z ^ z >> np.uint64(31)).sum():016x}"
+
+
+@each_run
+def test_the_manual_describes_the_checkpoint(stored):
+    *lines, seal = header_of(stored / "checkpoint.h5").splitlines(keepends=True)
+    assert lines[0] == "cartwright-checkpoint 1\n"
+    assert seal == f"checksum {checksum(np.frombuffer(''.join(lines).encode(), np.uint8))}\n"
+    listed = {line.split()[1]: line.split()[3] for line in lines if line.startswith("field ")}
+    with h5py.File(stored / "checkpoint.h5") as file:
+        assert listed == {name: checksum(each[...]) for name, each in file["fields"].items()}

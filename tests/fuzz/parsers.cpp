@@ -1,0 +1,108 @@
+#include "fuzz/parsers.hpp"
+
+#include <cartwright/detail/encoding.hpp>
+#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/mapping/machine.hpp>
+#include <cartwright/stencil.hpp>
+
+#include "common/case_file.hpp"
+#include "geometry/stl_file.hpp"
+#include "io/checkpoint_header.hpp"
+
+#include <cmath>
+#include <numeric>
+#include <stdexcept>
+#include <tuple>
+
+namespace cartwright::testing {
+namespace {
+
+void require(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+template <class Call>
+bool is_accepted(const Call& call) {
+  try {
+    std::ignore = call();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void read_in_every_way(const app::CaseNode& node) {
+  require(!node.where.empty(), "a value does not know its place");
+  if (is_accepted([&] { return node.integer(0); }))
+    require(static_cast<double>(node.integer(0)) == node.number(), "a count was rounded");
+  is_accepted([&] { return node.boolean(); });
+  is_accepted([&] { return node.point(2); });
+  is_accepted([&] { return node.expression(); });
+  is_accepted([&] { return node.word({"explicit", "implicit"}); });
+  is_accepted([&] { return node.one_of({"temperature", "flux"}).key; });
+  for (const app::CaseNode& child : node.children) read_in_every_way(child);
+}
+
+/// What follows "--set " is an override.
+void parse_case(std::string_view bytes) {
+  const std::string text = detail::to_utf8(bytes);
+  const std::size_t flag = text.find("--set ");
+  std::vector<std::string> overrides;
+  if (flag != std::string::npos) overrides.push_back(text.substr(flag + 6));
+  read_in_every_way(app::parse_case(text.substr(0, flag), "case.yaml", overrides));
+}
+
+void parse_expression(std::string_view bytes) {
+  const Expression formula = Expression::parse(bytes);
+  const double now = formula({0.3, -2, 5}, 1);
+  if (!formula.depends_on_time() && !std::isnan(now))
+    require(now == formula({0.3, -2, 5}, 2), "a formula without t changes in time");
+}
+
+void parse_stl(std::string_view bytes) {
+  require(!detail::parse_stl(bytes, "body.stl").empty(), "a mesh has no triangle");
+}
+
+void parse_nodes(std::string_view bytes) {
+  const Machine machine = Machine::parse(bytes);
+  require(std::reduce(machine.node_sizes().begin(), machine.node_sizes().end()) == machine.ranks(),
+          "the nodes do not hold the ranks");
+}
+
+void parse_offsets(std::string_view bytes) {
+  const Stencil stencil = Stencil::parse_offsets(bytes);
+  for (const Offset& offset : stencil.neighbors())
+    require(std::ssize(offset) == stencil.dimension(), "an offset has other axes than its stencil");
+}
+
+void parse_profile(std::string_view bytes) {
+  const detail::NetworkProfile profile = detail::parse_profile(detail::to_utf8(bytes), "profile");
+  require(!detail::text_of(profile).empty() && !profile.locations.empty(), "no rank is listed");
+}
+
+/// A fuzzer would not guess the checksum, so it also gets one for free.
+void parse_checkpoint(std::string_view bytes) {
+  is_accepted([&] { return detail::parse_checkpoint_header(bytes, "state.h5"); });
+  const auto header = detail::parse_checkpoint_header(detail::sealed(bytes), "state.h5");
+  for (const auto& [name, text] : header.values.texts()) {
+    is_accepted([&] { return header.values.number(name); });
+    is_accepted([&] { return header.values.integer(name); });
+  }
+  const std::string text = detail::text_of(header);
+  require(is_accepted([&] { return detail::parse_checkpoint_header(text, "state.h5"); }) &&
+              detail::text_of(detail::parse_checkpoint_header(text, "state.h5")) == text,
+          "a header does not read back");
+}
+
+}  // namespace
+
+const std::map<std::string, Parser>& parsers() {
+  static const std::map<std::string, Parser> all{
+      {"case", parse_case},   {"checkpoint", parse_checkpoint}, {"expression", parse_expression},
+      {"nodes", parse_nodes}, {"offsets", parse_offsets},       {"profile", parse_profile},
+      {"stl", parse_stl}};
+  return all;
+}
+
+}  // namespace cartwright::testing
