@@ -79,8 +79,11 @@ class Parser {
   [[noreturn]] void fail(const std::string& what) const {
     const std::string place =
         next_ < text_.size() ? fmt::format("at character {}", next_ + 1) : "at its end";
-    throw InputError(fmt::format("cannot read the expression '{}' {}: {}", text_, place, what),
-                     setting_);
+    constexpr std::size_t most_shown = 200;
+    throw InputError(
+        fmt::format("cannot read the expression '{}{}' {}: {}", text_.substr(0, most_shown),
+                    text_.size() > most_shown ? "..." : "", place, what),
+        setting_);
   }
 
   [[noreturn]] void fail_after_value(std::string_view expected) {
@@ -116,7 +119,10 @@ class Parser {
   }
 
   void push(const Instruction& value) {
-    if (++stack_depth_ > detail::max_stack_depth) fail("it is nested too deeply; simplify it");
+    if (++stack_depth_ > detail::max_stack_depth) {
+      fail(fmt::format("it is nested too deeply, with more than {} operands pending; simplify it",
+                       detail::max_stack_depth));
+    }
     program_.push_back(value);
   }
 
@@ -152,7 +158,8 @@ class Parser {
   }
 
   void nested(void (Parser::*part)()) {
-    if (++nesting_ > deepest_nesting) fail("it is nested too deeply; simplify it");
+    if (++nesting_ > deepest_nesting)
+      fail(fmt::format("it is nested too deeply, past {} levels; simplify it", deepest_nesting));
     (this->*part)();
     --nesting_;
   }

@@ -44,7 +44,8 @@ def test_after_odd_and_even_steps_on_any_ranks(case, tmp_path):
     ],
 )
 def test_flows(duct, tmp_path, variant):
-    write_stl(tmp_path / "plate.stl", box_triangles([1.81, 0.3, 2.2], [1.83, 0.9, 2.8]))
+    thin = box_triangles([1.81, 0.3, 2.2], [1.83, 0.9, 2.8])
+    write_stl(tmp_path / "plate.stl", [*thin, *box_triangles([2, 0.3, 2.2], [2.2, 0.5, 2.4])])
     case = Case("cartwright-lbm", duct, *variant)
     assert_same_in_parts(case, tmp_path, [(3, 3), (6, 1), (8, 2)], *EACH_STEP)
 

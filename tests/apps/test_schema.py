@@ -25,7 +25,9 @@ def choices(node, path, seen):
         yield from choices(branch, path, seen)
     if "enum" in node:
         yield path, UNKNOWN, {str(word).lower() for word in node["enum"]}
-    if "items" in node:
+    if "items" in node and path[-1:] == ["fields"]:  # the cases have no such list to index
+        yield from choices(node["items"], path, seen)
+    elif "items" in node:
         yield from choices(node["items"], [*path, "0"], seen)
     if node.get("additionalProperties"):
         yield from choices(node["additionalProperties"], [*path, "ball"], seen)

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace cartwright {
 namespace {
 
@@ -55,16 +53,14 @@ detail::SnapshotContents detail::read_contents(const Communicator& comm,
   const Hdf5File file(comm, path, Hdf5File::Kind::snapshot);
   const Hdf5Id cell_data = open_cell_data(file);
   SnapshotContents contents{moment_of(file), {}, {}};
-  std::map<haddr_t, SnapshotContents::Entry> by_place;
   for (const std::string& name : file.names_in(cell_data)) {
     const Hdf5Id dataset = file.checked(H5Dopen2(cell_data, name.c_str(), H5P_DEFAULT));
     std::vector<hsize_t> shape = file.shape_of(dataset);
     shape.resize(4, 1);
     for (int axis = 0; axis < 3; ++axis)
       contents.domain.end[axis] = static_cast<int>(shape[2 - axis]);
-    by_place[H5Dget_offset(dataset)] = {name, file.type_of(dataset), static_cast<int>(shape[3])};
+    contents.fields.push_back({name, file.type_of(dataset), static_cast<int>(shape[3])});
   }
-  for (const auto& [place, entry] : by_place) contents.fields.push_back(entry);
   return contents;
 }
 

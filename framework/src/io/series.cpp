@@ -10,6 +10,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 namespace cartwright {
 namespace {
 
@@ -31,8 +33,12 @@ std::string data_item(const std::vector<hsize_t>& shape, detail::ScalarType type
       detail::xml_escaped(location));
 }
 
-std::string describe(const std::string& file, const detail::SnapshotContents& contents) {
-  const auto& [moment, domain, fields] = contents;
+std::string describe(const std::string& file, detail::SnapshotContents contents) {
+  auto& [moment, domain, fields] = contents;
+  // A snapshot does not keep the order of writing. Viewers show the first, which should be no mask.
+  std::ranges::sort(fields, {}, [](const detail::SnapshotContents::Entry& field) {
+    return std::pair(field.type.kind != detail::ScalarType::Kind::floating, field.name);
+  });
   std::string text = fmt::format(
       "      <Grid Name=\"step {}\" GridType=\"Uniform\">\n"
       "        <Time Value=\"{}\"/>\n"

@@ -14,7 +14,7 @@ struct SnapshotContents {
 
   Moment moment;
   Box domain;
-  std::vector<Entry> fields;  // in the order of writing
+  std::vector<Entry> fields;
 };
 
 /// Collective.
