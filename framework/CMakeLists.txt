@@ -41,10 +41,10 @@ cartwright_layer(framework
     comm/schedules/tree.cpp comm/schedules/wide_area.cpp
     comm/sparse/bundles.cpp comm/sparse/crs.cpp comm/sparse/exchange.cpp comm/sparse/mail.cpp
     grid/blocked_steps.cpp grid/blocking_model.cpp grid/deep_halo.cpp grid/field.cpp grid/gather.cpp
-    grid/grid.cpp grid/halo.cpp grid/halo_regions.cpp grid/iterate.cpp grid/loops.cpp
-    grid/memory.cpp grid/overlap.cpp grid/pass.cpp grid/places.cpp grid/redistribute.cpp
-    grid/sample.cpp grid/skewed_tiles.cpp grid/spread.cpp grid/storage.cpp grid/walls.cpp
-    grid/window.cpp
+    grid/grid.cpp grid/halo.cpp grid/halo_regions.cpp grid/iterate.cpp grid/lookahead.cpp
+    grid/loops.cpp grid/memory.cpp grid/overlap.cpp grid/pass.cpp grid/places.cpp
+    grid/redistribute.cpp grid/sample.cpp grid/skewed_tiles.cpp grid/spread.cpp grid/storage.cpp
+    grid/walls.cpp grid/window.cpp
     io/checkpoint.cpp io/checkpoint_header.cpp io/checkpoint_values.cpp io/hdf5_file.cpp
     io/hdf5_transfer.cpp io/read_hdf5.cpp io/series.cpp io/whole_file.cpp io/write_hdf5.cpp
   PUBLIC cartwright_mapping_mpi Kokkos::kokkos cereal::cereal

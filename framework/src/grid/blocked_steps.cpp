@@ -1,6 +1,7 @@
 #include "grid/blocked_steps.hpp"
 
 #include "grid/deep_halo.hpp"
+#include "grid/lookahead.hpp"
 #include "grid/walls.hpp"
 
 #include <algorithm>
@@ -15,6 +16,7 @@ class BlockedSteps {
   BlockedSteps(const Pass& pass, const Stepper& stepper, const Workload& work,
                const BlockingPlan& plan, const DeepHalo* deep)
       : stepper_(stepper),
+        inputs_(pass.inputs()),
         field_(pass.inputs().front().field),
         grid_(field_.grid()),
         domain_(grid_.domain()),
@@ -22,6 +24,8 @@ class BlockedSteps {
         tiling_(tiling_for(grid_, work, plan)),
         deep_(deep),
         threads_(stepper.has_flat_loops ? 1 : threads_for(grid_.owned())),
+        looks_ahead_(!stepper.has_flat_loops && grid_.dimension() > 1 &&
+                     outgrows_caches(grid_, grid_.owned(), work.bytes_per_cell())),
         sources_(pass.sources()),
         last_step_(field_.step() + work.steps) {
     for (std::size_t i = 1; deep != nullptr && i < sources_.size(); ++i) {
@@ -36,19 +40,15 @@ class BlockedSteps {
     (deep_ != nullptr ? deep_->plan : grid_.halo()).start(field_).wait();
     const Frustum region = region_for(steps);
     for (const auto& round : share_out(region, steps, reach_, grid_.dimension(), threads_)) {
-      on_threads("cartwright::grid::iterate", static_cast<int>(round.size()), [&](int part) {
-        std::vector<Source> sources = sources_;
-        walk_tiles(round[part], steps, tiling_, [&](int step, const Box& box) {
-          update_wrapped(sources, step, box, {}, /*axis=*/0);
-        });
-      });
+      on_threads("cartwright::grid::iterate", static_cast<int>(round.size()),
+                 [&](int part) { walk(round[part], steps); });
     }
     for (int step = 0; step < steps; ++step) {
       if (step > 0 && deep_ == nullptr) {
         grid_.halo().start(field_).wait();
         std::vector<Source> sources = sources_;
         for (const Box& rim : boxes_around(grid_.owned(), region.at(step)))
-          update(sources, 0, rim, {}, /*in_a_kernel=*/false);
+          update(sources, 0, rim, {}, {});
       }
       std::swap(field.values, next());
       ++field.step;
@@ -70,22 +70,53 @@ class BlockedSteps {
     return region;
   }
 
+  void walk(const Frustum& part, int steps) const {
+    std::vector<Source> sources = sources_;
+    Lookahead lookahead;
+    walk_tiles(part, steps, tiling_, [&](int step, const Box& box) {
+      if (looks_ahead_ && step == 0) aim(lookahead, box, steps);
+      update_wrapped(sources, step, box, {}, /*axis=*/0,
+                     on_gpu ? LoopTuning{} : lookahead.tuning_for(box));
+    });
+  }
+
+  /// At what the tile after the one that begins with `first` will be the first to touch.
+  void aim(Lookahead& lookahead, const Box& first, int steps) const {
+    const int inner = tiling_.inner_axis;
+    Box fresh = first.with_range(inner, first.end[inner], first.end[inner] + tiling_.size[inner]);
+    for (int axis = 0; axis < inner; ++axis) {
+      if (tiling_.size[axis] >= grid_.owned().extent(axis)) continue;
+      fresh.begin[axis] -= steps * tiling_.lag[axis];
+      fresh.end[axis] += reach_[axis];
+    }
+    lookahead.restart(first.size() * steps);
+    const auto add = [&](std::size_t input, const void* data, const Box& box) {
+      const FieldState& field = inputs_[input].field.state();
+      lookahead.add(data, sources_[input].layout, field.components, field.type.bytes, box);
+    };
+    add(0, field_.state().values.data(),
+        fresh.with_range(inner, fresh.begin[inner] + reach_[inner],
+                         fresh.end[inner] + reach_[inner]));
+    add(0, next().data(), fresh);
+    for (std::size_t i = 1; i < sources_.size(); ++i) add(i, sources_[i].data, fresh);
+  }
+
   /// Beyond a periodic face, kernels see the cells' true indices. `box` lies `away` from its place.
-  void update_wrapped(std::vector<Source>& sources, int step, const Box& box, Cell away,
-                      int axis) const {
-    if (intersection(box, domain_) == box) return update(sources, step, box, away, !on_gpu);
+  void update_wrapped(std::vector<Source>& sources, int step, const Box& box, Cell away, int axis,
+                      const LoopTuning& tuning) const {
+    if (intersection(box, domain_) == box) return update(sources, step, box, away, tuning);
     const int period = domain_.end[axis];
     for (const int shift : {-period, 0, period}) {
       away[axis] = shift;
       const Box part = box.with_range(axis, std::max(box.begin[axis], shift) - shift,
                                       std::min(box.end[axis] - shift, period));
-      if (!part.empty()) update_wrapped(sources, step, part, away, axis + 1);
+      if (!part.empty()) update_wrapped(sources, step, part, away, axis + 1, tuning);
     }
   }
 
   /// Takes `box` from `step` steps after the field's present one to the next, with its walls.
   void update(std::vector<Source>& sources, int step, const Box& box, Cell away,
-              bool in_a_kernel) const {
+              const LoopTuning& tuning) const {
     const FieldState& field = field_.state();
     const Storage& from = step % 2 == 0 ? field.values : next();
     const Storage& to = step % 2 == 0 ? next() : field.values;
@@ -96,14 +127,15 @@ class BlockedSteps {
     Source& own = sources.front();
     own.data = from.data();
     own.step = field.step + step;
-    stepper_.update(sources, to.data(), box,
-                    in_a_kernel ? LoopTuning{.in_a_kernel = true} : LoopTuning{});
+    stepper_.update(sources, to.data(), box, tuning);
     // A condition may know nothing yet of the step after the last.
     if (own.step + 1 == last_step_) return;
-    Walls{grid_.halo().state(), field, to.data(), own.layout, own.step + 1, in_a_kernel}.fill(box);
+    Walls{grid_.halo().state(), field, to.data(), own.layout, own.step + 1, tuning.in_a_kernel}
+        .fill(box);
   }
 
   const Stepper& stepper_;
+  const std::vector<AnyInput>& inputs_;
   AnyField field_;
   const Grid& grid_;
   Box domain_;
@@ -111,6 +143,7 @@ class BlockedSteps {
   Tiling tiling_;
   const DeepHalo* deep_;
   int threads_;
+  bool looks_ahead_;
   std::vector<Source> sources_;
   std::int64_t last_step_;
 };

@@ -20,8 +20,6 @@ constexpr double least_gain = 1.1;  // below that, the model is too rough to lea
 constexpr int whole_axis = (1 << 30) - 1;
 constexpr int cells_per_box = 2048;  // enough to hide the calls between them
 
-int bytes_per_cell(const Workload& work) { return 2 * work.field_bytes + work.coefficient_bytes; }
-
 /// Modelled times of a step on the largest block.
 class StepModel {
  public:
@@ -32,8 +30,8 @@ class StepModel {
         link_(slowest_link(grid)),
         threads_(std::min(grid.state().resources.threads, threads_worth(block_))),
         in_cache_((work.reads * work.field_bytes + work.coefficient_bytes) / load_rate / threads_),
-        from_memory_(outgrows_caches(grid, block_, bytes_per_cell(work))
-                         ? bytes_per_cell(work) / memory_rate / threads_
+        from_memory_(outgrows_caches(grid, block_, work.bytes_per_cell())
+                         ? work.bytes_per_cell() / memory_rate / threads_
                          : 0) {}
 
   [[nodiscard]] double seconds(const BlockingPlan& plan) const {
@@ -156,13 +154,14 @@ std::vector<BlockingPlan> promising_plans(const Grid& grid, const Workload& work
   const Resources& resources = grid.state().resources;
   const std::int64_t shared =
       std::min(resources.shared_cache / resources.threads / 2, largest_tile_bytes);
-  const BlockingPlan likeliest = best_plan(
-      grid, work, wanted, wanted.tile_bytes.value_or(std::max(shared, resources.core_cache)));
+  const std::int64_t own = resources.core_cache * 3 / 4;  // the rest is for the next tile
+  const BlockingPlan likeliest =
+      best_plan(grid, work, wanted, wanted.tile_bytes.value_or(std::max(shared, own)));
   std::vector<BlockingPlan> plans{likeliest};
   if (likeliest.depth == 1 || likeliest.deep_halo || wanted.depth || wanted.tile_bytes)
     return plans;
-  if (shared > resources.core_cache) {
-    const BlockingPlan small = best_plan(grid, work, {.deep_halo = false}, resources.core_cache);
+  if (shared > own) {
+    const BlockingPlan small = best_plan(grid, work, {.deep_halo = false}, own);
     if (small.depth > 1) plans.push_back(small);
   }
   plans.emplace_back();  // a kernel with much arithmetic gains nothing
@@ -178,7 +177,7 @@ Tiling tiling_for(const Grid& grid, const Workload& work, const BlockingPlan& pl
   const int width = largest_block(grid).extent(0);
   const int line = cache_line_bytes / work.value_bytes;
   const std::int64_t planes = 1 + std::int64_t{plan.depth + 1} * work.reach[inner];
-  const std::int64_t section = plan.tile_bytes / bytes_per_cell(work) / planes;
+  const std::int64_t section = plan.tile_bytes / work.bytes_per_cell() / planes;
   const std::int64_t least_rows = inner == 2 ? 4 + 4 * work.reach.y : 1;
   std::int64_t box = width;
   if (width * least_rows > section) {

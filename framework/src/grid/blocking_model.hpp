@@ -16,6 +16,8 @@ struct Workload {
   int field_bytes;  // in a cell, for one buffer
   int value_bytes;
   int coefficient_bytes;
+
+  [[nodiscard]] int bytes_per_cell() const { return 2 * field_bytes + coefficient_bytes; }
 };
 
 struct BlockingPlan {
