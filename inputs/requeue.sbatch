@@ -11,4 +11,9 @@ elif [[ ${SLURM_RESTART_COUNT:-0} -gt 0 ]]; then # a node failed before the firs
   start=(--overwrite)
 fi
 srun "$1" "$2" --output "$3" "${start[@]}" --set checkpoint.every_minutes=15
-if grep -q '"finished": false' "$3/summary.json"; then scontrol requeue "$SLURM_JOB_ID"; fi
+if grep -q '"finished": true' "$3/summary.json"; then exit; fi
+if grep -q '"steps": 0,' "$3/summary.json"; then
+  echo "not requeued: the set-up or a steady solve needs more time than one job has" >&2
+  exit 1
+fi
+scontrol requeue "$SLURM_JOB_ID"

@@ -19,7 +19,8 @@ using Kind = CaseNode::Kind;
 
 [[noreturn]] void refuse_as_too_large(const std::string& where) {
   throw InputError(fmt::format(
-      "{}: a case may expand to {} values and {}, nested {} deep; check its brackets and aliases",
+      "{}: a case may expand to {} values and {}, nested {} deep; check its brackets and aliases, "
+      "and give very many shapes as one stl or voxels",
       where, most_values, detail::format_bytes(most_expanded_bytes), deepest_nesting));
 }
 

@@ -28,11 +28,21 @@ std::string this_process() {
   return fmt::format("process {} on {}\n", getpid(), host.data());
 }
 
+bool is_named(int file, const std::filesystem::path& path) {
+  struct stat held{};
+  struct stat named{};
+  return fstat(file, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+}
+
 }  // namespace
 
 FolderLock::FolderLock(const std::filesystem::path& folder) : path_(folder / ".lock") {
   for (int attempt = 0; attempt < attempts; ++attempt) {
-    if (try_to_take()) return;
+    if (try_to_take()) {
+      folder_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+      return;
+    }
     std::this_thread::sleep_for(between_attempts);
   }
   std::string holder;
@@ -64,13 +74,16 @@ bool FolderLock::try_to_take() {
 FolderLock::~FolderLock() {
   if (is_in_place()) unlink(path_.c_str());
   close(file_);
+  close(folder_);
 }
 
-bool FolderLock::is_in_place() const {
-  struct stat held{};
-  struct stat named{};
-  return fstat(file_, &held) == 0 && stat(path_.c_str(), &named) == 0 &&
-         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
+bool FolderLock::is_in_place() const { return is_named(file_, path_); }
+
+bool FolderLock::renew() {
+  if (is_in_place()) return true;
+  if (!is_named(folder_, path_.parent_path())) return false;
+  close(file_);
+  return try_to_take();
 }
 
 }  // namespace cartwright::app

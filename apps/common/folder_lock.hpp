@@ -14,14 +14,17 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
-  /// Not once the folder has been deleted, moved or replaced.
-  [[nodiscard]] bool is_in_place() const;
+  /// Takes the lock again if only its file is gone. False once the folder has been deleted, moved
+  /// or replaced.
+  [[nodiscard]] bool renew();
 
  private:
+  [[nodiscard]] bool is_in_place() const;
   [[nodiscard]] bool try_to_take();
 
   std::filesystem::path path_;
   int file_ = -1;
+  int folder_ = -1;
 };
 
 }  // namespace cartwright::app

@@ -88,6 +88,10 @@ void History::add(const Moment& moment, const Measurements& measurements) {
 }
 
 void History::flush() {
+  if (!needs_rewrite_ && !pending_.empty() && !std::filesystem::exists(path_)) {
+    fmt::print(stderr, "warning: '{}' is gone, so it begins anew\n", path_.string());
+    needs_rewrite_ = true;
+  }
   if (needs_rewrite_) {
     detail::replace_file(
         path_, fmt::format("{}\n{}{}{}", fmt::join(headings_, ","), fmt::join(earlier_rows_, "\n"),

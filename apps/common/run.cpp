@@ -56,8 +56,8 @@ void Run::check(const Simulation& simulation, std::int64_t last) const {
 Summary Run::with_results(const Grid& grid, std::int64_t kept_step,
                           const std::function<void()>& work) {
   recorder_.emplace(grid, folder_, output_.picture);
-  if (job_.options.restart && recorder_->resume(kept_step) < earlier_.integer("run.last_row") &&
-      kept_step != History::no_step)
+  if (job_.options.restart && kept_step != History::no_step &&
+      recorder_->resume(kept_step) < earlier_.integer("run.last_row"))
     console_.warn("history.csv lacks rows from before the checkpoint, so it will have a gap");
   summary_.setup_seconds = job_.since_start.seconds();
   try {
@@ -67,7 +67,11 @@ Summary Run::with_results(const Grid& grid, std::int64_t kept_step,
     throw;
   }
   recorder_->finish(summary_, console_);
-  if (summary_.stopped_by) {
+  if (summary_.stopped_by && summary_.counts_iterations) {
+    console_.warn(fmt::format(
+        "{} stopped the steady solve; --restart begins it anew, so allow more time or ranks",
+        *summary_.stopped_by));
+  } else if (summary_.stopped_by) {
     console_.warn(fmt::format("{} stopped the run at step {}; add --restart to go on from there",
                               *summary_.stopped_by, summary_.moment.step));
   }
@@ -126,7 +130,8 @@ void Run::take_steps(Simulation& simulation, const Grid& grid, Pacer& pacer, con
   }
 }
 
-/// A checkpoint does not hold the search directions, so a restart begins the solve anew.
+/// A checkpoint does not hold the search directions, so a restart begins the solve anew, and
+/// sets the earlier results aside as `--overwrite` does.
 Summary Run::solve_steady(Simulation& simulation, const Grid& grid, double bytes_per_rank,
                           const SteadySolve& solve) {
   summary_.counts_iterations = true;

@@ -138,16 +138,19 @@ void RunFolder::resume(std::int64_t step) {
 void RunFolder::claim() {
   const bool is_first_time = !std::exchange(claimed_, true);
   on_first_rank(comm_, [&] {
-    if (!lock_->is_in_place()) {
-      throw Error(fmt::format(
-          "the folder '{}' was deleted, moved or emptied during the run; if its checkpoint is "
-          "still somewhere, go on from there with --output and --restart",
-          path_.string()));
+    if (!lock_->renew()) {
+      throw Error(
+          fmt::format("the folder '{}' was deleted or moved during the run; if its checkpoint is "
+                      "still somewhere, go on from there with --output and --restart",
+                      path_.string()));
     }
     if (!is_first_time || results_in(path_).empty()) return;
-    fs::remove_all(path_ / set_aside);
-    fs::create_directory(path_ / set_aside);
-    move_results(path_, path_ / set_aside);
+    // What was set aside before is the last complete run, and the one after it was not.
+    const fs::path aside = path_ / set_aside;
+    if (!fs::create_directory(aside) && fs::create_directory(aside / set_aside))
+      move_results(aside, aside / set_aside);
+    for (const fs::path& result : results_in(aside)) fs::remove(result);
+    move_results(path_, aside);
   });
 }
 
@@ -159,8 +162,10 @@ void RunFolder::roll_back() const {
   on_first_rank(comm_, [&] {
     if (!claimed_ || !fs::exists(path_ / set_aside)) return;
     for (const fs::path& result : results_in(path_)) fs::remove(result);
-    move_results(path_ / set_aside, path_);
-    fs::remove(path_ / set_aside);
+    const fs::path aside = path_ / set_aside;
+    move_results(aside, path_);
+    move_results(aside / set_aside, aside);
+    fs::remove(fs::exists(aside / set_aside) ? aside / set_aside : aside);
   });
 }
 

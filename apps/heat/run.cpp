@@ -36,6 +36,17 @@ std::int64_t last_step(const HeatCase& heat, const TimeSteps& steps) {
   return std::min(steps.count(), heat.stop.steps.value_or(steps.count()));
 }
 
+/// Where `steps` divides `end`, a restart keeps the earlier step, and may need more of them.
+void check_reaches_end(const HeatCase& heat, const TimeSteps& steps) {
+  const bool divides = heat.method == Method::implicit_steps && !heat.step && heat.stop.end;
+  if (!divides || last_step(heat, steps) == steps.count()) return;
+  throw InputError(
+      fmt::format(
+          "the checkpoint's time step of {:.6g} s takes {} steps to time.end; give that many",
+          steps.size(), steps.count()),
+      "time.steps");
+}
+
 void describe_method(const Console& console, const HeatCase& heat,
                      const std::optional<TimeSteps>& steps, double limit) {
   if (!steps) {
@@ -169,6 +180,7 @@ void run_heat(const Job& job) {
   HeatSimulation simulation(heat, solver);
   if (options.restart) simulation.read_checkpoint(run.checkpoint());
   const std::optional<TimeSteps>& steps = solver.time_steps();
+  if (options.restart && steps) check_reaches_end(heat, *steps);
   run.check(simulation, steps ? last_step(heat, *steps) : 0);
   describe(steps, solver.stability_limit());
   warn_of_unused_materials(console, solver, job.root.at("materials"));

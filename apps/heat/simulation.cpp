@@ -73,6 +73,13 @@ void HeatSimulation::read_checkpoint(const std::filesystem::path& path) {
   }
   if (!took_steps) return;
   const CheckpointValues values = solver_.read_checkpoint(path);
+  if (heat_.stop.steady && solver_.steps_taken() > steps_between_checks() &&
+      !values.contains("run.residual")) {
+    throw InputError(
+        "the checkpoint's run did not sum up the heat that moved, which this is measured against; "
+        "leave it out, or start a new run",
+        "time.steady");
+  }
   heat_moved_ = values.number("run.heat_moved");
   checked_at_ = values.number("run.checked_at");
 }

@@ -16,10 +16,17 @@ def squeezed(text):
     return "".join(text.split())
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page):
     text = page.read_text()
     for language, code in re.findall(r"```(cpp|yaml)\n(.*?)```", text, re.DOTALL):
         assert any(squeezed(code) in squeezed(path.read_text()) for path in SOURCES[language]), code
-    for link in re.findall(r"\]\(([^)#:]+)[)#]", re.sub("`[^`]*`", "", text)):
-        assert (page.parent / link).exists(), link
+    for link, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", re.sub("`[^`]*`", "", text)):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors_of(target), f"{link}#{anchor}"

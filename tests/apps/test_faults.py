@@ -110,3 +110,28 @@ def test_a_history_that_was_lost_or_edited(block, tmp_path):
     result = case.attempt(folder, "--restart")
     assert result.returncode == 0
     assert "it will have a gap" in result.stderr
+
+
+def test_files_that_are_deleted_during_a_run(block, tmp_path):
+    case, folder = Case("cartwright-heat", block, *BUSY, FOR_EVER), tmp_path / "run"
+    with case.running(folder) as job:
+        wait_for_checkpoint(job, folder)
+        (folder / ".lock").unlink()
+        (folder / "history.csv").unlink()
+        for _ in range(2):
+            wait_for_checkpoint(job, folder)
+        assert (folder / ".lock").exists()
+        send(signal.SIGUSR1, job.pid)
+        assert ending_of(job).returncode == 0
+    case.run(folder, "--restart", f"time.steps={saved_step(folder) + 1}")
+
+
+def test_a_damaged_snapshot_is_left_out_of_the_series(block, tmp_path):
+    case, folder = Case("cartwright-heat", block, *BUSY), tmp_path / "run"
+    case.run(folder, "time.steps=26")
+    (folder / "fields_00000025.hdf").write_bytes(b"")
+    result = case.attempt(folder, "--restart", ranks=2)
+    assert result.returncode == 0
+    assert "fields_00000025.hdf" in result.stderr
+    series = (folder / "fields.xmf").read_text()
+    assert [f'"step {step}"' in series for step in (0, 25, 37)] == [True, False, True]

@@ -161,6 +161,40 @@ def test_a_steady_solve_that_is_stopped_begins_anew(tmp_path):
     assert outcome(case.run(tmp_path / "run", "--restart")) == outcome(case.run(tmp_path / "whole"))
 
 
+def test_stopped_runs_keep_the_last_complete_one(tmp_path):
+    case = Case("cartwright-heat", INPUTS / "nafems_t4.yaml", "checkpoint={}")
+    case.run(tmp_path)
+    complete = results(tmp_path)
+    case.run(tmp_path, "--restart", "--max-minutes=1e-6")
+    assert results(tmp_path / ".replaced") == complete
+    for _ in range(2):
+        case.run(tmp_path, "--overwrite", "--max-minutes=1e-6")
+        assert results(tmp_path / ".replaced/.replaced") == complete
+    case.run(tmp_path, "--restart")
+    assert not (tmp_path / ".replaced").exists()
+
+
+def test_heat_that_steps_to_a_steady_state(tmp_path):
+    rod = ["domain.cells=[20]", "boundaries.x_max.temperature=50", "time.end=null", "checkpoint={}"]
+    case = Case("cartwright-heat", INPUTS / "nafems_t3.yaml", *rod)
+    steady = ["time.steady=1e-6", "time.steps=1e6"]
+    whole = case.run(tmp_path / "whole", *steady)
+    assert whole["converged"]
+    case.run(tmp_path / "parts", *steady, "time.steps=250")
+    assert outcome(case.run(tmp_path / "parts", *steady, "--restart", ranks=2)) == outcome(whole)
+    case.run(tmp_path / "late", "time.steps=250")
+    assert "time.steady" in only_message(case.attempt(tmp_path / "late", *steady, "--restart"))
+
+
+def test_a_later_end_needs_more_implicit_steps(block, tmp_path):
+    time = "time={scheme: implicit, end: 1, steps: 4}"
+    case = Case("cartwright-heat", block, time, "checkpoint={}")
+    case.run(tmp_path / "run")
+    refused = case.attempt(tmp_path / "run", "--restart", "time.end=2")
+    assert "takes 8 steps to time.end" in only_message(refused)
+    assert case.run(tmp_path / "run", "--restart", "time.end=2", "time.steps=8")["time"] == 2
+
+
 def test_the_library_example(tmp_path):
     for name, parts in {"whole": [(1500, 1)], "parts": [(333, 3), (1500, 2)]}.items():
         (tmp_path / name).mkdir()
@@ -182,3 +216,7 @@ def test_the_slurm_script_requeues_until_the_end(block, tmp_path):
         assert (tmp_path / "requeued").read_text() == "requeue 7\n"
     summary = json.loads((tmp_path / "run/summary.json").read_text())
     assert 0 < summary["first_step"] < summary["steps"] == 37
+    script[2:] = [INPUTS / "nafems_t4.yaml", "steady"]
+    result = launch(*script, env=env | {"LIMIT": "--max-minutes=1e-6"}, cwd=tmp_path)
+    assert (result.returncode, (tmp_path / "requeued").read_text()) == (1, "requeue 7\n")
+    assert "not requeued" in result.stderr

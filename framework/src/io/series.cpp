@@ -116,8 +116,12 @@ void SnapshotSeries::resume(const Communicator& comm, std::int64_t step) {
       if (!own || path_of(*own).filename() != file) continue;
       if (*own > step) {
         outdated.push_back(path_of(*own));
-      } else {
+        continue;
+      }
+      try {
         entries_[*own] = describe(file, detail::read_contents(alone, path_of(*own)));
+      } catch (const InputError& error) {
+        fmt::print(stderr, "cartwright: warning: {}; the series leaves it out\n", error.what());
       }
     }
     for (const std::filesystem::path& path : outdated) std::filesystem::remove(path, missing);
