@@ -16,8 +16,8 @@ PetscErrorCode assemble(KSP solver, Mat /*matrix*/, Mat matrix, void* /*context*
   PetscCall(DMDAGetLocalInfo(grid, &block));
   const double face = 1.0 / block.mx;
   for (PetscInt cell = 0; cell < block.xm * block.ym * block.zm; ++cell) {
-    const MatStencil row{block.zs + cell / block.xm / block.ym, block.ys + cell / block.xm % block.ym,
-                         block.xs + cell % block.xm, 0};
+    const MatStencil row{block.zs + cell / block.xm / block.ym,
+                         block.ys + cell / block.xm % block.ym, block.xs + cell % block.xm, 0};
     std::array<MatStencil, 7> columns{row};
     std::array<double, 7> values{};
     PetscInt count = 1;
@@ -31,7 +31,8 @@ PetscErrorCode assemble(KSP solver, Mat /*matrix*/, Mat matrix, void* /*context*
         values[count++] = -face;
       }
     }
-    PetscCall(MatSetValuesStencil(matrix, 1, &row, count, columns.data(), values.data(), INSERT_VALUES));
+    PetscCall(
+        MatSetValuesStencil(matrix, 1, &row, count, columns.data(), values.data(), INSERT_VALUES));
   }
   PetscCall(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
   PetscCall(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
@@ -73,8 +74,9 @@ int main(int argc, char** argv) {
   double hottest = 0;
   PetscCall(KSPGetIterationNumber(solver, &iterations));
   PetscCall(VecMax(temperature, nullptr, &hottest));
-  PetscCall(PetscPrintf(PETSC_COMM_WORLD,
-                        "{\"iterations\": %d, \"seconds\": %.3f, \"solve\": %.3f, \"center\": %.12e}\n",
-                        static_cast<int>(iterations), done - start, done - ready, hottest));
+  PetscCall(
+      PetscPrintf(PETSC_COMM_WORLD,
+                  "{\"iterations\": %d, \"seconds\": %.3f, \"solve\": %.3f, \"center\": %.12e}\n",
+                  static_cast<int>(iterations), done - start, done - ready, hottest));
   return PetscFinalize();
 }

@@ -20,7 +20,9 @@ int main(int argc, char** argv) {
   const int per_node = std::stoi(argv[4]);
   const double compute = std::pow(side, 3) / (1e6 * std::stod(argv[5]));
   const char* path = std::getenv("CARTWRIGHT_PROFILE");
-  const detail::NetworkProfile profile = path == nullptr ? detail::NetworkProfile{} : detail::parse_profile(detail::read_profile_text(path), path);
+  const detail::NetworkProfile profile =
+      path == nullptr ? detail::NetworkProfile{}
+                      : detail::parse_profile(detail::read_profile_text(path), path);
   const detail::PLogP& link = profile.level(detail::Level::site);
 
   // All that leaves a node takes one link, and nothing is hidden behind the work.
@@ -30,9 +32,12 @@ int main(int argc, char** argv) {
   for (const int nodes : {8, 64, 512, 4096, 16384}) {
     const Machine machine = Machine::parse(fmt::format("{}x{}", nodes, per_node));
     const std::vector<int> dims = weighted_dims({1, 1, 1}, std::vector{nodes, per_node});
-    const Decomposition blocks({side * dims[0], side * dims[1], side * dims[2]}, CartesianNaming(dims));
-    const Placement placed = place(ProcessGraph(blocks, stencil, bytes), machine, "best", Objective::max);
+    const Decomposition blocks({side * dims[0], side * dims[1], side * dims[2]},
+                               CartesianNaming(dims));
+    const Placement placed =
+        place(ProcessGraph(blocks, stencil, bytes), machine, "best", Objective::max);
     fmt::print("| {} | {} | {:.1f} | {:.2f} | {:.2f} |\n", stencil.name(), machine.ranks(),
-               1e-6 * static_cast<double>(placed.cost.j_max), efficiency(placed.cost), efficiency(placed.blocked_cost));
+               1e-6 * static_cast<double>(placed.cost.j_max), efficiency(placed.cost),
+               efficiency(placed.blocked_cost));
   }
 }
