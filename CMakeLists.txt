@@ -5,6 +5,7 @@ project(Cartwright VERSION 0.1.0 LANGUAGES C CXX
 option(CARTWRIGHT_APPS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
 option(CARTWRIGHT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CARTWRIGHT_NATIVE "Tune for the CPU of this machine, in users' kernels too" OFF)
+option(CARTWRIGHT_UNITY "Compile the sources of a folder together, which is faster" ON)
 option(CARTWRIGHT_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -17,16 +17,16 @@ target_include_directories(cartwright_app_common PUBLIC .)
 target_link_libraries(cartwright_app_common
   PUBLIC cartwright fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 PNG::PNG yaml-cpp::yaml-cpp)
-cartwright_warnings(cartwright_app_common)
+cartwright_compile_settings(cartwright_app_common)
 
 add_executable(cartwright-heat heat/case.cpp heat/main.cpp heat/run.cpp heat/simulation.cpp)
 target_link_libraries(cartwright-heat PRIVATE cartwright_app_common)
-cartwright_warnings(cartwright-heat)
+cartwright_compile_settings(cartwright-heat)
 
 add_executable(cartwright-lbm
   lbm/case.cpp lbm/main.cpp lbm/plan.cpp lbm/results.cpp lbm/run.cpp lbm/simulation.cpp)
 target_link_libraries(cartwright-lbm PRIVATE cartwright_app_common)
-cartwright_warnings(cartwright-lbm)
+cartwright_compile_settings(cartwright-lbm)
 
 # It runs on a login node, without MPI or Kokkos.
 add_executable(cartwright-map map/main.cpp map/request.cpp map/svg.cpp common/periodic.cpp)
@@ -34,7 +34,7 @@ target_include_directories(cartwright-map PRIVATE .)
 target_compile_definitions(cartwright-map PRIVATE CARTWRIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(cartwright-map PRIVATE
   cartwright_mapping CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-cartwright_warnings(cartwright-map)
+cartwright_compile_settings(cartwright-map)
 
 add_executable(cartwright-bench
   bench/catalog.cpp bench/main.cpp bench/memory.cpp bench/options.cpp bench/pattern.cpp
@@ -45,7 +45,7 @@ add_executable(cartwright-bench
   common/job_variables.cpp common/periodic.cpp)
 target_include_directories(cartwright-bench PRIVATE .)
 target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)
-cartwright_warnings(cartwright-bench)
+cartwright_compile_settings(cartwright-bench)
 
 # Optimizing CLI11 would take most of their time to compile.
 set_source_files_properties(bench/options.cpp common/command_line.cpp map/request.cpp
@@ -58,6 +58,6 @@ foreach(example coupled ensemble flow gray_scott heat levels life neighborhood p
                 sites spmv wave)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
-  cartwright_warnings(example-${example})
+  cartwright_compile_settings(example-${example})
 endforeach()
 target_sources(example-spmv PRIVATE examples/spmv/matrix_market.cpp)

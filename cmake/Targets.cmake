@@ -4,12 +4,34 @@ if(Kokkos_ENABLE_CUDA) # fmt 9 turns constexpr off for nvcc, and then needs it i
   add_compile_definitions(FMT_USE_CONSTEXPR=1)
 endif()
 
-function(cartwright_warnings target)
+# Most of a source's time goes to the templates of Kokkos, fmt and the standard library, so the
+# sources of a folder compile as one unit. Those with options of their own stay apart.
+function(cartwright_join_sources target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(LENGTH sources count)
+  if(count LESS 2)
+    return()
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "in_${folder}" group)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes an included source for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
+function(cartwright_compile_settings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   if(NOT Kokkos_ENABLE_CUDA) # the code that nvcc generates is not pedantic
     target_compile_options(${target} PRIVATE -Wpedantic)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${CARTWRIGHT_WERROR})
+  if(CARTWRIGHT_UNITY)
+    cartwright_join_sources(${target})
+  endif()
 endfunction()
 
 # One layer of the library, Cartwright::<name>. HEADERS lie under ./include/cartwright.
@@ -29,6 +51,6 @@ function(cartwright_layer name)
   # The target all_verify_interface_header_sets compiles each public header alone.
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
-  cartwright_warnings(${target})
+  cartwright_compile_settings(${target})
   install(TARGETS ${target} EXPORT CartwrightTargets FILE_SET HEADERS)
 endfunction()

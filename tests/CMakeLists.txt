@@ -24,7 +24,7 @@ function(cartwright_test_program name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} fmt::fmt)
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  cartwright_warnings(${name})
+  cartwright_compile_settings(${name})
 endfunction()
 
 # cartwright_test(NAME SOURCES ... LIBRARIES ...): GoogleTest without MPI.

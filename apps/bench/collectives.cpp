@@ -15,7 +15,7 @@ namespace cartwright::bench {
 namespace {
 
 template <class T>
-using HostView = Kokkos::View<T*, Kokkos::HostSpace>;
+using HostVector = Kokkos::View<T*, Kokkos::HostSpace>;
 
 enum class Kind { bcast, reduce, allreduce, scan, scatter, gather, allgather, alltoall };
 constexpr std::array names{"bcast",   "reduce", "allreduce", "scan",
@@ -47,7 +47,7 @@ struct MovedBytes : Payload {
                ? party.ranks
                : 1;
   }
-  [[nodiscard]] std::span<std::byte> block(const HostView<std::uint8_t>& view, int index) const {
+  [[nodiscard]] std::span<std::byte> block(const HostVector<std::uint8_t>& view, int index) const {
     return std::as_writable_bytes(std::span(view.data() + index * bytes, bytes));
   }
 
@@ -70,8 +70,8 @@ struct MovedBytes : Payload {
 
   Party party;
   std::int64_t bytes;
-  HostView<std::uint8_t> sent;
-  HostView<std::uint8_t> received;
+  HostVector<std::uint8_t> sent;
+  HostVector<std::uint8_t> received;
 };
 
 /// Whole numbers, whose sums have a closed form and no rounding.
@@ -103,8 +103,8 @@ struct Summands : Payload {
   }
 
   Party party;
-  HostView<double> sent;
-  HostView<double> received;
+  HostVector<double> sent;
+  HostVector<double> received;
 };
 
 using Loop = std::function<void(int)>;
@@ -130,8 +130,8 @@ Loop our_loop(const Communicator& comm, const MovedBytes& data) {
 }
 
 Loop our_loop(const Communicator& comm, const Summands& data) {
-  const HostView<double> out = data.sent;
-  const HostView<double> in = data.received;
+  const HostVector<double> out = data.sent;
+  const HostVector<double> in = data.received;
   if (data.party.kind == Kind::reduce)
     return in_a_loop([=, root = data.party.root] { comm.reduce(out, in, op::sum, root); });
   if (data.party.kind == Kind::scan) return in_a_loop([=] { comm.scan(out, in, op::sum); });

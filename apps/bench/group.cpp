@@ -18,9 +18,9 @@ struct Echo {
   std::int64_t calls = 0;
 };
 
-class Blocks : public Payload {
+class CallBlocks : public Payload {
  public:
-  Blocks(int rank, std::size_t bytes) : sent(bytes), received(bytes), rank_(rank) {}
+  CallBlocks(int rank, std::size_t bytes) : sent(bytes), received(bytes), rank_(rank) {}
 
   void prepare(int stamp) override {
     Pattern(stamp, rank_).write(std::as_writable_bytes(std::span(sent)));
@@ -53,7 +53,7 @@ class RemoteCall : public Benchmark {
   }
 
   [[nodiscard]] Trial set_up(std::int64_t bytes) const override {
-    const auto blocks = std::make_shared<Blocks>(group_.rank(), bytes);
+    const auto blocks = std::make_shared<CallBlocks>(group_.rank(), bytes);
     return {std::to_string(bytes), bytes, [this, blocks, bytes](const std::string& name) {
               return Variant{blocks,
                              name == "mpi" ? round_trips(*blocks, Message(bytes)) : calls(*blocks)};
@@ -61,7 +61,7 @@ class RemoteCall : public Benchmark {
   }
 
  private:
-  [[nodiscard]] std::function<void(int)> calls(Blocks& blocks) const {
+  [[nodiscard]] std::function<void(int)> calls(CallBlocks& blocks) const {
     if (group_.rank() == 0) {
       return in_a_loop([&blocks, answer = group_.stub<&Echo::answer>().on(1)] {
         blocks.received = answer(blocks.sent);
@@ -74,7 +74,7 @@ class RemoteCall : public Benchmark {
     };
   }
 
-  [[nodiscard]] std::function<void(int)> round_trips(Blocks& blocks, Message block) const {
+  [[nodiscard]] std::function<void(int)> round_trips(CallBlocks& blocks, Message block) const {
     return in_a_loop([&blocks, block, comm = group_.comm().handle(), rank = group_.rank()] {
       if (rank > 1) return;
       if (rank == 0) MPI_Send(blocks.sent.data(), block.count, block.type, 1, 0, comm);

@@ -8,5 +8,5 @@ add_library(cartwright-reorder SHARED src/preload.cpp)
 target_link_libraries(cartwright-reorder PRIVATE cartwright_mapping_mpi fmt::fmt)
 target_link_options(cartwright-reorder PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/preload.map)
-cartwright_warnings(cartwright-reorder)
+cartwright_compile_settings(cartwright-reorder)
 install(TARGETS cartwright-reorder)

@@ -70,7 +70,9 @@ def test_as_a_subproject(tmp_path, way):
     project = example / "CMakeLists.txt"
     project.write_text(project.read_text().replace("find_package(Cartwright REQUIRED)", WAYS[way]))
     build = tmp_path / "build"
-    cmake("-S", example, "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release")
+    # No other build shows that each source compiles alone.
+    unity = f"-DCARTWRIGHT_UNITY={way == 'FetchContent'}"
+    cmake("-S", example, "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release", unity)
     # Linking takes a second build of the library.
     cmake("--build", build, "--target", "heat" if IS_SLOW_RUN else "CMakeFiles/heat.dir/heat.cpp.o")
     assert "CARTWRIGHT_APPS:BOOL=OFF" in (build / "CMakeCache.txt").read_text()

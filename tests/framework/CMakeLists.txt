@@ -60,13 +60,16 @@ set_property(TEST io_test.romio.np3 APPEND PROPERTY ENVIRONMENT OMPI_MCA_io=^omp
 
 # Only the tests of kernels need vector code, and of the others only a few need any speed. They
 # compile in a fraction of the time without it.
+foreach(program comm_test group_test schedules_test sparse_test)
+  target_compile_options(${program} PRIVATE -O0)
+endforeach()
 set_source_files_properties(
-  ${comm_sources} ${group_sources} ${model_sources} comm/ending_job.cpp comm/sparse_test.cpp
-  grid/grid_test.cpp grid/sample_test.cpp grid/stray_read_test.cpp io/series_test.cpp
+  comm/ending_job.cpp grid/grid_test.cpp grid/sample_test.cpp grid/stray_read_test.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(io_test PRIVATE -O1)
 set_source_files_properties(
-  comm/huge_message_test.cpp comm/model/serial_model.cpp comm/model/trial.cpp grid/blocking_test.cpp
-  grid/halo_test.cpp io/checkpoint_test.cpp io/hdf5_test.cpp
+  comm/huge_message_test.cpp comm/model/interpreter.cpp comm/model/serial_model.cpp
+  comm/model/trial.cpp grid/blocking_test.cpp grid/halo_test.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
 # A job of three ranks must end with `status` and print a line that matches `message`, once.

@@ -4,5 +4,6 @@ cartwright_test(stencils_test
 
 cartwright_mpi_test(naming_mpi_test RANKS 1 2 3 4 7 8 SOURCES naming_mpi_test.cpp)
 
-set_source_files_properties(catalog_test.cpp naming_mpi_test.cpp naming_test.cpp text_test.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0) # they compile faster
+foreach(program stencils_test naming_mpi_test)
+  target_compile_options(${program} PRIVATE -O0) # they compile faster
+endforeach()

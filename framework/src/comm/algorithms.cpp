@@ -12,26 +12,26 @@
 namespace cartwright::detail {
 namespace {
 
-constexpr std::array<std::string_view, 14> names{"auto",
-                                                 "mpi",
-                                                 "direct",
-                                                 "combining",
-                                                 "personalized",
-                                                 "non-blocking",
-                                                 "locality-personalized",
-                                                 "locality-non-blocking",
-                                                 "ring",
-                                                 "mesh",
-                                                 "hypercube",
-                                                 "split",
-                                                 "pairwise",
-                                                 "wide-area"};
-static_assert(names.size() == static_cast<std::size_t>(Algorithm::wide_area) + 1);
+constexpr std::array<std::string_view, 14> algorithm_names{"auto",
+                                                           "mpi",
+                                                           "direct",
+                                                           "combining",
+                                                           "personalized",
+                                                           "non-blocking",
+                                                           "locality-personalized",
+                                                           "locality-non-blocking",
+                                                           "ring",
+                                                           "mesh",
+                                                           "hypercube",
+                                                           "split",
+                                                           "pairwise",
+                                                           "wide-area"};
+static_assert(algorithm_names.size() == static_cast<std::size_t>(Algorithm::wide_area) + 1);
 
 }  // namespace
 
 std::string_view name_of(Algorithm algorithm) {
-  return names.at(static_cast<std::size_t>(algorithm));
+  return algorithm_names.at(static_cast<std::size_t>(algorithm));
 }
 
 Algorithm algorithm_named(std::string_view name) {
@@ -39,13 +39,13 @@ Algorithm algorithm_named(std::string_view name) {
   std::ranges::replace(word, '_', '-');
   if (word == "binomial" || word == "recursive-doubling") return Algorithm::hypercube;
   if (word == "torus") return Algorithm::mesh;
-  const auto* found = std::ranges::find(names, word);
-  if (found == names.end()) {
+  const auto* found = std::ranges::find(algorithm_names, word);
+  if (found == algorithm_names.end()) {
     throw InputError(fmt::format("there is no algorithm '{}'; the algorithms are {}", name,
-                                 fmt::join(names, ", ")),
+                                 fmt::join(algorithm_names, ", ")),
                      "algorithm");
   }
-  return static_cast<Algorithm>(found - names.begin());
+  return static_cast<Algorithm>(found - algorithm_names.begin());
 }
 
 const std::vector<Algorithm>& outlined_algorithms(Collective collective) {

@@ -278,7 +278,7 @@ void keep_flow(Pattern& pattern, Collective collective, int root) {
 }
 
 void receive_for_reduction(Pattern& pattern, std::size_t bytes, bool has_identity) {
-  pattern.reduced = Slice{output, 0, bytes};
+  pattern.reduced = Slice{output_buffer, 0, bytes};
   pattern.has_identity = has_identity;
   for (auto& [peer, slice] : pattern.received) {
     if (peer == no_rank) continue;
@@ -420,8 +420,9 @@ Pattern pattern_of(const Outline& call, int self) {
       is_root ? call.collective != Collective::bcast : signature.flow != Flow::to_root;
   Pattern pattern;
   pattern.self = self;
-  if (is_root || signature.flow != Flow::from_root) pattern.sent = blocks(signature.sent, input);
-  if (receives) pattern.received = blocks(signature.received, output);
+  if (is_root || signature.flow != Flow::from_root)
+    pattern.sent = blocks(signature.sent, input_buffer);
+  if (receives) pattern.received = blocks(signature.received, output_buffer);
   keep_flow(pattern, call.collective, call.root);
   if (signature.received == Blocks::reduced && receives)
     receive_for_reduction(pattern, call.bytes, call.has_identity);

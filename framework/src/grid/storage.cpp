@@ -9,7 +9,7 @@
 namespace cartwright::detail {
 namespace {
 
-using Bytes = Kokkos::View<std::byte*, MemorySpace>;
+using Allocation = Kokkos::View<std::byte*, MemorySpace>;
 
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 
@@ -39,7 +39,7 @@ void ask_for_huge_pages([[maybe_unused]] std::byte* data, [[maybe_unused]] std::
 
 void zero(std::byte* data, std::size_t bytes) {
   if constexpr (on_gpu) {
-    Kokkos::deep_copy(Bytes(data, bytes), std::byte{0});
+    Kokkos::deep_copy(Allocation(data, bytes), std::byte{0});
   } else {
     const int threads = HostExecutionSpace().concurrency();
     on_threads("cartwright::grid::first_touch", threads, [=](int thread) {
@@ -76,7 +76,7 @@ Storage::Storage(const std::string& name, const BlockLayout& block, int componen
   const std::size_t stagger = allocations++ % stagger_places * stagger_bytes;
   const std::size_t component_bytes = layout_.component_stride * value_bytes_;
   const std::size_t page_bytes = 4096;
-  const auto memory = std::make_shared<Bytes>(
+  const auto memory = std::make_shared<Allocation>(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::field::" + name),
       page_bytes + stagger + component_bytes * components);
   allocation_ = memory;

@@ -76,7 +76,7 @@ CheckpointHeader read_fields(const Hdf5File& file, const std::vector<FieldSource
   return header;
 }
 
-void check_fields(const std::vector<FieldSource>& fields) {
+void check_checkpoint_fields(const std::vector<FieldSource>& fields) {
   if (fields.empty()) throw InputError("a checkpoint needs at least one field");
   detail::check_field_names(fields);
   for (const FieldSource& field : fields) {
@@ -94,7 +94,7 @@ void check_fields(const std::vector<FieldSource>& fields) {
 
 void write_checkpoint(const std::filesystem::path& path, const std::vector<FieldSource>& fields,
                       const CheckpointValues& values) {
-  check_fields(fields);
+  check_checkpoint_fields(fields);
   const Communicator& comm = fields.front().grid().comm();
   CheckpointHeader header{{}, values};
   for (const FieldSource& field : fields) {
@@ -130,7 +130,7 @@ void write_checkpoint(const std::filesystem::path& path, const std::vector<Field
 CheckpointValues read_checkpoint(const std::filesystem::path& path,
                                  const std::vector<AnyField>& fields) {
   const std::vector<FieldSource> sources(fields.begin(), fields.end());
-  check_fields(sources);
+  check_checkpoint_fields(sources);
   const Hdf5File file(fields.front().grid().comm(), path, Hdf5File::Kind::checkpoint);
   CheckpointHeader header = read_fields(file, sources, Hdf5File::Transfer::read);
   for (const AnyField& field : fields) field.set_step(header.fields.at(field.name()).step);

@@ -9,9 +9,9 @@
 namespace cartwright::detail {
 namespace {
 
-constexpr double first_part = 2 - std::numbers::sqrt2;
+constexpr double first_stage = 2 - std::numbers::sqrt2;
 constexpr double carried_share =
-    (1 - first_part) * (1 - first_part) / (first_part * (2 - first_part));
+    (1 - first_stage) * (1 - first_stage) / (first_stage * (2 - first_stage));
 
 // Of the heat that a stage has to move. The error of the step itself is far above that.
 constexpr double tolerance = 1e-8;
@@ -28,9 +28,9 @@ double ImplicitSteps::bytes_per_rank(const Grid& grid) {
 void ImplicitSteps::take(const TimeSteps& steps) {
   const std::int64_t step = state_.temperature.step();
   const double size = steps.size_after(step);
-  const double rate = 2 / (first_part * size);
+  const double rate = 2 / (first_stage * size);
   state_.write_net_inflow(carried_, state_.temperature);
-  solve_stage(steps.time(step) + first_part * size, rate, 1);
+  solve_stage(steps.time(step) + first_stage * size, rate, 1);
   state_.write_net_inflow(solver_.residual(), state_.temperature);
   add_scaled(carried_, 1, solver_.residual());
   state_.temperature.set_step(step + 1);

@@ -13,7 +13,7 @@ using Ints = std::vector<int>;
 
 bool is_last() { return world().rank() == world().size() - 1; }
 std::string last_rank() { return "rank " + std::to_string(world().size() - 1); }
-Communicator line_of_ranks() { return world().with_naming(CartesianNaming({world().size()})); }
+Communicator named_line() { return world().with_naming(CartesianNaming({world().size()})); }
 
 /// A communicator for each topology that this many ranks allow.
 std::vector<Network> all_topologies() {
@@ -27,8 +27,8 @@ TEST(BadCommunicator, RefusalsSayWhatToDo) {
   EXPECT_THAT([] { (void)world().make_graph(D1Q3); }, is_refused("with_naming"));
   EXPECT_THAT([] { (void)world().with_naming(CartesianNaming({10, 10})); },
               is_refused("10x10", "100 ranks"));
-  EXPECT_THAT([] { (void)line_of_ranks().make_graph(D2Q5); }, is_refused("2 entries"));
-  EXPECT_THAT([] { (void)line_of_ranks().make_graph(D1Q3, "magic"); }, is_refused("'magic'"));
+  EXPECT_THAT([] { (void)named_line().make_graph(D2Q5); }, is_refused("2 entries"));
+  EXPECT_THAT([] { (void)named_line().make_graph(D1Q3, "magic"); }, is_refused("'magic'"));
   EXPECT_THAT([] { (void)world().with_algorithm("magic"); }, is_refused("'magic'", "combining"));
   EXPECT_THAT([] { (void)world().remote_size(); }, is_refused("bipartite"));
   EXPECT_THAT([] { (void)world().make_bipartite(true); }, is_refused("side"));
@@ -54,7 +54,7 @@ TEST(BadGraph, RanksThatDisagreeOnTheNamingAllFail) {
 TEST(BadGraph, RanksThatDisagreeOnTheStencilAllFail) {
   if (world().size() == 1) GTEST_SKIP() << "one rank agrees with itself";
   const Stencil own(std::vector<Offset>{{is_last() ? -1 : 1}});
-  EXPECT_THAT([&] { (void)line_of_ranks().make_graph(own); }, is_refused("stencil"));
+  EXPECT_THAT([&] { (void)named_line().make_graph(own); }, is_refused("stencil"));
 }
 
 /// A ring, but for the sources and destinations of the last rank.

@@ -10,7 +10,7 @@ namespace {
 
 Schedule allreduce_from(Schedule spreading, const Outline& call, int self) {
   Schedule schedule;
-  append_copy(schedule, call.block(output), call.block(input));
+  append_copy(schedule, call.block(output_buffer), call.block(input_buffer));
   append(schedule, allreduce_in_place(std::move(spreading), call, self));
   return schedule;
 }
@@ -41,38 +41,39 @@ Schedule split_bcast(const Outline& call, int self) {
 
 Schedule split_reduce(const Outline& call, int self) {
   Schedule schedule;
-  const Slice sums = self == call.root ? call.block(output) : schedule.reserve(call.bytes);
-  append_copy(schedule, sums, call.block(input));
+  const Slice sums = self == call.root ? call.block(output_buffer) : schedule.reserve(call.bytes);
+  append_copy(schedule, sums, call.block(input_buffer));
   append(schedule,
          reducing_dual(doubling_spread(Pieces(call), self, call.ordered), self, call.ordered),
-         {.output = sums});
-  append(schedule, reversed(binomial_deal(Pieces(call), call.root, self)), {.output = sums});
+         {.output_buffer = sums});
+  append(schedule, reversed(binomial_deal(Pieces(call), call.root, self)), {.output_buffer = sums});
   return schedule;
 }
 
 /// Each rank works out all prefixes of its piece.
 Schedule split_scan(const Outline& call, int self) {
   const Pieces pieces(call);
-  const Outline mine = call.with_bytes(pieces.slice(input, self).bytes);
+  const Outline mine = call.with_bytes(pieces.slice(input_buffer, self).bytes);
   Schedule schedule;
   schedule.reserve(call.ranks * mine.bytes);
   const auto prefix = [&](int rank) { return mine.block(Slice::scratch, rank); };
-  append_copy(schedule, prefix(self), pieces.slice(input, self));
-  exchange_in_pairs(schedule, call.ranks, self,
-                    [&](int rank) { return std::pair(pieces.slice(input, rank), prefix(rank)); });
+  append_copy(schedule, prefix(self), pieces.slice(input_buffer, self));
+  exchange_in_pairs(schedule, call.ranks, self, [&](int rank) {
+    return std::pair(pieces.slice(input_buffer, rank), prefix(rank));
+  });
   std::vector<LocalStep>& steps = schedule.rounds.back().then;
   for (int rank = 1; rank < call.ranks; ++rank)
     steps.push_back({LocalStep::Kind::combine, prefix(rank), prefix(rank - 1)});
 
   const int lag = call.collective == Collective::exscan ? 1 : 0;
   if (self >= lag) {
-    steps.push_back({LocalStep::Kind::copy, pieces.slice(output, self), prefix(self - lag)});
+    steps.push_back({LocalStep::Kind::copy, pieces.slice(output_buffer, self), prefix(self - lag)});
   } else if (call.has_identity) {
-    steps.push_back({LocalStep::Kind::identity, call.block(output), {}});
+    steps.push_back({LocalStep::Kind::identity, call.block(output_buffer), {}});
   }
   exchange_in_pairs(schedule, call.ranks, self, [&](int rank) {
     return std::pair(rank >= lag ? prefix(rank - lag) : Slice{},
-                     self >= lag ? pieces.slice(output, rank) : Slice{});
+                     self >= lag ? pieces.slice(output_buffer, rank) : Slice{});
   });
   return schedule;
 }
@@ -144,9 +145,9 @@ Schedule split_schedule(const Outline& call, int self) {
 
 Schedule pairwise_schedule(const Outline& call, int self) {
   Schedule schedule;
-  append_copy(schedule, call.block(output, self), call.block(input, self));
+  append_copy(schedule, call.block(output_buffer, self), call.block(input_buffer, self));
   exchange_in_pairs(schedule, call.ranks, self, [&](int rank) {
-    return std::pair(call.block(input, rank), call.block(output, rank));
+    return std::pair(call.block(input_buffer, rank), call.block(output_buffer, rank));
   });
   return schedule;
 }

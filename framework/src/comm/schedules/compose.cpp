@@ -26,7 +26,7 @@ std::vector<LocalStep> reversed_copies(std::vector<LocalStep> copies) {
 
 void overlay(Schedule& whole, std::size_t first_round, Schedule part, const Binding& binding) {
   const std::array bases{binding.scratch ? *binding.scratch : whole.reserve(part.scratch_bytes),
-                         binding.input, binding.output};
+                         binding.input_buffer, binding.output_buffer};
   const auto bind = [&](Slice& slice) {
     slice.offset += bases[slice.buffer].offset;
     slice.buffer = bases[slice.buffer].buffer;
@@ -105,19 +105,21 @@ Schedule reducing_dual(Schedule spreading, int self, bool ordered) {
 
 Schedule gather_from(Schedule scatter) {
   Schedule schedule;
-  append(schedule, reversed(std::move(scatter)), {.input = {output}, .output = {input}});
+  append(schedule, reversed(std::move(scatter)),
+         {.input_buffer = {output_buffer}, .output_buffer = {input_buffer}});
   return schedule;
 }
 
 Schedule bcast_from(Schedule spreading, const Outline& call, int self) {
   Schedule schedule;
-  append(schedule, std::move(spreading), {.output = {self == call.root ? input : output}});
+  append(schedule, std::move(spreading),
+         {.output_buffer = {self == call.root ? input_buffer : output_buffer}});
   return schedule;
 }
 
 Schedule allgather_from(Schedule spreading, const Outline& call, int self) {
   Schedule schedule;
-  append_copy(schedule, call.block(output, self), call.block(input));
+  append_copy(schedule, call.block(output_buffer, self), call.block(input_buffer));
   append(schedule, std::move(spreading));
   return schedule;
 }
@@ -125,9 +127,10 @@ Schedule allgather_from(Schedule spreading, const Outline& call, int self) {
 Schedule reduce_scatter_from(Schedule spreading, const Outline& call, int self) {
   Schedule schedule;
   const Slice sums = schedule.reserve(call.ranks * call.bytes);
-  append_copy(schedule, sums, call.block(input, 0, call.ranks));
-  append(schedule, reducing_dual(std::move(spreading), self, call.ordered), {.output = sums});
-  append_copy(schedule, call.block(output), call.block(sums.buffer, self));
+  append_copy(schedule, sums, call.block(input_buffer, 0, call.ranks));
+  append(schedule, reducing_dual(std::move(spreading), self, call.ordered),
+         {.output_buffer = sums});
+  append_copy(schedule, call.block(output_buffer), call.block(sums.buffer, self));
   return schedule;
 }
 
@@ -137,12 +140,13 @@ Schedule reduce_from(Schedule spreading, const Outline& call, int self, bool in_
   const bool is_leaf = std::ranges::none_of(spreading.rounds, sends) &&
                        std::ranges::any_of(spreading.rounds, receives);
   Schedule schedule;
-  Slice sum = call.block(input);
+  Slice sum = call.block(input_buffer);
   if (!is_leaf) {
-    sum = in_output ? call.block(output) : schedule.reserve(call.bytes);
-    append_copy(schedule, sum, call.block(input));
+    sum = in_output ? call.block(output_buffer) : schedule.reserve(call.bytes);
+    append_copy(schedule, sum, call.block(input_buffer));
   }
-  overlay(schedule, 1, reducing_dual(std::move(spreading), self, call.ordered), {.output = sum});
+  overlay(schedule, 1, reducing_dual(std::move(spreading), self, call.ordered),
+          {.output_buffer = sum});
   return schedule;
 }
 

@@ -14,8 +14,8 @@ namespace cartwright::detail {
 
 /// Where the buffers and ranks of a part lie in the whole. Only a slice's beginning counts.
 struct Binding {
-  Slice input = {detail::input};
-  Slice output = {detail::output};
+  Slice input_buffer = {detail::input_buffer};
+  Slice output_buffer = {detail::output_buffer};
   std::optional<Slice> scratch = {};  // by default, fresh room
   std::span<const int> ranks = {};    // by default, the same
 };

@@ -43,8 +43,8 @@ void append_handover(Schedule& schedule, const Handover& handover, const Slice& 
 
 std::vector<Slice> cyclic_range(const Pieces& pieces, int first, int count) {
   const int straight = std::min(count, pieces.count() - first);
-  std::vector slices{pieces.slice(output, first, straight)};
-  if (straight < count) slices.push_back(pieces.slice(output, 0, count - straight));
+  std::vector slices{pieces.slice(output_buffer, first, straight)};
+  if (straight < count) slices.push_back(pieces.slice(output_buffer, 0, count - straight));
   return slices;
 }
 
@@ -53,13 +53,13 @@ std::vector<Slice> cyclic_range(const Pieces& pieces, int first, int count) {
 Schedule binomial_spread(const Outline& call, int self) {
   Schedule schedule;
   for (const Handover& handover : handovers(call.ranks, call.root, self))
-    append_handover(schedule, handover, call.block(output));
+    append_handover(schedule, handover, call.block(output_buffer));
   return schedule;
 }
 
 Schedule binomial_scatter(const Outline& call, int self) {
   Schedule schedule;
-  Slice held = call.block(input, 0, call.ranks);
+  Slice held = call.block(input_buffer, 0, call.ranks);
   int first_held = 0;
   const auto blocks = [&](int first, int count) {
     return held.part((first - first_held) * call.bytes, count * call.bytes);
@@ -67,19 +67,21 @@ Schedule binomial_scatter(const Outline& call, int self) {
   for (const Handover& handover : handovers(call.ranks, call.root, self)) {
     if (!handover.gives) {
       first_held = handover.first;
-      held =
-          handover.count == 1 ? call.block(output) : schedule.reserve(handover.count * call.bytes);
+      held = handover.count == 1 ? call.block(output_buffer)
+                                 : schedule.reserve(handover.count * call.bytes);
     }
     append_handover(schedule, handover, blocks(handover.first, handover.count));
   }
-  if (held.buffer != output) append_copy(schedule, call.block(output), blocks(self, 1));
+  if (held.buffer != output_buffer)
+    append_copy(schedule, call.block(output_buffer), blocks(self, 1));
   return schedule;
 }
 
 Schedule binomial_deal(const Pieces& pieces, int root, int self) {
   Schedule schedule;
   for (const Handover& handover : handovers(pieces.count(), root, self))
-    append_handover(schedule, handover, pieces.slice(output, handover.first, handover.count));
+    append_handover(schedule, handover,
+                    pieces.slice(output_buffer, handover.first, handover.count));
   return schedule;
 }
 
@@ -115,14 +117,14 @@ Schedule doubling_allreduce(const Outline& call, int self) {
   const auto members = static_cast<int>(std::bit_floor(static_cast<unsigned>(call.ranks)));
   const int pairs = call.ranks - members;
   const bool is_paired = self < 2 * pairs;
-  const Slice sum = call.block(output);
+  const Slice sum = call.block(output_buffer);
   Schedule schedule;
   if (is_paired && self % 2 == 0) {
-    schedule.rounds.push_back({.sends = {{self + 1, {call.block(input)}}}});
+    schedule.rounds.push_back({.sends = {{self + 1, {call.block(input_buffer)}}}});
     schedule.rounds.push_back({.receives = {{self + 1, {sum}}}});
     return schedule;
   }
-  append_copy(schedule, sum, call.block(input));
+  append_copy(schedule, sum, call.block(input_buffer));
   const Slice arrived = schedule.reserve(call.bytes);
   const auto take_from = [&](int peer) -> Round& {
     Round& round = schedule.rounds.emplace_back(Round{.receives = {{peer, {arrived}}}});
@@ -144,12 +146,12 @@ Schedule doubling_alltoall(const Outline& call, int self) {
   const int ranks = call.ranks;
   if (is_power_of_two(ranks)) return alltoall_on(hypercube_of(ranks), call, self);
   Schedule schedule;
-  append_copy(schedule, call.block(output, self), call.block(input, self));
+  append_copy(schedule, call.block(output_buffer, self), call.block(input_buffer, self));
   const std::array stops{schedule.reserve(ranks * call.bytes),
                          schedule.reserve(ranks * call.bytes)};
   const auto place = [&](int distance, int gone) {
-    if (gone == 0) return call.block(input, wrapped(self + distance, ranks));
-    if (gone == distance) return call.block(output, wrapped(self - distance, ranks));
+    if (gone == 0) return call.block(input_buffer, wrapped(self + distance, ranks));
+    if (gone == distance) return call.block(output_buffer, wrapped(self - distance, ranks));
     return stops[std::popcount(static_cast<unsigned>(gone)) % 2].part(distance * call.bytes,
                                                                       call.bytes);
   };

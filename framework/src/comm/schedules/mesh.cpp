@@ -104,7 +104,7 @@ class Scan {
  public:
   Scan(const Outline& call, int self)
       : call_(call), self_(self), has_result_(call.collective == Collective::scan) {
-    if (has_result_) append_copy(schedule_, call.block(output), total_);
+    if (has_result_) append_copy(schedule_, call.block(output_buffer), total_);
   }
 
   void along(const MeshAxis& axis, bool is_last) {
@@ -118,7 +118,8 @@ class Scan {
     if (here > 0) {
       Round& round = rounds[here - 1];
       round.receives.push_back({self_ - axis.stride, {below_}});
-      round.then.push_back({has_result_ ? Kind::combine : Kind::copy, call_.block(output), below_});
+      round.then.push_back(
+          {has_result_ ? Kind::combine : Kind::copy, call_.block(output_buffer), below_});
       has_result_ = true;
       if (has_next || !is_last) {
         round.then.push_back({Kind::copy, upward, total_});
@@ -144,7 +145,8 @@ class Scan {
 
   Schedule finish() {
     if (!has_result_ && call_.has_identity)
-      schedule_.rounds.emplace_back().then.push_back({Kind::identity, call_.block(output), {}});
+      schedule_.rounds.emplace_back().then.push_back(
+          {Kind::identity, call_.block(output_buffer), {}});
     return std::move(schedule_);
   }
 
@@ -153,7 +155,7 @@ class Scan {
   int self_;
   bool has_result_;
   Schedule schedule_;
-  Slice total_ = call_.block(input);
+  Slice total_ = call_.block(input_buffer);
   Slice below_ = schedule_.reserve(call_.bytes);
   std::array<Slice, 2> room_{schedule_.reserve(call_.bytes), schedule_.reserve(call_.bytes)};
   std::array<Slice, 2> earlier_room_{schedule_.reserve(call_.bytes),
@@ -189,11 +191,12 @@ Schedule spread_from_root(const Mesh& mesh, const Outline& call, int self) {
     if (axis.position(self) != axis.position(call.root)) {
       arms = {beyond(axis, call.root, self), Arm{}};
       schedule.rounds.push_back(
-          {.receives = {{axis.moved(self, -arms[0].step), {call.block(output)}}}});
+          {.receives = {{axis.moved(self, -arms[0].step), {call.block(output_buffer)}}}});
     }
     Round& round = schedule.rounds.emplace_back();
     for (const Arm& arm : arms) {
-      if (arm.length > 0) round.sends.push_back({axis.moved(self, arm.step), {call.block(output)}});
+      if (arm.length > 0)
+        round.sends.push_back({axis.moved(self, arm.step), {call.block(output_buffer)}});
     }
   }
   return schedule;
@@ -205,7 +208,7 @@ Schedule spread_from_all(const Mesh& mesh, const Pieces& pieces, int self, bool 
     for (const MeshAxis& axis : mesh) {
       const int line = self - self % (axis.stride * axis.extent);
       circulate(schedule, axis, self, [&](int position) {
-        return std::vector{pieces.slice(output, line + position * axis.stride, axis.stride)};
+        return std::vector{pieces.slice(output_buffer, line + position * axis.stride, axis.stride)};
       });
     }
     return schedule;
@@ -217,7 +220,7 @@ Schedule spread_from_all(const Mesh& mesh, const Pieces& pieces, int self, bool 
       std::vector<Slice> part;
       for (int rank = position * axis.stride + self % axis.stride; rank < pieces.count();
            rank += axis.stride * axis.extent)
-        part.push_back(pieces.slice(output, rank));
+        part.push_back(pieces.slice(output_buffer, rank));
       return part;
     });
   }
@@ -226,7 +229,7 @@ Schedule spread_from_all(const Mesh& mesh, const Pieces& pieces, int self, bool 
 
 Schedule scatter_on(const Mesh& mesh, const Outline& call, int self) {
   Schedule schedule;
-  Slice held = call.block(input, 0, call.ranks);
+  Slice held = call.block(input_buffer, 0, call.ranks);
   for (const MeshAxis& axis : std::views::reverse(mesh)) {
     if (!is_reached(axis, call.root, self)) continue;
     const std::size_t bytes = axis.stride * call.bytes;
@@ -244,25 +247,26 @@ Schedule scatter_on(const Mesh& mesh, const Outline& call, int self) {
     const auto [step, length] = beyond(axis, call.root, self);
     const std::array relays{schedule.reserve(length > 0 ? bytes : 0),
                             schedule.reserve(length > 1 ? bytes : 0)};
-    held = axis.stride == 1 ? call.block(output) : schedule.reserve(bytes);
+    held = axis.stride == 1 ? call.block(output_buffer) : schedule.reserve(bytes);
     for (int i = 0; i <= length; ++i) {
       Round& round = schedule.rounds.emplace_back();
       round.receives.push_back({axis.moved(self, -step), {i < length ? relays[i % 2] : held}});
       if (i > 0) round.sends.push_back({axis.moved(self, step), {relays[(i - 1) % 2]}});
     }
   }
-  if (held.buffer != output) append_copy(schedule, call.block(output), held);
+  if (held.buffer != output_buffer) append_copy(schedule, call.block(output_buffer), held);
   return schedule;
 }
 
 Schedule alltoall_on(const Mesh& mesh, const Outline& call, int self) {
   Schedule schedule;
-  Slice from = call.block(input, 0, call.ranks);
-  if (mesh.empty()) append_copy(schedule, call.block(output), from);
+  Slice from = call.block(input_buffer, 0, call.ranks);
+  if (mesh.empty()) append_copy(schedule, call.block(output_buffer), from);
   const std::array between{schedule.reserve(mesh.size() > 1 ? from.bytes : 0),
                            schedule.reserve(mesh.size() > 2 ? from.bytes : 0)};
   for (std::size_t i = 0; i < mesh.size(); ++i) {
-    const Slice to = i + 1 == mesh.size() ? call.block(output, 0, call.ranks) : between[i % 2];
+    const Slice to =
+        i + 1 == mesh.size() ? call.block(output_buffer, 0, call.ranks) : between[i % 2];
     shift_around(schedule, mesh[i], call, self, to, from);
     from = to;
   }

@@ -9,8 +9,8 @@
 namespace cartwright::detail {
 
 // The buffers of a call. A broadcast's data is the input of its root and the output of the others.
-inline constexpr int input = 1;
-inline constexpr int output = 2;
+inline constexpr int input_buffer = 1;
+inline constexpr int output_buffer = 2;
 
 /// A collective with equal blocks over all ranks: all that its schedules depend on.
 struct Outline {

@@ -21,8 +21,8 @@ constexpr std::size_t longest_packet = 1 << 15;
 Schedule spread_at_once(const Pieces& pieces, int self) {
   Round round;
   const auto add = [&](int peer) {
-    round.sends.push_back({peer, {pieces.slice(output, self)}});
-    round.receives.push_back({peer, {pieces.slice(output, peer)}});
+    round.sends.push_back({peer, {pieces.slice(output_buffer, self)}});
+    round.receives.push_back({peer, {pieces.slice(output_buffer, peer)}});
   };
   for (int peer = 0; peer < self; ++peer) add(peer);
   for (int peer = pieces.count() - 1; peer > self; --peer) add(peer);
@@ -34,14 +34,14 @@ Schedule allreduce_at_once(const Outline& call, int self) {
   Schedule schedule{.rounds = {Round{}}, .scratch_bytes = call.ranks * call.bytes};
   Round& round = schedule.rounds[0];
   const auto place = [&](int rank) { return call.block(Slice::scratch, rank); };
-  round.steps.push_back({LocalStep::Kind::copy, place(self), call.block(output)});
+  round.steps.push_back({LocalStep::Kind::copy, place(self), call.block(output_buffer)});
   for (int rank = 0; rank < call.ranks; ++rank) {
     if (rank > 0) round.then.push_back({LocalStep::Kind::combine, place(rank), place(rank - 1)});
     if (rank == self) continue;
-    round.sends.push_back({rank, {call.block(output)}});
+    round.sends.push_back({rank, {call.block(output_buffer)}});
     round.receives.push_back({rank, {place(rank)}});
   }
-  round.then.push_back({LocalStep::Kind::copy, call.block(output), place(call.ranks - 1)});
+  round.then.push_back({LocalStep::Kind::copy, call.block(output_buffer), place(call.ranks - 1)});
   return schedule;
 }
 
@@ -140,7 +140,7 @@ Schedule WideArea::in_segments(const Part& part) const {
     const std::size_t rest = call_.bytes - offset;
     if (index <= usual.rounds.size()) rooms.push_back(whole.reserve(usual.scratch_bytes));
     overlay(whole, index, rest >= length ? usual : part(call_.with_bytes(rest)),
-            {{input, offset}, {output, offset}, rooms[index % rooms.size()]});
+            {{input_buffer, offset}, {output_buffer, offset}, rooms[index % rooms.size()]});
   }
   return whole;
 }
@@ -149,9 +149,10 @@ Schedule WideArea::spread_down(const Outline& segment, int self) const {
   Schedule schedule{.rounds = std::vector<Round>(forest_.height())};
   const int depth = forest_.depth(self);
   if (depth > 0)
-    schedule.rounds[depth - 1].receives.push_back({forest_.parent(self), {segment.block(output)}});
+    schedule.rounds[depth - 1].receives.push_back(
+        {forest_.parent(self), {segment.block(output_buffer)}});
   for (const int child : forest_.children(self))
-    schedule.rounds[depth].sends.push_back({child, {segment.block(output)}});
+    schedule.rounds[depth].sends.push_back({child, {segment.block(output_buffer)}});
   return schedule;
 }
 
@@ -186,20 +187,20 @@ Schedule WideArea::scatter(int self) const {
   const int depth = forest_.depth(self);
   return in_segments([&](const Outline& segment) {
     Schedule schedule{.rounds = std::vector<Round>(depth + 1)};
-    Slice blocks = segment.block(input).part(self * call_.bytes, segment.bytes);
+    Slice blocks = segment.block(input_buffer).part(self * call_.bytes, segment.bytes);
     if (depth > 0) {
-      blocks = held == 1 ? segment.block(output) : schedule.reserve(held * segment.bytes);
+      blocks = held == 1 ? segment.block(output_buffer) : schedule.reserve(held * segment.bytes);
       schedule.rounds[depth - 1].receives.push_back({forest_.parent(self), {blocks}});
     }
     Round& round = schedule.rounds[depth];
     Slice share = blocks.part(0, segment.bytes);
-    if (share.buffer != output)
-      round.steps.push_back({LocalStep::Kind::copy, segment.block(output), share});
+    if (share.buffer != output_buffer)
+      round.steps.push_back({LocalStep::Kind::copy, segment.block(output_buffer), share});
     for (const std::vector<int>& ranks : subtrees) {
       share = share.part(share.bytes, ranks.size() * segment.bytes);
       round.sends.push_back(
-          {ranks[0],
-           depth > 0 ? std::vector{share} : segments_of(ranks, segment.block(input), call_.bytes)});
+          {ranks[0], depth > 0 ? std::vector{share}
+                               : segments_of(ranks, segment.block(input_buffer), call_.bytes)});
     }
     return schedule;
   });
@@ -236,12 +237,12 @@ Schedule WideArea::allgather(int self) const {
   }
   return in_segments([&](const Outline& segment) {
     Schedule schedule;
-    append_copy(schedule, segment.block(output).part(self * call_.bytes, segment.bytes),
-                segment.block(input));
+    append_copy(schedule, segment.block(output_buffer).part(self * call_.bytes, segment.bytes),
+                segment.block(input_buffer));
     schedule.rounds.resize(down_from + forest_.height());
     for (const auto& [round, sends, peer, ranks] : deliveries) {
       (sends ? schedule.rounds[round].sends : schedule.rounds[round].receives)
-          .push_back({peer, segments_of(ranks, segment.block(output), call_.bytes)});
+          .push_back({peer, segments_of(ranks, segment.block(output_buffer), call_.bytes)});
     }
     return schedule;
   });

@@ -60,7 +60,7 @@ class Interpreter {
       ranks_[rank] = {std::move(schedule.rounds),
                       {Bytes(schedule.scratch_bytes, 0xAA), Bytes(sent * call.bytes),
                        Bytes(received * call.bytes, 0xBB)}};
-      Bytes& data = ranks_[rank].buffers[input];
+      Bytes& data = ranks_[rank].buffers[input_buffer];
       for (std::size_t i = 0; i < data.size(); ++i) data[i] = datum(rank, i);
     }
   }
@@ -86,10 +86,10 @@ class Interpreter {
     int summed = 0;
     for (int rank = 0; rank < call_.ranks; ++rank) {
       const auto block_of = [&](int source) {
-        return std::span(ranks_[source].buffers[input])
+        return std::span(ranks_[source].buffers[input_buffer])
             .subspan(is_personal ? rank * call_.bytes : 0, call_.bytes);
       };
-      const Bytes& result = ranks_[rank].buffers[output];
+      const Bytes& result = ranks_[rank].buffers[output_buffer];
       Bytes expected;
       if (call_.element_bytes > 1 && !result.empty()) {
         if (is_personal) summed = 0;
@@ -121,7 +121,7 @@ class Interpreter {
   std::span<std::uint8_t> at(int rank, const Slice& slice, bool writes) {
     if (slice.bytes == 0) return {};
     Bytes& buffer = ranks_[rank].buffers.at(slice.buffer);
-    if (slice.offset + slice.bytes > buffer.size() || (writes && slice.buffer == input))
+    if (slice.offset + slice.bytes > buffer.size() || (writes && slice.buffer == input_buffer))
       throw std::runtime_error(fmt::format("rank {} uses memory that is not its own", rank));
     return {buffer.data() + slice.offset, slice.bytes};
   }
