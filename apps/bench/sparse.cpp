@@ -32,9 +32,9 @@ struct Origin {
   std::size_t block;
 };
 
-class Blocks : public Payload {
+class SparseBlocks : public Payload {
  public:
-  Blocks(int rank, std::vector<int> partners, std::vector<Origin> origins, std::size_t bytes)
+  SparseBlocks(int rank, std::vector<int> partners, std::vector<Origin> origins, std::size_t bytes)
       : destinations(std::move(partners)),
         sent(destinations.size() * bytes),
         rank_(rank),
@@ -70,7 +70,7 @@ class Blocks : public Payload {
 };
 
 /// The non-blocking algorithm, as a program without Cartwright would have it.
-void exchange_by_hand(MPI_Comm comm, Blocks& blocks, Message block, std::size_t bytes) {
+void exchange_by_hand(MPI_Comm comm, SparseBlocks& blocks, Message block, std::size_t bytes) {
   static int tag = 0;
   tag = 1 - tag;
   std::vector<MPI_Request> sends(blocks.destinations.size());
@@ -154,12 +154,12 @@ class Sparse : public Benchmark {
   }
 
  private:
-  static Arrivals exchange(const Communicator& comm, Blocks& blocks) {
+  static Arrivals exchange(const Communicator& comm, SparseBlocks& blocks) {
     return comm.alltoall_crs(blocks.destinations, blocks.sent, blocks.received);
   }
 
-  [[nodiscard]] std::shared_ptr<Blocks> make_blocks(std::int64_t bytes) const {
-    return std::make_shared<Blocks>(
+  [[nodiscard]] std::shared_ptr<SparseBlocks> make_blocks(std::int64_t bytes) const {
+    return std::make_shared<SparseBlocks>(
         world_.rank(), partners_of(world_.rank(), world_.size(), partners_), origins_, bytes);
   }
 
