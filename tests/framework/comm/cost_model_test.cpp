@@ -22,7 +22,7 @@ Traffic traffic_of(int ranks, const std::vector<Trip>& trips) {
   const auto schedule = [&](int rank) {
     Round round;
     for (const auto& [from, to, bytes] : trips) {
-      const Slice slice{input, 0, static_cast<std::size_t>(bytes)};
+      const Slice slice{input_buffer, 0, static_cast<std::size_t>(bytes)};
       if (rank == from) round.sends.push_back({to, {slice}});
       if (rank == to) round.receives.push_back({from, {slice}});
     }
