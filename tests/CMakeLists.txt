@@ -8,6 +8,7 @@ set(cartwright_test_environment
   OMPI_MCA_rmaps_base_oversubscribe=1
   OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_pml=ob1 # a search for networks would double the time of a short run
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   PRTE_MCA_hwloc_default_binding_policy=none)
 if(Kokkos_ENABLE_OPENMP) # threads that outnumber the cores must not spin either
@@ -67,6 +68,9 @@ function(cartwright_slow_test name)
   set_tests_properties(slow.${name} PROPERTIES
     ENVIRONMENT "${cartwright_test_environment};CARTWRIGHT_SLOW=1" LABELS slow TIMEOUT 3600)
 endfunction()
+
+cartwright_slow_test(headers ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR}
+                     --target all_verify_interface_header_sets)
 
 add_subdirectory(support)
 add_subdirectory(stencils)

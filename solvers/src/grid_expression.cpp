@@ -70,12 +70,12 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
   std::vector<Table> tables;
   std::int64_t size = 0;
   for (std::size_t end = source.size(); end > 0;) {
-    const auto [begin, variables] = subtrees[end - 1];
-    if (!std::has_single_bit(variables)) {
+    const auto [begin, used] = subtrees[end - 1];
+    if (!std::has_single_bit(used)) {
       reversed.push_back(source[--end]);
       continue;
     }
-    const int variable = std::countr_zero(variables);
+    const int variable = std::countr_zero(used);
     tables.push_back({{source.data() + begin, source.data() + end}, variable, size});
     reversed.push_back({.operation = ExpressionOp::variable, .variable = variable, .table = size});
     size += entries(variable);

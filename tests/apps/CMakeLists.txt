@@ -23,5 +23,11 @@ foreach(suite IN LISTS suites)
   set_tests_properties(apps.${suite} PROPERTIES
     ENVIRONMENT "${cartwright_test_environment}" TIMEOUT ${timeout})
 endforeach()
+# A run without a launcher starts sooner without Open MPI's daemon. Signals must meet it, though.
+list(REMOVE_ITEM suites faults restart)
+list(TRANSFORM suites PREPEND apps.)
+set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT OMPI_MCA_ess_singleton_isolated=1)
+
 cartwright_slow_test(kills ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_faults.py -k kills)
+cartwright_slow_test(cuts ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_flow_same_bits.py -k three)
 cartwright_slow_test(subproject ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_package.py -k subproject)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from flows import box_triangles, write_stl
-from programs import INPUTS, contents, lbm, read_field
+from programs import INPUTS, IS_SLOW_RUN, contents, lbm, read_field
 
 OUTPUT = "output={every_steps: 20, picture: vorticity, history_steps: 7}"
 CUTS = [[2, 1, 1], [1, 3, 1], [1, 2, 2], [4, 1, 1], [2, 2, 2]]
@@ -46,7 +46,7 @@ def test_three_dimensions(duct, tmp_path, variant):
     plates += [([-0.5, 0.69, 2.1], [0.3, 0.72, 2.9]), ([0, 0.2, 2.4], [0.2, 0.4, 2.6])]
     write_stl(tmp_path / "plates.stl", [each for box in plates for each in box_triangles(*box)])
     serial = results(duct, tmp_path / "serial", [1, 1, 1], *variant)
-    for dims in CUTS:
+    for dims in CUTS if IS_SLOW_RUN or not variant else CUTS[1::3]:
         assert results(duct, tmp_path / str(dims), dims, *variant) == serial, dims
 
 

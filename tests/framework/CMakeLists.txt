@@ -66,6 +66,7 @@ endforeach()
 set_source_files_properties(
   comm/ending_job.cpp grid/grid_test.cpp grid/sample_test.cpp grid/stray_read_test.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(checked_flat_loops_test PRIVATE -O1)
 target_compile_options(io_test PRIVATE -O1)
 set_source_files_properties(
   comm/huge_message_test.cpp comm/model/interpreter.cpp comm/model/serial_model.cpp

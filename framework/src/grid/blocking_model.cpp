@@ -181,7 +181,7 @@ Tiling tiling_for(const Grid& grid, const Workload& work, const BlockingPlan& pl
   const std::int64_t least_rows = inner == 2 ? 4 + 4 * work.reach.y : 1;
   std::int64_t box = width;
   if (width * least_rows > section) {
-    const std::int64_t pieces = width / std::max<std::int64_t>(section / least_rows, 32 * line) + 1;
+    const std::int64_t pieces = width / std::max(section / least_rows, std::int64_t{32} * line) + 1;
     if (pieces > 1) {
       box = tiling.size.x = static_cast<int>((width / pieces / line + 1) * line);
       tiling.lag.x = (work.reach.x + line - 1) / line * line;  // which keeps the loads aligned

@@ -3,6 +3,7 @@
 #include "comm/data/mpi_types.hpp"
 #include "comm/run/operation.hpp"
 
+#include <ranges>
 #include <set>
 
 namespace cartwright::detail {
@@ -46,8 +47,8 @@ void Courier::forget_sent() {
 }
 
 bool Courier::needs_attention() {
-  for (auto newest = leaving_long_.rbegin(); newest != leaving_long_.rend(); ++newest) {
-    if (!is_done(newest->request)) return Clock::now() < newest->start + attention_span;
+  for (auto& newest : std::views::reverse(leaving_long_)) {
+    if (!is_done(newest.request)) return Clock::now() < newest.start + attention_span;
   }
   return false;
 }
