@@ -355,6 +355,6 @@ def test_every_input_is_valid_and_draws_no_warning():
     cases = [path for path in INPUTS.glob("*.yaml") if "fluid:" in path.read_text()]
     assert len(cases) >= 9
     for case in cases:
-        result = launch("cartwright-lbm", case, "--check", ranks=2)
+        result = launch("cartwright-lbm", case, "--check", ranks=2, env={"OMP_NUM_THREADS": "1"})
         assert (result.returncode, result.stderr) == (0, ""), case
         assert "tau = " in result.stdout

@@ -207,6 +207,7 @@ TEST_F(GroupCall, ACallAndItsResultsCrossIntoEachSiteAndNodeOnce) {
     std::array<int, 2> crossings{};
     {
       const MpiSpy spy;
+      comm.barrier();  // or a rank that still serves could forward the call unseen
       if (self == caller) stub("a");
       group.serve();
       for (const auto& [peer, bytes] : spy.sends) {
