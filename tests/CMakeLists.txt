@@ -38,16 +38,23 @@ function(cartwright_test name)
 endfunction()
 
 # Runs `program` under the launcher as the tests NAME.np1, NAME.np2 and so on. FILTER selects
-# GoogleTest cases.
+# GoogleTest cases. SLOW leaves them to `ctest -C slow`.
 function(cartwright_mpi_run name program)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "FILTER" "RANKS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "SLOW" "FILTER" "RANKS")
+  set(label "")
+  set(when "")
+  if(arg_SLOW)
+    set(label slow)
+    set(when CONFIGURATIONS slow)
+  endif()
   list(TRANSFORM arg_FILTER PREPEND --gtest_filter=)
   foreach(ranks IN LISTS arg_RANKS)
-    add_test(NAME ${name}.np${ranks}
+    add_test(NAME ${name}.np${ranks} ${when}
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
                      $<TARGET_FILE:${program}> ${MPIEXEC_POSTFLAGS} ${arg_FILTER})
     set_tests_properties(${name}.np${ranks} PROPERTIES
       ENVIRONMENT "${cartwright_test_environment}"
+      LABELS "${label}"
       PROCESSORS ${ranks}
       TIMEOUT ${cartwright_test_timeout})
   endforeach()

@@ -16,9 +16,11 @@ set(comm_sources
   values_test.cpp views_test.cpp
   mpi_spy.cpp model/network.cpp model/serial_model.cpp model/trial.cpp model/wiring.cpp)
 list(TRANSFORM comm_sources PREPEND comm/)
-cartwright_mpi_test(comm_test RANKS 1 2 3 4 5 6 7 8 FILTER -HugeMessage.* SOURCES ${comm_sources})
+cartwright_mpi_test(comm_test RANKS 1 2 3 4 7 8 FILTER -HugeMessage.* SOURCES ${comm_sources})
 target_include_directories(comm_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/src)
-cartwright_mpi_run(comm_test comm_test RANKS 9 12 16 FILTER Algorithms.*)
+cartwright_mpi_run(comm_test comm_test SLOW RANKS 5 6 FILTER -HugeMessage.*)
+cartwright_mpi_run(comm_test comm_test RANKS 9 FILTER Algorithms.*)
+cartwright_mpi_run(comm_test comm_test SLOW RANKS 12 16 FILTER Algorithms.*)
 cartwright_mpi_run(comm_test comm_test RANKS 27 FILTER Collectives.*:Isomorphism.*:Traffic.*)
 # As in a program with groups, where blocking collectives take MPI's non-blocking forms.
 cartwright_mpi_run(comm_test.serving comm_test RANKS 3 FILTER -HugeMessage.*)
