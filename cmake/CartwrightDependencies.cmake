@@ -3,18 +3,25 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
 
+find_package(PkgConfig REQUIRED)
+
 # FindHDF5 probes its compiler wrapper with a C program.
 enable_language(C)
-set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 REQUIRED COMPONENTS C)
-if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL) # the latter is from HDF5 2
-  message(FATAL_ERROR "Cartwright needs an HDF5 built with MPI, and ${HDF5_INCLUDE_DIRS} is "
-                      "serial. Install libhdf5-openmpi-dev, or point HDF5_ROOT to one.")
-endif()
+block(SCOPE_FOR VARIABLES)
+  # The wrapper fails under a path with a space, and the search that follows misses Debian's folders.
+  pkg_check_modules(CartwrightHdf5 QUIET hdf5-mpi)
+  list(APPEND CMAKE_SYSTEM_INCLUDE_PATH ${CartwrightHdf5_INCLUDE_DIRS})
+  list(APPEND CMAKE_SYSTEM_LIBRARY_PATH ${CartwrightHdf5_LIBRARY_DIRS})
+  set(HDF5_PREFER_PARALLEL ON)
+  find_package(HDF5 REQUIRED COMPONENTS C)
+  if(NOT HDF5_IS_PARALLEL AND NOT HDF5_PROVIDES_PARALLEL) # the latter is from HDF5 2
+    message(FATAL_ERROR "Cartwright needs an HDF5 built with MPI, and ${HDF5_INCLUDE_DIRS} is "
+                        "serial. Install libhdf5-openmpi-dev, or point HDF5_ROOT to one.")
+  endif()
+endblock()
 
 find_package(cereal 1.3.1 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(PkgConfig REQUIRED)
 pkg_check_modules(CartwrightHwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
 # METIS installs neither a CMake package nor a pkg-config file.

@@ -23,7 +23,7 @@ def smoothed(line, upper_wall_sign):
 def test_the_heat_example_builds_against_a_moved_installation(tmp_path):
     cmake("--install", BUILD, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "moved here")
-    build = tmp_path / "build"
+    build = tmp_path / "my build"
     cmake(
         "-S", ROOT / "apps/examples/heat", "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}"
     )
@@ -69,7 +69,7 @@ def test_as_a_subproject(tmp_path, way):
     example = shutil.copytree(ROOT / "apps/examples/heat", tmp_path / "example")
     project = example / "CMakeLists.txt"
     project.write_text(project.read_text().replace("find_package(Cartwright REQUIRED)", WAYS[way]))
-    build = tmp_path / "build"
+    build = tmp_path / "my build"
     # No other build shows that each source compiles alone.
     unity = f"-DCARTWRIGHT_UNITY={way == 'FetchContent'}"
     cmake("-S", example, "-B", build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release", unity)
