@@ -31,8 +31,24 @@ std::optional<std::int64_t> step_of(const fs::path& file) {
   return detail::parse_integer(stem.substr(prefix.size()));
 }
 
-bool is_result(std::string name) {
+/// The file in whose writing or reading this one was made, or else this one itself.
+std::string owner_of(std::string name) {
+  // Open MPI keeps FILE.locktest.RANK and FILE-JOB-PROCESS.lock beside an open file.
+  name = name.substr(0, name.find(".locktest."));
+  if (const std::size_t job = name.find('-');
+      job != std::string::npos && name.ends_with(".lock") &&
+      name.find_first_not_of("-0123456789", job) == name.rfind('.'))
+    name.resize(job);
   if (name.starts_with('.') && name.ends_with(".partial")) name = fs::path(name.substr(1)).stem();
+  return name;
+}
+
+bool is_left_by_a_kill(const fs::path& file) {
+  return owner_of(file.filename()) != file.filename();
+}
+
+bool is_result(const fs::path& file) {
+  const std::string name = owner_of(file.filename());
   return name == "summary.json" || name == "history.csv" || name == "fields.xmf" ||
          name == checkpoint_name || step_of(name);
 }
@@ -42,7 +58,7 @@ std::vector<fs::path> results_in(const fs::path& folder) {
   std::vector<fs::path> results;
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
-    if (is_result(entry.path().filename())) results.push_back(entry.path());
+    if (is_result(entry.path())) results.push_back(entry.path());
   }
   std::ranges::partition(results,
                          [](const fs::path& path) { return path.filename() == checkpoint_name; });
@@ -128,7 +144,7 @@ void RunFolder::resume(std::int64_t step) {
   claimed_ = true;
   on_first_rank(comm_, [&] {
     for (const fs::path& file : results_in(path_)) {
-      if (file.filename() == "summary.json" || file.extension() == ".partial" ||
+      if (file.filename() == "summary.json" || is_left_by_a_kill(file) ||
           (file.extension() == ".png" && step_of(file) > step))
         fs::remove(file);
     }

@@ -42,6 +42,20 @@ def test_kills_at_random_moments(case, tmp_path):
     assert results(folder) == results(tmp_path / "left alone")
 
 
+@pytest.mark.parametrize("option", ["--restart", "--overwrite"])
+def test_the_next_run_removes_what_a_kill_left(block, tmp_path, option):
+    case, folder = Case("cartwright-heat", block, "checkpoint={}"), tmp_path / "run"
+    case.run(folder, "time.steps=5")
+    left = {".checkpoint.h5.partial-2102198273-4530.lock", "checkpoint.h5.locktest.2"}
+    left |= {".fields_00000007.hdf.partial", ".fields_00000007.hdf.partial.locktest.0"}
+    left |= {"checkpoint.h5-17-4.lock"}
+    users = {"checkpoint.h5-old.lock", "notes-1-2.lock", "checkpoint.h5-1"}
+    for name in left | users:
+        (folder / name).touch()
+    case.run(folder, option)
+    assert {path.name for path in folder.iterdir()} & (left | users) == users
+
+
 def test_a_full_disk_keeps_the_earlier_checkpoint(block, tmp_path):
     case = Case("cartwright-heat", block, "domain.cells=[40,40,40]", "output.fields=[]")
     disk, rescued = tmp_path / "disk", tmp_path / "rescued"
