@@ -60,4 +60,5 @@ foreach(example coupled ensemble flow gray_scott heat levels life neighborhood p
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_compile_settings(example-${example})
 endforeach()
+cartwright_lighten_sanitizers(example-life)
 target_sources(example-spmv PRIVATE examples/spmv/matrix_market.cpp)

@@ -34,6 +34,15 @@ function(cartwright_compile_settings target)
   endif()
 endfunction()
 
+# For kernels that tests run for long. These checks keep a cell's values out of the registers, which
+# makes a flow 15 times slower again. AddressSanitizer still sees every read and write of a field.
+function(cartwright_lighten_sanitizers target)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_compile_options(${target} PRIVATE -O2 -fno-sanitize-address-use-after-scope
+                           -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
+  endif()
+endfunction()
+
 # One layer of the library, Cartwright::<name>. HEADERS lie under ./include/cartwright.
 function(cartwright_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;SOURCES;PUBLIC;PRIVATE")

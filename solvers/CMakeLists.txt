@@ -17,6 +17,7 @@ cartwright_layer(solvers
     lbm/initial_state.cpp lbm/interpolation.cpp lbm/obstacle_map.cpp lbm/populations.cpp
     lbm/probes.cpp lbm/problem.cpp lbm/results.cpp lbm/solver.cpp lbm/units.cpp
   PUBLIC cartwright_framework)
+cartwright_lighten_sanitizers(cartwright_solvers)
 
 # Neither changes a value. Without them, loops with a square root or a choice are not vectorized.
 set_property(SOURCE src/lbm/checks.cpp src/lbm/d2q9.cpp src/lbm/d3q19.cpp src/lbm/d3q27.cpp

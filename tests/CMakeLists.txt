@@ -16,6 +16,9 @@ if(Kokkos_ENABLE_OPENMP) # threads that outnumber the cores must not spin either
 endif()
 
 set(cartwright_test_timeout 300) # seconds; it ends a job that hangs
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(cartwright_test_timeout 3600)
+endif()
 
 # A program that only tests run. It includes the shared helpers as "support/...".
 function(cartwright_test_program name)

@@ -13,6 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "inputs"
 BUILD = Path(os.environ.get("CARTWRIGHT_BUILD", ROOT / "build/release"))
 IS_SLOW_RUN = "CARTWRIGHT_SLOW" in os.environ
+# How much longer a run may take before it counts as hung.
+PATIENCE = 10 if "ASAN_OPTIONS" in os.environ else 1
 
 # Three different extents, an origin, two materials, and every kind of face and of formula.
 BLOCK = """\
@@ -80,7 +82,7 @@ def launch(program, *arguments, ranks=1, env=None, cwd=None):
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=240,
+        timeout=240 * PATIENCE,
     )
 
 
