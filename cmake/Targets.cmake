@@ -4,6 +4,8 @@ if(Kokkos_ENABLE_CUDA) # fmt 9 turns constexpr off for nvcc, and then needs it i
   add_compile_definitions(FMT_USE_CONSTEXPR=1)
 endif()
 
+string(REGEX MATCH "-fsanitize" cartwright_sanitized "${CMAKE_CXX_FLAGS}")
+
 # Most of a source's time goes to the templates of Kokkos, fmt and the standard library, so the
 # sources of a folder compile as one unit. Those with options of their own stay apart.
 function(cartwright_join_sources target)
@@ -37,7 +39,7 @@ endfunction()
 # For kernels that tests run for long. These checks keep a cell's values out of the registers, which
 # makes a flow 15 times slower again. AddressSanitizer still sees every read and write of a field.
 function(cartwright_lighten_sanitizers target)
-  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  if(cartwright_sanitized)
     target_compile_options(${target} PRIVATE -O2 -fno-sanitize-address-use-after-scope
                            -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
   endif()

@@ -15,10 +15,12 @@ if(Kokkos_ENABLE_OPENMP) # threads that outnumber the cores must not spin either
   list(APPEND cartwright_test_environment OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive)
 endif()
 
-set(cartwright_test_timeout 300) # seconds; it ends a job that hangs
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  set(cartwright_test_timeout 3600)
+# Timeouts end a job that hangs. This is how much longer than usual a healthy one may take.
+set(cartwright_patience 1)
+if(cartwright_sanitized)
+  set(cartwright_patience 10)
 endif()
+math(EXPR cartwright_test_timeout "300 * ${cartwright_patience}") # seconds
 
 # A program that only tests run. It includes the shared helpers as "support/...".
 function(cartwright_test_program name)

@@ -7,16 +7,15 @@ set(suites bad_input bench comm_examples docs examples faults flow_bad_input flo
 if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
 endif()
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  set(timeout 3600)
-else()
-  set(timeout 900)
-  list(APPEND suites package preload) # a user's program would need the sanitizers' flags too
+if(NOT cartwright_sanitized) # a user's program would need the sanitizers' flags too
+  list(APPEND suites package preload)
 endif()
+math(EXPR timeout "3 * ${cartwright_test_timeout}")
 
 set(pytest ${CARTWRIGHT_PYTHON} -B -m pytest -q -p no:cacheprovider)
 list(APPEND cartwright_test_environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/validation
-     CARTWRIGHT_BUILD=${PROJECT_BINARY_DIR} MPIEXEC=${MPIEXEC_EXECUTABLE})
+     CARTWRIGHT_BUILD=${PROJECT_BINARY_DIR} MPIEXEC=${MPIEXEC_EXECUTABLE}
+     CARTWRIGHT_PATIENCE=${cartwright_patience})
 foreach(suite IN LISTS suites)
   add_test(NAME apps.${suite} COMMAND ${pytest} test_${suite}.py
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

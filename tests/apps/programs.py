@@ -14,7 +14,7 @@ INPUTS = ROOT / "inputs"
 BUILD = Path(os.environ.get("CARTWRIGHT_BUILD", ROOT / "build/release"))
 IS_SLOW_RUN = "CARTWRIGHT_SLOW" in os.environ
 # How much longer a run may take before it counts as hung.
-PATIENCE = 10 if "ASAN_OPTIONS" in os.environ else 1
+PATIENCE = int(os.environ.get("CARTWRIGHT_PATIENCE", 1))
 
 # Three different extents, an origin, two materials, and every kind of face and of formula.
 BLOCK = """\
