@@ -18,11 +18,14 @@
 namespace cartwright::detail {
 namespace {
 
-/// The innermost message on HDF5's error stack.
+/// The innermost message on HDF5's error stack; the commonest two in plain words.
 std::string last_hdf5_error() {
   std::string message = "HDF5 gave no reason";
   const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) {
-    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    const char* why = error->desc;
+    if (error->min_num == H5E_TRUNCATED) why = "it is cut short";
+    if (error->min_num == H5E_NOTHDF5) why = "it does not begin as an HDF5 file does";
+    if (depth == 0 && why != nullptr) *static_cast<std::string*>(text) = why;
     return herr_t{0};
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &message);

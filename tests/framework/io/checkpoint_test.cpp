@@ -154,10 +154,17 @@ TEST_F(Damage, AFileThatIsCutShortIsRefused) {
   const Field<double> u = patterned<double>("u", grid_of({6, 4}));
   write_checkpoint(path, {u});
   const std::string whole = content_of(path);
+  constexpr std::size_t signature = 8;
+  constexpr std::size_t superblock = 48;  // it holds the file's size
   for (std::size_t missing = 1; missing <= whole.size(); missing += 13) {
-    replace_content(whole.substr(0, whole.size() - missing));
-    EXPECT_THAT([&] { read_checkpoint(path, {u}); }, is_refused("state.h5")) << missing;
+    const std::size_t left = whole.size() - missing;
+    replace_content(whole.substr(0, left));
+    const std::string why = left >= superblock ? "it is cut short" : "";
+    EXPECT_THAT([&] { read_checkpoint(path, {u}); }, is_refused("state.h5' is damaged: " + why))
+        << left;
   }
+  replace_content(whole.substr(0, signature - 1));
+  EXPECT_THAT([&] { read_checkpoint(path, {u}); }, is_refused("does not begin as an HDF5 file"));
 }
 
 struct Stripes {
