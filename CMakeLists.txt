@@ -27,10 +27,7 @@ add_subdirectory(stencils)
 add_subdirectory(mapping)
 add_subdirectory(framework)
 add_subdirectory(solvers)
-
-add_library(cartwright INTERFACE)
-add_library(Cartwright::cartwright ALIAS cartwright)
-target_link_libraries(cartwright INTERFACE cartwright_solvers)
+cartwright_bundle(cartwright Cartwright::solvers)
 
 if(CARTWRIGHT_APPS)
   add_subdirectory(apps)

@@ -17,7 +17,7 @@ add_library(cartwright_app_common STATIC
   common/yaml_limits.cpp common/yaml_traps.cpp)
 target_include_directories(cartwright_app_common PUBLIC .)
 target_link_libraries(cartwright_app_common
-  PUBLIC cartwright fmt::fmt nlohmann_json::nlohmann_json
+  PUBLIC Cartwright::cartwright fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE CLI11::CLI11 PNG::PNG Threads::Threads yaml-cpp::yaml-cpp)
 cartwright_compile_settings(cartwright_app_common)
 

@@ -3,7 +3,6 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/Cartwright)
 
-install(TARGETS cartwright EXPORT CartwrightTargets)
 install(EXPORT CartwrightTargets NAMESPACE Cartwright:: DESTINATION ${package_dir})
 configure_package_config_file(cmake/CartwrightConfig.cmake.in CartwrightConfig.cmake
                               INSTALL_DESTINATION ${package_dir})

@@ -45,15 +45,17 @@ function(cartwright_lighten_sanitizers target)
   endif()
 endfunction()
 
-# One layer of the library, Cartwright::<name>. HEADERS lie under ./include/cartwright.
-function(cartwright_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;SOURCES;PUBLIC;PRIVATE")
+# The part Cartwright::<name> in `folder`: all of include/ is public, all of src/ is private. It sees
+# the headers of the parts that it links to and no others, so a wrong include does not compile.
+function(cartwright_part name folder)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "PUBLIC;PRIVATE")
   set(target cartwright_${name})
-  list(TRANSFORM arg_HEADERS PREPEND include/cartwright/)
-  list(TRANSFORM arg_SOURCES PREPEND src/)
-  add_library(${target} STATIC ${arg_SOURCES})
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folder}/include/*.h ${folder}/include/*.hpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/src/*.cpp)
+  add_library(${target} STATIC ${sources})
   add_library(Cartwright::${name} ALIAS ${target})
-  target_sources(${target} PUBLIC FILE_SET HEADERS BASE_DIRS include FILES ${arg_HEADERS})
+  target_sources(${target} PUBLIC FILE_SET HEADERS BASE_DIRS ${folder}/include FILES ${headers})
+  target_include_directories(${target} PRIVATE ${folder}/src)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # A fused multiply-add rounds differently in a row's vector body and in its remainder, which
   # would tie results to the decomposition. Public, since users' kernels compile in their code.
@@ -66,5 +68,19 @@ function(cartwright_layer name)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
   cartwright_compile_settings(${target})
+  install(TARGETS ${target} EXPORT CartwrightTargets FILE_SET HEADERS)
+endfunction()
+
+# Cartwright::<name> stands for several parts.
+function(cartwright_bundle name)
+  set(target cartwright_${name})
+  add_library(${target} INTERFACE)
+  add_library(Cartwright::${name} ALIAS ${target})
+  target_link_libraries(${target} INTERFACE ${ARGN})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.hpp)
+    target_sources(${target} INTERFACE FILE_SET HEADERS BASE_DIRS include FILES ${headers})
+  endif()
   install(TARGETS ${target} EXPORT CartwrightTargets FILE_SET HEADERS)
 endfunction()

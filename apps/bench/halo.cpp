@@ -1,4 +1,4 @@
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/grid/halo.hpp>
 
@@ -149,7 +149,7 @@ class Halo : public Benchmark {
     const std::vector shape(dimension(), static_cast<int>(cells));
     std::int64_t bytes = sizeof(double);
     for (const int extent : shape) bytes *= extent;
-    return {detail::format_extents(shape), bytes, HaloVariants(world_, ranks_, shape.front())};
+    return {format_extents(shape), bytes, HaloVariants(world_, ranks_, shape.front())};
   }
 
  private:

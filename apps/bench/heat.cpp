@@ -1,4 +1,4 @@
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include "bench/catalog.hpp"
 #include "bench/plain_mpi.hpp"
@@ -214,7 +214,7 @@ class Heat : public Benchmark {
 
   [[nodiscard]] std::string title() const override {
     return fmt::format("one step of exchange, update and allreduce on {} ranks",
-                       detail::format_extents(naming_.dims()));
+                       format_extents(naming_.dims()));
   }
   [[nodiscard]] std::vector<std::int64_t> default_sizes() const override { return {8, 16, 32, 64}; }
   void check_size(std::int64_t /*cells*/) const override {}

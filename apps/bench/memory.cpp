@@ -1,6 +1,6 @@
 #include "bench/memory.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <cartwright/detail/memory.hpp>
@@ -31,8 +31,8 @@ void require_memory(const Communicator& world, const Benchmark& benchmark,
     std::int64_t fitting = 1;
     while (needed(2 * fitting) <= available) fitting *= 2;
     throw InputError(fmt::format("{0} {1} needs {2} on a node that has {3} free; {0} {4} would fit",
-                                 size_option, size, detail::format_bytes(needed(size)),
-                                 detail::format_bytes(available), fitting));
+                                 size_option, size, format_bytes(needed(size)),
+                                 format_bytes(available), fitting));
   });
 }
 

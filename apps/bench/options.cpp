@@ -1,6 +1,6 @@
 #include "bench/options.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/version.hpp>
 
@@ -92,7 +92,7 @@ void refuse_foreign_options(const CLI::App& cli, const CatalogEntry& benchmark) 
 template <class Integer>
 Integer parse_number(const std::string& flag, const std::string& text, Integer least,
                      Integer most) {
-  const auto value = detail::parse_integer(text);
+  const auto value = parse_integer(text);
   if (value && *value >= least && *value <= most) return static_cast<Integer>(*value);
   throw InputError(
       fmt::format("{} {}: give a whole number from {} to {}", flag, text, least, most));
@@ -121,7 +121,7 @@ std::string hide_foreign_variables(int argc, char** argv) {
   // Collectives are timed as in a program without groups.
   setenv("CARTWRIGHT_SERVING", "0", /*overwrite=*/0);
   const char* value = std::getenv("CARTWRIGHT_PROFILE");
-  std::string profile(detail::trim(value == nullptr ? "" : value));
+  std::string profile(trim(value == nullptr ? "" : value));
   for (const std::string_view word : std::span(argv, argc)) {
     if (word == "plogp") unsetenv("CARTWRIGHT_PROFILE");
     if (word.starts_with("--predict")) app::forget_job_variables();

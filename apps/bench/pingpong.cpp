@@ -1,4 +1,4 @@
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "bench/catalog.hpp"
@@ -161,7 +161,7 @@ class PingPong : public Benchmark {
   [[nodiscard]] Trial set_up(std::int64_t bytes) const override {
     const auto arrays = std::make_shared<Arrays>(
         world_.rank(), place_message(elements_in(bytes), dimension_, strided_));
-    return {.shape = detail::format_extents(std::span(arrays->box.extents).first(dimension_)),
+    return {.shape = format_extents(std::span(arrays->box.extents).first(dimension_)),
             .bytes = bytes,
             .make_variant =
                 [this, arrays](const std::string& name) {

@@ -1,8 +1,8 @@
 // Measures the network and saves its profile.
 
-#include <cartwright/detail/files.hpp>
+#include <cartwright/files.hpp>
 #include <cartwright/detail/network_profile.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "bench/catalog.hpp"
@@ -33,9 +33,9 @@ void check_output(const std::filesystem::path& path) {
                       path.string()));
     }
   }
-  const std::filesystem::path trial = detail::partial_path(path);
+  const std::filesystem::path trial = partial_path(path);
   try {
-    detail::replace_file(trial, "");
+    replace_file(trial, "");
   } catch (const Error&) {
     throw InputError(fmt::format(
         "--output {}: cannot write there; name a file in a folder of yours", path.string()));
@@ -95,7 +95,7 @@ void measure_and_save(const Communicator& world, const Options& options) {
   const NetworkProfile profile = detail::measure_network(world);
   world.fail_together([&] {
     if (world.rank() != 0) return;
-    detail::replace_file(options.output, text_of(profile));
+    replace_file(options.output, text_of(profile));
     if (options.json) return print_json(options, profile);
     print_sites(profile, finds_sites);
     print_levels(profile);

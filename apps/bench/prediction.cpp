@@ -1,7 +1,7 @@
 #include "bench/prediction.hpp"
 
 #include <cartwright/detail/prediction.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "bench/catalog.hpp"
@@ -19,7 +19,7 @@ using detail::LinearModel;
 
 std::optional<LinearModel> linear_model(const Options& options, const detail::PLogP& links) {
   using enum LinearModel::Routing;
-  const std::string name = detail::lowercase(options.model);
+  const std::string name = lowercase(options.model);
   if (name == "plogp") {
     if (!options.startup && !options.seconds_per_byte) return std::nullopt;
     throw InputError("--ts and --tw need --model oblivious, cut-through or store-and-forward");
@@ -43,7 +43,7 @@ std::string describe(const Options& options, const std::optional<LinearModel>& m
                      model->seconds_per_byte, options.model,
                      model->routing == LinearModel::Routing::oblivious
                          ? ""
-                         : " on a torus of " + detail::format_extents(torus.dims()));
+                         : " on a torus of " + format_extents(torus.dims()));
 }
 
 }  // namespace
@@ -51,9 +51,9 @@ std::string describe(const Options& options, const std::optional<LinearModel>& m
 CartesianNaming torus_for(const Options& options, int ranks) {
   std::vector<int> dims;
   std::int64_t product = 1;
-  const std::string text = detail::lowercase(options.dims);
-  for (const std::string_view extent : detail::split(text, 'x')) {
-    const std::int64_t value = detail::parse_integer(extent).value_or(0);
+  const std::string text = lowercase(options.dims);
+  for (const std::string_view extent : split(text, 'x')) {
+    const std::int64_t value = parse_integer(extent).value_or(0);
     product *= value >= 1 && value <= ranks && product <= ranks ? value : 0;
     dims.push_back(static_cast<int>(value));
   }
@@ -62,7 +62,7 @@ CartesianNaming torus_for(const Options& options, int ranks) {
   } else if (product != ranks) {
     throw InputError(fmt::format("--dims {}: the extents must multiply to the {} ranks, as {} does",
                                  options.dims, ranks,
-                                 detail::format_extents(balanced_factors(ranks, 2))));
+                                 format_extents(balanced_factors(ranks, 2))));
   }
   return CartesianNaming(dims, std::vector(dims.size(), true));
 }

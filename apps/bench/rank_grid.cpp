@@ -1,6 +1,6 @@
 #include "bench/rank_grid.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "bench/plain_mpi.hpp"
@@ -15,7 +15,7 @@ namespace cartwright::bench {
 namespace {
 
 Stencil choose_stencil(const Options& options) {
-  const bool is_lattice = detail::lowercase(options.stencil).starts_with('d');
+  const bool is_lattice = lowercase(options.stencil).starts_with('d');
   return Stencil::named(options.stencil,
                         is_lattice ? options.dimension : options.dimension.value_or(3));
 }
@@ -34,7 +34,7 @@ RankGrid::RankGrid(int ranks, const Options& options)
 
 std::string RankGrid::describe() const {
   const auto periodic = std::count(naming.periods().begin(), naming.periods().end(), true);
-  return fmt::format("{} on {} ranks, {}", stencil.name(), detail::format_extents(naming.dims()),
+  return fmt::format("{} on {} ranks, {}", stencil.name(), format_extents(naming.dims()),
                      periodic == 0                    ? "open edges"
                      : periodic == naming.dimension() ? "periodic"
                                                       : "partly periodic");

@@ -1,7 +1,7 @@
 #include "common/case_file.hpp"
 
-#include <cartwright/detail/files.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "common/yaml_limits.hpp"
@@ -22,7 +22,7 @@ using Kind = CaseNode::Kind;
   throw InputError(fmt::format(
       "{}: a case may expand to {} values and {}, nested {} deep; check its brackets and aliases, "
       "and give very many shapes as one stl or voxels",
-      where, most_values, detail::format_bytes(most_expanded_bytes), deepest_nesting));
+      where, most_values, format_bytes(most_expanded_bytes), deepest_nesting));
 }
 
 /// Text that was copied from a web page or a word processor has no-break spaces for plain ones.
@@ -148,7 +148,7 @@ CaseNode& descend(CaseNode& parent, std::string_view key, const std::string& ori
   CaseNode added;
   added.where = origin;
   if (parent.kind == Kind::list) {
-    const std::int64_t index = detail::parse_integer(key).value_or(-1);
+    const std::int64_t index = parse_integer(key).value_or(-1);
     if (index < 0 || index > std::ssize(parent.children)) {
       refuse(fmt::format("{0} is a list of {1}; name an item by its index from 0, as in {0}.0",
                          parent.path, parent.children.size()));
@@ -178,12 +178,12 @@ void apply_override(CaseNode& root, const std::string& assignment) {
   if (std::ranges::count(path, '.') >= deepest_nesting) refuse_as_too_large(origin);
   CaseNode* parent = nullptr;
   CaseNode* node = &root;
-  for (const std::string_view key : detail::split(path, '.')) {
+  for (const std::string_view key : split(path, '.')) {
     parent = node;
     node = &descend(*parent, key, origin);
   }
   const std::string value = assignment.substr(equals + 1);
-  if (detail::lowercase(detail::trim(value)) == "null") {
+  if (lowercase(trim(value)) == "null") {
     if (node->kind == Kind::empty && node->where == origin) {
       throw InputError(fmt::format("{}: the case has no key {} to remove", origin, node->path));
     }
@@ -200,7 +200,7 @@ void apply_override(CaseNode& root, const std::string& assignment) {
 }  // namespace
 
 std::string read_case_text(const std::filesystem::path& path) {
-  return detail::read_text(path, "case file", most_case_bytes);
+  return read_text(path, "case file", most_case_bytes);
 }
 
 CaseNode parse_case(const std::string& text, const std::string& origin,

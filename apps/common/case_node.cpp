@@ -1,6 +1,6 @@
 #include "common/case_node.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "common/units.hpp"
@@ -23,7 +23,7 @@ bool has(const std::vector<std::string>& words, const std::string& word) {
 }
 
 std::string choices(const std::string& typed, const std::vector<std::string>& words) {
-  const auto nearest = detail::nearest_word(typed, words);
+  const auto nearest = nearest_word(typed, words);
   return fmt::format("{}the choices are {}",
                      nearest ? fmt::format("did you mean '{}'? Else ", *nearest) : "",
                      fmt::join(words, ", "));
@@ -32,7 +32,7 @@ std::string choices(const std::string& typed, const std::vector<std::string>& wo
 }  // namespace
 
 std::optional<double> parse_number(std::string_view typed) {
-  std::string text(detail::trim(typed));
+  std::string text(trim(typed));
   std::erase(text, '_');
   if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
   double value = 0;
@@ -74,9 +74,9 @@ void CaseNode::expect_keys(const std::vector<std::string>& known) const {
   }
   std::vector<std::string> seen;
   for (const CaseNode& child : children) {
-    const std::string name = detail::lowercase(child.key);
+    const std::string name = lowercase(child.key);
     if (!has(known, name)) {
-      const bool cut_off = child.kind == Kind::empty && !detail::nearest_word(name, known);
+      const bool cut_off = child.kind == Kind::empty && !nearest_word(name, known);
       const char* advice =
           name.find(':') != std::string::npos ? "put a space after the colon" : comma_advice;
       child.fail(fmt::format(
@@ -97,7 +97,7 @@ const CaseNode& CaseNode::one_of(const std::vector<std::string>& known) const {
 }
 
 bool CaseNode::is(std::string_view name) const {
-  return detail::lowercase(key) == detail::lowercase(name);
+  return lowercase(key) == lowercase(name);
 }
 
 const CaseNode* CaseNode::find(std::string_view name) const {
@@ -113,9 +113,9 @@ const CaseNode& CaseNode::at(std::string_view name) const {
 }
 
 const CaseNode& CaseNode::nearest(std::string_view setting) const {
-  const std::string wanted = detail::lowercase(setting) + '.';
+  const std::string wanted = lowercase(setting) + '.';
   for (const CaseNode& child : children) {
-    const std::string own = detail::lowercase(child.path);
+    const std::string own = lowercase(child.path);
     if (wanted.starts_with(own + '.') || wanted.starts_with(own + '['))
       return child.nearest(setting);
   }
@@ -176,7 +176,7 @@ std::int64_t CaseNode::integer(std::int64_t least, std::int64_t most) const {
 }
 
 bool CaseNode::boolean() const {
-  const std::string lower = detail::lowercase(detail::trim(text));
+  const std::string lower = lowercase(trim(text));
   if (has({"true", "yes", "on"}, lower)) return true;
   if (!has({"false", "no", "off"}, lower)) fail_as_not("true or false");
   return false;
@@ -190,7 +190,7 @@ Point CaseNode::point(int dimension) const {
 }
 
 Expression CaseNode::expression() const {
-  const std::string lower = detail::lowercase(detail::trim(text));
+  const std::string lower = lowercase(trim(text));
   if (kind != Kind::scalar || has({"nan", ".nan", "inf", ".inf", "-inf", "-.inf"}, lower)) {
     fail_as_not("a finite number or an expression in x, y, z and t");
   }
@@ -205,7 +205,7 @@ Expression CaseNode::expression() const {
 
 std::string CaseNode::word(const std::vector<std::string>& words) const {
   if (kind != Kind::scalar) fail_as_not(fmt::format("one of {}", fmt::join(words, ", ")));
-  std::string lower = detail::lowercase(detail::trim(text));
+  std::string lower = lowercase(trim(text));
   if (!has(words, lower)) fail(fmt::format("unknown value '{}'; {}", text, choices(lower, words)));
   return lower;
 }

@@ -1,7 +1,7 @@
 #include "common/case_record.hpp"
 
-#include <cartwright/detail/checksum.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/comm/checksum.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
@@ -31,7 +31,7 @@ std::string checksum_of(const std::filesystem::path& path) {
   std::uint64_t size = 0;
   std::uint64_t sum = 0;
   while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-    sum += detail::checksum(std::as_bytes(std::span(chunk).first(file.gcount())), 1, size);
+    sum += checksum(std::as_bytes(std::span(chunk).first(file.gcount())), 1, size);
     size += file.gcount();
   }
   return fmt::format("{:016x}", sum);
@@ -51,7 +51,7 @@ void record(CheckpointValues& values, const CaseNode& node, const std::string& p
     const bool has_names = path == "obstacles" || path == "probes";
     std::vector<std::string> keys;
     for (const CaseNode& child : node.children) {
-      keys.push_back(has_names ? child.key : detail::lowercase(child.key));
+      keys.push_back(has_names ? child.key : lowercase(child.key));
       record(values, child, path.empty() ? keys.back() : path + '.' + keys.back());
     }
     // Where obstacles overlap, their order counts.
@@ -68,7 +68,7 @@ bool names_a_file(const std::string& key) {
 std::string meaning_of(std::string text) {
   if (const std::optional<double> number = parse_number(text)) return fmt::to_string(*number);
   std::erase_if(text, [](unsigned char letter) { return letter <= ' '; });
-  return detail::lowercase(text);
+  return lowercase(text);
 }
 
 /// How `key` has changed, if it has.

@@ -1,7 +1,7 @@
 #include "common/history.hpp"
 
-#include <cartwright/detail/files.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "common/report.hpp"
@@ -57,14 +57,14 @@ void History::resume(std::int64_t step) {
         "{}: this is not as the run wrote it, so it cannot be continued; move it out of the folder",
         path_.string()));
   };
-  const std::string text = detail::read_text(path_, "history", most_bytes);
+  const std::string text = read_text(path_, "history", most_bytes);
   if (!begins_a_history(text)) refuse();
   // A run that was killed may have left a part of a row.
   std::string_view rows(text.data(), text.rfind('\n') + 1);
   headings_ = take_headings(rows);
-  for (const std::string_view row : detail::split(rows, '\n')) {
+  for (const std::string_view row : split(rows, '\n')) {
     if (row.empty()) continue;
-    const auto own = detail::parse_integer(row.substr(0, row.find(',')));
+    const auto own = parse_integer(row.substr(0, row.find(',')));
     if (own > step || last_step_ == step) break;
     if (!own || std::ranges::count(row, ',') + 1 != std::ssize(headings_)) refuse();
     earlier_rows_.emplace_back(row);
@@ -105,11 +105,11 @@ void History::flush() {
     needs_rewrite_ = true;
   }
   if (needs_rewrite_) {
-    detail::replace_file(
+    replace_file(
         path_, fmt::format("{}\n{}{}{}", fmt::join(headings_, ","), fmt::join(earlier_rows_, "\n"),
                            earlier_rows_.empty() ? "" : "\n", pending_));
   } else if (!pending_.empty()) {
-    detail::append_to_file(path_, pending_);
+    append_to_file(path_, pending_);
   }
   if (!pending_.empty()) earlier_rows_ = {};
   pending_.clear();

@@ -1,6 +1,6 @@
 #include "common/periodic.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
@@ -8,13 +8,13 @@
 namespace cartwright::app {
 
 std::vector<bool> parse_periodic(const std::string& text, int dimension) {
-  const std::string lower = detail::lowercase(detail::trim(text));
+  const std::string lower = lowercase(trim(text));
   std::vector<bool> periodic(dimension, lower == "all");
   if (lower == "all" || lower == "none") return periodic;
-  for (const std::string_view name : detail::split(lower, ',')) {
+  for (const std::string_view name : split(lower, ',')) {
     const bool is_letter = name == "x" || name == "y" || name == "z";
     const std::int64_t axis =
-        is_letter ? name.front() - 'x' : detail::parse_integer(name).value_or(-1);
+        is_letter ? name.front() - 'x' : parse_integer(name).value_or(-1);
     if (axis < 0 || axis >= dimension) {
       throw InputError(
           fmt::format("--periodic {}: the grid has no axis '{}'; give all, none, or a list of x, "

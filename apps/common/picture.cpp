@@ -1,6 +1,6 @@
 #include "common/picture.hpp"
 
-#include <cartwright/detail/files.hpp>
+#include <cartwright/files.hpp>
 #include <cartwright/grid/sample.hpp>
 
 #include "common/font.hpp"
@@ -248,7 +248,7 @@ void write_picture(const std::filesystem::path& path, const Grid& grid,
                         flags(content.solid)};
   grid.comm().fail_together([&] {
     if (grid.comm().rank() != 0) return;
-    detail::replace_file(
+    replace_file(
         path, draw(slice, samples, content.title + slice.caption, content.is_signed).png());
   });
 }

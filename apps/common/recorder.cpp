@@ -1,6 +1,6 @@
 #include "common/recorder.hpp"
 
-#include <cartwright/detail/files.hpp>
+#include <cartwright/files.hpp>
 
 #include "common/result_files.hpp"
 
@@ -95,7 +95,7 @@ void Recorder::finish(Summary summary, const Console& console) {
   grid_.comm().fail_together([&] {
     if (series_) series_->flush();
     if (grid_.comm().rank() == 0)
-      detail::replace_file(folder_.path() / summary_name, summary.json(grid_));
+      replace_file(folder_.path() / summary_name, summary.json(grid_));
   });
   if (!summary.stopped_by) folder_.commit();
   for (const Measurement& each : summary.measurements) {

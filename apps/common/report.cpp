@@ -1,6 +1,6 @@
 #include "common/report.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/version.hpp>
 
@@ -43,16 +43,16 @@ void Console::describe(const Grid& grid, double bytes_per_rank) const {
   const int ranks = grid.comm().size();
   line("grid",
        fmt::format("{} cells ({}) on {} ({}), {} each", blocks.cell_count(),
-                   detail::format_extents(blocks.cells()), counted(ranks, "rank"),
-                   detail::format_extents(blocks.naming().dims()), counted(threads(), "thread")));
+                   format_extents(blocks.cells()), counted(ranks, "rank"),
+                   format_extents(blocks.naming().dims()), counted(threads(), "thread")));
   line("mapping", cartwright::describe(*grid.comm().placement(), /*in_bytes=*/true));
   if (const auto advice =
           speaks() ? advise_fewer_ranks(blocks, grid.stencil(), grid.machine()) : std::nullopt) {
     line("advice", cartwright::describe(*advice));
   }
   line("memory",
-       fmt::format("{} for fields, {} a rank", detail::format_bytes(bytes_per_rank * ranks),
-                   detail::format_bytes(bytes_per_rank)));
+       fmt::format("{} for fields, {} a rank", format_bytes(bytes_per_rank * ranks),
+                   format_bytes(bytes_per_rank)));
 }
 
 bool fits_in_memory(const Grid& grid, double bytes_per_rank, bool only_checks,

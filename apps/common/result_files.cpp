@@ -1,7 +1,7 @@
 #include "common/result_files.hpp"
 
-#include <cartwright/detail/files.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/io/checkpoint.hpp>
 #include <cartwright/io/series.hpp>
@@ -19,7 +19,7 @@ namespace {
 std::string owner_of(std::string name) {
   // Open MPI keeps FILE.locktest.RANK and FILE-JOB-PROCESS.lock beside an open file.
   if (const std::size_t test = name.find(".locktest.");
-      test != std::string::npos && detail::parse_integer(name.substr(name.rfind('.') + 1)))
+      test != std::string::npos && parse_integer(name.substr(name.rfind('.') + 1)))
     name.resize(test);
   if (const std::size_t job = name.find('-');
       job != std::string::npos && name.ends_with(".lock") &&
@@ -44,7 +44,7 @@ std::string picture_name(std::int64_t step) { return fmt::format("fields_{:08}.p
 
 std::optional<std::int64_t> step_of(const std::filesystem::path& file) {
   const std::string stem = file.stem();
-  const auto step = detail::parse_integer(stem.substr(stem.find('_') + 1));
+  const auto step = parse_integer(stem.substr(stem.find('_') + 1));
   if (!step || stem + ".png" != picture_name(*step)) return std::nullopt;
   return file.extension() == ".png" || file.extension() == ".hdf" ? step : std::nullopt;
 }
@@ -57,7 +57,7 @@ bool is_left_by_a_kill(const std::filesystem::path& file) {
 }
 
 bool is_from_a_run(const Communicator& alone, const std::filesystem::path& file) {
-  const auto beginning = [&] { return detail::first_bytes(file, 1 << 12); };
+  const auto beginning = [&] { return first_bytes(file, 1 << 12); };
   if (is_left_by_a_kill(file)) return true;
   if (file.filename() == summary_name) return begins_a_summary(beginning());
   if (file.filename() == history_name) return begins_a_history(beginning());

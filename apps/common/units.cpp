@@ -1,6 +1,6 @@
 #include "common/units.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 
@@ -154,7 +154,7 @@ std::optional<std::string> advice_on_unit(std::string_view text) {
     const char* end = std::from_chars(text.data() + at, text.data() + text.size(), value).ptr;
     const std::string_view before = text.substr(0, at);
     const std::size_t after = std::max<std::size_t>(end - text.data(), at + 1);
-    const Product unit = product_at(detail::trim(text.substr(after)));
+    const Product unit = product_at(trim(text.substr(after)));
     // After a comma or a sign of its own, it may be only the end of a number.
     if (before.ends_with(',') || before.ends_with(fmt::format("e{}", unicode_minus))) break;
     if (!unit.typed.empty())

@@ -1,6 +1,6 @@
 #include "common/yaml_traps.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
@@ -25,7 +25,7 @@ bool has_value_with(std::string_view line, std::string_view beginning, bool is_a
   if (is_all && line.starts_with(beginning)) return true;
   for (std::size_t at = line.find(beginning); at != std::string_view::npos;
        at = line.find(beginning, at + 1)) {
-    const std::string_view before = detail::trim(line.substr(0, at));
+    const std::string_view before = trim(line.substr(0, at));
     if (before == "-" ? beginning != "- "
                       : !before.empty() && holds(":[,", before.substr(before.size() - 1)))
       return true;
@@ -38,7 +38,7 @@ bool has_dropped_tag(const YAML::Node& scalar, std::string_view text) {
   if (scalar.Tag() == "!") {
     std::string_view typed = text.substr(std::min<std::size_t>(scalar.Mark().pos, text.size()));
     if (typed.starts_with('&'))
-      typed = detail::trim(typed.substr(std::min(typed.find_first_of(" \t\r\n"), typed.size())));
+      typed = trim(typed.substr(std::min(typed.find_first_of(" \t\r\n"), typed.size())));
     return typed.starts_with('!');
   }
   for (const char* type : {"str", "int", "float", "bool"}) {
@@ -67,7 +67,7 @@ std::optional<std::string> formula_cut_by_comma(const YAML::Node& collection) {
 }  // namespace
 
 std::string advice_on_yaml(std::string_view text, const YAML::Mark& mark) {
-  const std::vector<std::string_view> lines = detail::split(text, '\n');
+  const std::vector<std::string_view> lines = split(text, '\n');
   const std::string_view line =
       mark.line >= 0 && mark.line < std::ssize(lines) ? lines[mark.line] : "";
   const auto has_value = [&](std::string_view beginning) {
@@ -87,7 +87,7 @@ std::string advice_on_yaml(std::string_view text, const YAML::Mark& mark) {
 }
 
 std::optional<int> markdown_fence_in(std::string_view text) {
-  const std::vector<std::string_view> lines = detail::split(text, '\n');
+  const std::vector<std::string_view> lines = split(text, '\n');
   const auto fence = std::ranges::find_if(lines, [](std::string_view line) {
     return line.starts_with("```") || line.starts_with("~~~");
   });
@@ -96,7 +96,7 @@ std::optional<int> markdown_fence_in(std::string_view text) {
 }
 
 std::optional<std::string> change_of_document(const YAML::Node& document, std::string_view text) {
-  text = detail::trim(text);
+  text = trim(text);
   if (document.IsNull() && text.starts_with('!')) return tag_advice;
   if (document.IsSequence() && text.starts_with("- ") && document.size() == 1 &&
       document[0].IsScalar())
@@ -116,7 +116,7 @@ std::optional<std::string> change_of_value(const YAML::Node& node, std::string_v
 
 bool has_decimal_commas(const YAML::Node& list) {
   const auto is_whole = [](const std::string& text) {
-    return detail::parse_integer(text.substr(0, text.find_first_of("eE"))).has_value();
+    return parse_integer(text.substr(0, text.find_first_of("eE"))).has_value();
   };
   bool has_joined = false;
   bool has_spaced = false;

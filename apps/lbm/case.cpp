@@ -1,6 +1,6 @@
 #include "lbm/case.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include "common/shapes.hpp"
 

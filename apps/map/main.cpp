@@ -1,5 +1,5 @@
-#include <cartwright/detail/files.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "map/request.hpp"
@@ -72,7 +72,7 @@ void print_table(const MapRequest& request, const Outcome& outcome) {
   const ProcessGraph& graph = outcome.graph;
   const bool in_bytes = !request.cells.empty();
   fmt::print("process grid {}, stencil {}; {} between nodes\n\n",
-             detail::format_extents(graph.naming().dims()), request.stencil.name(),
+             format_extents(graph.naming().dims()), request.stencil.name(),
              in_bytes ? "bytes" : "edges");
   const auto row = [&](const auto& name, const auto& sum, const auto& max, const auto& site,
                        const std::string& seconds) {
@@ -85,7 +85,7 @@ void print_table(const MapRequest& request, const Outcome& outcome) {
   };
   row("method", "J_sum", "J_max", "J_site", "seconds");
   const std::string chosen =
-      request.method.empty() ? "best" : detail::lowercase(detail::trim(request.method));
+      request.method.empty() ? "best" : lowercase(trim(request.method));
   for (const std::string& method : placement_methods()) {
     if (method == chosen || (!request.method.empty() && method != "blocked")) continue;
     std::string why = why_not_applicable(graph, machine, method);
@@ -112,10 +112,10 @@ void print_table(const MapRequest& request, const Outcome& outcome) {
 void write_picture(const MapRequest& request, const Outcome& outcome) {
   const CartesianNaming& naming = outcome.graph.naming();
   const std::string caption =
-      fmt::format("{}, {}. {}", detail::format_extents(naming.dims()), request.stencil.name(),
+      fmt::format("{}, {}. {}", format_extents(naming.dims()), request.stencil.name(),
                   describe(outcome.placement, !request.cells.empty()));
   try {
-    detail::replace_file(request.picture, draw_placement(naming, outcome.placement, caption));
+    replace_file(request.picture, draw_placement(naming, outcome.placement, caption));
   } catch (const Error& error) {
     throw InputError(fmt::format("--picture: {}", error.what()));
   }
@@ -124,7 +124,7 @@ void write_picture(const MapRequest& request, const Outcome& outcome) {
 void run(const MapRequest& request) {
   const bool draws = !request.picture.empty();
   if (draws && (request.machine.ranks() > most_positions_drawn ||
-                !detail::lowercase(request.picture).ends_with(".svg"))) {
+                !lowercase(request.picture).ends_with(".svg"))) {
     throw InputError(
         fmt::format("--picture {}: it takes a name that ends in .svg, and at most {} ranks",
                     request.picture, most_positions_drawn));

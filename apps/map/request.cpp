@@ -1,6 +1,6 @@
 #include "map/request.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/hardware.hpp>
 
@@ -94,9 +94,9 @@ std::vector<int> parse_extents(const std::optional<std::string>& text, const cha
                                std::size_t most_axes) {
   std::vector<int> extents;
   if (!text) return extents;
-  const std::string lower = detail::lowercase(*text);
-  for (const std::string_view part : detail::split(lower, 'x')) {
-    const std::int64_t extent = detail::parse_integer(part).value_or(0);
+  const std::string lower = lowercase(*text);
+  for (const std::string_view part : split(lower, 'x')) {
+    const std::int64_t extent = parse_integer(part).value_or(0);
     if (extent < 1 || extent > most || extents.size() == most_axes) {
       throw InputError(
           fmt::format("{} {}: cannot take '{}' as an extent; give up to {} whole numbers from 1 to "
@@ -113,13 +113,13 @@ void check_rank_count(const std::vector<int>& dims) {
   for (const int extent : dims) ranks *= extent;
   if (ranks <= max_ranks) return;
   throw InputError(fmt::format("--dims {}: that is {:.0f} ranks, and the limit is {}",
-                               detail::format_extents(dims), ranks, max_ranks));
+                               format_extents(dims), ranks, max_ranks));
 }
 
 template <class Value>
 Value look_up(const char* flag, const std::string& name,
               const std::map<std::string, Value>& choices) {
-  const auto found = choices.find(detail::lowercase(detail::trim(name)));
+  const auto found = choices.find(lowercase(trim(name)));
   if (found != choices.end()) return found->second;
   std::string known;
   for (const auto& choice : choices)
@@ -142,7 +142,7 @@ Machine parse_machine(const Arguments& given) {
   if (!given.topology) return machine;
   const std::string& node = *given.topology;
   const bool is_file =
-      node.find(':') == std::string::npos || detail::lowercase(node).ends_with(".xml");
+      node.find(':') == std::string::npos || lowercase(node).ends_with(".xml");
   return (is_file ? Hardware::from_xml(node) : Hardware::synthetic(node)).bind_to_cores(machine);
 }
 

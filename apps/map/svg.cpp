@@ -1,6 +1,6 @@
 #include "map/svg.hpp"
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 
@@ -74,7 +74,7 @@ std::string draw_slice(const CartesianNaming& naming, const std::vector<int>& no
 
 std::string text_at(double x, double y, const std::string& text) {
   return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\">{}</text>\n", x, y,
-                     detail::xml_escaped(text));
+                     xml_escaped(text));
 }
 
 std::string name_of_slice(const Coords& coords) {

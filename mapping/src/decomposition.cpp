@@ -1,6 +1,6 @@
 #include <cartwright/mapping/decomposition.hpp>
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
@@ -22,7 +22,7 @@ void check_cells(const std::vector<int>& cells) {
       std::accumulate(cells.begin(), cells.end(), 1.0, std::multiplies{}) > most_cells) {
     throw InputError(fmt::format("a grid of {} cells is out of range; an axis takes 1 to {} cells "
                                  "and the grid {:.3g}",
-                                 detail::format_extents(cells), max_cells_per_axis, most_cells),
+                                 format_extents(cells), max_cells_per_axis, most_cells),
                      "cells");
   }
 }
@@ -36,7 +36,7 @@ Decomposition::Decomposition(std::vector<int> cells, CartesianNaming naming)
     throw InputError(
         fmt::format("the process grid {} does not fit {} cells; it needs as many axes "
                     "and at least one cell a rank",
-                    detail::format_extents(naming_.dims()), detail::format_extents(cells_)),
+                    format_extents(naming_.dims()), format_extents(cells_)),
         "dims");
   }
 }

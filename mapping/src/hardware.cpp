@@ -1,7 +1,7 @@
 #include <cartwright/mapping/hardware.hpp>
 
-#include <cartwright/detail/files.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
@@ -52,11 +52,11 @@ void keep_devices(hwloc_topology_t topology) {
 void check_xml_version(const std::filesystem::path& path) {
   constexpr std::string_view opening = "<topology version=\"";
   constexpr int known = HWLOC_API_VERSION >> 16;
-  const std::string text = detail::first_bytes(path, 1 << 10);
+  const std::string text = first_bytes(path, 1 << 10);
   const std::size_t at = text.find(opening);
   if (at == std::string::npos) return;
-  const std::string_view version = detail::split(std::string_view(text).substr(at), '"').at(1);
-  if (detail::parse_integer(detail::split(version, '.').front()) <= known) return;
+  const std::string_view version = split(std::string_view(text).substr(at), '"').at(1);
+  if (parse_integer(split(version, '.').front()) <= known) return;
   throw InputError(fmt::format(
       "the topology in '{0}' has format version {1}, and hwloc {2} reads up to {3}.x; save it with "
       "the lstopo of hwloc {3}, or describe the node as in 'package:2 core:8 pu:2'",

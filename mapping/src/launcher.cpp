@@ -1,7 +1,7 @@
 #include <cartwright/mapping/launcher.hpp>
 
-#include <cartwright/detail/files.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
@@ -16,7 +16,7 @@ namespace {
 
 bool is_host_name(std::string_view name) {
   constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789.-_";
-  return !name.empty() && detail::lowercase(name).find_first_not_of(allowed) == std::string::npos;
+  return !name.empty() && lowercase(name).find_first_not_of(allowed) == std::string::npos;
 }
 
 /// What a host's lines allow. Each line adds to it, and one that names no count lifts the limit.
@@ -28,13 +28,13 @@ struct Slots {
 /// From the rest of a host's line: ":48", "48" or words like "slots=48". Nothing if it is
 /// otherwise.
 std::optional<double> slots_in(std::string_view rest) {
-  std::string words = detail::lowercase(rest.substr(rest.starts_with(':') ? 1 : 0));
+  std::string words = lowercase(rest.substr(rest.starts_with(':') ? 1 : 0));
   std::ranges::replace(words, '\t', ' ');
   double slots = HUGE_VAL;
-  for (const std::string_view word : detail::split(words, ' ')) {
+  for (const std::string_view word : split(words, ' ')) {
     if (word.empty()) continue;
     const std::size_t value_at = word.find('=') + 1;
-    const auto value = detail::parse_integer(word.substr(value_at));
+    const auto value = parse_integer(word.substr(value_at));
     if (!value) return std::nullopt;
     const std::string_view key = word.substr(0, value_at);
     if (key.empty() || key.ends_with("slots=") || key == "cpu=" || key == "count=")
@@ -93,7 +93,7 @@ std::string launcher_file(Launcher launcher, const Placement& placement, const M
 
 std::vector<std::string> read_hosts(const std::filesystem::path& path,
                                     std::span<const int> node_sizes) {
-  const std::string text = detail::read_text(path, "host list", 100'000'000);
+  const std::string text = read_text(path, "host list", 100'000'000);
   if (text.find('\0') != std::string::npos) {
     throw InputError(
         fmt::format("{}: this is no text; write a host's name on each line", path.string()));
@@ -101,9 +101,9 @@ std::vector<std::string> read_hosts(const std::filesystem::path& path,
   std::vector<std::string> hosts;
   std::map<std::string, Slots> slots_of;
   int number = 0;
-  for (const std::string_view whole_line : detail::split(text, '\n')) {
+  for (const std::string_view whole_line : split(text, '\n')) {
     ++number;
-    const std::string_view line = detail::trim(whole_line.substr(0, whole_line.find('#')));
+    const std::string_view line = trim(whole_line.substr(0, whole_line.find('#')));
     if (line.empty()) continue;
     const std::string_view name = line.substr(0, line.find_first_of(" \t:"));
     const std::optional<double> slots = slots_in(line.substr(name.size()));
@@ -113,14 +113,14 @@ std::vector<std::string> read_hosts(const std::filesystem::path& path,
                       "hostnames' does",
                       path.string(), number, line.substr(0, 80)));
     }
-    const auto [entry, is_new] = slots_of.try_emplace(detail::lowercase(name), Slots{0, number});
+    const auto [entry, is_new] = slots_of.try_emplace(lowercase(name), Slots{0, number});
     if (is_new) hosts.emplace_back(name);
     entry->second.count += *slots;
   }
   if (hosts.empty())
     throw InputError(fmt::format("{}: there is no host; write a name on each line", path.string()));
   for (std::size_t node = 0; node < std::min(hosts.size(), node_sizes.size()); ++node) {
-    const auto [count, line] = slots_of.at(detail::lowercase(hosts[node]));
+    const auto [count, line] = slots_of.at(lowercase(hosts[node]));
     if (count >= node_sizes[node]) continue;
     throw InputError(
         fmt::format("{}:{}: {} has slots={}, but would get {} ranks; give the nodes the sizes that "

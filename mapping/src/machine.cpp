@@ -1,6 +1,6 @@
 #include <cartwright/mapping/machine.hpp>
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
@@ -18,15 +18,15 @@ struct NodeRun {
 };
 
 std::vector<NodeRun> parse_runs(std::string_view spec) {
-  const std::string lower = detail::lowercase(spec);
+  const std::string lower = lowercase(spec);
   std::vector<NodeRun> runs;
   std::int64_t ranks = 0;
   int site = 0;
-  for (const std::string_view site_text : detail::split(lower, '/')) {
-    for (const std::string_view run : detail::split(site_text, '+')) {
-      const auto factors = detail::split(run, 'x');
-      const std::int64_t nodes = detail::parse_integer(factors.front()).value_or(0);
-      const std::int64_t each = detail::parse_integer(factors.back()).value_or(0);
+  for (const std::string_view site_text : split(lower, '/')) {
+    for (const std::string_view run : split(site_text, '+')) {
+      const auto factors = split(run, 'x');
+      const std::int64_t nodes = parse_integer(factors.front()).value_or(0);
+      const std::int64_t each = parse_integer(factors.back()).value_or(0);
       if (factors.size() != 2 || nodes < 1 || each < 1) {
         throw InputError(fmt::format("cannot read '{}' in the node layout '{}'; write nodes x "
                                      "ranks on each, both 1 or more: 50x48, 25x48+30x40 or 4x8/4x8",

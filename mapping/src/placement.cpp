@@ -1,6 +1,6 @@
 #include <cartwright/mapping/placement.hpp>
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "hierarchy.hpp"
@@ -153,7 +153,7 @@ class Search {
 };
 
 std::string checked_method(std::string_view method) {
-  std::string name = detail::lowercase(detail::trim(method));
+  std::string name = lowercase(trim(method));
   const auto names = placement_methods();
   if (std::ranges::find(names, name) != names.end()) return name;
   throw InputError(fmt::format("unknown mapping method '{}'; the methods are {}", method,
@@ -187,7 +187,7 @@ Placement place(const ProcessGraph& graph, const Machine& machine, std::string_v
     throw InputError(
         fmt::format("the process grid {} has {} positions, but the nodes hold {} ranks; they must "
                     "be as many",
-                    detail::format_extents(graph.naming().dims()), graph.size(), machine.ranks()),
+                    format_extents(graph.naming().dims()), graph.size(), machine.ranks()),
         "nodes");
   }
   if (const std::string why = why_not_applicable(graph, machine, name); !why.empty()) {
@@ -245,7 +245,7 @@ std::string describe(const Placement& placement, bool in_bytes) {
   const int nodes = std::ranges::max(placement.node_of) + 1;
   if (nodes == 1) return placement.method + " on 1 node, so nothing crosses the network";
   const auto amount = [&](std::int64_t weight) {
-    return in_bytes ? detail::format_bytes(static_cast<double>(weight)) : std::to_string(weight);
+    return in_bytes ? format_bytes(static_cast<double>(weight)) : std::to_string(weight);
   };
   const auto saving = [](std::int64_t ours, std::int64_t blocked) {
     if (ours == blocked) return std::string("the same as blocked");

@@ -1,6 +1,6 @@
 #include <cartwright/mapping/process_graph.hpp>
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "halo_shape.hpp"
@@ -20,7 +20,7 @@ void check_dimension(const CartesianNaming& naming, const Stencil& stencil) {
     throw InputError(
         fmt::format("the stencil's offsets have {} entries, but the grid {} has {} "
                     "axes; give one entry an axis",
-                    stencil.dimension(), detail::format_extents(naming.dims()), naming.dimension()),
+                    stencil.dimension(), format_extents(naming.dims()), naming.dimension()),
         "stencil");
   }
 }
@@ -63,7 +63,7 @@ ProcessGraph::ProcessGraph(const Decomposition& blocks, const Stencil& stencil, 
       if (total > most_bytes) {
         throw InputError(
             fmt::format("the halos of {} cells come to more than {}; use a smaller grid or stencil",
-                        detail::format_extents(blocks.cells()), detail::format_bytes(most_bytes)),
+                        format_extents(blocks.cells()), format_bytes(most_bytes)),
             "cells");
       }
       weights_.push_back(cells * bytes_per_cell);

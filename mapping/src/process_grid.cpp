@@ -1,6 +1,6 @@
 #include <cartwright/mapping/process_grid.hpp>
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include "halo_shape.hpp"
@@ -183,7 +183,7 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, i
                         const std::vector<bool>& periodic, const std::vector<int>& dims) {
   const Decomposition uncut(
       cells, CartesianNaming(std::vector<int>(std::max<std::size_t>(1, cells.size()), 1)));
-  const std::string shape = detail::format_extents(uncut.cells());
+  const std::string shape = format_extents(uncut.cells());
   const auto check_entries = [&](std::size_t entries, const char* what, const char* setting) {
     if (entries != cells.size()) {
       throw InputError(fmt::format("{} has {} axes, but the grid of {} cells has {}", what, entries,
@@ -214,8 +214,8 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, i
   CartesianNaming naming(dims, periodic);
   const auto refuse = [&](const std::string& why) {
     throw InputError(
-        fmt::format("the process grid {} {}; {} would work", detail::format_extents(dims), why,
-                    detail::format_extents(choices.front().dims)),
+        fmt::format("the process grid {} {}; {} would work", format_extents(dims), why,
+                    format_extents(choices.front().dims)),
         "dims");
   };
   if (naming.size() != ranks) {
@@ -270,7 +270,7 @@ std::optional<FewerRanks> advise_fewer_ranks(const Decomposition& blocks, const 
 std::string describe(const FewerRanks& advice) {
   return fmt::format(
       "by the model, {} ranks ({}) are {:.2f} times as fast; consider leaving the others idle",
-      advice.ranks, detail::format_extents(advice.dims), advice.speedup);
+      advice.ranks, format_extents(advice.dims), advice.speedup);
 }
 
 }  // namespace cartwright

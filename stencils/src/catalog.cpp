@@ -1,4 +1,4 @@
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/stencil.hpp>
 
@@ -67,11 +67,11 @@ Stencil moore(int dimension, int radius) { return Family("moore", false).make(di
 
 Stencil Stencil::parse_offsets(std::string_view text) {
   std::vector<Offset> offsets;
-  for (const std::string_view item : detail::split(text, ';')) {
+  for (const std::string_view item : split(text, ';')) {
     if (item.empty()) continue;
     Offset& offset = offsets.emplace_back();
-    for (const std::string_view entry : detail::split(item, ',')) {
-      const auto step = detail::parse_integer(entry);
+    for (const std::string_view entry : split(item, ',')) {
+      const auto step = parse_integer(entry);
       if (!step || *step != static_cast<int>(*step)) {
         throw InputError(
             fmt::format("cannot read '{}' in the offset '{}'; write whole numbers with commas "
@@ -86,8 +86,8 @@ Stencil Stencil::parse_offsets(std::string_view text) {
 }
 
 Stencil Stencil::named(std::string_view name, std::optional<int> dimension) {
-  const std::string lower = detail::lowercase(name);
-  const auto parts = detail::split(lower, ':');
+  const std::string lower = lowercase(name);
+  const auto parts = split(lower, ':');
   std::string family(parts.front());
   std::erase_if(family,
                 [](char letter) { return letter == '-' || letter == '_' || letter == ' '; });
@@ -95,7 +95,7 @@ Stencil Stencil::named(std::string_view name, std::optional<int> dimension) {
   std::string known;
   for (const Stencil& lattice : std::vector<Stencil>{D1Q3, D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27}) {
     known += lattice.name() + ", ";
-    if (parts.size() > 1 || family != detail::lowercase(lattice.name())) continue;
+    if (parts.size() > 1 || family != lowercase(lattice.name())) continue;
     if (dimension && *dimension != lattice.dimension()) {
       throw InputError(fmt::format("{} has {} dimensions and the grid has {}; von-neumann:1 and "
                                    "moore:1 fit any grid",
@@ -105,7 +105,7 @@ Stencil Stencil::named(std::string_view name, std::optional<int> dimension) {
     return lattice;
   }
 
-  const auto radius = parts.size() == 1 ? 1 : detail::parse_integer(parts.back());
+  const auto radius = parts.size() == 1 ? 1 : parse_integer(parts.back());
   if ((family != "moore" && family != "vonneumann") || parts.size() > 2 || !radius) {
     throw InputError(fmt::format("unknown stencil '{}'; the names are {}moore:R and von-neumann:R "
                                  "with a radius R",

@@ -1,6 +1,6 @@
 #include <cartwright/naming.hpp>
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
 #include <fmt/format.h>
@@ -20,7 +20,7 @@ CartesianNaming::CartesianNaming(std::vector<int> dims, std::vector<bool> period
     if (dims_[axis] < 1 || dims_[axis] > std::numeric_limits<int>::max() / size_) {
       throw InputError(fmt::format("the process grid {} needs extents of 1 or more whose product "
                                    "is at most {}",
-                                   detail::format_extents(dims_), std::numeric_limits<int>::max()),
+                                   format_extents(dims_), std::numeric_limits<int>::max()),
                        "dims");
     }
     strides_[axis] = size_;
@@ -31,14 +31,14 @@ CartesianNaming::CartesianNaming(std::vector<int> dims, std::vector<bool> period
 void CartesianNaming::check_dimension(std::size_t entries, const char* what) const {
   if (entries != dims_.size()) {
     throw InputError(fmt::format("{} has {} entries, but the process grid {} has {} axes", what,
-                                 entries, detail::format_extents(dims_), dimension()));
+                                 entries, format_extents(dims_), dimension()));
   }
 }
 
 void CartesianNaming::check_rank(int rank) const {
   if (rank < 0 || rank >= size_) {
     throw InputError(fmt::format("rank {} is not in the process grid {}, whose ranks are 0 to {}",
-                                 rank, detail::format_extents(dims_), size_ - 1));
+                                 rank, format_extents(dims_), size_ - 1));
   }
 }
 

@@ -1,4 +1,4 @@
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <charconv>
 #include <numeric>
 
-namespace cartwright::detail {
+namespace cartwright {
 namespace {
 
 /// Insertions, deletions, substitutions and swaps of adjacent letters.
@@ -108,4 +108,4 @@ std::optional<std::string> nearest_word(std::string_view word,
   return nearest;
 }
 
-}  // namespace cartwright::detail
+}  // namespace cartwright

@@ -1,11 +1,11 @@
 # Built by `./dev bench` only.
 find_package(OpenMP COMPONENTS CXX)
 if(OpenMP_FOUND)
-  cartwright_test_program(heat_lambda SOURCES heat_lambda.cpp LIBRARIES cartwright)
+  cartwright_test_program(heat_lambda SOURCES heat_lambda.cpp LIBRARIES Cartwright::cartwright)
   cartwright_test_program(heat_plain SOURCES heat_plain.cpp LIBRARIES OpenMP::OpenMP_CXX)
   cartwright_test_program(bandwidth SOURCES bandwidth.cpp LIBRARIES OpenMP::OpenMP_CXX)
   # The peer gets our tuning for the CPU, and may fuse multiplications and additions as well.
-  get_target_property(tuning cartwright_framework INTERFACE_COMPILE_OPTIONS)
+  get_target_property(tuning cartwright_comm INTERFACE_COMPILE_OPTIONS)
   list(FILTER tuning EXCLUDE REGEX contract)
   target_compile_options(heat_plain PRIVATE "${tuning}" -ffp-contract=fast)
   target_compile_options(bandwidth PRIVATE "${tuning}")
@@ -13,7 +13,7 @@ if(OpenMP_FOUND)
 endif()
 
 cartwright_test_program(halo_cart SOURCES halo_cart.cpp LIBRARIES MPI::MPI_CXX)
-cartwright_test_program(halo_grid SOURCES halo_grid.cpp LIBRARIES cartwright)
+cartwright_test_program(halo_grid SOURCES halo_grid.cpp LIBRARIES Cartwright::cartwright)
 set_target_properties(halo_cart halo_grid PROPERTIES EXCLUDE_FROM_ALL ON)
 
 cartwright_test_program(weak_scaling SOURCES weak_scaling.cpp LIBRARIES cartwright_framework)

@@ -1,5 +1,5 @@
-set(private_headers ${PROJECT_SOURCE_DIR}/apps ${PROJECT_SOURCE_DIR}/framework/src
-                    ${PROJECT_SOURCE_DIR}/solvers/src)
+set(private_headers ${PROJECT_SOURCE_DIR}/apps ${PROJECT_SOURCE_DIR}/framework/io/src
+                    ${PROJECT_SOURCE_DIR}/solvers/geometry/src)
 
 cartwright_test(corpus_test SOURCES corpus_test.cpp fuzzer.cpp parsers.cpp
                 LIBRARIES cartwright_app_common)

@@ -7,9 +7,9 @@
 #include <cartwright/stencil.hpp>
 
 #include "common/case_file.hpp"
-#include "geometry/mending/edges.hpp"
-#include "geometry/mending/mend.hpp"
-#include "io/checkpoint_header.hpp"
+#include "mending/edges.hpp"
+#include "mending/mend.hpp"
+#include "checkpoint_header.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/mapping/placement.hpp>
 
 #include <fstream>
@@ -30,17 +30,17 @@ inline Stencil baseline_stencil(std::string_view name, int dimension) {
 
 inline std::vector<Baseline> read_baselines(const std::string& path) {
   constexpr std::size_t first_cost = 4;  // after dims, periodic, stencil and nodes
-  const auto number = [](std::string_view text) { return detail::parse_integer(text).value(); };
+  const auto number = [](std::string_view text) { return parse_integer(text).value(); };
   std::ifstream file(path);
   std::string header;
   if (!std::getline(file, header)) throw std::runtime_error("cannot read " + path);
-  const auto columns = detail::split(header, ',');
+  const auto columns = split(header, ',');
 
   std::vector<Baseline> rows;
   for (std::string line; std::getline(file, line);) {
-    const auto cells = detail::split(line, ',');
+    const auto cells = split(line, ',');
     std::vector<int> dims;
-    for (const auto extent : detail::split(cells.at(0), 'x')) {
+    for (const auto extent : split(cells.at(0), 'x')) {
       dims.push_back(static_cast<int>(number(extent)));
     }
     const CartesianNaming naming(dims, std::vector<bool>(dims.size(), cells.at(1) == "all"));

@@ -1,5 +1,5 @@
 #include <cartwright/detail/encoding.hpp>
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include <gmock/gmock.h>
 

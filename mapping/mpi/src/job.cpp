@@ -1,6 +1,6 @@
 #include <cartwright/mapping/mpi.hpp>
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/hardware.hpp>
 

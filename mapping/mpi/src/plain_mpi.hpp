@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/detail/text.hpp>
+#include <cartwright/text.hpp>
 
 #include <mpi.h>
 

@@ -55,7 +55,7 @@ auto reading(const char* variable, const Read& read) {
 }
 
 Objective objective_setting(MPI_Comm comm) {
-  const std::string name = detail::lowercase(shared_setting(comm, "CARTWRIGHT_OBJECTIVE"));
+  const std::string name = lowercase(shared_setting(comm, "CARTWRIGHT_OBJECTIVE"));
   if (name == "max") return Objective::max;
   if (name.empty() || name == "sum") return Objective::sum;
   throw InputError(
@@ -85,7 +85,7 @@ void warn_of_default(MPI_Comm comm, const char* variable, const std::string& why
 Stencil stencil_setting(MPI_Comm comm, int dimension) {
   const std::string text = shared_setting(comm, "CARTWRIGHT_STENCIL");
   if (text.empty()) return von_neumann(dimension);
-  const bool is_lattice = detail::lowercase(text).starts_with('d');
+  const bool is_lattice = lowercase(text).starts_with('d');
   Stencil stencil = reading("CARTWRIGHT_STENCIL", [&] {
     return parse_stencil(text, is_lattice ? std::nullopt : std::optional(dimension));
   });
@@ -118,17 +118,17 @@ int create_cart(MPI_Comm comm, int ndims, const int* dims, const int* periods, c
   const CartesianNaming naming({dims, dims + ndims}, std::vector<bool>(periods, periods + ndims));
   if (naming.size() > size_of(comm)) {
     throw InputError(fmt::format("the grid {} needs {} ranks and the communicator has {}",
-                                 detail::format_extents(naming.dims()), naming.size(),
+                                 format_extents(naming.dims()), naming.size(),
                                  size_of(comm)));
   }
-  const ProcessGraph graph(naming, stencil != nullptr ? parse_stencil(detail::trim(stencil), ndims)
+  const ProcessGraph graph(naming, stencil != nullptr ? parse_stencil(trim(stencil), ndims)
                                                       : stencil_setting(comm, ndims));
   const Machine machine = first_of(detect_machine(comm), naming.size());
   const std::string method = method_setting(comm, graph, machine);
   const Objective objective = objective_setting(comm);
   const Placement placement =
       share_placement(comm, [&] { return place(graph, machine, method, objective); });
-  announce(comm, detail::format_extents(naming.dims()) + " grid", placement);
+  announce(comm, format_extents(naming.dims()) + " grid", placement);
 
   *cart = MPI_COMM_NULL;
   const Scratch members(first_ranks(comm, naming.size()));

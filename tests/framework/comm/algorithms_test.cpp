@@ -1,6 +1,6 @@
 // The algorithms for collectives over all ranks, against the MPI library's own calls.
 
-#include <cartwright/detail/files.hpp>
+#include <cartwright/files.hpp>
 #include <cartwright/detail/prediction.hpp>
 
 #include "framework/comm/model/made_up_network.hpp"
@@ -18,7 +18,7 @@ namespace {
 /// The world as a profile describes it, which must agree with the nodes that are declared.
 Communicator world_with(const std::string& profile, const std::string& nodes) {
   const ScratchFolder folder;
-  if (world().rank() == 0) detail::replace_file(folder / "a profile", profile);
+  if (world().rank() == 0) replace_file(folder / "a profile", profile);
   const DeclaredNodes declared(nodes);
   const ScopedVariable variable("CARTWRIGHT_PROFILE", folder / "a profile");
   return Communicator(MPI_COMM_WORLD);

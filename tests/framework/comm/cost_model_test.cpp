@@ -1,8 +1,8 @@
 // Prices, and the choices that follow from them.
 
-#include "comm/network/chooser.hpp"
-#include "comm/network/link_models.hpp"
-#include "comm/network/sites.hpp"
+#include "network/chooser.hpp"
+#include "network/link_models.hpp"
+#include "network/sites.hpp"
 #include "framework/comm/model/made_up_network.hpp"
 
 #include <gmock/gmock.h>

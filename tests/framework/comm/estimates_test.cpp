@@ -1,4 +1,4 @@
-#include "comm/network/estimates.hpp"
+#include "network/estimates.hpp"
 
 #include "support/random.hpp"
 

@@ -1,4 +1,4 @@
-#include "comm/node_setup.hpp"
+#include "node_setup.hpp"
 
 #include "support/world.hpp"
 

@@ -1,8 +1,8 @@
 // The schedules of collectives over all ranks, without MPI.
 
-#include "comm/meaning.hpp"
-#include "comm/network/chooser.hpp"
-#include "comm/network/link_models.hpp"
+#include "meaning.hpp"
+#include "network/chooser.hpp"
+#include "network/link_models.hpp"
 #include "framework/comm/model/interpreter.hpp"
 #include "framework/comm/model/made_up_network.hpp"
 

@@ -1,7 +1,7 @@
 // Schedules are plain data, so these tests can count them for grids of thousands of ranks.
 
-#include "comm/schedules/combining.hpp"
-#include "comm/schedules/direct.hpp"
+#include "schedules/combining.hpp"
+#include "schedules/direct.hpp"
 
 #include <gtest/gtest.h>
 

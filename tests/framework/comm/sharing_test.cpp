@@ -1,4 +1,4 @@
-#include "comm/data/sharing.hpp"
+#include "data/sharing.hpp"
 
 #include "support/random.hpp"
 

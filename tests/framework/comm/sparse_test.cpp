@@ -1,6 +1,6 @@
 // Sparse exchanges, against a dense MPI_Alltoallv.
 
-#include "comm/sparse/exchange.hpp"
+#include "sparse/exchange.hpp"
 #include "framework/comm/mpi_spy.hpp"
 #include "support/errors.hpp"
 #include "support/layouts.hpp"

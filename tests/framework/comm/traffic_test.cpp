@@ -1,6 +1,6 @@
 // The messages that collectives send, as MPI sees them and as a request reports them.
 
-#include "comm/options.hpp"
+#include "options.hpp"
 #include "framework/comm/model/trial.hpp"
 #include "framework/comm/mpi_spy.hpp"
 #include "support/scoped.hpp"

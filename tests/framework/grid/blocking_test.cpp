@@ -2,7 +2,7 @@
 
 #include "framework/grid/kernels.hpp"
 #include "framework/grid/random_grid.hpp"
-#include "grid/skewed_tiles.hpp"
+#include "skewed_tiles.hpp"
 #include "support/errors.hpp"
 #include "support/layouts.hpp"
 

@@ -1,4 +1,4 @@
-#include <cartwright/detail/files.hpp>
+#include <cartwright/files.hpp>
 #include <cartwright/io/series.hpp>
 
 #include "framework/io/files.hpp"
@@ -61,7 +61,7 @@ TEST_F(Series, ResumingLeavesFilesThatOnlyHaveTheNameOfASnapshot) {
   SnapshotSeries series(folder.path());
   series.write({u}, {30, 3});
   write_hdf5(series.path_of(20240101), {u}, {30, 3});
-  if (world().rank() == 0) detail::replace_file(series.path_of(40), "mine");
+  if (world().rank() == 0) replace_file(series.path_of(40), "mine");
   series.resume(grid.comm(), 20);
   EXPECT_THAT(files_in(folder.path()), ElementsAre("fields_00000040.hdf", "fields_20240101.hdf"));
 }
@@ -78,7 +78,7 @@ TEST_F(Series, DescribesShapesAndTypesAndEscapesNames) {
 }
 
 TEST_F(Series, RefusesBadNamesAndFolders) {
-  if (world().rank() == 0) detail::replace_file(folder / "file", "");
+  if (world().rank() == 0) replace_file(folder / "file", "");
   EXPECT_THAT([&] { SnapshotSeries(folder.path(), "a:b"); }, is_refused("'a:b'"));
   EXPECT_THAT([&] { SnapshotSeries(folder / "file/below").write({u}, {}); },
               fails_with<Error>("cannot make the folder", "file/below"));
@@ -87,13 +87,13 @@ TEST_F(Series, RefusesBadNamesAndFolders) {
 TEST(ReplaceFile, SwapsInTheWholeContentOrLeavesNoTrace) {
   const ScratchFolder folder;
   if (world().rank() != 0) return;
-  detail::replace_file(folder / "a", "the first and longer text");
-  detail::replace_file(folder / "a", std::string("n\0l", 3));
+  replace_file(folder / "a", "the first and longer text");
+  replace_file(folder / "a", std::string("n\0l", 3));
   EXPECT_EQ(content_of(folder / "a"), std::string("n\0l", 3));
   std::filesystem::create_directory(folder / "b");
-  EXPECT_THAT([&] { detail::replace_file(folder / "b", "text"); },
+  EXPECT_THAT([&] { replace_file(folder / "b", "text"); },
               fails_with<Error>("Is a directory"));
-  EXPECT_THAT([&] { detail::replace_file(folder / "c/d", "text"); },
+  EXPECT_THAT([&] { replace_file(folder / "c/d", "text"); },
               fails_with<Error>("c/d", "No such"));
   EXPECT_THAT(files_in(folder.path()), ElementsAre("a", "b"));
 }

@@ -2,8 +2,8 @@
 
 // Runs the schedules of all ranks in one process, on real data.
 
-#include "comm/network/traffic.hpp"
-#include "comm/schedules/outline.hpp"
+#include "network/traffic.hpp"
+#include "schedules/outline.hpp"
 
 #include <string>
 

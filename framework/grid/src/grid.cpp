@@ -1,0 +1,205 @@
+#include <cartwright/grid/grid.hpp>
+
+#include <cartwright/detail/memory.hpp>
+#include <cartwright/text.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/mapping/hardware.hpp>
+
+#include "graph.hpp"
+#include "run/blocking_section.hpp"
+#include "same_on_all.hpp"
+#include "grid_state.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+namespace cartwright {
+namespace {
+
+Geometry make_geometry(const GridSpec& spec) {
+  const std::size_t dimension = spec.cells.size();
+  if (dimension < 1 || dimension > 3) {
+    throw InputError(fmt::format("a grid has 1 to 3 axes, not {}", dimension), "cells");
+  }
+  const auto check = [&](const std::vector<double>& values, const char* setting, double above) {
+    const bool valid = std::ranges::all_of(
+        values, [&](double value) { return value > above && value < HUGE_VAL; });
+    if (values.empty() || (valid && values.size() == dimension)) return;
+    throw InputError(
+        fmt::format("the grid's {} [{}] needs {} {} numbers, one an axis", setting,
+                    fmt::join(values, ", "), dimension, above == 0 ? "positive" : "finite"),
+        setting);
+  };
+  check(spec.size, "size", 0);
+  check(spec.origin, "origin", -HUGE_VAL);
+  Geometry geometry;
+  geometry.dimension = static_cast<int>(dimension);
+  for (int axis = 0; axis < geometry.dimension; ++axis) {
+    geometry.size[axis] = spec.size.empty() ? spec.cells[axis] : spec.size[axis];
+    geometry.spacing[axis] = geometry.size[axis] / spec.cells[axis];
+    if (!spec.origin.empty()) geometry.origin[axis] = spec.origin[axis];
+  }
+  return geometry;
+}
+
+/// One rank chooses for all, so that they cannot disagree.
+Decomposition choose_blocks(const Communicator& comm, const GridSpec& spec,
+                            const Machine& machine) {
+  std::vector<int> dims(spec.cells.size());
+  comm.fail_together([&] {
+    if (comm.rank() != 0) return;
+    dims = decompose(spec.cells, spec.stencil, machine, spec.periodic, spec.dims, spec.objective)
+               .naming()
+               .dims();
+  });
+  comm.bcast(dims);
+  return {spec.cells, CartesianNaming(dims, spec.periodic)};
+}
+
+int count_ranks_on_node(const Communicator& comm) {
+  const detail::BlockingSection section(*comm.state().group);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm.state().group->library.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+                      &node);
+  int ranks = 0;
+  MPI_Comm_size(node, &ranks);
+  MPI_Comm_free(&node);
+  return ranks;
+}
+
+detail::Resources least_resources(const Communicator& comm, int ranks_on_node) {
+  const Hardware& hardware = Hardware::here();
+  const auto cache = [&](int level, std::int64_t usual) {
+    const auto known = static_cast<std::int64_t>(hardware.cache_bytes(level));
+    return known > 0 ? known : usual;
+  };
+  std::vector<std::int64_t> least{detail::HostExecutionSpace().concurrency(), cache(2, 1 << 19),
+                                  cache(3, 1 << 24) * hardware.last_level_caches() / ranks_on_node};
+  comm.allreduce(least, least, op::min);
+  return {static_cast<int>(least[0]), least[1], least[2]};
+}
+
+}  // namespace
+
+Grid::Grid(const Communicator& comm, const GridSpec& spec) {
+  if (!Kokkos::is_initialized()) {
+    throw Error("Kokkos is not running; make a cartwright::Environment first");
+  }
+  detail::check_same_on_all(comm, "grid",
+                            fmt::format("cells {}, periodic {}, size {}, origin {}", spec.cells,
+                                        spec.periodic, spec.size, spec.origin));
+  const Geometry geometry = make_geometry(spec);
+  const detail::PlacedRanks given = detail::locate(comm);
+  const Decomposition blocks = choose_blocks(given.comm, spec, *given.machine);
+  const detail::PlacedRanks placed = detail::reorder(
+      given, ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping, spec.objective);
+
+  Box all{{0, 0, 0}, {1, 1, 1}};
+  Box mine = all;
+  Triple<bool> has_walls;
+  const Coords coords = placed.comm.coords();
+  for (int axis = 0; axis < geometry.dimension; ++axis) {
+    all.end[axis] = spec.cells[axis];
+    has_walls[axis] = !blocks.naming().periods()[axis];
+    mine.begin[axis] = static_cast<int>(blocks.block_begin(axis, coords[axis]));
+    mine.end[axis] = mine.begin[axis] + blocks.block_extent(axis, coords[axis]);
+  }
+  const HaloPlan plan(std::make_shared<detail::HaloState>(
+      placed, blocks, HaloSpec{.stencil = spec.stencil}, spec.bytes_per_cell));
+  const int ranks_on_node = count_ranks_on_node(placed.comm);
+  state_ = std::make_shared<detail::GridState>(
+      detail::GridState{spec.stencil, geometry, blocks, placed, all, mine, has_walls, ranks_on_node,
+                        least_resources(placed.comm, ranks_on_node), spec.bytes_per_cell, plan});
+}
+
+const Stencil& Grid::stencil() const { return state_->stencil; }
+const Geometry& Grid::geometry() const { return state_->geometry; }
+const Decomposition& Grid::decomposition() const { return state_->decomposition; }
+Box Grid::domain() const { return state_->domain; }
+Box Grid::owned() const { return state_->owned; }
+const HaloPlan& Grid::halo() const { return state_->halo; }
+const Communicator& Grid::neighbors() const { return halo().neighbors(); }
+const Communicator& Grid::comm() const { return state_->ranks.comm; }
+const Machine& Grid::machine() const { return *state_->ranks.machine; }
+Box Grid::core() const { return detail::core_of(*this, halo().state().reach); }
+std::vector<Box> Grid::shell() const { return boxes_around(owned(), core()); }
+
+bool Grid::is_periodic(int axis) const {
+  return axis >= 0 && axis < dimension() && decomposition().naming().periods()[axis];
+}
+
+std::vector<Face> Grid::walls() const {
+  std::vector<Face> faces;
+  for (int axis = 0; axis < dimension(); ++axis) {
+    if (!is_periodic(axis)) faces.insert(faces.end(), {face_of(axis, false), face_of(axis, true)});
+  }
+  return faces;
+}
+
+Box Grid::owned_along(Face face) const {
+  const int axis = axis_of(face);
+  const Box mine = owned();
+  const int layer = is_upper(face) ? domain().end[axis] - 1 : 0;
+  const bool touches = layer >= mine.begin[axis] && layer < mine.end[axis];
+  return touches ? mine.with_range(axis, layer, layer + 1) : Box{};
+}
+
+void Grid::require_memory(double bytes_per_rank, const std::string& purpose) const {
+  if (detail::on_gpu) return;  // a device refuses an allocation; a host grants it and kills later
+  comm().fail_together([&] {
+    const double needed = bytes_per_rank * state_->ranks_on_node;
+    const double available = detail::available_memory();
+    if (needed <= available) return;
+    const double cells = static_cast<double>(domain().size()) * available / needed;
+    throw InputError(
+        fmt::format("{} on {} cells needs {} on a node that has {} free; use more "
+                    "nodes, or at most about {:.2g} cells",
+                    purpose, format_extents(decomposition().cells()),
+                    format_bytes(needed), format_bytes(available), 0.9 * cells),
+        "cells");
+  });
+}
+
+namespace detail {
+
+Box largest_block(const Grid& grid) {
+  Box largest{{0, 0, 0}, {1, 1, 1}};
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    largest.end[axis] = grid.decomposition().block_extent(axis, 0);
+  return largest;
+}
+
+bool outgrows_caches(const Grid& grid, const Box& block, std::int64_t bytes_per_cell) {
+  const Resources& resources = grid.state().resources;
+  return bytes_per_cell * block.size() > resources.shared_cache + resources.core_cache;
+}
+
+Box core_of(const Grid& grid, const Reach& reach) {
+  Box core = grid.owned();
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    if (grid.decomposition().naming().dims()[axis] == 1) continue;
+    const bool periodic = grid.is_periodic(axis);
+    if (periodic || core.begin[axis] > 0) core.begin[axis] += reach.below[axis];
+    if (periodic || core.end[axis] < grid.domain().end[axis]) core.end[axis] -= reach.above[axis];
+  }
+  return core.empty() ? Box{} : core;
+}
+
+}  // namespace detail
+
+std::vector<Box> boxes_around(Box outer, const Box& inner) {
+  if (inner.empty()) return {outer};
+  std::vector<Box> boxes;
+  for (int axis = 2; axis >= 0; --axis) {
+    for (const Box& side : {outer.with_range(axis, outer.begin[axis], inner.begin[axis]),
+                            outer.with_range(axis, inner.end[axis], outer.end[axis])}) {
+      if (!side.empty()) boxes.push_back(side);
+    }
+    outer = outer.with_range(axis, inner.begin[axis], inner.end[axis]);
+  }
+  return boxes;
+}
+
+}  // namespace cartwright

@@ -1,0 +1,192 @@
+#include <cartwright/grid/halo.hpp>
+
+#include <cartwright/error.hpp>
+
+#include "options.hpp"
+#include "walls.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cartwright {
+namespace {
+
+using detail::Region;
+using RegionsByEdge = std::vector<std::vector<Region>>;
+
+Stencil checked_reads(const Decomposition& blocks, const HaloSpec& spec) {
+  const CartesianNaming& naming = blocks.naming();
+  if (spec.stencil.dimension() != naming.dimension()) {
+    throw InputError(fmt::format("the halo plan's stencil has {} axes and the grid has {}",
+                                 spec.stencil.dimension(), naming.dimension()),
+                     "stencil");
+  }
+  for (int axis = 0; axis < naming.dimension(); ++axis) {
+    const std::int64_t depth = std::int64_t{spec.stencil.radius(axis)} * spec.depth;
+    if (naming.periods()[axis] || depth <= blocks.thinnest(axis)) continue;
+    throw InputError(
+        fmt::format("a halo {0} cells deep needs blocks as thick to mirror at the "
+                    "walls, and along {1} they have {2}; use {3} cells or more there",
+                    depth, "xyz"[axis], blocks.thinnest(axis), depth * naming.dims()[axis]),
+        "cells");
+  }
+  return spec.stencil.repeated(spec.depth);
+}
+
+detail::Reach extent_of(const Stencil& stencil) {
+  detail::Reach reach;
+  for (const Offset& offset : stencil.offsets()) {
+    for (int axis = 0; axis < stencil.dimension(); ++axis) {
+      reach.below[axis] = std::max(reach.below[axis], -offset[axis]);
+      reach.above[axis] = std::max(reach.above[axis], offset[axis]);
+    }
+  }
+  return reach;
+}
+
+bool is_diagonal(const Offset& offset) {
+  return std::ranges::count_if(offset, [](int entry) { return entry != 0; }) > 1;
+}
+
+/// Weighted by their bytes.
+std::vector<Neighbor> neighbors_for(const std::vector<int>& ranks, const RegionsByEdge& edges,
+                                    int bytes_per_cell) {
+  std::vector<Neighbor> neighbors;
+  for (std::size_t edge = 0; edge < edges.size(); ++edge) {
+    Neighbor& neighbor = neighbors.emplace_back(ranks[edge], 0);
+    for (const Region& region : edges[edge]) neighbor.weight += region.box.size() * bytes_per_cell;
+  }
+  return neighbors;
+}
+
+Communicator graph_for(const detail::PlacedRanks& ranks, const detail::HaloRegions& regions,
+                       int bytes_per_cell) {
+  const auto [sources, destinations] =
+      ranks.comm.naming().neighborhood(ranks.comm.rank(), regions.rank_offsets);
+  return detail::with_edges(ranks, neighbors_for(sources, regions.received, bytes_per_cell),
+                            neighbors_for(destinations, regions.sent, bytes_per_cell));
+}
+
+template <class AnyBuffer>
+std::vector<AnyBuffer> buffers_for(const detail::FieldState& field, const RegionsByEdge& edges) {
+  std::vector<AnyBuffer> buffers;
+  for (const std::vector<Region>& regions : edges) {
+    detail::BufferParts parts = field.values.empty_parts();
+    for (const auto& [box, component] : regions) {
+      parts.pieces.push_back(component == Region::all_components
+                                 ? field.values.piece(box, 0, field.components)
+                                 : field.values.piece(box, component, 1));
+    }
+    buffers.emplace_back(std::move(parts));
+  }
+  return buffers;
+}
+
+Exchange start_messages(const std::shared_ptr<const detail::HaloState>& plan, const AnyField& field,
+                        bool library_waits) {
+  auto& bound = field.state().values.exchanges;
+  std::erase_if(bound, [](const auto& exchange) { return exchange.plan.expired(); });
+  auto found = std::ranges::find_if(bound, [&](const auto& exchange) {
+    return exchange.library_waits == library_waits && exchange.plan.lock() == plan;
+  });
+  if (found == bound.end()) {
+    detail::check_fit(*plan, field);
+    const Communicator graph =
+        library_waits ? detail::awaited_by_library(plan->graph) : plan->graph;
+    Request request =
+        graph.alltoallw_init(buffers_for<ConstBuffer>(field.state(), plan->regions.sent),
+                             buffers_for<Buffer>(field.state(), plan->regions.received));
+    found =
+        bound.insert(found, {plan, library_waits, std::make_shared<Request>(std::move(request))});
+  }
+  found->request->start();
+  return Exchange(found->request);
+}
+
+}  // namespace
+
+void detail::check_fit(const HaloState& plan, const AnyField& field) {
+  if (plan.graph.state().group != field.grid().comm().state().group ||
+      plan.blocks != field.grid().decomposition()) {
+    throw InputError(
+        fmt::format("the field '{}' and the halo plan are on different grids", field.name()));
+  }
+  if (plan.last_component >= field.components()) {
+    throw InputError(fmt::format("the halo plan names component {}, and the field '{}' has {}",
+                                 plan.last_component, field.name(), field.components()));
+  }
+  for (int axis = 0; axis < field.grid().dimension(); ++axis) {
+    if (field.ghost_depth(axis) >= plan.reach.either_way(axis)) continue;
+    throw InputError(
+        fmt::format("the field '{}' has {} layers of ghost cells along {}; make it "
+                    "with {{.ghost_depth = {}}} for this halo",
+                    field.name(), field.ghost_depth(axis), "xyz"[axis], plan.reads.radius()));
+  }
+}
+
+detail::HaloState::HaloState(const PlacedRanks& ranks, Decomposition decomposition,
+                             const HaloSpec& spec, int bytes_per_cell)
+    : blocks(std::move(decomposition)),
+      direction(spec.direction),
+      reads(checked_reads(blocks, spec)),
+      reach(extent_of(reads)),
+      has_diagonals(std::ranges::any_of(reads.offsets(), is_diagonal)),
+      regions(find_halo_regions(ranks.comm, blocks, spec, reads)),
+      graph(graph_for(ranks, regions, bytes_per_cell).with_algorithm(spec.algorithm)),
+      allowed((spec.components.empty() ? reads : spec.stencil).offsets(), spec.components) {
+  for (const std::vector<int>& components : spec.components) {
+    for (const int component : components) last_component = std::max(last_component, component);
+  }
+}
+
+bool Exchange::test() {
+  if (request_ && request_->test()) request_.reset();
+  return !request_;
+}
+
+void Exchange::wait() {
+  if (request_) request_->wait();
+  request_.reset();
+}
+
+HaloPlan::HaloPlan(const Grid& grid, const HaloSpec& spec)
+    : state_(std::make_shared<detail::HaloState>(grid.state().ranks, grid.decomposition(), spec,
+                                                 grid.state().bytes_per_cell)) {}
+
+const Communicator& HaloPlan::neighbors() const { return state_->graph; }
+const std::vector<Offset>& HaloPlan::rank_offsets() const { return state_->regions.rank_offsets; }
+int HaloPlan::ghost_depth(int axis) const { return state_->reach.either_way(axis); }
+
+void HaloPlan::apply_boundaries(const AnyField& field) const {
+  detail::check_fit(*state_, field);
+  detail::walls_of(field.state(), *state_).fill(field.grid().owned());
+}
+
+Exchange HaloPlan::start(const AnyField& field) const {
+  return start_messages(state_, field, /*library_waits=*/false);
+}
+
+Exchange detail::start_awaited(const HaloPlan& plan, const AnyField& field) {
+  return start_messages(plan.state_, field, /*library_waits=*/true);
+}
+
+void HaloPlan::exchange(const AnyField& field) const { detail::start_awaited(*this, field).wait(); }
+
+Exchange start_exchange(const AnyField& field) {
+  return start_exchange(field, field.grid().halo());
+}
+
+Exchange start_exchange(const AnyField& field, const HaloPlan& plan) {
+  if (plan.state().direction == HaloDirection::to_ghosts) plan.apply_boundaries(field);
+  return plan.start(field);
+}
+
+void exchange_halo(const AnyField& field) { exchange_halo(field, field.grid().halo()); }
+
+void exchange_halo(const AnyField& field, const HaloPlan& plan) {
+  if (plan.state().direction == HaloDirection::to_ghosts) plan.apply_boundaries(field);
+  plan.exchange(field);
+}
+
+}  // namespace cartwright

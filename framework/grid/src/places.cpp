@@ -1,0 +1,102 @@
+#include "places.hpp"
+
+#include <cartwright/text.hpp>
+#include <cartwright/error.hpp>
+
+#include "grid_state.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace cartwright {
+namespace detail {
+namespace {
+
+struct PickOwned {
+  Evaluation wanted;
+  const std::uint8_t* values;
+  Layout layout;
+  int value_bytes;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    if (!wanted.box.contains(wanted.cells[i])) return;
+    std::uint8_t* out =
+        static_cast<std::uint8_t*>(wanted.out) + i * wanted.components * value_bytes;
+    for (int c = 0; c < wanted.components; ++c) {
+      const std::uint8_t* value =
+          values + layout.index(wanted.cells[i], wanted.first_component + c) * value_bytes;
+      for (int byte = 0; byte < value_bytes; ++byte) *out++ = value[byte];
+    }
+  }
+};
+
+}  // namespace
+
+void check_inside(const Grid& grid, Cell cell) {
+  if (grid.state().domain.contains(cell)) return;
+  throw InputError(fmt::format("the cell ({}, {}, {}) is outside the grid of {} cells", cell.x,
+                               cell.y, cell.z, format_extents(grid.decomposition().cells())));
+}
+
+Point position_in_cells(const Grid& grid, Point point) {
+  const Geometry& geometry = grid.geometry();
+  Point at;
+  for (int axis = 0; axis < geometry.dimension; ++axis) {
+    const double cells = grid.state().domain.end[axis];
+    double along = (point[axis] - geometry.origin[axis]) / geometry.spacing[axis];
+    if (grid.is_periodic(axis) && (along < 0 || along >= cells)) {
+      along = std::fmod(along, cells);
+      if (along < 0) along += cells;
+    }
+    if (!(along >= -1e-9 * cells && along <= (1 + 1e-9) * cells)) {
+      throw InputError(
+          fmt::format("the point ({}, {}, {}) is outside the grid, whose {} runs from {} to {}",
+                      point.x, point.y, point.z, "xyz"[axis], geometry.origin[axis],
+                      geometry.origin[axis] + geometry.size[axis]));
+    }
+    at[axis] = std::clamp(along, 0.0, cells);
+  }
+  return at;
+}
+
+DeviceBytes pick_owned(const FieldSource& field, std::span<const Cell> cells, int first_component,
+                       int components) {
+  const int value_bytes = field.state().type.bytes;
+  const Kokkos::View<Cell*, MemorySpace> listed("cartwright::grid::picked_cells", cells.size());
+  Kokkos::deep_copy(listed,
+                    Kokkos::View<const Cell*, Kokkos::HostSpace>(cells.data(), cells.size()));
+  DeviceBytes picked("cartwright::grid::picked_values", cells.size() * components * value_bytes);
+  const Evaluation wanted{field.grid().owned(), listed.data(), std::ssize(cells),
+                          first_component,      components,    picked.data()};
+  if (const std::optional<AnyField>& stored = field.state().stored) {
+    Kokkos::parallel_for("cartwright::grid::pick", Range<ExecutionSpace>(0, wanted.count),
+                         PickOwned{wanted, static_cast<const std::uint8_t*>(values_of(*stored)),
+                                   layout_of(*stored), value_bytes});
+  } else {
+    field.state().evaluator()(wanted);
+  }
+  Kokkos::fence();  // before the list is freed
+  return picked;
+}
+
+}  // namespace detail
+
+Cell Grid::cell_at(Point point) const {
+  const Point at = detail::position_in_cells(*this, point);
+  Cell cell;
+  for (int axis = 0; axis < dimension(); ++axis)
+    cell[axis] = std::min(static_cast<int>(at[axis]), state_->domain.end[axis] - 1);
+  return cell;
+}
+
+int Grid::owner_of(Cell cell) const {
+  if (state_->owned.contains(cell)) return comm().rank();
+  detail::check_inside(*this, cell);
+  Coords block(dimension());
+  for (int axis = 0; axis < dimension(); ++axis)
+    block[axis] = decomposition().block_holding(axis, cell[axis]);
+  return decomposition().naming().rank(block);
+}
+
+}  // namespace cartwright

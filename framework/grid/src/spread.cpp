@@ -1,0 +1,83 @@
+#include "spread.hpp"
+
+#include <cartwright/error.hpp>
+
+#include "grid_state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cartwright::detail {
+
+FieldSummary::FieldSummary(const AnyField& field)
+    : cells(field.grid().domain().end),
+      type(field.state().type),
+      components(field.components()),
+      step(field.step()) {
+  const std::vector<int>& given = field.grid().decomposition().naming().dims();
+  for (int axis = 0; axis < std::ssize(given); ++axis) dims[axis] = given[axis];
+}
+
+std::string FieldSummary::describe() const {
+  const char* kind = type.is_bool                                    ? "bools"
+                     : type.kind == ScalarType::Kind::floating       ? "reals"
+                     : type.kind == ScalarType::Kind::signed_integer ? "integers"
+                                                                     : "unsigned integers";
+  return fmt::format("{}x{}x{} cells, each with {} {} of {} bytes", cells.x, cells.y, cells.z,
+                     components, kind, type.bytes);
+}
+
+Spread find_holders(const Communicator& everyone, const std::optional<AnyField>& field,
+                    const char* caller, const char* name) {
+  const std::vector<int> blocks = everyone.allgather(field ? field->grid().comm().rank() : no_rank);
+  const auto teller = std::ranges::find_if(blocks, [](int block) { return block != no_rank; });
+  if (teller == blocks.end())
+    throw InputError(fmt::format("{}: no rank gives the field '{}'", caller, name));
+  Spread spread{field ? FieldSummary(*field) : FieldSummary(), {}};
+  everyone.bcast(spread.summary, static_cast<int>(teller - blocks.begin()));
+  spread.holders.assign(Box{{}, spread.summary.dims}.size(), no_rank);
+  everyone.fail_together([&] {
+    bool is_one_field = !field || (FieldSummary(*field).describe() == spread.summary.describe() &&
+                                   FieldSummary(*field).dims == spread.summary.dims);
+    for (int rank = 0; rank < everyone.size(); ++rank) {
+      const int block = blocks[rank];
+      if (block == no_rank) continue;
+      is_one_field = is_one_field && block < std::ssize(spread.holders) &&
+                     std::exchange(spread.holders[block], rank) == no_rank;
+    }
+    if (is_one_field && std::ranges::count(spread.holders, no_rank) == 0) return;
+    throw InputError(
+        fmt::format("{}: the ranks' parts of '{}' do not make one whole field; give a "
+                    "communicator with all ranks of its grid, and the same field on each",
+                    caller, name));
+  });
+  return spread;
+}
+
+std::vector<Piece> pieces_of(const Box& box, const Spread& spread) {
+  const Cell cells = spread.summary.cells;
+  const Cell dims = spread.summary.dims;
+  const Decomposition blocks({cells.x, cells.y, cells.z},
+                             CartesianNaming({dims.x, dims.y, dims.z}));
+  Box touched;
+  for (int axis = 0; axis < 3; ++axis) {
+    touched = touched.with_range(axis, blocks.block_holding(axis, box.begin[axis]),
+                                 blocks.block_holding(axis, box.end[axis] - 1) + 1);
+  }
+  std::vector<Piece> pieces(touched.size());
+  for (std::int64_t i = 0; i < touched.size(); ++i) {
+    const Cell block = touched.cell(i);
+    pieces[i].holder = spread.holders[blocks.naming().rank({block.x, block.y, block.z})];
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto border = [&](int coord) {
+        return static_cast<int>(blocks.block_begin(axis, coord));
+      };
+      pieces[i].box.begin[axis] = std::max(box.begin[axis], border(block[axis]));
+      pieces[i].box.end[axis] = std::min(box.end[axis], border(block[axis] + 1));
+    }
+  }
+  return pieces;
+}
+
+}  // namespace cartwright::detail

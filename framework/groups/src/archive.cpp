@@ -1,0 +1,20 @@
+#include <cartwright/detail/archive.hpp>
+
+#include "data/wire.hpp"
+
+namespace cartwright::detail {
+
+void Packer::put_elements(const DataRef& data) {
+  Wire(data.parts(/*keep=*/false)).read_into(bytes_.extend(data.bytes));
+}
+
+void Unpacker::get_elements(const DataRef& data) {
+  Wire(data.parts(/*keep=*/false)).write_from(take(data.bytes));
+}
+
+void Unpacker::refuse() {
+  throw std::runtime_error(
+      "an argument or a result is not read as it was written; a type's load and save must match");
+}
+
+}  // namespace cartwright::detail

@@ -1,0 +1,238 @@
+#include "hdf5_file.hpp"
+
+#include <cartwright/error.hpp>
+
+#include "same_on_all.hpp"
+#include "state.hpp"
+#include "checkpoint_header.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+
+namespace cartwright::detail {
+namespace {
+
+/// The innermost message on HDF5's error stack; the commonest two in plain words.
+std::string last_hdf5_error() {
+  std::string message = "HDF5 gave no reason";
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) {
+    const char* why = error->desc;
+    if (error->min_num == H5E_TRUNCATED) why = "it is cut short";
+    if (error->min_num == H5E_NOTHDF5) why = "it does not begin as an HDF5 file does";
+    if (depth == 0 && why != nullptr) *static_cast<std::string*>(text) = why;
+    return herr_t{0};
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &message);
+  return message;
+}
+
+}  // namespace
+
+void check_path_length([[maybe_unused]] const std::string& path,
+                       [[maybe_unused]] const std::string& shown) {
+#ifdef OPEN_MPI
+  // It aborts unless the path, a suffix and the rank fit in 256 bytes.
+  constexpr std::size_t longest = 236;
+  if (path.size() > longest) {
+    throw InputError(fmt::format(
+        "cannot open '{}': the path is {} characters too long for Open MPI; use a shorter or a "
+        "relative one",
+        shown, path.size() - longest));
+  }
+#endif
+}
+
+QuietHdf5::QuietHdf5() {
+  H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+QuietHdf5::~QuietHdf5() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+
+Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind)
+    : section_(*comm.state().group),
+      comm_(std::move(comm)),
+      kind_(kind),
+      writes_(false),
+      shown_(path.string()) {
+  check_same_on_all(comm_, "path", shown_);
+  comm_.fail_together([&] {
+    if (::access(path.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
+    if (!std::filesystem::is_regular_file(path)) refuse("it is not a file");
+  });
+  const std::string name = name_for_mpi(path);
+  file_ = checked(H5Fopen(name.c_str(), H5F_ACC_RDONLY, access()));
+}
+
+Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind,
+                   const std::filesystem::path& partial)
+    : section_(*comm.state().group),
+      comm_(std::move(comm)),
+      kind_(kind),
+      writes_(true),
+      shown_(path.string()) {
+  const Hdf5Id properties = access();
+  if (kind == Kind::checkpoint) {
+    // From that version on HDF5's own records have checksums, and no padding leaves a byte without.
+    check(H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_V18));
+    check(H5Pset_meta_block_size(properties, 0));
+    check(H5Pset_small_data_block_size(properties, 0));
+  }
+  const std::string name = name_for_mpi(partial);
+  file_ = checked(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), properties));
+}
+
+Hdf5Id Hdf5File::access() const {
+  Hdf5Id properties = checked(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_fapl_mpio(properties, comm_.state().group->library.get(), MPI_INFO_NULL));
+  return properties;
+}
+
+std::string Hdf5File::name_for_mpi(std::string path) const {
+  check_path_length(path, shown_);
+  if (path.find(':') == std::string::npos) return path;
+  // ROMIO takes what stands before the first colon for a file system, and OMPIO does not.
+  if (comm_.rank() == 0) {
+    MPI_File probe = MPI_FILE_NULL;
+    if (MPI_File_open(MPI_COMM_SELF, path.c_str(), MPI_MODE_RDONLY, MPI_INFO_NULL, &probe) ==
+        MPI_SUCCESS) {
+      MPI_File_close(&probe);
+    } else {
+      path.insert(0, "ufs:");
+    }
+  }
+  comm_.bcast(path);
+  return path;
+}
+
+void Hdf5File::check(std::int64_t status) const {
+  comm_.fail_together([&] {
+    if (status >= 0) return;
+    const std::string why = last_hdf5_error();
+    if (writes_) throw Error(fmt::format("cannot write '{}': {}", shown_, why));
+    if (kind_ == Kind::checkpoint) refuse_as_damaged(shown_, why);
+    throw InputError(fmt::format("cannot read '{}' as a field file: {}", shown_, why));
+  });
+}
+
+Hdf5Id Hdf5File::checked(hid_t id) const {
+  Hdf5Id owned(id);
+  check(id);
+  return owned;
+}
+
+void Hdf5File::refuse(const std::string& why) const {
+  throw InputError(fmt::format("cannot read '{}': {}", shown_, why));
+}
+
+/// Without time stamps, equal fields give equal files.
+Hdf5Id Hdf5File::untimed(hid_t property_class) const {
+  Hdf5Id properties = checked(H5Pcreate(property_class));
+  check(H5Pset_obj_track_times(properties, false));
+  return properties;
+}
+
+Hdf5Id Hdf5File::space(const std::vector<hsize_t>& shape) const {
+  return checked(shape.empty()
+                     ? H5Screate(H5S_SCALAR)
+                     : H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+}
+
+Hdf5Id Hdf5File::add_group(const char* name) const {
+  return checked(H5Gcreate2(file_, name, H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
+}
+
+Hdf5Id Hdf5File::add_dataset(hid_t parent, const std::string& name, hid_t type,
+                             const std::vector<hsize_t>& shape) const {
+  const Hdf5Id properties = untimed(H5P_DATASET_CREATE);
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  return checked(
+      H5Dcreate2(parent, name.c_str(), type, space(shape), H5P_DEFAULT, properties, H5P_DEFAULT));
+}
+
+std::uint64_t Hdf5File::add_field(hid_t parent, const FieldSource& field) const {
+  const Hdf5Id dataset = add_dataset(parent, field.name(), hdf5_type(field.state().type),
+                                     dataset_shape(field.grid().domain(), field.components()));
+  return write_values(dataset, field);
+}
+
+std::vector<std::string> Hdf5File::names_in(hid_t group) const {
+  std::vector<std::string> names;
+  const auto add = [](hid_t /*group*/, const char* name, const H5L_info_t* /*link*/, void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names));
+  return names;
+}
+
+std::vector<hsize_t> Hdf5File::shape_of(hid_t dataset) const {
+  std::vector<hsize_t> shape(H5S_MAX_RANK);
+  const int axes = H5Sget_simple_extent_dims(checked(H5Dget_space(dataset)), shape.data(), nullptr);
+  check(axes);
+  shape.resize(axes);
+  return shape;
+}
+
+ScalarType Hdf5File::type_of(hid_t dataset) const {
+  const Hdf5Id type = checked(H5Dget_type(dataset));
+  return {H5Tget_class(type) == H5T_FLOAT  ? ScalarType::Kind::floating
+          : H5Tget_sign(type) == H5T_SGN_2 ? ScalarType::Kind::signed_integer
+                                           : ScalarType::Kind::unsigned_integer,
+          static_cast<int>(H5Tget_size(type)), /*is_bool=*/false};
+}
+
+Hdf5Id Hdf5File::open_field(hid_t group, const std::string& name, const FieldSource& field) const {
+  const std::vector<std::string> names = names_in(group);
+  if (std::ranges::find(names, name) == names.end())
+    refuse(fmt::format("it has no field '{}', only: {}", name, fmt::join(names, ", ")));
+  Hdf5Id dataset = checked(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
+  const auto stored = shape_of(dataset);
+  const auto expected = dataset_shape(field.grid().domain(), field.components());
+  if (stored != expected) {
+    refuse(
+        fmt::format("'{}' has the shape ({}) and the field needs ({}), as z, y, x and components",
+                    name, fmt::join(stored, ", "), fmt::join(expected, ", ")));
+  }
+  return dataset;
+}
+
+void Hdf5File::close() {
+  if (writes_) check(H5Fflush(file_, H5F_SCOPE_GLOBAL));
+  check(H5Fclose(file_.release()));
+}
+
+hid_t hdf5_type(ScalarType type) {
+  if (type.kind == ScalarType::Kind::floating) {
+    return type.bytes == 4   ? H5T_NATIVE_FLOAT
+           : type.bytes == 8 ? H5T_NATIVE_DOUBLE
+                             : H5T_NATIVE_LDOUBLE;
+  }
+  const std::array signed_types{H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32,
+                                H5T_NATIVE_INT64};
+  const std::array unsigned_types{H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32,
+                                  H5T_NATIVE_UINT64};
+  const int width = std::countr_zero(static_cast<unsigned>(type.bytes));
+  return (type.kind == ScalarType::Kind::signed_integer ? signed_types : unsigned_types).at(width);
+}
+
+std::vector<hsize_t> dataset_shape(const Box& box, int components) {
+  std::vector<hsize_t> shape;
+  for (int axis = 2; axis >= 0; --axis) shape.push_back(box.extent(axis));
+  if (components > 1) shape.push_back(components);
+  return shape;
+}
+
+Point file_spacing(const Geometry& geometry) {
+  Point spacing = geometry.spacing;
+  for (int axis = geometry.dimension; axis < 3; ++axis) spacing[axis] = spacing.x;
+  return spacing;
+}
+
+}  // namespace cartwright::detail

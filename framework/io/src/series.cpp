@@ -1,0 +1,193 @@
+#include <cartwright/io/series.hpp>
+
+#include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
+#include <cartwright/error.hpp>
+
+#include "hdf5_file.hpp"
+#include "snapshot_contents.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace cartwright {
+namespace {
+
+// Rewriting the list for every snapshot would take time in the square of their number.
+constexpr std::size_t entries_per_unlisted = 64;
+
+constexpr std::string_view list_beginning =
+    "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+    "<Xdmf Version=\"2.0\">\n"
+    "  <Domain>\n"
+    "    <Grid Name=\"series\" GridType=\"Collection\" CollectionType=\"Temporal\">\n";
+
+void warn_of_series(const std::string& text) {
+  std::fputs(fmt::format("cartwright: warning: {}\n", text).c_str(), stderr);
+}
+
+/// Of a file with the name of one of the snapshots.
+std::optional<std::int64_t> step_named(const SnapshotSeries& series,
+                                       const std::filesystem::path& file) {
+  const std::string stem = file.stem();
+  const auto step = parse_integer(stem.substr(stem.rfind('_') + 1));
+  return step && series.path_of(*step).filename() == file.filename() ? step : std::nullopt;
+}
+
+/// Throws an InputError unless a series wrote the file for `step`.
+detail::SnapshotContents read_snapshot_of(std::int64_t step, const Communicator& alone,
+                                          const std::filesystem::path& file) {
+  detail::SnapshotContents contents = detail::read_contents(alone, file);
+  if (contents.is_ours && contents.moment.step == step) return contents;
+  throw InputError(fmt::format("'{}' is no snapshot of step {}", file.string(), step));
+}
+
+const char* number_type(detail::ScalarType type) {
+  using Kind = detail::ScalarType::Kind;
+  if (type.kind == Kind::floating) return "Float";
+  if (type.kind == Kind::signed_integer) return type.bytes == 1 ? "Char" : "Int";
+  return type.bytes == 1 ? "UChar" : "UInt";
+}
+
+std::string data_item(const std::vector<hsize_t>& shape, detail::ScalarType type,
+                      const std::string& location) {
+  return fmt::format(
+      R"(<DataItem Dimensions="{}" NumberType="{}" Precision="{}" Format="HDF">{}</DataItem>)",
+      fmt::join(shape, " "), number_type(type), std::min(type.bytes, 8),
+      xml_escaped(location));
+}
+
+std::string describe(const std::string& file, detail::SnapshotContents contents) {
+  auto& [moment, domain, fields, is_ours] = contents;
+  // A snapshot does not keep the order of writing. Viewers show the first, which should be no mask.
+  std::ranges::sort(fields, {}, [](const detail::SnapshotContents::Entry& field) {
+    return std::pair(field.type.kind != detail::ScalarType::Kind::floating, field.name);
+  });
+  std::string text = fmt::format(
+      "      <Grid Name=\"step {}\" GridType=\"Uniform\">\n"
+      "        <Time Value=\"{}\"/>\n"
+      "        <Topology TopologyType=\"3DRectMesh\" Dimensions=\"{} {} {}\"/>\n"
+      "        <Geometry GeometryType=\"VXVYVZ\">\n",
+      moment.step, moment.time, domain.end.z + 1, domain.end.y + 1, domain.end.x + 1);
+  for (int axis = 0; axis < 3; ++axis) {
+    text += fmt::format(
+        "          {}\n",
+        data_item({static_cast<hsize_t>(domain.end[axis]) + 1}, detail::scalar_type<double>,
+                  fmt::format("{}:{}/{}", file, detail::own_group, "xyz"[axis])));
+  }
+  text += "        </Geometry>\n";
+  for (const auto& [name, type, components] : fields) {
+    text += fmt::format(
+        "        <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"Cell\">\n"
+        "          {}\n"
+        "        </Attribute>\n",
+        xml_escaped(name),
+        components == 1   ? "Scalar"
+        : components == 3 ? "Vector"
+                          : "Matrix",
+        data_item(detail::dataset_shape(domain, components), type,
+                  fmt::format("{}:{}/{}", file, detail::cell_data_group, name)));
+  }
+  return text + "      </Grid>\n";
+}
+
+}  // namespace
+
+SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name)
+    : folder_(std::move(folder)), name_(std::move(name)) {
+  if (name_.empty() || name_.find_first_of("/:") != std::string::npos) {
+    throw InputError(fmt::format("a series needs a name without '/' or ':', not '{}'", name_));
+  }
+  // Now, and not at the end of a long run.
+  detail::check_path_length(partial_path(path_of(0)), path_of(0));
+}
+
+SnapshotSeries::~SnapshotSeries() {
+  try {
+    flush();
+  } catch (const Error& error) {
+    warn_of_series(error.what());
+  }
+}
+
+void SnapshotSeries::flush() {
+  if (std::exchange(unlisted_, 0) == 0) return;
+  std::string list(list_beginning);
+  for (const auto& [step, entry] : entries_) list += entry;
+  replace_file(folder_ / (name_ + ".xmf"), list + "    </Grid>\n  </Domain>\n</Xdmf>\n");
+}
+
+void SnapshotSeries::resume(const Communicator& comm, std::int64_t step) {
+  const Communicator alone = comm.split(comm.rank());
+  comm.fail_together([&] {
+    if (comm.rank() != 0) return;
+    entries_.clear();
+    std::vector<std::filesystem::path> outdated{folder_ / (name_ + ".xmf")};
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_ / ".", missing)) {
+      const auto own = step_named(*this, entry.path());
+      if (!own) continue;
+      if (*own > step) {
+        outdated.push_back(path_of(*own));
+        continue;
+      }
+      try {
+        entries_[*own] =
+            describe(entry.path().filename(), read_snapshot_of(*own, alone, path_of(*own)));
+      } catch (const InputError& error) {
+        warn_of_series(fmt::format("{}; the series leaves it out", error.what()));
+      }
+    }
+    for (const std::filesystem::path& path : outdated) {
+      if (recognizes(alone, path)) std::filesystem::remove(path, missing);
+    }
+    unlisted_ = entries_.size();
+    flush();
+  });
+}
+
+bool SnapshotSeries::recognizes(const Communicator& alone,
+                                const std::filesystem::path& file) const {
+  if (file.filename() == name_ + ".xmf")
+    return first_bytes(file, list_beginning.size()) == list_beginning;
+  const auto step = step_named(*this, file);
+  try {
+    if (step) read_snapshot_of(*step, alone, file);
+  } catch (const InputError&) {
+    return false;
+  }
+  return step.has_value();
+}
+
+std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {
+  return folder_ / fmt::format("{}_{:08}.hdf", name_, step);
+}
+
+std::filesystem::path SnapshotSeries::write(const std::vector<FieldSource>& fields,
+                                            const Moment& moment) {
+  if (fields.empty()) throw InputError("a snapshot needs at least one field");
+  const Communicator& comm = fields.front().grid().comm();
+  comm.fail_together([&] {
+    std::error_code failure;
+    if (comm.rank() == 0 && !folder_.empty()) std::filesystem::create_directories(folder_, failure);
+    if (!failure) return;
+    throw Error(
+        fmt::format("cannot make the folder '{}': {}", folder_.string(), failure.message()));
+  });
+  std::filesystem::path path = path_of(moment.step);
+  write_hdf5(path, fields, moment);
+  comm.fail_together([&] {
+    if (comm.rank() != 0) return;
+    detail::SnapshotContents contents{moment, fields.front().grid().domain(), {}};
+    for (const FieldSource& field : fields)
+      contents.fields.push_back({field.name(), field.state().type, field.components()});
+    entries_[moment.step] = describe(path.filename().string(), contents);
+    if (++unlisted_ > entries_.size() / entries_per_unlisted) flush();
+  });
+  return path;
+}
+
+}  // namespace cartwright

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "hdf5_file.hpp"
+
+#include <functional>
+
+namespace cartwright::detail {
+
+/// Throws unless each field has a name of its own that HDF5 and XDMF can take.
+void check_field_names(const std::vector<FieldSource>& fields);
+
+/// A little more than the fields take in a file.
+double stored_bytes(const std::vector<FieldSource>& fields);
+
+/// Has `write` fill a file of at most `bytes` beside `path`, has `inspect` look at it once it is on
+/// the disk, and only then puts it in place. Collective.
+void write_whole_file(const Communicator& comm, const std::filesystem::path& path,
+                      Hdf5File::Kind kind, double bytes,
+                      const std::function<void(const Hdf5File&)>& write,
+                      const std::function<void(const std::filesystem::path&)>& inspect = {});
+
+}  // namespace cartwright::detail

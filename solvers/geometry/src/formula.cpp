@@ -1,0 +1,99 @@
+#include <cartwright/error.hpp>
+#include <cartwright/solvers/grid_shape.hpp>
+
+#include "survey.hpp"
+#include "switches.hpp"
+#include "region.hpp"
+
+#include <fmt/format.h>
+
+namespace cartwright {
+namespace detail {
+namespace {
+
+class Formula : public Region {
+ public:
+  explicit Formula(Expression condition)
+      : Region(bounds_of({}).grown(HUGE_VAL)),
+        condition_(std::move(condition)),
+        enclosure_(condition_.program()) {}
+
+  [[nodiscard]] bool wraps() const override { return false; }
+
+  /// NaN counts as outside: a formula that is sound at all centers may still fail on a face.
+  [[nodiscard]] bool contains(Point point) const override {
+    return std::abs(condition_(point)) > 0;
+  }
+
+  void cover(const Row& row, std::span<std::uint8_t> inside) const override {
+    for (std::size_t i = 0; i < inside.size(); ++i) {
+      const double value = condition_(row.center(i));
+      if (std::isnan(value)) refuse(row.geometry, row.center(i));
+      inside[i] = value != 0 ? 1 : 0;
+    }
+  }
+
+  void add_crossings(Point from, Point to, std::vector<double>& shares) const override {
+    Enclosure own = enclosure_;
+    for (const Interval& at :
+         switches_along(own, {from.x, from.y, from.z}, {to.x, to.y, to.z}, most_switches))
+      shares.push_back(at.high);
+  }
+
+  [[nodiscard]] bool may_cut(const Bounds& box) const override {
+    Enclosure own = enclosure_;
+    const ValueRange& range = own.enclose(cover_of({box.min, box.max}));
+    return range.may_be_nan || (range.holds(0) && !range.is_constant());
+  }
+
+  void add_surface(const Bounds& box, SurfaceParts& parts) const override {
+    Enclosure own = enclosure_;
+    const Cover cover = cover_of({box.min, box.max});
+    own.enclose(cover);
+    const Place slant = survey_of(own, cover).slant;
+    const unsigned aligned = aligned_switches(own);
+    for (int axis = 0; axis < 3; ++axis) {
+      parts.slant[axis] += slant[axis];
+      if ((aligned >> axis & 1U) == 0) continue;
+      for (const Interval& at : switches_across(own, cover, axis, most_switches))
+        parts.cuts[axis].push_back(at.high);
+    }
+  }
+
+ private:
+  static constexpr std::size_t most_switches = 10'000;  // across one cell
+
+  /// Names the domain's first bad cell, on which all ranks agree without a message, unless the
+  /// search for it would take more than seconds.
+  [[noreturn]] void refuse(const Geometry& geometry, Point point) const {
+    const Box domain = cells_of(geometry);
+    const std::int64_t searched = std::min(domain.size(), std::int64_t{1} << 26);
+    for (std::int64_t index = 0; index < searched; ++index) {
+      const Point center = geometry.center(domain.cell(index));
+      if (!std::isnan(condition_(center))) continue;
+      point = center;
+      break;
+    }
+    std::string place;
+    for (int axis = 0; axis < geometry.dimension; ++axis)
+      place += fmt::format("{} {} = {:g}", axis == 0 ? " at" : ",", "xyz"[axis], point[axis]);
+    throw InputError(fmt::format("'{}' is NaN{}; it must be a number", condition_.text(), place),
+                     condition_.setting());
+  }
+
+  Expression condition_;
+  Enclosure enclosure_;  // each call works on a copy, so that threads can share the shape
+};
+
+}  // namespace
+}  // namespace detail
+
+Shape Shape::where(Expression condition) {
+  if (condition.depends_on_time()) {
+    throw InputError(fmt::format("a shape does not move; take t out of '{}'", condition.text()),
+                     condition.setting());
+  }
+  return Shape(std::make_shared<detail::Formula>(std::move(condition)));
+}
+
+}  // namespace cartwright

@@ -1,0 +1,18 @@
+cartwright_mpi_test(grid_test RANKS 1 2 3 4 7 8
+  SOURCES blocking_test.cpp grid_test.cpp halo_test.cpp reduce_test.cpp
+          sample_test.cpp stray_read_test.cpp sweep_test.cpp view_test.cpp
+  LIBRARIES Cartwright::framework)
+target_include_directories(grid_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/grid/src)
+# On 3x3x3 ranks, one has 26 different neighbors.
+cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)
+
+# The loops of a GPU, on the CPU.
+cartwright_mpi_test(flat_loops_test RANKS 1 4
+  SOURCES blocking_test.cpp reduce_test.cpp stray_read_test.cpp sweep_test.cpp
+  LIBRARIES Cartwright::grid)
+target_include_directories(flat_loops_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/grid/src)
+target_compile_definitions(flat_loops_test PRIVATE CARTWRIGHT_FLAT_LOOPS)
+
+set_source_files_properties(grid_test.cpp sample_test.cpp view_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(blocking_test.cpp halo_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_compile_options(flat_loops_test PRIVATE -O1)
