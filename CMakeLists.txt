@@ -3,6 +3,7 @@ project(Cartwright VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Stencil codes on clusters, on mapped ranks")
 
 option(CARTWRIGHT_APPS "Build the programs and examples" ${PROJECT_IS_TOP_LEVEL})
+option(CARTWRIGHT_DRIVER "Build Cartwright::driver even without the programs" OFF)
 option(CARTWRIGHT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CARTWRIGHT_NATIVE "Tune for the CPU of this machine, in users' kernels too" OFF)
 option(CARTWRIGHT_UNITY "Compile the sources of a folder together, which is faster" ON)
@@ -29,6 +30,9 @@ add_subdirectory(framework)
 add_subdirectory(solvers)
 cartwright_bundle(cartwright Cartwright::solvers)
 
+if(CARTWRIGHT_APPS OR CARTWRIGHT_DRIVER)
+  add_subdirectory(apps/driver)
+endif()
 if(CARTWRIGHT_APPS)
   add_subdirectory(apps)
 endif()

@@ -48,7 +48,10 @@ endfunction()
 # The part Cartwright::<name> in `folder`: all of include/ is public, all of src/ is private. It sees
 # the headers of the parts that it links to and no others, so a wrong include does not compile.
 function(cartwright_part name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXPORT" "PUBLIC;PRIVATE")
+  if(NOT arg_EXPORT)
+    set(arg_EXPORT CartwrightTargets)
+  endif()
   set(target cartwright_${name})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${folder}/include/*.h ${folder}/include/*.hpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/src/*.cpp)
@@ -68,7 +71,7 @@ function(cartwright_part name folder)
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name} VERIFY_INTERFACE_HEADER_SETS ${PROJECT_IS_TOP_LEVEL})
   cartwright_compile_settings(${target})
-  install(TARGETS ${target} EXPORT CartwrightTargets FILE_SET HEADERS)
+  install(TARGETS ${target} EXPORT ${arg_EXPORT} FILE_SET HEADERS)
 endfunction()
 
 # Cartwright::<name> stands for several parts.

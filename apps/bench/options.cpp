@@ -5,7 +5,7 @@
 #include <cartwright/version.hpp>
 
 #include "bench/catalog.hpp"
-#include "common/job_variables.hpp"
+#include "common/arguments.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -124,9 +124,8 @@ std::string hide_foreign_variables(int argc, char** argv) {
   std::string profile(trim(value == nullptr ? "" : value));
   for (const std::string_view word : std::span(argv, argc)) {
     if (word == "plogp") unsetenv("CARTWRIGHT_PROFILE");
-    if (word.starts_with("--predict")) app::forget_job_variables();
   }
-  if (app::asks_about_program(argc, argv)) app::forget_job_variables();
+  app::forget_unused_job_variables(argc, argv, {"--predict"});
   return profile;
 }
 
@@ -184,14 +183,7 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
       }) {
     option->group(special_group);
   }
-  try {
-    cli.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    if (speaks) cli.exit(request);
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; see cartwright-bench --help", error.what()));
-  }
+  if (!app::parse_arguments(cli, argc, argv, speaks)) return std::nullopt;
 
   const CatalogEntry& benchmark = find_benchmark(name);
   refuse_foreign_options(cli, benchmark);

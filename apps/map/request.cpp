@@ -4,6 +4,7 @@
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/hardware.hpp>
 
+#include "common/arguments.hpp"
 #include "common/periodic.hpp"
 
 #include <fmt/format.h>
@@ -79,15 +80,7 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   option("--hosts", given.hosts, "FILE", "The nodes' names, one a line")->needs(format);
   cli.add_flag("--json", given.json, "Print the placement as JSON")->excludes(format);
   cli.add_option("--picture", given.picture, "Draw the placement")->type_name("FILE.svg");
-  try {
-    cli.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    cli.exit(request);
-    return false;
-  } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("{}; see cartwright-map --help", error.what()));
-  }
-  return true;
+  return parse_arguments(cli, argc, argv);
 }
 
 std::vector<int> parse_extents(const std::optional<std::string>& text, const char* flag, int most,

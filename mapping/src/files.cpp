@@ -1,6 +1,5 @@
 #include <cartwright/files.hpp>
 
-#include <cartwright/detail/encoding.hpp>
 #include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
@@ -39,7 +38,7 @@ int write_to_disk(const std::filesystem::path& path, const char* mode, std::stri
 
 }  // namespace
 
-std::string read_text(const std::filesystem::path& path, std::string_view what,
+std::string read_bytes(const std::filesystem::path& path, std::string_view what,
                       std::size_t most_bytes) {
   std::error_code unknown;  // of a pipe
   const bool is_too_long = std::filesystem::file_size(path, unknown) > most_bytes && !unknown;
@@ -59,10 +58,21 @@ std::string read_text(const std::filesystem::path& path, std::string_view what,
                                  path.string(), what,
                                  format_bytes(static_cast<double>(most_bytes))));
   }
-  text = detail::to_utf8(text);
+  return text;
+}
+
+std::string plain_text(std::string text) {
+  if (text.starts_with("\uFEFF")) text.erase(0, 3);
   // Old Macs end lines with a lone carriage return.
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
+}
+
+std::string read_text(const std::filesystem::path& path, std::string_view what,
+                      std::size_t most_bytes) {
+  std::string text = plain_text(read_bytes(path, what, most_bytes));
+  if (text.find('\0') == std::string::npos) return text;
+  throw InputError(fmt::format("{}: this is no text in UTF-8; save the {} as that", path.string(), what));
 }
 
 std::string first_bytes(const std::filesystem::path& path, std::size_t count) {

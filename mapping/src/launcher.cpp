@@ -94,10 +94,6 @@ std::string launcher_file(Launcher launcher, const Placement& placement, const M
 std::vector<std::string> read_hosts(const std::filesystem::path& path,
                                     std::span<const int> node_sizes) {
   const std::string text = read_text(path, "host list", 100'000'000);
-  if (text.find('\0') != std::string::npos) {
-    throw InputError(
-        fmt::format("{}: this is no text; write a host's name on each line", path.string()));
-  }
   std::vector<std::string> hosts;
   std::map<std::string, Slots> slots_of;
   int number = 0;

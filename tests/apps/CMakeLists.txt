@@ -9,7 +9,7 @@ if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
 endif()
 if(NOT cartwright_sanitized) # a user's program would need the sanitizers' flags too
-  list(APPEND suites package preload)
+  list(APPEND suites own_solver package preload)
 endif()
 add_library(simulated_clock MODULE simulated_clock.c)
 set_target_properties(simulated_clock PROPERTIES
@@ -30,7 +30,7 @@ endforeach()
 # Ranks that yield their core get it back only slowly from a test that runs beside them.
 set_tests_properties(apps.flow_same_bits PROPERTIES PROCESSORS 8)
 # A run without a launcher starts sooner without Open MPI's daemon. Signals must meet it, though.
-list(REMOVE_ITEM suites faults stops)
+list(REMOVE_ITEM suites faults own_solver stops)
 list(TRANSFORM suites PREPEND apps.)
 set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT OMPI_MCA_ess_singleton_isolated=1)
 

@@ -61,7 +61,7 @@ def test_the_simplest_machines(dims, nodes, cut):
     assert costs == {str(cut)}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1"])
 def test_launcher_files_say_what_the_json_says(tmp_path, encoding):
     hosts = ["a", "b.example", "c", "d", "e"]
     typed = "# à moi\r\na slots=6\r\n\r\nb.example:6\r\nc\r\nc\r\n d \r\ne # last"

@@ -1,65 +1,19 @@
-"""The schema for editors has the keys and the words that the programs have."""
+"""The schema for editors, and the manual, have the keys that the programs declare."""
 
 import json
 
 import jsonschema
+import keys
 import pytest
 import yaml
-from programs import BLOCK, DUCT, INPUTS, launch, only_message, settings
+from programs import BLOCK, BUILD, DUCT, INPUTS
 
-SCHEMA = json.loads((INPUTS / "case.schema.json").read_text())
-VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
-UNKNOWN = "qqqqqqqq"
-# For the keys that a program reads before it comes to the one in question.
-SAMPLES = {"center": [1, 1, 1], "radius": 1}
+VALIDATOR = jsonschema.Draft7Validator(json.loads((INPUTS / "case.schema.json").read_text()))
 
 
-def choices(node, path, seen):
-    """Each place with a fixed set of keys or words: its path, a wrong value, and that set."""
-    if id(node) in seen:
-        return
-    seen.add(id(node))
-    if "$ref" in node:
-        yield from choices(SCHEMA["definitions"][node["$ref"].rpartition("/")[2]], path, seen)
-    for branch in node.get("anyOf", []) + node.get("allOf", []):
-        yield from choices(branch, path, seen)
-    if "enum" in node:
-        yield path, UNKNOWN, {str(word).lower() for word in node["enum"]}
-    if "items" in node and path[-1:] == ["fields"]:  # the cases have no such list to index
-        yield from choices(node["items"], path, seen)
-    elif "items" in node:
-        yield from choices(node["items"], [*path, "0"], seen)
-    if node.get("additionalProperties"):
-        yield from choices(node["additionalProperties"], [*path, "ball"], seen)
-    if "properties" in node:
-        yield path, {UNKNOWN: 1}, set(node["properties"])
-    for key, child in node.get("properties", {}).items():
-        # A face or a shape takes one key, and a picture may be a word, so they are set as a whole.
-        if node.get("maxProperties") != 1 and path[-1:] != ["picture"]:
-            yield from choices(child, [*path, key], seen)
-            continue
-        for below, value, names in choices(child, [], seen):
-            wrong = SAMPLES | {below[0]: value} if below else value
-            yield path, {key: wrong}, names
-
-
-@pytest.mark.parametrize(("program", "kind"), [("heat", "heat"), ("lbm", "flow")])
-def test_keys_and_words(program, kind, block, duct):
-    # The flow program's shapes and thermal faces are read by the heat program's code.
-    shared = ["domain", "shape", "thermal_faces", "checkpoint", "parallel"] * (kind == "flow")
-    seen = {id(SCHEMA["definitions"][name]) for name in shared}
-    places = list(choices(SCHEMA["definitions"][kind], [], seen))
-    assert len(places) > 15
-    for path, value, names in places:
-        assignment = f"{'.'.join(path)}={json.dumps(value)}" if path else f"{UNKNOWN}=1"
-        case = block if kind == "heat" else duct
-        result = launch(f"cartwright-{program}", case, "--check", *settings(assignment))
-        offered = set(only_message(result).partition("the choices are ")[2].split(", "))
-        if names == {"wall", "slip"}:  # these two are offered only to say that they need a value
-            offered -= {"velocity", "pressure"}
-        if names == {"insulated"}:
-            offered -= {"temperature", "flux", "convection"}
-        assert offered == names, (assignment, result.stderr)
+def test_the_schema_and_the_tables_are_up_to_date():
+    for path, text in keys.files(BUILD).items():
+        assert path.read_text() == text, "run ./dev keys"
 
 
 def test_good_cases_pass():

@@ -129,10 +129,25 @@ def test_set_equals_editing_the_file(block, tmp_path):
     assert heat(block, tmp_path / "edited")["probes"] == overridden["probes"]
 
 
-def test_a_latin_1_name_comes_out_in_utf_8(block, tmp_path):
-    block.write_bytes(BLOCK.replace("inside", "Düse").encode("latin-1"))
-    assert "Düse" in heat(block, tmp_path / "run")["probes"]
-    assert "Düse" in (tmp_path / "run/history.csv").read_text("utf-8")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_a_name_comes_out_as_it_was_typed(block, tmp_path, encoding):
+    name = "Düse \uc2a0\u2103"
+    block.write_bytes(BLOCK.replace("inside", name).encode(encoding))
+    assert name in heat(block, tmp_path / "run")["probes"]
+    assert name in (tmp_path / "run/history.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "encoding", "text"),
+    [
+        ("inside", "Düse", "latin-1", ":16: a letter here is not in UTF-8"),
+        ("inside", "Сопло", "cp1251", ":16: a letter here is not in UTF-8"),
+        ("sin(7*x*y) + z", "! (x < 2)", "utf-16", TAG),
+    ],
+)
+def test_what_would_be_garbled_is_refused(block, old, new, encoding, text):
+    block.write_bytes(BLOCK.replace(f'"{old}"', old).replace(old, new).encode(encoding))
+    assert text in only_message(launch("cartwright-heat", block, "--check"))
 
 
 def test_a_locale_with_decimal_commas(case, tmp_path):

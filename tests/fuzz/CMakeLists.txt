@@ -1,8 +1,8 @@
-set(private_headers ${PROJECT_SOURCE_DIR}/apps ${PROJECT_SOURCE_DIR}/framework/io/src
+set(private_headers ${PROJECT_SOURCE_DIR}/apps/driver/src ${PROJECT_SOURCE_DIR}/framework/io/src
                     ${PROJECT_SOURCE_DIR}/solvers/geometry/src)
 
 cartwright_test(corpus_test SOURCES corpus_test.cpp fuzzer.cpp parsers.cpp
-                LIBRARIES cartwright_app_common)
+                LIBRARIES Cartwright::driver)
 target_include_directories(corpus_test PRIVATE ${private_headers})
 target_compile_definitions(corpus_test PRIVATE
   CARTWRIGHT_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")

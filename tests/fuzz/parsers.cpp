@@ -1,12 +1,11 @@
 #include "fuzz/parsers.hpp"
 
-#include <cartwright/detail/encoding.hpp>
 #include <cartwright/detail/network_profile.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/machine.hpp>
 #include <cartwright/stencil.hpp>
 
-#include "common/case_file.hpp"
+#include "case/case_file.hpp"
 #include "mending/edges.hpp"
 #include "mending/mend.hpp"
 #include "checkpoint_header.hpp"
@@ -33,26 +32,34 @@ bool is_accepted(const Call& call) {
   }
 }
 
-void read_in_every_way(const app::CaseNode& node) {
+void read_in_every_way(driver::CaseNode node) {
+  namespace takes = driver::takes;
+  static const driver::Form count = takes::count(0);
+  static const driver::Form wall = takes::one_of({{"temperature", takes::list(count)}, {"flux", takes::named(count)}}).or_just(takes::boolean());
+  is_accepted([&] {
+    driver::CaseNode copy = node;
+    check_keys(copy, wall);
+    return copy.only().key;
+  });
+  node.form = &count;
+  for (driver::CaseNode& child : node.children) child.form = &count;
   require(!node.where.empty(), "a value does not know its place");
-  if (is_accepted([&] { return node.integer(0); }))
-    require(std::abs(static_cast<double>(node.integer(0)) - node.number()) <= 1e-9,
+  if (is_accepted([&] { return node.integer(); }))
+    require(std::abs(static_cast<double>(node.integer()) - node.number()) <= 1e-9,
             "a count was rounded");
-  is_accepted([&] { return node.boolean(); });
   is_accepted([&] { return node.point(2); });
   is_accepted([&] { return node.expression(); });
-  is_accepted([&] { return node.word({"explicit", "implicit"}); });
-  is_accepted([&] { return node.one_of({"temperature", "flux"}).key; });
-  for (const app::CaseNode& child : node.children) read_in_every_way(child);
+  is_accepted([&] { return node.word_of({"explicit", "true"}); });
+  for (const driver::CaseNode& child : node.children) read_in_every_way(child);
 }
 
 /// What follows "--set " is an override.
 void parse_case(std::string_view bytes) {
-  const std::string text = detail::to_utf8(bytes);
+  const std::string text (bytes);
   const std::size_t flag = text.find("--set ");
   std::vector<std::string> overrides;
   if (flag != std::string::npos) overrides.push_back(text.substr(flag + 6));
-  read_in_every_way(app::parse_case(text.substr(0, flag), "case.yaml", overrides));
+  read_in_every_way(driver::parse_case(text.substr(0, flag), "case.yaml", overrides));
 }
 
 void parse_expression(std::string_view bytes) {
@@ -85,7 +92,7 @@ void parse_offsets(std::string_view bytes) {
 }
 
 void parse_profile(std::string_view bytes) {
-  const detail::NetworkProfile profile = detail::parse_profile(detail::to_utf8(bytes), "profile");
+  const detail::NetworkProfile profile = detail::parse_profile(bytes, "profile");
   require(!detail::text_of(profile).empty() && !profile.locations.empty(), "no rank is listed");
 }
 

@@ -1,9 +1,8 @@
-#include <cartwright/detail/encoding.hpp>
 #include <cartwright/text.hpp>
 
 #include <gmock/gmock.h>
 
-namespace cartwright::detail {
+namespace cartwright {
 namespace {
 
 TEST(Text, SplitKeepsEmptyPartsAndTrims) {
@@ -28,19 +27,6 @@ TEST(Text, XmlEscapingLeavesNoMarkup) {
   EXPECT_EQ(xml_escaped("<a b=\"c\">&'\n\x01é"), "&#60;a b=&#34;c&#34;&#62;&#38;&#39;&#10;?é");
 }
 
-TEST(Text, EveryEncodingBecomesUtf8) {
-  using namespace std::string_literals;
-  const std::string expected = "a: é€\U0001D70B";
-  EXPECT_EQ(to_utf8(expected), expected);
-  EXPECT_EQ(to_utf8("\xEF\xBB\xBF" + expected), expected);
-  const std::string little = "a\0:\0 \0\xE9\0\xAC\x20\x35\xD8\x0B\xDF"s;
-  EXPECT_EQ(to_utf8(little), expected);
-  EXPECT_EQ(to_utf8("\xFF\xFE" + little), expected);
-  EXPECT_EQ(to_utf8("\xFE\xFF\0a\0:\0 \0\xE9\x20\xAC\xD8\x35\xDF\x0B"s), expected);
-  EXPECT_EQ(to_utf8("\xFF\xFE\0\0\xE9\0\0\0\x0B\xD7\x01\0"s), "é\U0001D70B");
-  EXPECT_EQ(to_utf8("a: \xE9\x80"), "a: é€");
-}
-
 TEST(Text, SuggestsOnlyWordsThatAreClose) {
   const std::vector<std::string> keys{"conductivity", "density", "cells", "x"};
   EXPECT_EQ(nearest_word("desnity", keys), "density");
@@ -51,4 +37,4 @@ TEST(Text, SuggestsOnlyWordsThatAreClose) {
 }
 
 }  // namespace
-}  // namespace cartwright::detail
+}  // namespace cartwright

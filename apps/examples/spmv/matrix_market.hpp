@@ -16,6 +16,6 @@ struct MatrixPart {
   std::vector<MatrixEntry> entries;
 };
 
-/// Reads a Matrix Market file of coordinates: real, integer or a pattern, and general, symmetric or
-/// skew-symmetric. Keeps the rows whose remainder by `parts` is `part`, in the file's order.
+/// Reads a Matrix Market file of the kind "coordinate real general". Keeps the rows whose remainder
+/// by `parts` is `part`, in the file's order.
 MatrixPart read_matrix_market(const std::string& path, int part, int parts);

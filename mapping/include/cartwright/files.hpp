@@ -6,7 +6,15 @@
 
 namespace cartwright {
 
-/// A user's text file, in UTF-8 and with line feeds. `what` names the kind of file in messages.
+/// All bytes of a user's file. Throws an InputError if it cannot be read or has over `most_bytes`;
+/// `what` names the kind of file in that message.
+std::string read_bytes(const std::filesystem::path& path, std::string_view what,
+                       std::size_t most_bytes);
+
+/// UTF-8 without a byte-order mark, and with a line feed at the end of each line.
+std::string plain_text(std::string text);
+
+/// Both of these, for a file that must be text in UTF-8.
 std::string read_text(const std::filesystem::path& path, std::string_view what,
                       std::size_t most_bytes);
 

@@ -1,6 +1,5 @@
 #include "stl_file.hpp"
 
-#include <cartwright/detail/encoding.hpp>
 #include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 
@@ -33,20 +32,13 @@ std::uint32_t little_endian(std::string_view bytes, std::size_t offset) {
                   name, most_triangles, format_bytes(most_bytes)));
 }
 
-bool is_wide_solid(std::string_view bytes) {
-  return is_wide_text(bytes) &&
-         lowercase(trim(to_utf8(bytes.substr(0, header_bytes)))).starts_with("solid");
-}
-
 /// The first word does not tell, as many binary files begin with "solid" too.
 bool is_binary(std::string_view bytes) {
   if (bytes.size() >= header_bytes &&
       bytes.size() == header_bytes + triangle_bytes * little_endian(bytes, header_bytes - 4))
     return true;
-  // It may be damaged. A count below 2^24 has a zero byte, which text has only in UTF-16, and so
-  // have most triangles.
-  return bytes.substr(0, header_bytes + triangle_bytes).find('\0') != std::string_view::npos &&
-         !is_wide_solid(bytes);
+  // It may be damaged. A count below 2^24 has a zero byte, and so have most triangles.
+  return bytes.substr(0, header_bytes + triangle_bytes).find('\0') != std::string_view::npos;
 }
 
 /// Part 0 is the normal, and the others are the corners.
@@ -87,7 +79,7 @@ StlFile read_binary(std::string_view bytes, const std::string& name) {
   if (count > present) {
     file.if_cut_short = fmt::format(
         "{}: it is cut short in triangle {}, or is no STL file: the header counts {} triangles, "
-        "which take {} bytes, not {}; export or copy it again",
+        "which take {} bytes, not {}; export or copy it again, or save it as UTF-8 if it is text",
         name, present + 1, count, header_bytes + triangle_bytes * count, bytes.size());
     if (!ends_evenly || present == 0) throw InputError(*file.if_cut_short);
   }
@@ -225,9 +217,7 @@ StlFile read_stl(const std::filesystem::path& path) {
 
 StlFile parse_stl(std::string_view bytes, const std::string& name) {
   if (bytes.size() > most_bytes) refuse_as_too_large(name);
-  StlFile file = is_binary(bytes)       ? read_binary(bytes, name)
-                 : is_wide_solid(bytes) ? StlFile{TextReader(to_utf8(bytes), name).read()}
-                                        : StlFile{TextReader(bytes, name).read()};
+  StlFile file = is_binary(bytes) ? read_binary(bytes, name) : StlFile{TextReader(bytes, name).read()};
   if (file.triangles.empty())
     throw InputError(fmt::format("{}: it has no triangles; export it with a body selected", name));
   return file;

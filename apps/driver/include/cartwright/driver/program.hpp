@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cartwright/driver/job.hpp>
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cartwright::driver {
+
+/// What the driver must know of a program before it reads a case.
+struct Program {
+  std::string name;
+  std::string description;    ///< for `--help`
+  std::string examples = {};  ///< of command lines, for `--help`
+
+  /// Its own keys. The driver adds `domain`, `time`, `probes`, `output`, `checkpoint` and
+  /// `parallel`.
+  std::vector<Key> keys = {};
+
+  /// Its own keys under `time`, beside `end` and `steps`. Declare `steady` here if it can tell.
+  std::vector<Key> time_keys = {};
+
+  std::vector<std::string> fields;         ///< what snapshots can hold
+  std::vector<std::string> pictures = {};  ///< what pictures can show; by default the fields
+
+  /// The key for each InputError::setting of the solver, so that its errors point into the case.
+  std::map<std::string, std::string> settings = {};
+
+  /// Values with which the runs of older checkpoints went where their case had none, by key.
+  std::map<std::string, std::string> former_defaults = {};
+
+  /// Sets up the solver and runs it, on all ranks: see run_fields and Run.
+  std::function<void(Job&)> run;
+};
+
+/// All of a program's `main`: starts MPI and Kokkos, reads the command line and the case, calls
+/// `program.run`, and prints an error once. Returns the exit status: 0 when done, 2 for bad input
+/// and 1 for any other failure.
+int run_program(int argc, char** argv, const Program& program);
+
+}  // namespace cartwright::driver

@@ -1,0 +1,225 @@
+#include "case/shared_keys.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace cartwright::driver {
+namespace {
+
+int dimension_of(const GridSpec& grid) { return static_cast<int>(grid.cells.size()); }
+
+int read_axis(const CaseNode& node, int dimension) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(dimension);
+  return node.word_of(names).front() - 'x';
+}
+
+void check_inside(const CaseNode& node, const GridSpec& grid, int axis, double coordinate) {
+  const Geometry line{.origin = {grid.origin[axis]}, .size = {grid.size[axis]}, .dimension = 1};
+  if (line.contains({coordinate})) return;
+  node.fail(fmt::format("{0} = {1} is outside the domain, where {0} runs from {2:g} to {3:g}",
+                        "xyz"[axis], coordinate, line.origin.x, line.coordinate_of(Face::x_max)));
+}
+
+Key domain_key() {
+  const Form axes = takes::list(takes::word({"x", "y", "z"}));
+  return {"domain",
+          takes::keys({
+              {"size", takes::list(takes::positive()), "the length along each of 1 to 3 axes, in m", Key::required},
+              {"cells", takes::list(takes::count(1, max_cells_per_axis)), "the cells along each axis", Key::required},
+              {"origin", takes::point(), "the lowest corner; default 0"},
+              {"periodic", axes, "the axes along which the domain repeats; default none"},
+          }),
+          "", Key::required};
+}
+
+Key parallel_key() {
+  return {"parallel",
+          takes::keys({
+              {"mapping", takes::word(placement_methods()), "how ranks are [placed on nodes](mapping.md); default `best`"},
+              {"objective", takes::word({"sum", "max"}), "whether to lower all traffic between nodes (the default), or that of the busiest"},
+              {"dims", takes::list(takes::count(1, max_ranks)), "the ranks along each axis; by default chosen"},
+          }),
+          "", Key::changeable};
+}
+
+GridSpec read_grid(const CaseNode& root) {
+  const CaseNode& domain = root.at("domain");
+  const std::vector<CaseNode> cells = domain.at("cells").items();
+  const auto dimension = static_cast<int>(cells.size());
+  if (dimension < 1 || dimension > 3) {
+    domain.at("cells").fail(
+        fmt::format("expected 1 to 3 counts, not {}; a comma ends a number", dimension));
+  }
+  GridSpec grid{.cells = {},
+                .stencil = von_neumann(dimension),
+                .periodic = std::vector<bool>(dimension),
+                .origin = std::vector<double>(dimension)};
+  for (const CaseNode& count : cells) grid.cells.push_back(static_cast<int>(count.integer()));
+  for (const CaseNode& length : domain.at("size").items(dimension))
+    grid.size.push_back(length.number());
+  if (const CaseNode* origin = domain.find("origin")) {
+    const Point corner = origin->point(dimension);
+    for (int axis = 0; axis < dimension; ++axis) grid.origin[axis] = corner[axis];
+  }
+  if (const CaseNode* periodic = domain.find("periodic")) {
+    for (const CaseNode& axis : periodic->items()) grid.periodic[read_axis(axis, dimension)] = true;
+  }
+  if (const CaseNode* objective = root.find("parallel.objective"))
+    grid.objective = objective->word() == "sum" ? Objective::sum : Objective::max;
+  if (const CaseNode* mapping = root.find("parallel.mapping")) grid.mapping = mapping->word();
+  if (const CaseNode* dims = root.find("parallel.dims")) {
+    for (const CaseNode& extent : dims->items(dimension))
+      grid.dims.push_back(static_cast<int>(extent.integer()));
+  }
+  return grid;
+}
+
+Key time_key(const Program& program) {
+  Form form = takes::keys({
+      {"end", takes::positive(), "the time at which to stop, in s", Key::changeable},
+      {"steps", takes::count(0), "the step at which to stop", Key::changeable},
+  });
+  form.keys.insert(form.keys.end(), program.time_keys.begin(), program.time_keys.end());
+  return {"time", form, "the run stops at the first of its ends that it meets", Key::required};
+}
+
+Stop read_stop(const CaseNode& time) {
+  const bool can_settle = time.form->find("steady") != nullptr;
+  const Stop stop{time.number("end"), time.integer("steps"),
+                  can_settle ? time.number("steady") : std::nullopt};
+  if (stop.steady >= 1) time.at("steady").fail("expected a tolerance below 1, such as 1e-8");
+  if (!stop.end && !stop.steps && !stop.steady)
+    time.fail(can_settle ? "say when to stop: give end, steps or steady" : "say when to stop: give end or steps");
+  return stop;
+}
+
+const std::vector<std::string>& pictures_of(const Program& program) {
+  return program.pictures.empty() ? program.fields : program.pictures;
+}
+
+Key output_key(const Program& program) {
+  std::vector<std::string> words = pictures_of(program);
+  const Form plane = takes::keys({
+      {"field", takes::word(words), "by default the first of these"},
+      {"normal", takes::word({"x", "y", "z"}), "in 3-D, the axis across the picture's plane; default `z`"},
+      {"at", takes::number(), "where the plane cuts that axis; by default in the middle"},
+  });
+  words.insert(words.end(), {"true", "false"});
+  return {"output",
+          takes::keys({
+              {"every", takes::positive(), "seconds between snapshots. There is one at the start, and one at the first step that reaches each multiple. The last step always has one"},
+              {"every_steps", takes::count(1), "steps between snapshots, in place of `every`"},
+              {"fields", takes::list(takes::word(program.fields)), "what snapshots hold; by default all that the case has, and nothing with `[]`"},
+              {"picture", plane.or_just(takes::word(words)), "a PNG with each snapshot; default `false`"},
+              {"history_steps", takes::count(1), "steps between the rows of the history; default 100"},
+          }),
+          "", Key::changeable};
+}
+
+std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& grid,
+                                       const std::string& first_field) {
+  SlicePlane plane{.field = first_field};
+  if (picture.kind == CaseNode::Kind::scalar) {
+    const std::string word = picture.word();
+    if (word == "false") return std::nullopt;
+    return word == "true" ? plane : SlicePlane{.field = word};
+  }
+  if (const CaseNode* field = picture.find("field")) plane.field = field->word();
+  plane.at = picture.number("at");
+  const CaseNode* normal = picture.find("normal");
+  if (dimension_of(grid) < 3 && (normal != nullptr || plane.at))
+    picture.fail("only a 3-D case has planes to choose from; write true");
+  if (normal != nullptr) plane.normal = read_axis(*normal, 3);
+  if (plane.at) check_inside(picture.at("at"), grid, plane.normal, *plane.at);
+  return plane;
+}
+
+OutputSettings read_output(const CaseNode& root, const GridSpec& grid, const Program& program) {
+  OutputSettings settings{root.number("output.every"), root.integer("output.every_steps"), program.fields, {}};
+  if (settings.every && settings.every_steps)
+    root.at("output.every_steps").fail("give every or every_steps, not both");
+  if (const CaseNode* fields = root.find("output.fields")) {
+    std::vector<std::string> wanted;
+    for (const CaseNode& field : fields->items()) wanted.push_back(field.word());
+    std::erase_if(settings.fields,
+                  [&](const std::string& name) { return std::ranges::count(wanted, name) == 0; });
+  }
+  if (const CaseNode* picture = root.find("output.picture"))
+    settings.picture = read_picture(*picture, grid, pictures_of(program).front());
+  settings.history_steps = root.integer("output.history_steps").value_or(settings.history_steps);
+  return settings;
+}
+
+Key checkpoint_key() {
+  return {"checkpoint",
+          takes::keys({
+              {"every_steps", takes::count(1), "steps between checkpoints"},
+              {"every_minutes", takes::positive(), "minutes on the clock between them; default 30"},
+          }),
+          "with this key, the last step has a [checkpoint](restart.md) too", Key::changeable};
+}
+
+}  // namespace
+
+Form form_of(const Program& program) {
+  if (program.fields.empty()) throw Error("the program must name its fields in Program::fields");
+  Form form = takes::keys({domain_key()});
+  form.keys.insert(form.keys.end(), program.keys.begin(), program.keys.end());
+  form.keys.insert(form.keys.end(),
+                   {time_key(program),
+                    {"probes", takes::named(takes::point()), "points in the domain or on its faces, whose values the results have", Key::changeable},
+                    output_key(program), checkpoint_key(), parallel_key()});
+  for (const Key& key : form.keys) {
+    if (form.find(key.name) != &key)
+      throw Error(fmt::format("the program's key '{}' must be new and in lower case", key.name));
+  }
+  return form;
+}
+
+void read_shared_keys(Job& job) {
+  const CaseNode& root = job.root;
+  job.grid = read_grid(root);
+  job.stop = read_stop(root.at("time"));
+  if (const CaseNode* probes = root.find("probes")) {
+    for (const CaseNode& probe : probes->entries()) {
+      const Point point = probe.point(job.dimension());
+      for (int axis = 0; axis < job.dimension(); ++axis)
+        check_inside(probe, job.grid, axis, point[axis]);
+      job.probes.push_back({probe.key, point});
+    }
+  }
+  job.output = read_output(root, job.grid, job.program);
+  job.checkpoints = {root.integer("checkpoint.every_steps"), root.number("checkpoint.every_minutes")};
+}
+
+std::map<Face, const CaseNode*> read_walls(const CaseNode* faces, const GridSpec& grid) {
+  std::map<Face, const CaseNode*> walls;
+  if (faces == nullptr) return walls;
+  for (int index = 0; index < 6; ++index) {
+    const auto face = static_cast<Face>(index);
+    const int axis = axis_of(face);
+    const CaseNode* named = faces->find(name_of(face));
+    if (axis < dimension_of(grid) && !grid.periodic[axis]) {
+      const CaseNode* entry = named != nullptr ? named : faces->find("default");
+      if (entry != nullptr) walls[face] = entry;
+    } else if (named != nullptr) {
+      named->fail(fmt::format("there is no such face, as the domain {} {}; take this entry out",
+                              axis < dimension_of(grid) ? "is periodic in" : "has no axis",
+                              "xyz"[axis]));
+    }
+  }
+  return walls;
+}
+
+void rethrow_located(const Program& program, const CaseNode& root, const InputError& error) {
+  if (error.setting().empty()) throw error;
+  std::map<std::string, std::string> keys = program.settings;
+  keys.insert({{"cells", "domain.cells"}, {"size", "domain.size"}, {"origin", "domain.origin"},
+               {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"end", "time.end"}});
+  const auto key = keys.find(error.setting());
+  root.nearest(key == keys.end() ? error.setting() : key->second).fail(error.what());
+}
+
+}  // namespace cartwright::driver

@@ -1,0 +1,171 @@
+#include <cartwright/driver/field_solver.hpp>
+
+#include <cartwright/driver/program.hpp>
+#include <cartwright/driver/run.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/grid/reduce.hpp>
+#include <cartwright/grid/sample.hpp>
+#include <cartwright/grid/sweep.hpp>
+#include <cartwright/io/checkpoint.hpp>
+#include <cartwright/solvers/grid_expression.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace cartwright::driver {
+namespace {
+
+using RealField = std::variant<Field<double>, Field<float>>;
+
+constexpr std::int64_t steps_to_share_passes = 48;
+
+AnyField any_of(const RealField& field) {
+  return std::visit([](const AnyField& any) { return any; }, field);
+}
+
+template <class T>
+struct ComponentOf {
+  int component;
+  KOKKOS_INLINE_FUNCTION double operator()(Near<T> near) const { return near[component](); }
+};
+
+template <class Op>
+double reduce_component(Op op, const RealField& field, int component) {
+  return std::visit([&]<class T>(const Field<T>& typed) { return reduce(op, ComponentOf<T>{component}, pointwise(typed)); }, field);
+}
+
+/// The first `Place` has all its components, then the next.
+template <class Place>
+std::vector<double> values_at(const RealField& field, const std::vector<Place>& places) {
+  return std::visit([&](const auto& typed) -> std::vector<double> {
+    if constexpr (std::is_same_v<Place, Cell>) {
+      const auto values = sample_cells(typed, places);
+      return {values.begin(), values.end()};
+    } else {
+      const auto values = sample(typed, places);
+      return {values.begin(), values.end()};
+    }
+  }, field);
+}
+
+class FieldSimulation final : public Simulation {
+ public:
+  FieldSimulation(const Job& job, const FieldSolver& solver) : job_(job), solver_(solver), steps_(solver.time_step) {
+    for (const RealField& field : solver.fields) all_.push_back(any_of(field));
+    for (const std::string& name : job.program.fields) std::ignore = named(name);
+    for (const AnyField& field : all_) field.set_step(0);
+  }
+
+  [[nodiscard]] Moment moment() const override { return {step(), steps_.time(step())}; }
+
+  void advance(std::int64_t steps) override {
+    const std::int64_t reached = step() + steps;
+    solver_.advance(steps);
+    for (const AnyField& field : all_) field.set_step(reached);  // `sweep` counts no steps
+  }
+
+  void check_finite() const override {
+    for (const RealField& field : solver_.fields) {
+      for (int component = 0; component < any_of(field).components(); ++component) {
+        if (std::isfinite(reduce_component(op::sum, field, component))) continue;
+        throw Error(fmt::format("the field '{}' is no longer finite at step {}; the time step may be too long for these values", any_of(field).name(), step()));
+      }
+    }
+  }
+
+  [[nodiscard]] Measurements measure() const override {
+    Measurements all;
+    std::vector<Point> points(job_.probes.size());
+    std::ranges::transform(job_.probes, points.begin(), &Probe::point);
+    for (const std::string& name : job_.program.fields) {
+      const RealField& field = named(name);
+      const int count = any_of(field).components();
+      const std::vector<double> probed = values_at(field, points);
+      for (int component = 0; component < count; ++component) {
+        const std::string part = count == 1 ? name : fmt::format("{}_{}", name, component);
+        all.push_back({"fields", part, "min", reduce_component(op::min, field, component)});
+        all.push_back({"fields", part, "max", reduce_component(op::max, field, component)});
+        all.push_back({"fields", part, "mean", reduce_component(op::sum, field, component) / static_cast<double>(all_[0].grid().domain().size())});
+        for (std::size_t i = 0; i < points.size(); ++i)
+          all.push_back({"probes", job_.probes[i].name, part, probed[i * count + component]});
+      }
+    }
+    if (solver_.measure) std::ranges::copy(solver_.measure(), std::back_inserter(all));
+    return all;
+  }
+
+  [[nodiscard]] FieldSource field(const std::string& name) const override {
+    return any_of(named(name));
+  }
+
+  /// Of several components, the first.
+  [[nodiscard]] PictureContent picture(const SlicePlane& plane) const override {
+    return {[field = named(plane.field)](const std::vector<Cell>& cells) {
+      std::vector<double> values = values_at(field, cells);
+      const std::size_t count = any_of(field).components();
+      for (std::size_t i = 0; i < cells.size(); ++i) values[i] = values[i * count];
+      values.resize(cells.size());
+      return values;
+    }};
+  }
+
+  void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {
+    values.set("fields.time_step", solver_.time_step);
+    cartwright::write_checkpoint(path, {all_.begin(), all_.end()}, values);
+  }
+
+  void read_checkpoint(const std::filesystem::path& path) const {
+    const double earlier = cartwright::read_checkpoint(path, all_).number("fields.time_step");
+    if (earlier == solver_.time_step) return;
+    throw InputError(fmt::format("the checkpoint's time step is {} s, and this run's {} s; start a new run", earlier, solver_.time_step));
+  }
+
+ private:
+  [[nodiscard]] std::int64_t step() const { return all_.front().step(); }
+
+  [[nodiscard]] const RealField& named(const std::string& name) const {
+    const auto found = std::ranges::find(all_, name, &AnyField::name);
+    if (found != all_.end()) return solver_.fields[found - all_.begin()];
+    throw Error(fmt::format("the program names the field '{}', but its solver has none", name));
+  }
+
+  const Job& job_;
+  const FieldSolver& solver_;
+  TimeSteps steps_;
+  std::vector<AnyField> all_;
+};
+
+template <class T>
+void fill_with_means(const Field<T>& field, const Expression& formula) {
+  const GridExpression values(formula, field.grid(), {}, GridExpression::Values::means);
+  values.check_values(0);
+  cartwright::fill(field, values.kernel());
+}
+
+}  // namespace
+
+void run_fields(const Job& job, const FieldSolver& solver) {
+  if (!(solver.time_step > 0) || std::isinf(solver.time_step))
+    throw InputError(fmt::format("the case gives a time step of {} s; check its values", solver.time_step));
+  FieldSimulation simulation(job, solver);
+  Run run(job, any_of(solver.fields.front()).grid());
+  double bytes = 0;
+  for (const RealField& field : solver.fields) {
+    bytes += std::visit([](const auto& typed) { return typed.bytes_per_rank(typed.grid(), {typed.components()}); }, field);
+  }
+  run.reserve(bytes);  // for the second buffers of `iterate`
+  if (job.options.restart) simulation.read_checkpoint(run.checkpoint());
+  const TimeSteps steps(solver.time_step);
+  const std::int64_t last = std::min(job.stop.steps.value_or(steps.count()), job.stop.end ? steps.steps_to(*job.stop.end) : steps.count());
+  run.check(simulation, last);
+  run.describe();
+  run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", steps.size(), last, steps.time(last)));
+  if (!job.options.check) run.step_in_time(simulation, {steps, last, 1, steps_to_share_passes});
+}
+
+void fill(const Field<double>& field, const Expression& formula) { fill_with_means(field, formula); }
+void fill(const Field<float>& field, const Expression& formula) { fill_with_means(field, formula); }
+
+}  // namespace cartwright::driver

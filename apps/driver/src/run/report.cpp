@@ -1,0 +1,64 @@
+#include <cartwright/driver/report.hpp>
+
+#include <cartwright/version.hpp>
+
+#include <fmt/format.h>
+#include <Kokkos_Core.hpp>
+#include <nlohmann/json.hpp>
+
+#include <cstdio>
+
+namespace cartwright::driver {
+
+// fmt::print would throw where std::fputs only fails.
+void Console::line(const std::string& topic, const std::string& text) const {
+  if (!speaks()) return;
+  std::fputs(fmt::format("{:<9} {}\n", topic, text).c_str(), stdout);
+  std::fflush(stdout);
+}
+
+void Console::warn(const std::string& text) const {
+  if (is_first_rank_) std::fputs(fmt::format("warning: {}\n", text).c_str(), stderr);
+}
+
+double Summary::mlups(const Grid& grid) const {
+  const double updates = static_cast<double>(grid.domain().size()) * static_cast<double>(steps());
+  return solve_seconds > 0 ? 1e-6 * updates / solve_seconds : 0;
+}
+
+std::string Summary::json(const Grid& grid) const {
+  using Json = nlohmann::ordered_json;
+  const Placement& placement = *grid.comm().placement();
+  Json root{{"version", version()},
+            {"steps", moment.step},
+            {"time", moment.time},
+            {"first_step", first_step},
+            {"finished", !stopped_by},
+            {"stopped_by", stopped_by ? Json(*stopped_by) : Json()},
+            {"converged", converged},
+            {"iterations", iterations},
+            {"residual", residual ? Json(*residual) : Json()},
+            {"cells", grid.domain().size()},
+            {"ranks", grid.comm().size()},
+            {"threads", Kokkos::DefaultHostExecutionSpace().concurrency()},
+            {"mlups", mlups(grid)},
+            {"seconds",
+             {{"setup", setup_seconds},
+              {"solve", solve_seconds},
+              {"output", output_seconds},
+              {"total", setup_seconds + solve_seconds + output_seconds}}},
+            {"mapping",
+             {{"method", placement.method},
+              {"dims", grid.decomposition().naming().dims()},
+              {"j_sum", placement.cost.j_sum},
+              {"j_max", placement.cost.j_max}}}};
+  for (const Measurement& each : set_up) root[each.group][each.quantity] = each.value;
+  for (const std::string& group : groups) root[group] = Json::object();
+  for (const Measurement& each : measurements) {
+    Json& entry = (each.group.empty() ? root : root[each.group][each.name])[each.quantity];
+    (each.axis ? entry[*each.axis] : entry) = each.value;
+  }
+  return root.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace cartwright::driver
