@@ -1,133 +1,84 @@
 """Times Cartwright's communication beside plain MPI, with cartwright-bench."""
 
-import argparse
-import json
-import os
-import platform
-import re
-import statistics
-import subprocess
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from functools import partial
+from statistics import median
 
-Times = dict[int, dict[str, float]]  # microseconds by bytes and variant
-
-
-@dataclass(frozen=True)
-class Table:
-    """The runs of one benchmark, each named by its options."""
-
-    benchmark: str
-    runs: list[str]
-    ratios: list[tuple[str, str]]
-    size_name: str = "bytes"
-    size_of: Callable[[int], int] = lambda size: size
-
-
-def doubles(size: int) -> int:
-    return size // 8
-
-
-def cells_a_side(size: int) -> int:
-    return round(float(doubles(size) ** (1 / 3)))
-
+from turns import Setup, Tables, microseconds, of_rounds, repeated, table
 
 COLLECTIVES = ["bcast", "reduce", "allreduce", "scan", "scatter", "gather", "allgather", "alltoall"]
 SPARSE = ["personalized", "non-blocking", "locality-personalized", "locality-non-blocking"]
-TABLES = [
-    Table(
-        "pingpong",
-        [f"--dimension {n}{layout}" for layout in ("", " --strided") for n in (1, 2, 3)],
-        [("auto", "mpi")],
-        "doubles",
-        doubles,
-    ),
-    *(Table(name, ["--variant auto --variant mpi"], [("auto", "mpi")]) for name in COLLECTIVES),
-    Table("sparse", ["", "--partners 32"], [("auto", name) for name in (*SPARSE, "mpi")]),
-    Table("group", [""], [("auto", "mpi")]),
-    Table("heat", [""], [("auto", "mpi")], "cells a side", cells_a_side),
-    Table(
-        "neighbor-alltoall",
-        ["--dimension 3", "--dimension 5", "--dimension 5 --stencil moore:2"],
-        [("mpi", name) for name in ("auto", "persistent", "direct", "combining")],
-    ),
-    Table(
-        "halo",
-        ["--stencil D3Q27"],
-        [("packed", "auto")]
-        + [("mpi", name) for name in ("auto", "messages", "direct", "combining")],
-        "cells a side",
-        cells_a_side,
-    ),
-]
+OVER_MPI = [("auto", "mpi")]
 
 
-def output_of(*command: str) -> str:
-    result = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-    if result.returncode != 0:
-        raise SystemExit(f"{' '.join(command)} failed")
-    return result.stdout
+def ratios(
+    setup: Setup,
+    sizes: Sequence[int],
+    call: str,
+    pairs: list[tuple[str, str]] = OVER_MPI,
+    **env: str,
+) -> list[list[float]]:
+    """For each pair of variants and each size, the first one's time over the second one's."""
+    option = "--cells" if call.startswith(("halo", "heat")) else "--bytes"
+    command = [*setup.mpirun("bin/cartwright-bench"), *call.split(), *repeated(option, sizes)]
+    command += repeated("--variant", sorted({name for pair in pairs for name in pair}))
+    command += setup.size([], ["--repeat", 1])
+    jobs = [microseconds(*command, **env) for _ in range(setup.rounds_or(1))]
+    # A job's variants took turns, so its ratios are steadier than its times.
+    return [
+        [median(times[above] / times[below] for times in size) for size in zip(*jobs, strict=True)]
+        for above, below in pairs
+    ]
 
 
-def measure(command: list[str]) -> Times:
-    times: Times = defaultdict(dict)
-    for entry in json.loads(output_of(*command, "--json")):
-        times[entry["bytes"]][entry["variant"]] = entry["microseconds"]
-    return times
+def worst(rows: list[list[float]]) -> list[float]:
+    return [max(column) for column in zip(*rows, strict=True)]
 
 
-def print_row(*cells: object) -> None:
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+def measure(setup: Setup) -> Tables:
+    def sized(unit: str, sizes: Sequence[int], rows: dict[str, list[float]]) -> str:
+        filled = [[name, *row, *[""] * (len(sizes) - len(row))] for name, row in rows.items()]
+        return table(of_rounds(setup.rounds_or(1)), [unit, *(f"{n:,}" for n in sizes)], filled)
 
+    doubles = [64, 256, 1024, 4096, 32768, 262144]
+    pingpong = partial(ratios, setup, [8 * count for count in doubles])
+    contiguous = [pingpong(f"pingpong --dimension {n}")[0] for n in (1, 2, 3)]
+    rows = {"contiguous, the worst of 1 to 3 axes": worst(contiguous)}
+    for n, name in enumerate(["a matrix column", "a matrix's interior", "a cube's interior"], 1):
+        rows[name] = pingpong(f"pingpong --strided --dimension {n}")[0]
+    yield "comm.pingpong", sized("doubles", doubles, rows)
 
-def print_table(table: Table, launch: list[str], rounds: int) -> None:
-    head = ["options", table.size_name, "auto, µs", "mpi, µs"]
-    head += [f"{above} / {below}" for above, below in table.ratios]
-    print(f"\n## {table.benchmark}\n")
-    print_row(*head)
-    print_row(*["---"] * len(head))
-    for options in table.runs:
-        jobs = [measure([*launch, table.benchmark, *options.split()]) for _ in range(rounds)]
-        for size in jobs[0]:
-            times = [job[size] for job in jobs]
-            medians = [statistics.median(each[name] for each in times) for name in ("auto", "mpi")]
-            # A job's variants took turns, so its ratios are steadier than its times.
-            ratios = [
-                statistics.median(each[above] / each[below] for each in times)
-                for above, below in table.ratios
-            ]
-            figures = [f"{value:.2f}" for value in medians + ratios]
-            print_row(f"`{options}`" if options else "", table.size_of(size), *figures)
+    sizes = [8, 16, 32, 64]
+    yield "comm.heat", sized("cells a side", sizes, {"a step": ratios(setup, sizes, "heat")[0]})
 
+    sizes = [8, 64, 512, 4096, 1 << 20]
+    rows = {f"`{name}`": ratios(setup, sizes, name)[0] for name in COLLECTIVES}
+    yield "comm.collectives", sized("bytes a block", sizes, rows)
 
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return model[1] if model else platform.machine()
+    sizes, rows = [4, 256, 4096, 16384, 131072], {}
+    for axes, radius, columns in [(3, 1, 5), (5, 1, 5), (5, 2, 3)]:
+        call = f"neighbor-alltoall --dimension {axes} --stencil moore:{radius}"
+        pairs = [("mpi", "auto"), ("mpi", "persistent")]
+        name = f"{axes} axes, radius {radius}"
+        rows[name], rows[f"{name}, persistent"] = ratios(setup, sizes[:columns], call, pairs)
+    yield "comm.neighbors", sized("bytes a block", sizes, rows)
 
+    sizes = [16, 64, 128]
+    rivals = {
+        "than `MPI_Neighbor_alltoallw` with subarray types": ("mpi", "auto"),
+        "the same, when Cartwright does not use shared memory": ("mpi", "messages"),
+        "than packing by hand": ("packed", "auto"),
+    }
+    halo = ratios(setup, sizes, "halo --stencil D3Q27", list(rivals.values()))
+    yield "comm.halo", sized("cells a side", sizes, dict(zip(rivals, halo, strict=True)))
 
-def main() -> None:
-    names = [table.benchmark for table in TABLES]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--only", action="append", choices=names, help="may be repeated")
-    parser.add_argument("--ranks", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=3, help="jobs for each figure")
-    args = parser.parse_args()
-    if args.rounds < 1:
-        parser.error("--rounds takes 1 or more")
-    program = str(args.build.resolve() / "bin/cartwright-bench")
-    launch = [os.environ.get("MPIEXEC", "mpirun"), "-n", str(args.ranks), program]
-
-    print(f"{args.ranks} ranks on {os.cpu_count()} cores of {processor()}.")
-    print("; ".join(output_of(program, "--version").splitlines()) + ".")
-    print(f"Medians of {args.rounds} jobs; a / b is the time of variant a over that of b.")
-    for table in TABLES:
-        if table.benchmark in (args.only or names):
-            print_table(table, launch, args.rounds)
-
-
-if __name__ == "__main__":
-    main()
+    sizes = [8, 1024, 16384, 1 << 20]
+    sparse = ratios(setup, sizes, "sparse", [("auto", name) for name in SPARSE])
+    rows = {
+        "a sparse exchange by `auto`, over the best of the four algorithms": worst(sparse),
+        "a call on a group's member, over a round trip of MPI": ratios(setup, sizes, "group")[0],
+    }
+    for name in ("bcast", "allreduce", "alltoall"):
+        serving = ratios(setup, sizes, name, CARTWRIGHT_SERVING="1")[0]
+        rows[f"`{name}` in a program with groups, over MPI's"] = serving
+    yield "comm.groups", sized("bytes", sizes, rows)

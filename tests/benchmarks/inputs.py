@@ -1,15 +1,13 @@
 """Times the reading of large inputs, and of ones ten times as large."""
 
-import argparse
-import statistics
-import subprocess
 import tempfile
+import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
+from statistics import median
 
 import numpy as np
-from turns import hardware, take_turns
+from turns import Setup, Tables, of_rounds, solve, table
 
 CASE = """\
 domain: {size: [1, 1, 1], cells: [32, 32, 32]}
@@ -48,35 +46,24 @@ INPUTS: dict[str, tuple[Callable[[Path, int], str], int]] = {
 }
 
 
-def measure(program: Path, case: Path) -> tuple[float, float]:
-    """Seconds and peak MB."""
-    command = ["/usr/bin/time", "-f", "%e %M", str(program), str(case), "--overwrite", "--output"]
-    result = subprocess.run([*command, case.parent / "out"], capture_output=True, check=True)
-    seconds, kilobytes = result.stderr.split()[-2:]
-    return float(seconds), float(kilobytes) / 1000
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--rounds", type=int, default=3)
-    args = parser.parse_args()
-    runs = {}
+def measure(setup: Setup) -> Tables:
+    rounds = setup.rounds_or(1)
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        texts = {"a small case": ""}
-        for name, (make, size) in INPUTS.items():
-            texts |= {f"{count:,} {name}": make(folder, count) for count in (size, 10 * size)}
-        for index, (name, text) in enumerate(texts.items()):
-            case = folder / f"{index}.yaml"
-            case.write_text(CASE + text)
-            runs[name] = partial(measure, args.build / "bin/cartwright-heat", case)
-        results = take_turns(runs, args.rounds)
-    print(f"{hardware(args.build, 1)}\n\n| input | seconds | peak MB |\n| --- | --- | --- |")
-    for name, values in results.items():
-        seconds, peak = (statistics.median(column) for column in zip(*values, strict=True))
-        print(f"| {name} | {seconds:.2f} | {peak:.0f} |")
+        case = Path(scratch, "case.yaml")
 
+        def seconds_and_peak(addition: str) -> list[float]:
+            case.write_text(CASE + addition)
+            times = []
+            for _ in range(rounds):
+                start = time.perf_counter()
+                peak = solve([], setup.build / "bin/cartwright-heat", case)["peak_mb"]
+                times.append(time.perf_counter() - start)
+            return [median(times), peak]
 
-if __name__ == "__main__":
-    main()
+        rows = [["a small case", *seconds_and_peak(""), "", ""]]
+        for name, (make, full) in INPUTS.items():
+            size = setup.size(full, 50)
+            small, large = (seconds_and_peak(make(case.parent, n)) for n in (size, 10 * size))
+            rows.append([f"{size:,} {name}", *small, *large])
+    head = ["input", "seconds", "peak MB", "ten times as many: seconds", "peak MB"]
+    yield "inputs", table(of_rounds(rounds), head, rows)

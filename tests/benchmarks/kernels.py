@@ -1,96 +1,100 @@
-"""Times our kernels beside the roofline and their peers, taking turns, and models weak scaling."""
+"""Times our kernels beside the roofline and their peers, and models weak scaling."""
 
-import argparse
 import json
 import math
-import statistics
-import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
+from importlib.metadata import version
+from statistics import median
 
-from turns import HERE, hardware, median_ratio, reported, run, solver_speed, take_turns, threads
+from turns import Setup, Tables, median_ratio, of_rounds, peer, run, solve_cube, table, take_turns
 
-SIZE, STEPS, WAVE_STEPS = 384, 120, 40
-
-# For each of our kernels: the bytes that one step must move for a cell, and its peer.
-OURS = {
-    "`cartwright-heat`, `cooling_cube.yaml`": (16, "Devito, heat"),
-    "the README's lambda": (16, "Devito, heat"),
-    "`cartwright-heat` in single steps": (16, "Devito, heat"),
-    "8th-order wave, float": (16, "Devito, wave"),
-    "Gray-Scott, 6000² cells": (32, None),
-    "`cartwright-lbm`, D3Q19, 160³ cells": (304, None),
-}
+HEAT = "`cartwright-heat`, `cooling_cube.yaml`"
+FLOW = "`cartwright-lbm`, D3Q19"
+RANKS_A_NODE = 64
 
 
-def programs(build: Path, cores: int) -> dict[str, Callable[[], float]]:
-    mpirun = partial(run, "mpirun", "-n", cores)
-    threaded = threads(cores)
-    heat = partial(solver_speed, cores, build / "bin/cartwright-heat", "cooling_cube.yaml")
+def measure(setup: Setup) -> Tables:
+    side, flat_side, flow_side = setup.size((384, 6000, 192), (32, 100, 16))
+    steps, wave_steps, rounds = 60, 30, setup.rounds_or(3)
+    threads = setup.threads()
     squares = []
 
+    def solver(program: str, case: str, side: int, *settings: str) -> float:
+        return float(solve_cube(setup, program, case, side, *settings)["mlups"])
+
+    def reported(*command: object, **env: str) -> float:
+        return float(json.loads(run(*command, side, steps, **env))["mlups"])
+
     def wave() -> float:
-        words = mpirun(build / "bin/example-wave", SIZE, WAVE_STEPS).split()
+        words = run(*setup.mpirun("bin/example-wave"), side, wave_steps).split()
         squares.append(float(words[-3]))
         return float(words[-1])
 
-    def devito(*arguments: object) -> float:
-        report = json.loads(run(sys.executable, HERE / "devito_peer.py", *arguments, **threaded))
-        if "squares" in report and not math.isclose(report["squares"], squares[-1], rel_tol=1e-4):
+    def gray_scott() -> float:
+        return float(run(*setup.mpirun("bin/example-gray_scott"), flat_side, steps).split()[-1])
+
+    def devitos_wave() -> float:
+        report = wave_peer()
+        if not math.isclose(report["squares"], squares[-1], rel_tol=1e-4):
             raise SystemExit("Devito's wave differs from ours")
         return float(report["mlups"])
 
-    ours: list[Callable[[], float]] = [
-        heat,
-        lambda: reported(mpirun(build / "tests/bin/heat_lambda", SIZE, STEPS)),
-        partial(heat, "time.steps_per_pass=1"),
-        wave,
-        lambda: float(mpirun(build / "bin/example-gray_scott", 6000, STEPS).split()[-1]),
-        partial(solver_speed, cores, build / "bin/cartwright-lbm", "periodic_vortex.yaml"),
-    ]
-    return dict(zip(OURS, ours, strict=True)) | {
-        "Devito, heat": partial(devito, "heat", SIZE, STEPS),
-        "Devito, wave": partial(devito, "wave", SIZE, WAVE_STEPS),
-        "a plain OpenMP loop, heat": lambda: reported(
-            run(build / "tests/bin/heat_plain", SIZE, STEPS, **threaded)
-        ),
-    }
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--ranks-per-node", type=int, default=64, help="in the model")
-    args = parser.parse_args()
-
     def bandwidth() -> float:
-        output = run(args.build / "tests/bin/bandwidth", **threads(args.cores))
-        return max(reported(output, "copy_gbs"), reported(output, "update_gbs"))
+        rates = setup.bandwidth()
+        return float(max(rates["copy_gbs"], rates["update_gbs"]))
 
-    speeds = take_turns(programs(args.build, args.cores) | {"memory": bandwidth}, args.rounds)
-    memory = speeds.pop("memory")
-    print(f"{hardware(args.build, args.cores)}; {statistics.median(memory):.0f} GB/s of memory\n")
-    print("| program | MLUP/s | range | over the roofline | over Devito |")
-    print("| --- | --- | --- | --- | --- |")
-    for name, values in speeds.items():
-        moved, peer = OURS.get(name, (16, None))
-        print(
-            f"| {name} | {statistics.median(values):.0f} | {min(values):.0f} to {max(values):.0f} "
-            f"| {median_ratio(values, memory) * moved / 1000:.2f} "
-            f"| {f'{median_ratio(values, speeds[peer]):.2f}' if peer else ''} |"
-        )
+    heat = partial(solver, "cartwright-heat", "cooling_cube.yaml", side, f"time.steps={steps}")
+    flow = partial(solver, "cartwright-lbm", "periodic_vortex.yaml", flow_side, "time.steps=30")
+    in_single_steps = partial(heat, "time.steps_per_pass=1")
+    readme = partial(reported, *setup.mpirun("tests/bin/heat_lambda"))
+    plain = partial(reported, setup.build / "tests/bin/heat_plain", **threads)
+    # The program, the bytes that one step must move for a cell, and its peer.
+    kernels: dict[str, tuple[Callable[[], float], int, str | None]] = {
+        HEAT: (heat, 16, "Devito, heat"),
+        "the README's lambda": (readme, 16, "Devito, heat"),
+        "`cartwright-heat` in single steps": (in_single_steps, 16, "Devito, heat"),
+        "8th-order wave, float": (wave, 16, "Devito, wave"),
+        f"Gray-Scott, {flat_side}² cells": (gray_scott, 32, None),
+        f"{FLOW}, {flow_side}³ cells": (flow, 304, None),
+        "Devito, heat": (lambda: float(heat_peer()["mlups"]), 16, None),
+        "Devito, wave": (devitos_wave, 16, None),
+        "a plain OpenMP loop, heat": (plain, 16, None),
+    }
+    with (
+        peer("devito_peer.py", "heat", side, steps, **threads) as heat_peer,
+        peer("devito_peer.py", "wave", side, wave_steps, **threads) as wave_peer,
+    ):
+        programs = {name: program for name, (program, _, _) in kernels.items()}
+        speeds = take_turns(programs | {"memory": bandwidth}, rounds)
+    rows = [
+        [
+            name,
+            f"{median(speeds[name]):.0f}",
+            f"{min(speeds[name]):.0f} to {max(speeds[name]):.0f}",
+            median_ratio(speeds[name], speeds["memory"]) * moved / 1000,
+            median_ratio(speeds[name], speeds[rival]) if rival else "",
+        ]
+        for name, (_, moved, rival) in kernels.items()
+    ]
+    caption = (
+        f"{side}³ cells unless said, and {steps} steps ({wave_steps} for the wave and the flow). "
+        f"Devito {version('devito')}. The memory moves {median(speeds['memory']):.0f} GB/s. "
+    )
+    head = ["program", "MLUP/s", "range", "over the roofline", "over Devito"]
+    yield "kernels", table(caption + of_rounds(rounds), head, rows)
 
-    print(f"\nA MODEL of weak scaling, not measured, with {args.ranks_per_node} ranks a node\n")
-    print("| stencil | ranks | MB a step from the busiest node | efficiency | without placement |")
-    print("| --- | --- | --- | --- | --- |")
-    heat, *_, flow = (statistics.median(speeds[name]) / args.cores for name in OURS)
-    for stencil, sent, side, speed in [("D3Q7", 8, 256, heat), ("D3Q19", 40, 128, flow)]:
-        model = args.build / "tests/bin/weak_scaling"
-        print(run(model, stencil, sent, side, args.ranks_per_node, speed), end="")
+    def efficiencies(stencil: str, bytes_sent: int, side: int, kernel: str) -> list[list[str]]:
+        command = [setup.build / "tests/bin/weak_scaling", stencil, bytes_sent, side, RANKS_A_NODE]
+        output = run(*command, median(speeds[kernel]) / setup.cores, *nodes)
+        return [line.split() for line in output.splitlines()]
 
-
-if __name__ == "__main__":
-    main()
+    nodes = setup.size([8, 64, 512, 16384], [2])
+    head = ["ranks", "D3Q7, 256³ cells a rank", "without placement"]
+    head += ["D3Q19, 128³ cells a rank", "without placement"]
+    columns = efficiencies("D3Q7", 8, 256, HEAT)
+    flows = efficiencies("D3Q19", 40, 128, f"{FLOW}, {flow_side}³ cells")
+    rows = [
+        [f"{n * RANKS_A_NODE:,}", *a, *b] for n, a, b in zip(nodes, columns, flows, strict=True)
+    ]
+    yield "kernels.model", table("", head, rows)

@@ -4,21 +4,21 @@ The cases are those of tests/mapping/baselines.csv, with the figures there, and 
 which Scotch and our implementations of the published methods run here.
 """
 
-import argparse
 import csv
 import itertools
 import json
 import math
-import os
 import random
 import statistics
-import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-BASELINES = Path(__file__).resolve().parents[1] / "mapping/baselines.csv"
+from turns import ROOT, Setup, Tables, finished, table
+
+BASELINES = ROOT / "tests/mapping/baselines.csv"
 PUBLISHED = ["blocked", "nodecart", "hyperplane", "kdtree", "strips"]
 
 
@@ -65,6 +65,15 @@ class Case:
         return [[t for t in row if t >= 0] for row in zip(*columns, strict=True)]
 
 
+TIMED = [
+    Case("100x50", "none", "nn", "125x40"),
+    Case("25x20x10", "none", "box", "125x40"),
+    Case("1000x1000", "none", "nn", "25000x40"),
+    Case("100x100x100", "none", "nn", "15625x64"),
+    Case("100x100x100", "none", "box", "10416x96+1x64"),
+]
+
+
 @dataclass
 class Result:
     j_sum: int
@@ -75,25 +84,14 @@ class Result:
 def timed(command: list[str]) -> tuple[str, float, float]:
     """The output, the seconds and the peak megabytes."""
     start = time.perf_counter()
-    result = subprocess.run(
-        ["time", "-f", "%M", *command],
-        capture_output=True,
-        text=True,
-        check=True,
-        env=os.environ | {"SCOTCH_PTHREAD_NUMBER": "1"},
-    )
+    result = finished("time", "-f", "%M", *command, SCOTCH_PTHREAD_NUMBER="1")
     return result.stdout, time.perf_counter() - start, int(result.stderr.split()[-1]) / 1000
 
 
 def ours(build: Path, case: Case, method: str = "best") -> Result:
     offsets = ";".join(",".join(map(str, offset)) for offset in case.offsets())
-    command = [
-        str(build / "bin/cartwright-map"),
-        "--json",
-        "--method",
-        method,
-        f"--offsets={offsets}",
-    ]
+    command = [str(build / "bin/cartwright-map"), "--json", "--method", method]
+    command += [f"--offsets={offsets}"]
     command += ["--dims", case.dims, "--periodic", case.periodic, "--nodes", case.nodes]
     output, seconds, megabytes = timed(command)
     return Result(json.loads(output)["j_sum"], seconds, megabytes)
@@ -132,55 +130,42 @@ def random_case(rng: random.Random) -> Case:
         return Case("x".join(map(str, extents)), periodic, rng.choice(stencils), nodes)
 
 
-def compare(build: Path, title: str, cases: list[tuple[Case, int, int]]) -> None:
-    """Each case comes with the least J_sum of the published methods, and Scotch's."""
-    print(f"\n{title}\n\n| grid | periodic | stencil | nodes | published | Scotch | best | ratio |")
-    print("| --- " * 8 + "|")
-    ratios = []
-    for case, published, by_scotch in cases:
-        best = ours(build, case).j_sum
-        ratios.append(best / min(published, by_scotch) if min(published, by_scotch) else 1 + best)
-        cells = [*vars(case).values(), published, by_scotch, best, f"{ratios[-1]:.3f}"]
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-    mean = statistics.geometric_mean(ratio for ratio in ratios if ratio > 0)
-    print(f"\ngeometric mean {mean:.3f}, worst {max(ratios):.3f}")
+def compare(build: Path, case: Case, published: int, by_scotch: int) -> tuple[list[object], float]:
+    """A row for the case, and the ratio of our J_sum to the better of the two others."""
+    best = ours(build, case).j_sum
+    ratio = best / min(published, by_scotch) if min(published, by_scotch) else 1 + best
+    row = [*vars(case).values(), published, by_scotch, best, f"{ratio:.3f}"]
+    print(*row, file=sys.stderr)
+    return row, ratio
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--random", type=int, default=60, help="how many random cases")
-    args = parser.parse_args()
-
+def measure(setup: Setup) -> Tables:
+    build = setup.build
     known = []
-    for row in csv.DictReader(BASELINES.read_text().splitlines()):
+    for row in list(csv.DictReader(BASELINES.read_text().splitlines()))[: setup.size(None, 2)]:
         sums = {key: int(value) for key, value in row.items() if key.endswith("_sum") and value}
         by_scotch = sums.pop("scotch_sum")
-        known.append((Case(*list(row.values())[:4]), min(sums.values()), by_scotch))
-    compare(args.build, "The baselines", known)
+        known.append(compare(build, Case(*list(row.values())[:4]), min(sums.values()), by_scotch))
+    head = ["grid", "periodic", "stencil", "nodes", "published", "Scotch", "best", "ratio"]
+    yield "mapping.baselines", table("", head, [row for row, _ in known[::3]])
 
-    rng = random.Random(args.seed)
+    rng = random.Random(setup.seed)
     fresh = []
-    for case in (random_case(rng) for _ in range(args.random)):
+    for case in (random_case(rng) for _ in range(setup.size(60, 1))):
         methods = [m for m in PUBLISHED if m != "nodecart" or "+" not in case.nodes]
-        published = min(ours(args.build, case, method).j_sum for method in methods)
-        fresh.append((case, published, scotch(case).j_sum))
-    compare(args.build, "Random cases", fresh)
+        published = min(ours(build, case, method).j_sum for method in methods)
+        fresh.append(compare(build, case, published, scotch(case).j_sum))
+    rows: list[list[object]] = []
+    for name, cases in {"baselines": known, "random ones": fresh}.items():
+        ratios = [ratio for _, ratio in cases if ratio > 0]
+        mean = statistics.geometric_mean(ratios)
+        rows.append([f"{len(cases)} {name}", f"{mean:.3f}", f"{max(ratios):.3f}"])
+    head = ["cases", "geometric mean over the better of the two", "worst case"]
+    yield "mapping", table("", head, rows)
 
-    print("\n| grid | stencil | nodes | best: J_sum | s | MB | Scotch: J_sum | s | MB |")
-    print("| --- " * 9 + "|")
-    for case in [
-        Case("100x50", "none", "nn", "125x40"),
-        Case("25x20x10", "none", "box", "125x40"),
-        Case("1000x1000", "none", "nn", "25000x40"),
-        Case("100x100x100", "none", "nn", "15625x64"),
-        Case("100x100x100", "none", "box", "10416x96+1x64"),
-    ]:
-        results = [ours(args.build, case), scotch(case)]
-        figures = " | ".join(f"{r.j_sum} | {r.seconds:.2f} | {r.megabytes:.0f}" for r in results)
-        print(f"| {case.dims} | {case.stencil} | {case.nodes} | {figures} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+    rows = []
+    for case in setup.size(TIMED, TIMED[:1]):
+        figures = [*vars(ours(build, case)).values(), *vars(scotch(case)).values()]
+        rows.append([case.dims, case.stencil, case.nodes, *figures])
+    head = ["grid", "stencil", "nodes", "best: J_sum", "s", "MB", "Scotch: J_sum", "s", "MB"]
+    yield "mapping.time", table("", head, rows)

@@ -1,30 +1,20 @@
 """Times sparse exchanges on 8 emulated nodes of 8 ranks."""
 
-import argparse
-import statistics
-from pathlib import Path
+from statistics import median
 
-from sites import milliseconds
+from turns import Setup, Tables, microseconds, netlab, of_rounds, table
 
-NETLAB = [Path(__file__).resolve().parent / "netlab", "--slots", "8,8,8,8,8,8,8,8"]
+PARTNERS_AND_BYTES = [(32, 8), (4, 8), (32, 16384)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--rounds", type=int, default=3, help="jobs for each figure")
-    args = parser.parse_args()
-    program = [args.build.resolve() / "bin/cartwright-bench", "sparse", "--repeat", 15]
-    print("| partners | bytes | variant | ms | non-blocking over it |")
-    print("| --- | --- | --- | --- | --- |")
-    for partners, size in [(32, 8), (4, 8), (32, 16384)]:
-        command = [*NETLAB, "--", *program, "--partners", partners, "--bytes", size]
-        jobs = [milliseconds(*command) for _ in range(args.rounds)]
-        for variant in jobs[0]:
-            time = statistics.median(job[variant] for job in jobs)
-            gain = statistics.median(job["non-blocking"] / job[variant] for job in jobs)
-            print(f"| {partners} | {size} | {variant} | {time:.2f} | {gain:.2f} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+def measure(setup: Setup) -> Tables:
+    rounds = setup.rounds_or(1)
+    program = [*netlab(*setup.size((8, 8), (2, 1))), setup.build / "bin/cartwright-bench", "sparse"]
+    columns = []
+    for partners, size in PARTNERS_AND_BYTES:
+        options = ["--partners", setup.size(partners, 1), "--bytes", size, "--repeat", 7]
+        jobs = [microseconds(*program, *options)[0] for _ in range(rounds)]
+        columns.append({name: median(job[name] for job in jobs) / 1000 for name in jobs[0]})
+    head = ["random partners, and bytes for each", *(f"{n}, {b:,}" for n, b in PARTNERS_AND_BYTES)]
+    rows = [[f"`{name}`", *(column[name] for column in columns)] for name in columns[0]]
+    yield "sparse", table(f"Milliseconds. {of_rounds(rounds)}", head, rows)

@@ -1,13 +1,12 @@
 """Times the steady solve beside PETSc's conjugate gradients with its best multigrid."""
 
-import argparse
 import json
 import math
-import statistics
-from pathlib import Path
+from functools import partial
+from statistics import median
 from typing import Any
 
-from turns import hardware, median_ratio, run, solve, take_turns
+from turns import Setup, Tables, of_rounds, run, solve_cube, table, take_turns
 
 TOLERANCE = 1e-10
 CUBE = ["domain.size=[1,1,1]", "materials=[{conductivity: 1}]", "initial=null", "source=1"]
@@ -24,42 +23,28 @@ PRECONDITIONERS = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--cores", type=int, default=2)
-    parser.add_argument("--cells", type=int, default=256, help="a power of 2, along each side")
-    parser.add_argument("--rounds", type=int, default=3)
-    args = parser.parse_args()
-    last: dict[str, Any] = {}
+def measure(setup: Setup) -> Tables:
+    side, rounds = setup.size(256, 32), setup.rounds_or(1)
 
-    def petsc(name: str, n: int) -> float:
+    def petsc(name: str, n: int) -> Any:
         # Our residual is relative to that of the best uniform temperature, which is so much larger.
         options = ["-n", n, "-ksp_rtol", TOLERANCE * math.sqrt(n / 6 - 1 / 3)]
         options += ["-pc_mg_levels", n.bit_length() - 2] if name.startswith("geometric") else []
-        program = ["mpirun", "-n", args.cores, args.build / "tests/bin/petsc_steady"]
-        last["PETSc"] = json.loads(run(*program, *options, *PRECONDITIONERS[name].split()))
-        return float(last["PETSc"]["seconds"])
+        options += PRECONDITIONERS[name].split()
+        return json.loads(run(*setup.mpirun("tests/bin/petsc_steady"), *options))
 
-    def ours() -> float:
-        rest = [f"domain.cells={[args.cells] * 3}", f"time={{steady: {TOLERANCE}}}"]
-        program = ["mpirun", "-n", args.cores, args.build / "bin/cartwright-heat"]
-        probe = "probes.center=[0.5,0.5,0.5]"
-        last["Cartwright"] = solve(program, "cooling_cube.yaml", *CUBE, *rest, probe)
-        return float(last["Cartwright"]["seconds"]["solve"])
-
-    trials = {name: petsc(name, args.cells // 2) for name in PRECONDITIONERS}
-    print(f"{hardware(args.build, args.cores)}\n\nPETSc's seconds on half the side: {trials}\n")
-    best = min(trials, key=trials.__getitem__)
-    times = take_turns({"Cartwright": ours, "PETSc": lambda: petsc(best, args.cells)}, args.rounds)
-    center = last["Cartwright"]["probes"]["center"]["temperature"]
-    if not math.isclose(center, last["PETSc"]["center"], rel_tol=1e-7):
+    best = min(PRECONDITIONERS, key=lambda name: petsc(name, side // 2)["seconds"])
+    settings = [*CUBE, f"time={{steady: {TOLERANCE}}}", "probes.center=[0.5,0.5,0.5]"]
+    cartwright = partial(solve_cube, setup, "cartwright-heat", "cooling_cube.yaml", side, *settings)
+    runs = take_turns({"ours": cartwright, "theirs": partial(petsc, best, side)}, rounds)
+    ours, theirs = runs.values()
+    center = ours[0]["probes"]["center"]["temperature"]
+    if not math.isclose(center, theirs[0]["center"], rel_tol=1e-7):
         raise SystemExit("PETSc's solution differs from ours")
-    for name, values in times.items():
-        print(f"{name}: {statistics.median(values):.2f} s, {last[name]['iterations']} iterations")
-    print(f"PETSc ({best}) takes {median_ratio(times['PETSc'], times['Cartwright']):.1f} times as")
-    print(f"long; without its set-up it took {last['PETSc']['solve']:.2f} s")
-
-
-if __name__ == "__main__":
-    main()
+    seconds = median(each["seconds"]["solve"] for each in ours)
+    rows = [["Cartwright", seconds, 1.0, ours[0]["iterations"]]]
+    for name, key in {"PETSc": "seconds", "PETSc without its set-up": "solve"}.items():
+        time = median(each[key] for each in theirs)
+        rows.append([name, time, time / seconds, theirs[0]["iterations"]])
+    caption = f"{side}³ cells. PETSc's fastest multigrid: {best}. {of_rounds(rounds)}"
+    yield "steady", table(caption, ["", "seconds", "over Cartwright", "iterations"], rows)

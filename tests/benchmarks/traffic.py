@@ -4,52 +4,25 @@ The counts are the kernel's, from the nodes' network links. Two runs of differen
 subtracted, which takes out the traffic of starting and ending a job.
 """
 
-import argparse
-import json
 import re
-import subprocess
-import tempfile
-from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from turns import Setup, Tables, netlab, solve, table
+
 SHORT, LONG = 10, 210
-SETTINGS = [
-    "domain={size: [1, 1], cells: [2400, 2400]}",
-    "probes=null",
-    "parallel.dims=[12,8]",
-    "output.history_steps=1000",
-]
 
 
-def measure(build: Path, mapping: str, steps: int) -> tuple[int, int]:
-    """The bytes on the links, and those that the placement predicts for one step."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [str(HERE / "netlab"), "--slots", ",".join(["8"] * 12), "--"]
-        command += [str(build.resolve() / "bin/cartwright-heat"), "--quiet", "--output", folder]
-        command.append(str(HERE.parents[1] / "inputs/cooling_cube.yaml"))
-        for setting in [*SETTINGS, f"parallel.mapping={mapping}", f"time.steps={steps}"]:
-            command += ["--set", setting]
-        result = subprocess.run(command, capture_output=True, text=True)
-        counted = re.search(r"inter_node_bytes (\d+)", result.stderr)
-        if result.returncode != 0 or counted is None:
-            raise SystemExit(result.stderr)
-        summary = json.loads(Path(folder, "summary.json").read_text())
-        return int(counted[1]), summary["mapping"]["j_sum"]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    build = parser.parse_args().build
-    print("| mapping | bytes a step, counted | predicted |\n| --- | --- | --- |")
-    counted = {}
+def measure(setup: Setup) -> Tables:
+    nodes, ranks, side = setup.size((12, 8, 2400), (2, 2, 64))
+    case = ["cooling_cube.yaml", f"domain={{size: [1, 1], cells: {[side] * 2}}}", "probes=null"]
+    case += [f"parallel.dims={[nodes, ranks]}", "output.history_steps=1000"]
+    rows = []
     for mapping in ("blocked", "best"):
-        few, predicted = measure(build, mapping, SHORT)
-        many, _ = measure(build, mapping, LONG)
-        counted[mapping] = (many - few) / (LONG - SHORT)
-        print(f"| {mapping} | {counted[mapping]:.0f} | {predicted} |")
-    print(f"\nblocked sends {counted['blocked'] / counted['best']:.2f} times as much as best")
-
-
-if __name__ == "__main__":
-    main()
+        counted = []
+        for steps in (SHORT, LONG):
+            settings = [*case, f"parallel.mapping={mapping}", f"time.steps={steps}"]
+            summary = solve(netlab(nodes, ranks), setup.build / "bin/cartwright-heat", *settings)
+            counted.append(int(re.findall(r"inter_node_bytes (\d+)", summary["stderr"])[0]))
+        a_step = (counted[1] - counted[0]) / (LONG - SHORT)
+        rows.append([f"`{mapping}`", a_step, summary["mapping"]["j_sum"]])
+    head = ["mapping", "bytes a step between nodes", "predicted, without headers"]
+    yield "traffic", table("", head, rows)

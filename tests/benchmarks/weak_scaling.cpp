@@ -1,5 +1,6 @@
 // A model of how a step's time grows with the machine, if each rank keeps a cube of cells.
-// Usage: weak_scaling STENCIL BYTES_A_CELL_SENT SIDE RANKS_A_NODE MLUPS_A_RANK
+// Usage: weak_scaling STENCIL BYTES_A_CELL_SENT SIDE RANKS_A_NODE MLUPS_A_RANK NODES...
+// For each count of nodes it prints the parallel efficiency with placement and without.
 #include <cartwright/detail/network_profile.hpp>
 #include <cartwright/mapping/placement.hpp>
 #include <cartwright/mapping/process_grid.hpp>
@@ -13,7 +14,7 @@
 using namespace cartwright;
 
 int main(int argc, char** argv) {
-  if (argc != 6) return 2;
+  if (argc < 7) return 2;
   const Stencil stencil = Stencil::named(argv[1]);
   const int bytes = std::stoi(argv[2]);
   const int side = std::stoi(argv[3]);
@@ -29,15 +30,14 @@ int main(int argc, char** argv) {
   const auto efficiency = [&](const PlacementCost& cost) {
     return compute / (compute + link.latency + link.at(static_cast<double>(cost.j_max)).gap);
   };
-  for (const int nodes : {8, 64, 512, 4096, 16384}) {
+  for (int i = 6; i < argc; ++i) {
+    const int nodes = std::stoi(argv[i]);
     const Machine machine = Machine::parse(fmt::format("{}x{}", nodes, per_node));
     const std::vector<int> dims = weighted_dims({1, 1, 1}, std::vector{nodes, per_node});
     const Decomposition blocks({side * dims[0], side * dims[1], side * dims[2]},
                                CartesianNaming(dims));
     const Placement placed =
         place(ProcessGraph(blocks, stencil, bytes), machine, "best", Objective::max);
-    fmt::print("| {} | {} | {:.1f} | {:.2f} | {:.2f} |\n", stencil.name(), machine.ranks(),
-               1e-6 * static_cast<double>(placed.cost.j_max), efficiency(placed.cost),
-               efficiency(placed.blocked_cost));
+    fmt::print("{:.2f} {:.2f}\n", efficiency(placed.cost), efficiency(placed.blocked_cost));
   }
 }
