@@ -52,7 +52,7 @@ def write(page: Path, marker: str, content: str) -> None:
 def open_pages(setup: Setup, names: list[str]) -> dict[str, Path]:
     """Where each name's tables go. A page that changes its machine loses its old figures."""
     machine = describe_machine(setup)
-    pages = {}
+    pages: dict[str, Path] = {}
     for file, all_names in PAGES.items():
         if not set(names) & set(all_names):
             continue

@@ -8,10 +8,10 @@ from turns import Setup, Tables, median_ratio, of_rounds, solve, table, take_tur
 
 STEADY = ["time={steady: 1e-8}", "source=1e6", "initial=null"]
 # The cells along a side, the program and its case.
-CASES = {
-    "heat": (256, "cartwright-heat", "cooling_cube.yaml", "time.steps=48"),
-    "D3Q19": (130, "cartwright-lbm", "periodic_vortex.yaml", "time.steps=30"),
-    "steady heat": (170, "cartwright-heat", "cooling_cube.yaml", *STEADY),
+CASES: dict[str, tuple[int, str, list[str]]] = {
+    "heat": (256, "cartwright-heat", ["cooling_cube.yaml", "time.steps=48"]),
+    "D3Q19": (130, "cartwright-lbm", ["periodic_vortex.yaml", "time.steps=30"]),
+    "steady heat": (170, "cartwright-heat", ["cooling_cube.yaml", *STEADY]),
 }
 
 
@@ -21,10 +21,10 @@ def measure(setup: Setup) -> Tables:
     threads = ["mpirun", "-n", 1, "--map-by", f"slot:PE={setup.cores}", "-x", "OMP_PROC_BIND=true"]
     threads += ["-x", f"OMP_NUM_THREADS={setup.cores}"]
 
-    def row(name: str, side: int, program: str, case: str, *settings: str) -> list[object]:
+    def row(name: str, side: int, program: str, case: list[str]) -> list[object]:
         def summary(launcher: list[object], cells: int) -> Any:
             binary = setup.threaded_build / "bin" / program
-            return solve(launcher, binary, case, *settings, f"domain.cells={[cells] * 3}")
+            return solve(launcher, binary, *case, f"domain.cells={[cells] * 3}")
 
         side = setup.size(side, 16)
         ways = {"threads": partial(summary, threads, side), "ranks": partial(summary, ranks, side)}

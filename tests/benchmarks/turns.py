@@ -100,7 +100,7 @@ def microseconds(*command: object, **env: str) -> list[dict[str, float]]:
 @contextmanager
 def peer(script: str, *arguments: object, **env: str) -> Iterator[Callable[[], Any]]:
     """A peer generates and tunes its code once, and then reports one run for each line of input."""
-    command = [sys.executable, HERE / script, *map(str, arguments)]
+    command = [sys.executable, *map(str, [HERE / script, *arguments])]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, env=os.environ | env, stdin=pipe, stdout=pipe, text=True) as job:
 
