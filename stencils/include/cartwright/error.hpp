@@ -15,6 +15,7 @@ class Error : public std::runtime_error {
 /// An Error that the caller can mend by changing an argument, a setting or a file.
 class InputError : public Error {
  public:
+  /// `message` says what is wrong and how to mend it. `setting` names the argument at fault.
   explicit InputError(const std::string& message, std::string setting = {})
       : Error(message), setting_(std::move(setting)) {}
 

@@ -55,12 +55,25 @@ consteval Lattice<D, Q> make_lattice(std::string_view name,
 
 }  // namespace detail
 
+/// A cell and its 2 neighbors in 1-D.
 inline constexpr auto D1Q3 = detail::make_lattice<1, 3>("D1Q3", {2. / 3, 1. / 6});
+
+/// A cell and the 4 across its sides.
 inline constexpr auto D2Q5 = detail::make_lattice<2, 5>("D2Q5", {1. / 3, 1. / 6, 0});
+
+/// A cell and the 8 around it.
 inline constexpr auto D2Q9 = detail::make_lattice<2, 9>("D2Q9", {4. / 9, 1. / 9, 1. / 36});
+
+/// A cell and the 6 across its faces.
 inline constexpr auto D3Q7 = detail::make_lattice<3, 7>("D3Q7", {1. / 4, 1. / 8, 0, 0});
+
+/// A cell and the 14 across its faces and corners.
 inline constexpr auto D3Q15 = detail::make_lattice<3, 15>("D3Q15", {2. / 9, 1. / 9, 0, 1. / 72});
+
+/// A cell and the 18 across its faces and edges.
 inline constexpr auto D3Q19 = detail::make_lattice<3, 19>("D3Q19", {1. / 3, 1. / 18, 1. / 36, 0});
+
+/// A cell and the 26 around it.
 inline constexpr auto D3Q27 =
     detail::make_lattice<3, 27>("D3Q27", {8. / 27, 2. / 27, 1. / 54, 1. / 216});
 

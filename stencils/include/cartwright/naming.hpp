@@ -13,6 +13,7 @@ using Coords = std::vector<int>;
 /// that mixing the two up is an error on all of them.
 inline constexpr int no_rank = -1000;
 
+/// How ranks are numbered along the axes.
 enum class Order {
   row_major,     ///< the last axis runs fastest, as in MPI
   column_major,  ///< the first axis runs fastest
@@ -22,6 +23,8 @@ enum class Order {
 struct Shift {
   int source;       ///< at minus the offset
   int destination;  ///< at plus the offset
+
+  /// Whether both ends are the same.
   bool operator==(const Shift&) const = default;
 };
 
@@ -29,27 +32,41 @@ struct Shift {
 struct Neighborhood {
   std::vector<int> sources;
   std::vector<int> destinations;
+
+  /// Whether both lists are the same.
   bool operator==(const Neighborhood&) const = default;
 };
 
 /// Names the ranks 0..size()-1 by Cartesian coordinates. A plain value, in any dimension.
 class CartesianNaming {
  public:
-  /// Empty `periods` means that no axis is periodic.
+  /// `dims` has the number of positions along each axis. Empty `periods` means that no axis is
+  /// periodic.
   explicit CartesianNaming(std::vector<int> dims, std::vector<bool> periods = {},
                            Order order = Order::row_major);
 
+  /// The number of axes.
   [[nodiscard]] int dimension() const { return static_cast<int>(dims_.size()); }
+
+  /// The number of ranks: the product of `dims()`.
   [[nodiscard]] int size() const { return size_; }
+
+  /// The number of positions along each axis.
   [[nodiscard]] const std::vector<int>& dims() const { return dims_; }
+
+  /// For each axis, whether it is periodic.
   [[nodiscard]] const std::vector<bool>& periods() const { return periods_; }
+
+  /// Which axis runs fastest.
   [[nodiscard]] Order order() const { return order_; }
 
   /// How far apart the ranks of two positions are that lie one step apart along `axis`.
   [[nodiscard]] int stride(int axis) const { return strides_.at(axis); }
 
-  /// Periodic axes wrap; beyond an open edge the result is `no_rank`.
+  /// The rank at a position. Periodic axes wrap; beyond an open edge the result is `no_rank`.
   [[nodiscard]] int rank(const Coords& coords) const;
+
+  /// The position of `rank`.
   [[nodiscard]] Coords coords(int rank) const;
 
   /// The rank at `offset` from `rank`, or `no_rank`.
@@ -58,15 +75,20 @@ class CartesianNaming {
   /// The shortest offset from `rank` to `other`; of two equally short ways round, the positive.
   [[nodiscard]] Offset offset_coords(int rank, int other) const;
 
+  /// Whom `rank` receives from and sends to, when all ranks send along `offset`.
   [[nodiscard]] Shift offset_shift(int rank, const Offset& offset) const;
 
-  /// Entries beyond an open edge are `no_rank` and keep their place.
+  /// The `offset_shift` of each offset. Entries beyond an open edge are `no_rank` and keep their
+  /// place.
   [[nodiscard]] Neighborhood neighborhood(int rank, const std::vector<Offset>& offsets) const;
 
   /// The same for a stencil's neighbors, which leave out a lattice's direction at rest.
   [[nodiscard]] Neighborhood stencil_neighborhood(int rank, const Stencil& stencil) const;
+
+  /// The length of each list that `stencil_neighborhood` returns.
   [[nodiscard]] int stencil_neighbor_count(const Stencil& stencil) const;
 
+  /// Whether extents, periods and order are the same.
   bool operator==(const CartesianNaming&) const = default;
 
  private:

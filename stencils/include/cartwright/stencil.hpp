@@ -17,9 +17,14 @@ using Offset = std::vector<int>;
 /// talks to. It may be asymmetric.
 class Stencil {
  public:
+  /// Throws an InputError unless there is an offset, all have the same number of entries, and none
+  /// is listed twice. `name` appears in messages.
   explicit Stencil(std::vector<Offset> offsets, std::string name = "custom");
+
+  /// From a list such as `{{1, 0}, {-1, 0}}`.
   Stencil(std::initializer_list<Offset> offsets) : Stencil(std::vector<Offset>(offsets)) {}
 
+  /// The name, offsets and weights of a lattice such as D3Q19, in the lattice's order.
   template <std::size_t D, std::size_t Q>
   Stencil(const Lattice<D, Q>& lattice)
       : name_(lattice.name), weights_(lattice.weights.begin(), lattice.weights.end()) {
@@ -33,9 +38,16 @@ class Stencil {
   /// Reads a list of offsets such as "1,0;-1,0".
   static Stencil parse_offsets(std::string_view text);
 
+  /// Such as "D3Q19", or "custom".
   [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// The number of axes.
   [[nodiscard]] int dimension() const { return static_cast<int>(offsets_.front().size()); }
+
+  /// The number of offsets, with the zero offset if the stencil has it.
   [[nodiscard]] int size() const { return static_cast<int>(offsets_.size()); }
+
+  /// All offsets, in their order.
   [[nodiscard]] const std::vector<Offset>& offsets() const { return offsets_; }
 
   /// The offsets without the zero offset.
@@ -44,6 +56,7 @@ class Stencil {
   /// One weight an offset for a lattice; otherwise empty.
   [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
 
+  /// The place of `offset` in `offsets()`, if the stencil has it.
   [[nodiscard]] std::optional<int> index_of(const Offset& offset) const;
 
   /// The index of the negated offset, if the stencil has it.
@@ -51,6 +64,8 @@ class Stencil {
 
   /// The longest step along `axis`, either way.
   [[nodiscard]] int radius(int axis) const;
+
+  /// The longest step along any axis.
   [[nodiscard]] int radius() const;
 
   /// The offsets reached in at most `steps` applications, the zero offset included.

@@ -9,7 +9,10 @@
 
 namespace cartwright {
 
+/// `text` with its ASCII letters in lower case.
 std::string lowercase(std::string_view text);
+
+/// `text` without the white space at its ends.
 std::string_view trim(std::string_view text);
 
 /// The trimmed parts between separators, empty ones too.
@@ -18,10 +21,10 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The decimal integer that `text` is, with nothing around it.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
-/// "50x48"
+/// Extents as users write them, such as "50x48".
 std::string format_extents(std::span<const int> extents);
 
-/// "1.5 GB"
+/// A size with a fitting unit, such as "1.5 GB".
 std::string format_bytes(double bytes);
 
 /// `text` as it must stand in XML to stay text.

@@ -14,14 +14,22 @@ inline constexpr int max_cells_per_axis = 1 << 30;
 /// differ by at most one cell, and the larger ones come first.
 class Decomposition {
  public:
+  /// Cuts `cells` into `naming.dims()` blocks along each axis. `decompose` chooses those for you.
   Decomposition(std::vector<int> cells, CartesianNaming naming);
 
+  /// The cells of the whole grid along each axis.
   [[nodiscard]] const std::vector<int>& cells() const { return cells_; }
+
+  /// The process grid.
   [[nodiscard]] const CartesianNaming& naming() const { return naming_; }
+
+  /// The number of cells in the whole grid.
   [[nodiscard]] std::int64_t cell_count() const;
 
   /// The first cell of block `coord`. Coordinates beyond the grid continue it periodically.
   [[nodiscard]] std::int64_t block_begin(int axis, int coord) const;
+
+  /// The number of cells that block `coord` has along `axis`.
   [[nodiscard]] int block_extent(int axis, int coord) const;
 
   /// The coordinate of the block that has the cell, which lies in the grid.
@@ -30,6 +38,7 @@ class Decomposition {
   /// The extent of the thinnest block along `axis`.
   [[nodiscard]] int thinnest(int axis) const { return cells_.at(axis) / naming_.dims()[axis]; }
 
+  /// Whether the cells and the process grid are the same.
   bool operator==(const Decomposition&) const = default;
 
  private:

@@ -28,9 +28,16 @@ class Hardware {
   /// A node as `lstopo FILE.xml` saved it.
   static Hardware from_xml(const std::filesystem::path& path);
 
+  /// The number of processor packages, or sockets.
   [[nodiscard]] int packages() const;
+
+  /// The number of NUMA domains.
   [[nodiscard]] int numa_domains() const;
+
+  /// The number of last-level caches.
   [[nodiscard]] int last_level_caches() const;
+
+  /// The number of cores; hardware threads do not count.
   [[nodiscard]] int cores() const;
 
   /// The size of one data cache of level 1 to 3, or 0 if there is none or it is unknown.

@@ -9,6 +9,7 @@
 
 namespace cartwright {
 
+/// The kinds of file that `launcher_file` writes.
 enum class Launcher {
   open_mpi,  ///< a rankfile, for versions 4 and 5
   slurm,     ///< for SLURM_HOSTFILE with --distribution=arbitrary

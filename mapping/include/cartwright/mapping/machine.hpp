@@ -22,6 +22,7 @@ struct Location {
   int cache = anywhere;  ///< the last-level cache
   int core = anywhere;
 
+  /// Orders by site, then by node, and so on down to the core.
   auto operator<=>(const Location&) const = default;
 };
 
@@ -36,10 +37,19 @@ class Machine {
   /// The ranks fill the nodes in turn.
   static Machine parse(std::string_view spec);
 
+  /// The number of ranks.
   [[nodiscard]] int ranks() const { return static_cast<int>(locations_.size()); }
+
+  /// The number of nodes.
   [[nodiscard]] int nodes() const { return static_cast<int>(node_sizes_.size()); }
+
+  /// The number of sites or switches.
   [[nodiscard]] int sites() const { return locations_[by_location_.back()].site + 1; }
+
+  /// The number of ranks on each node.
   [[nodiscard]] const std::vector<int>& node_sizes() const { return node_sizes_; }
+
+  /// Where `rank` runs.
   [[nodiscard]] const Location& location(int rank) const { return locations_.at(rank); }
 
   /// All ranks, sorted by location and so node by node.

@@ -18,6 +18,7 @@ struct PlacementCost {
   std::int64_t j_max = 0;   ///< of those that leave the busiest node
   std::int64_t j_site = 0;  ///< of those that also lie at different sites
 
+  /// Orders by `j_sum`, then `j_max`, then `j_site`.
   auto operator<=>(const PlacementCost&) const = default;
 };
 
@@ -40,8 +41,9 @@ std::vector<std::string> placement_methods();
 std::string why_not_applicable(const ProcessGraph& graph, const Machine& machine,
                                std::string_view method);
 
-/// Fills each node exactly. The result depends on the arguments alone: effort is counted in work,
-/// never by the clock.
+/// Gives each position of `graph` a rank of `machine`, by one of `placement_methods()`. "best"
+/// tries them and keeps the winner. It fills each node exactly. The result depends on the arguments
+/// alone: effort is counted in work, never by the clock.
 Placement place(const ProcessGraph& graph, const Machine& machine, std::string_view method = "best",
                 Objective objective = Objective::sum);
 

@@ -21,8 +21,13 @@ class ProcessGraph {
   /// as the stencil reaches, as `decompose` cuts them.
   ProcessGraph(const Decomposition& blocks, const Stencil& stencil, int bytes_per_cell);
 
+  /// The process grid.
   [[nodiscard]] const CartesianNaming& naming() const { return naming_; }
+
+  /// The number of positions.
   [[nodiscard]] int size() const { return naming_.size(); }
+
+  /// The steps in the process grid along which each position sends.
   [[nodiscard]] const std::vector<Offset>& offsets() const { return offsets_; }
 
   /// The weights of the edges that leave the position at `coords`, one an offset.

@@ -26,6 +26,7 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil,
 /// outermost, such as nodes and then ranks on each (Niethammer and Rabenseifner, EuroMPI 2019).
 std::vector<int> weighted_dims(std::vector<double> weights, std::span<const int> level_sizes);
 
+/// A smaller job, with its process grid.
 struct FewerRanks {
   int ranks;
   std::vector<int> dims;
@@ -36,6 +37,7 @@ struct FewerRanks {
 std::optional<FewerRanks> advise_fewer_ranks(const Decomposition& blocks, const Stencil& stencil,
                                              const Machine& machine);
 
+/// One line for users: the rank count to try, and what it should gain.
 std::string describe(const FewerRanks& advice);
 
 }  // namespace cartwright
