@@ -56,8 +56,8 @@ set_source_files_properties(bench/options.cpp common/command_line.cpp map/reques
 install(TARGETS cartwright-bench cartwright-heat cartwright-lbm cartwright-map)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
-foreach(example coupled ensemble flow gray_scott heat levels life neighborhood particles restart
-                sites spmv wave)
+foreach(example coupled ensemble flow gray_scott heat levels life neighborhood particles plate
+                restart sites spmv wave)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_compile_settings(example-${example})

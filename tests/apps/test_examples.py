@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from programs import launch, read_field
+from programs import ROOT, launch, read_field
 
 
 @pytest.mark.parametrize("ranks", [1, 4])
@@ -22,6 +22,28 @@ def test_the_flow_example_finds_the_drag_of_the_benchmark(tmp_path, ranks):
     result = launch("example-flow", ranks=ranks, cwd=tmp_path)
     assert float(result.stdout.split()[-1]) == pytest.approx(5.5795, rel=0.02)
     assert read_field(tmp_path / "flow.hdf", "velocity").shape == (1, 41, 220, 3)
+
+
+def serial_plate(steps):
+    x, y = np.meshgrid((np.arange(120) + 0.5) / 60, (np.arange(60) + 0.5) / 60)
+    heating = 0.1 * (np.hypot(x - 1.5, y - 0.5) < 0.2)
+    t = np.full((60, 120), 20.0)
+    for _ in range(steps):
+        wide = np.pad(t, 1, "edge")
+        wide[1:-1, 0] = 200 - t[:, 0]
+        on_wall = (120 * t[:, -1] + 5 * 20) / (120 + 5)  # the half cell conducts what leaves
+        wide[1:-1, -1] = 2 * on_wall - t[:, -1]
+        t = (t + wide[1:-1, :-2] + wide[1:-1, 2:] + wide[:-2, 1:-1] + wide[2:, 1:-1]) / 5 + heating
+    return t
+
+
+def test_the_tutorial_prints_what_it_says_and_restarts_on_other_ranks(tmp_path):
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    for arguments, ranks in [([], 2), ([10000], 3)]:
+        result = launch("example-plate", *arguments, ranks=ranks, cwd=tmp_path)
+        assert f"```text\n{result.stdout}```" in tutorial
+    last = read_field(tmp_path / "plate_output/fields_00010000.hdf", "temperature")
+    assert last[0] == pytest.approx(serial_plate(10000), rel=1e-10)
 
 
 def serial_wave(size, steps):
