@@ -5,7 +5,7 @@ import re
 import pytest
 from programs import INPUTS, ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 SOURCES = {
     "cpp": list((ROOT / "apps/examples").glob("*/*.cpp")),
     "yaml": list(INPUTS.glob("*.yaml")),
