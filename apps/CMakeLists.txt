@@ -26,7 +26,7 @@ target_link_libraries(cartwright-heat PRIVATE cartwright_app_common)
 cartwright_compile_settings(cartwright-heat)
 
 add_executable(cartwright-lbm
-  lbm/case.cpp lbm/main.cpp lbm/plan.cpp lbm/results.cpp lbm/run.cpp lbm/simulation.cpp)
+  lbm/case.cpp lbm/main.cpp lbm/run.cpp lbm/simulation.cpp)
 target_link_libraries(cartwright-lbm PRIVATE cartwright_app_common)
 cartwright_compile_settings(cartwright-lbm)
 

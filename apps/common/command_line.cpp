@@ -89,8 +89,8 @@ int run_program(int argc, char** argv, const Program& program) {
     try {
       program.run(
           {program.name, world, *options, root, signals ? &*signals : nullptr, since_start});
-    } catch (const InputError& error) {
-      rethrow_located(root, error);
+    } catch (const Error& error) {
+      rethrow_located(root, error, program.keys);
     }
     return 0;
   } catch (const std::exception& failure) {

@@ -3,6 +3,7 @@
 #include "common/job.hpp"
 
 #include <functional>
+#include <map>
 #include <string>
 
 namespace cartwright::app {
@@ -12,6 +13,7 @@ struct Program {
   std::string description;
   std::string examples;
   std::function<void(const Job&)> run;
+  std::map<std::string, std::string> keys = {};  ///< of the case, by the solver's names for them
 };
 
 /// The `main` of a simulation program. Returns the exit status.

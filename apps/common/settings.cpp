@@ -192,14 +192,27 @@ std::optional<CheckpointSettings> read_checkpoint_settings(const CaseNode* check
   return settings;
 }
 
-void rethrow_located(const CaseNode& root, const InputError& error) {
-  static const std::map<std::string, std::string> keys{
-      {"cells", "domain.cells"}, {"size", "domain.size"},         {"origin", "domain.origin"},
-      {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"step", "time.step"},
-      {"end", "time.end"},       {"steady", "time.steady"}};
-  if (error.setting().empty()) throw error;
-  const auto key = keys.find(error.setting());
-  root.nearest(key == keys.end() ? error.setting() : key->second).fail(error.what());
+std::string in_keys(std::string text, std::map<std::string, std::string> keys) {
+  keys.insert({{"cells", "domain.cells"}, {"size", "domain.size"}, {"origin", "domain.origin"},
+               {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"GridSpec::", "domain."}});
+  if (keys.contains(text)) return keys[text];
+  // Backwards, so that a name comes before the names that it begins with.
+  for (auto entry = keys.rbegin(); entry != keys.rend(); ++entry) {
+    const auto& [name, key] = *entry;
+    if (name.find_first_of(":{") == std::string::npos) continue;
+    for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + key.size()))
+      text.replace(at, name.size(), key);
+  }
+  return text;
+}
+
+void rethrow_located(const CaseNode& root, const Error& error,
+                     const std::map<std::string, std::string>& keys) {
+  const std::string message = in_keys(error.what(), keys);
+  const auto* of_input = dynamic_cast<const InputError*>(&error);
+  if (of_input == nullptr) throw Error(message);
+  if (of_input->setting().empty()) throw InputError(message);
+  root.nearest(in_keys(of_input->setting(), keys)).fail(message);
 }
 
 }  // namespace cartwright::app

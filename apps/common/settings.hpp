@@ -78,7 +78,13 @@ struct CheckpointSettings {
 
 std::optional<CheckpointSettings> read_checkpoint_settings(const CaseNode* checkpoint);
 
-/// Rethrows an error of the library with the place in the case of the setting that it names.
-[[noreturn]] void rethrow_located(const CaseNode& root, const InputError& error);
+/// A setting or a message of the library, with the case's `keys` in place of the library's names.
+/// A plain word, such as "step", is replaced only if it is the whole text. C++, such as
+/// "Until::end" or just "Until::", is replaced wherever it occurs.
+std::string in_keys(std::string text, std::map<std::string, std::string> keys);
+
+/// Rethrows an error of the library in those terms, with the place in the case of its setting.
+[[noreturn]] void rethrow_located(const CaseNode& root, const Error& error,
+                                  const std::map<std::string, std::string>& keys);
 
 }  // namespace cartwright::app

@@ -4,9 +4,7 @@
 
 #include "common/settings.hpp"
 
-#include <algorithm>
 #include <filesystem>
-#include <limits>
 
 namespace cartwright::app {
 
@@ -20,15 +18,7 @@ struct HeatCase {
   std::vector<Probe> probes;
   OutputSettings output;
 
-  /// The largest integer if only the time tells.
-  [[nodiscard]] std::int64_t last_step(const std::optional<TimeSteps>& steps) const {
-    const std::int64_t count = steps ? steps->count() : std::numeric_limits<std::int64_t>::max();
-    return std::min(count, stop.steps.value_or(count));
-  }
-
-  [[nodiscard]] bool has_adaptive_steps() const {
-    return method == HeatSolver::Method::implicit_steps && !step && !stop.steps;
-  }
+  [[nodiscard]] Until until() const { return {stop.end, stop.steps, stop.steady}; }
 };
 
 /// Collective. `folder` is the case file's.

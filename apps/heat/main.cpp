@@ -12,5 +12,6 @@ int main(int argc, char** argv) {
            "  mpirun -n 8 cartwright-heat inputs/heat_sink.yaml --output runs/sink\n"
            "  mpirun -n 4 cartwright-heat inputs/cooling_cube.yaml --restart --max-minutes 55\n"
            "  cartwright-heat inputs/cooling_cube.yaml --set 'domain.cells=[64,64,64]' --check\n",
-       .run = cartwright::app::run_heat});
+       .run = cartwright::app::run_heat,
+       .keys = cartwright::app::heat_keys});
 }

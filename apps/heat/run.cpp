@@ -13,35 +13,7 @@ namespace {
 
 using Method = HeatSolver::Method;
 
-// At the limit itself, the finest ripples would flip their sign for ever without fading.
-constexpr double share_of_limit = 0.9;
 constexpr std::int64_t least_batch = 48;  // so that steps can share their passes over memory
-
-/// Nothing for a steady solve, and for steps that choose their size.
-std::optional<TimeSteps> choose_steps(const HeatCase& heat, double limit, bool is_restart) {
-  if (heat.method == Method::steady_state || heat.has_adaptive_steps()) return std::nullopt;
-  const bool is_implicit = heat.method == Method::implicit_steps;
-  // A restart cannot change the step, so the solver falls back on the default if it is unstable.
-  if (heat.step && (is_implicit || !is_restart || *heat.step <= limit))
-    return TimeSteps(*heat.step, heat.stop.end);
-  if (is_implicit && heat.stop.end > 0) {
-    const std::int64_t count = std::max<std::int64_t>(1, heat.stop.steps.value_or(1));
-    return TimeSteps(*heat.stop.end / static_cast<double>(count), heat.stop.end);
-  }
-  if (heat.stop.end) return TimeSteps::dividing(*heat.stop.end, share_of_limit * limit);
-  return TimeSteps(share_of_limit * limit);
-}
-
-/// Where `steps` divides `end`, a restart keeps the earlier step, and may need more of them.
-void check_reaches_end(const HeatCase& heat, const TimeSteps& steps) {
-  const bool divides = heat.method == Method::implicit_steps && !heat.step && heat.stop.end;
-  if (!divides || heat.last_step(steps) == steps.count()) return;
-  throw InputError(
-      fmt::format(
-          "the checkpoint's time step of {:.6g} s takes {} steps to time.end; give that many",
-          steps.size(), steps.count()),
-      "time.steps");
-}
 
 void describe_method(const Console& console, const HeatCase& heat,
                      const std::optional<TimeSteps>& steps, double limit) {
@@ -60,7 +32,7 @@ void describe_method(const Console& console, const HeatCase& heat,
             "implicit, chosen by its error (the explicit limit is {:.6g} s); {}to t = {:.6g} s",
             limit, at_most, heat.stop.end.value_or(0)));
   }
-  const std::int64_t last = heat.last_step(steps);
+  const std::int64_t last = heat.until().last_step(steps);
   console.line(
       "time step",
       fmt::format(
@@ -89,43 +61,11 @@ double bytes_per_rank(const Grid& grid, const HeatCase& heat) {
          (extra_material_field ? Field<std::uint8_t>::bytes_per_rank(grid) : 0);
 }
 
-void warn_of_unused_materials(const Console& console, const HeatSolver& solver,
-                              const CaseNode& list) {
-  for (std::size_t i = 1; i < list.children.size(); ++i) {
-    if (solver.has_part_of(i)) continue;
-    console.warn(
-        fmt::format("{}: {} covers no cell: it is outside the domain (an STL file in mm needs "
-                    "scale: 0.001), has no volume or lies under later materials",
-                    list.children[i].where, list.children[i].path));
-  }
-}
-
-void warn_of_gaps(const Console& console, const HeatSolver& solver, const Geometry& geometry) {
-  for (int axis = 0; axis < geometry.dimension; ++axis) {
-    const double gap = solver.unresolved_gaps()[axis];
-    if (std::isinf(gap)) continue;
-    console.warn(fmt::format(
-        "two conductors {:.3g} m apart share cells, so heat that runs along them misses the "
-        "insulator between; use at least {:.0f} cells along {}",
-        gap, std::ceil(geometry.size[axis] / gap), "xyz"[axis]));
-  }
-}
-
-void warn_of_time_steps(const Console& console, const HeatCase& heat, const TimeSteps& steps) {
-  if (heat.output.every.value_or(HUGE_VAL) >= steps.size()) return;
-  console.warn(
-      "output.every is shorter than a step, so each step is written; set time.step for more");
-}
-
-StepPlan plan_of(const HeatCase& heat, const HeatSolver& solver, const HeatSimulation& simulation) {
+StepPlan plan_of(const HeatCase& heat, const HeatSolver& solver) {
   const bool shares_passes =
       heat.method == Method::explicit_steps && !heat.problem.source.depends_on_time();
-  return {solver.time_steps(),
-          heat.last_step(solver.time_steps()),
-          heat.stop.steady,
-          simulation.steps_between_checks(),
-          shares_passes ? least_batch : 1,
-          heat.stop.end.value_or(0)};
+  return {solver.time_steps(), heat.until().last_step(solver.time_steps()), heat.stop.steady,
+          solver.steps_between_tests(), shares_passes ? least_batch : 1, heat.stop.end.value_or(0)};
 }
 
 SteadySolve steady_solve(HeatSolver& solver, double tolerance, const Console& console) {
@@ -147,21 +87,6 @@ SteadySolve steady_solve(HeatSolver& solver, double tolerance, const Console& co
   };
 }
 
-void report_shortfall(const Summary& summary, const HeatCase& heat, const Console& console) {
-  if (!heat.stop.steady || summary.converged || summary.stopped_by) return;
-  if (heat.method == Method::steady_state) {
-    throw Error(fmt::format(
-        "the steady solve did not converge: the relative residual is {:.2g}, above time.steady = "
-        "{:g}, and no longer falls; the results are those of the last iteration, so check them and "
-        "raise the tolerance",
-        summary.residual.value_or(0), *heat.stop.steady));
-  }
-  console.warn(
-      fmt::format("the run stopped before the steady state: {:.2g} of the way is left, above "
-                  "time.steady = {:g}",
-                  summary.residual.value_or(0), *heat.stop.steady));
-}
-
 }  // namespace
 
 void run_heat(const Job& job) {
@@ -171,6 +96,7 @@ void run_heat(const Job& job) {
   const Console& console = run.console();
   const Grid grid(job.world, heat.grid);
   const bool is_steady = heat.method == Method::steady_state;
+  const HeatStepping stepping{heat.method == Method::implicit_steps, heat.step, heat.output.every};
   const double safe_step = is_steady ? 0 : HeatSolver::safe_step(grid, heat.problem);
   const double bytes = bytes_per_rank(grid, heat);
   const auto describe = [&](const std::optional<TimeSteps>& steps, double limit) {
@@ -182,37 +108,37 @@ void run_heat(const Job& job) {
   const auto describe_unchecked = [&] {
     if (heat.step && heat.method == Method::explicit_steps && heat.problem.materials.size() == 1)
       HeatSolver::check_time_step(*heat.step, safe_step);
-    describe(choose_steps(heat, safe_step, options.restart), safe_step);
+    describe(HeatSolver::choose_steps(heat.until(), stepping, safe_step), safe_step);
   };
   if (!fits_in_memory(grid, bytes, options.check, console, describe_unchecked)) return;
 
   HeatSolver solver(grid, heat.problem);
-  const double limit = is_steady ? 0 : solver.stability_limit();
   solver.temperature().set_blocking(heat.blocking);
-  if (const std::optional<TimeSteps> chosen = choose_steps(heat, limit, options.restart)) {
-    solver.set_time_steps(*chosen, heat.method);
-  } else if (is_steady) {
-    solver.check_steady();
+  if (options.restart) {
+    solver.resume(run.checkpoint(), heat.until(), stepping);
   } else {
-    solver.set_adaptive_steps(heat.stop.end.value_or(0), heat.output.every);
+    solver.set_goal(heat.until(), stepping);
   }
   HeatSimulation simulation(heat, solver);
-  if (options.restart) simulation.read_checkpoint(run.checkpoint());
-  const std::optional<TimeSteps>& steps = solver.time_steps();
-  if (options.restart && steps) check_reaches_end(heat, *steps);
-  run.check(simulation, heat.last_step(steps));
-  describe(steps, limit);
+  const StepPlan plan = plan_of(heat, solver);
+  run.check(simulation, plan.last);
+  describe(plan.steps, is_steady ? 0 : solver.stability_limit());
   describe_source(console, heat, solver);
-  warn_of_unused_materials(console, solver, job.root.at("materials"));
-  warn_of_gaps(console, solver, grid.geometry());
-  if (steps) warn_of_time_steps(console, heat, *steps);
+  for (const auto& [text, setting] : solver.warnings())
+    console.warn(job.root.nearest(in_keys(setting, heat_keys)).where + ": " + in_keys(text, heat_keys));
+  if (plan.steps && heat.output.every.value_or(HUGE_VAL) < plan.steps->size())
+    console.warn("output.every is shorter than a step, so each step is written; set time.step for more");
   if (options.check) return;
 
   const Summary summary =
       is_steady ? run.solve_steady(simulation, grid, bytes,
                                    steady_solve(solver, heat.stop.steady.value_or(0), console))
-                : run.step_in_time(simulation, grid, bytes, plan_of(heat, solver, simulation));
-  report_shortfall(summary, heat, console);
+                : run.step_in_time(simulation, grid, bytes, plan);
+  if (summary.stopped_by) return;
+  for (const Warning& warning : solver.result_warnings()) {
+    if (is_steady) throw Error(warning.text);  // a solve has no other result to give
+    console.warn(in_keys(warning.text, heat_keys));
+  }
 }
 
 }  // namespace cartwright::app

@@ -9,11 +9,6 @@ class HeatSimulation final : public Simulation {
  public:
   HeatSimulation(const HeatCase& heat, HeatSolver& solver) : heat_(heat), solver_(solver) {}
 
-  /// Between checks for the steady state, which cost as much as a few explicit steps.
-  [[nodiscard]] std::int64_t steps_between_checks() const {
-    return heat_.method == HeatSolver::Method::explicit_steps ? 100 : 1;
-  }
-
   [[nodiscard]] Moment moment() const override { return {solver_.steps_taken(), solver_.time()}; }
   [[nodiscard]] std::int64_t iterations() const override { return solver_.iterations(); }
   void advance(std::int64_t steps) override { solver_.advance(steps); }
@@ -27,7 +22,6 @@ class HeatSimulation final : public Simulation {
   void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {
     solver_.write_checkpoint(path, std::move(values));
   }
-  void read_checkpoint(const std::filesystem::path& path);
 
  private:
   const HeatCase& heat_;

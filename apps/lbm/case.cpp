@@ -45,7 +45,7 @@ LatticeModel read_model(const CaseNode& lattice) {
   if (const CaseNode* precision = lattice.find("precision"))
     model.precision =
         precision->word({"double", "float"}) == "float" ? Precision::float32 : Precision::float64;
-  model.velocity = positive_if_given(lattice, "velocity").value_or(model.velocity);
+  model.velocity = positive_if_given(lattice, "velocity");
   if (const CaseNode* tau = lattice.find("tau")) model.tau = tau->number();
   if (const CaseNode* magic = lattice.find("magic")) {
     if (model.collision != Collision::trt)
@@ -195,14 +195,11 @@ FlowCase read_flow_case(const CaseNode& root, const Communicator& comm,
     fields.emplace_back("temperature");
     pictures.emplace_back("temperature");
   }
-  const bool gives_time_step =
-      problem.lattice.tau || (lattice != nullptr && lattice->find("velocity") != nullptr);
   return {grid,
           std::move(problem),
           stop,
           read_probes(root.find("probes"), grid),
-          read_output(root.find("output"), grid, fields, pictures),
-          gives_time_step};
+          read_output(root.find("output"), grid, fields, pictures)};
 }
 
 }  // namespace cartwright::app

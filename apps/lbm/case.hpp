@@ -17,7 +17,6 @@ struct FlowCase {
   Stop stop;
   std::vector<Probe> probes;
   OutputSettings output;
-  bool gives_time_step;
 
   /// Of the force coefficients, in m^2.
   [[nodiscard]] std::optional<double> reference_area() const;

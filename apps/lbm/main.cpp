@@ -12,5 +12,6 @@ int main(int argc, char** argv) {
                    "  mpirun -n 8 cartwright-lbm inputs/vortex_street.yaml --output runs/street\n"
                    "  mpirun -n 4 cartwright-lbm inputs/wing.yaml --restart --max-minutes 55\n"
                    "  cartwright-lbm inputs/cylinder.yaml --set 'domain.cells=[880,164]' --check\n",
-       .run = cartwright::app::run_flow});
+       .run = cartwright::app::run_flow,
+       .keys = cartwright::app::flow_keys});
 }

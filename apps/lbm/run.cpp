@@ -1,15 +1,74 @@
 #include "lbm/run.hpp"
 
 #include "common/run.hpp"
-#include "lbm/plan.hpp"
 #include "lbm/simulation.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <limits>
 
 namespace cartwright::app {
 namespace {
+
+void describe_flow(const Console& console, const FlowCase& flow, const FlowPlan& plan) {
+  const LatticeUnits& units = plan.units;
+  const FlowProblem& problem = flow.problem;
+  const LatticeModel& model = problem.lattice;
+  console.line("lattice", fmt::format("{}, {}{}, in {}", flow.grid.stencil.name(),
+                                      collision_names[static_cast<int>(model.collision)],
+                                      model.smagorinsky > 0
+                                          ? fmt::format(" with Smagorinsky {:g}", model.smagorinsky)
+                                          : "",
+                                      model.precision == Precision::float32 ? "float" : "double"));
+  std::string numbers = units.reynolds ? fmt::format("Re = {:.6g}, ", *units.reynolds) : "";
+  if (const std::optional<double> velocity = units.reference_velocity)
+    numbers += fmt::format("Ma = {:.3g} (lattice velocity {:.3g}), ",
+                           *velocity / LatticeUnits::sound_speed, *velocity);
+  console.line("flow", numbers + fmt::format("tau = {:.6g}", units.tau));
+  if (problem.thermal) {
+    console.line("heat", fmt::format("Pr = {:.6g}, tau = {:.6g}",
+                                     problem.fluid.viscosity / problem.thermal->diffusivity,
+                                     *units.thermal_tau));
+  }
+  const std::optional<double> area = flow.reference_area();
+  if (area && problem.reference.velocity && !problem.obstacles.empty()) {
+    const char* origin = problem.reference.area               ? ""
+                         : flow.grid.stencil.dimension() == 2 ? " (the length times 1 m)"
+                                                              : " (the length squared)";
+    console.line("forces", fmt::format("coefficients refer to {:.6g} m/s and a reference area of "
+                                       "{:.6g} m^2{}",
+                                       *problem.reference.velocity, *area, origin));
+  }
+  const std::int64_t last = plan.last_step;
+  console.line("time step",
+               fmt::format("{:.6g} s; {}", units.time_step,
+                           last == std::numeric_limits<std::int64_t>::max()
+                               ? "until the flow is steady"
+                               : fmt::format("{}{} steps to t = {:.6g} s",
+                                             flow.stop.steady ? "at most " : "", last,
+                                             static_cast<double>(last) * units.time_step)));
+  if (units.ramp > 0)
+    console.line("ramp",
+                 fmt::format("the openings reach their values at t = {:.3g} s", units.ramp));
+}
+
+Measurements lattice_settings(const LatticeUnits& units) {
+  Measurements all;
+  const auto add = [&](const char* quantity, std::optional<double> value) {
+    if (value) all.push_back({"", "", quantity, *value});
+  };
+  add("reynolds", units.reynolds);
+  if (units.reference_velocity) add("mach", *units.reference_velocity / LatticeUnits::sound_speed);
+  add("velocity", units.reference_velocity);
+  add("tau", units.tau);
+  add("time_step", units.time_step);
+  add("ramp", units.ramp);
+  return all;
+}
+
+void warn(const Console& console, const std::vector<Warning>& warnings) {
+  for (const Warning& warning : warnings) console.warn(in_keys(warning.text, flow_keys));
+}
 
 void warn_of_buried_probes(const Console& console, const FlowCase& flow, const FlowSolver& solver) {
   for (const Probe& probe : flow.probes) {
@@ -25,47 +84,39 @@ void warn_of_buried_probes(const Console& console, const FlowCase& flow, const F
 
 void run_flow(const Job& job) {
   const Options& options = job.options;
-  FlowCase flow = read_flow_case(job.root, job.world, options.case_file.parent_path());
+  const FlowCase flow = read_flow_case(job.root, job.world, options.case_file.parent_path());
   Run run(job, flow.output);
   const Console& console = run.console();
   const Grid grid(job.world, flow.grid);
-  choose_time_step(flow, grid, options.restart ? &run.restarted() : nullptr);
-  const LatticeUnits units(grid, flow.problem);
-  const std::int64_t last = last_step(flow, units);
+  const FlowPlan plan(grid, flow.problem, {flow.stop.end, flow.stop.steps, flow.stop.steady}, run.restarted());
   const double bytes = FlowSolver::bytes_per_rank(grid, flow.problem);
-  double speed = flow.problem.reference.velocity.value_or(0);
-  const auto describe = [&] {
+  const auto describe = [&](const std::vector<Warning>& warnings) {
     console.line("case", options.case_file.string());
     console.describe(grid, bytes);
-    describe_flow(console, flow, units);
-    warn_of_risks(console, flow, grid, units, speed);
+    describe_flow(console, flow, plan);
+    warn(console, warnings);
+    if (flow.output.every.value_or(HUGE_VAL) < plan.units.time_step)
+      console.warn("output.every is shorter than a step, so each step is written");
   };
-  if (!fits_in_memory(grid, bytes, options.check, console, describe)) return;
+  const auto describe_unchecked = [&] { describe(plan.warnings(flow.problem.reference.velocity.value_or(0))); };
+  if (!fits_in_memory(grid, bytes, options.check, console, describe_unchecked)) return;
 
-  FlowSolver solver(grid, flow.problem);
-  const bool has_end = flow.stop.end || flow.stop.steps;
-  speed = std::max(
-      speed, solver.highest_set_speed(has_end ? static_cast<double>(last) * units.time_step : 0));
-  const double mass = solver.totals().mass;
+  FlowSolver solver(plan);
   FlowSimulation simulation(flow, solver);
   if (options.restart) solver.read_checkpoint(run.checkpoint());
-  if (flow.stop.steady) solver.measure_change();  // it refuses a flow that has no steady state
-  run.check(simulation, last);
-  describe();
+  run.check(simulation, plan.last_step);
+  describe(solver.warnings());
   warn_of_buried_probes(console, flow, solver);
   if (options.check) return;
 
   Summary summary;
-  summary.lattice = lattice_settings(units);
+  summary.lattice = lattice_settings(plan.units);
   summary.groups.emplace_back("obstacles");
   summary = run.step_in_time(
       simulation, grid, bytes,
-      {TimeSteps(units.time_step), last, flow.stop.steady, FlowSimulation::steps_between_checks},
+      {TimeSteps(plan.units.time_step), plan.last_step, flow.stop.steady, FlowSolver::steps_between_tests()},
       summary);
-  if (summary.stopped_by) return;
-  warn_of_final_speed(console, units, solver.highest_speed(), speed);
-  warn_of_final_mass(console, mass, solver.totals().mass);
-  if (flow.stop.steady && !summary.converged) warn_of_distance(console, flow, summary);
+  if (!summary.stopped_by) warn(console, solver.result_warnings());
 }
 
 }  // namespace cartwright::app

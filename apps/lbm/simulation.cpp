@@ -1,31 +1,155 @@
 #include "lbm/simulation.hpp"
 
-#include <algorithm>
-#include <tuple>
-#include <utility>
+#include <cartwright/grid/sample.hpp>
+
+#include <fmt/format.h>
+
+#include <cmath>
 
 namespace cartwright::app {
+namespace {
 
-bool FlowSimulation::is_steady(double tolerance, Summary& summary) {
-  const double to_come = solver_.measure_change();
-  summary.residual = std::max(to_come, solver_.rounding_error());
-  summary.has_stalled = to_come <= tolerance && *summary.residual > tolerance;
-  return *summary.residual <= tolerance;
+void add_vector(Measurements& all, Measurement each, Point vector, int dimension) {
+  for (each.axis = 0; *each.axis < dimension; ++*each.axis) {
+    each.value = vector[*each.axis];
+    all.push_back(each);
+  }
 }
 
-void FlowSimulation::check_finite() const { std::ignore = solver_.totals(); }
+bool knows_watts(const FlowProblem& problem) {
+  return problem.thermal && problem.thermal->heat_capacity;
+}
 
-Measurements FlowSimulation::measure() const { return app::measure(flow_, solver_); }
+void add_obstacles(Measurements& all, const FlowCase& flow, const FlowSolver& solver,
+                   int dimension) {
+  const FlowProblem& problem = flow.problem;
+  if (problem.obstacles.empty()) return;
+  const std::optional<double> velocity = problem.reference.velocity;
+  const std::optional<double> area = flow.reference_area();
+  const std::vector<Point> forces = solver.forces();
+  const std::vector<double> heat =
+      knows_watts(problem) ? solver.obstacle_heat_flows() : std::vector<double>{};
+  for (std::size_t i = 0; i < forces.size(); ++i) {
+    const Obstacle& obstacle = problem.obstacles[i];
+    add_vector(all, {"obstacles", obstacle.name, "force", 0, "N"}, forces[i], dimension);
+    if (velocity && area) {
+      const double unit = problem.fluid.density * *velocity * *velocity * *area / 2;
+      all.push_back({"obstacles", obstacle.name, "drag_coefficient", forces[i].x / unit});
+      all.push_back({"obstacles", obstacle.name, "lift_coefficient", forces[i].y / unit});
+    }
+    if (obstacle.temperature && knows_watts(problem))
+      all.push_back({"obstacles", obstacle.name, "heat_flow", heat[i], "W"});
+  }
+}
 
-std::vector<FieldSource> FlowSimulation::fields() const { return snapshot_fields(flow_, solver_); }
+/// A velocity component's slope along `axis`, from the cells on either side, or on one at a face.
+std::vector<double> slopes(const DerivedField<double>& velocity, const std::vector<Cell>& cells,
+                           int component, int axis) {
+  const Grid& grid = velocity.grid();
+  const int count = grid.domain().end[axis];
+  const auto beside = [&](int side) {
+    std::vector<Cell> others = cells;
+    for (Cell& cell : others) {
+      cell[axis] = grid.is_periodic(axis) ? (cell[axis] + side + count) % count
+                                          : std::clamp(cell[axis] + side, 0, count - 1);
+    }
+    return sample_cells(velocity, others);
+  };
+  const std::vector<double> above = beside(1);
+  const std::vector<double> below = beside(-1);
+  std::vector<double> result(cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const bool at_face =
+        !grid.is_periodic(axis) && (cells[i][axis] == 0 || cells[i][axis] == count - 1);
+    const std::size_t at = i * velocity.components() + component;
+    result[i] = (above[at] - below[at]) / ((at_face ? 1 : 2) * grid.geometry().spacing[axis]);
+  }
+  return result;
+}
+
+std::vector<double> vorticities(const DerivedField<double>& velocity,
+                                const std::vector<Cell>& cells, int normal) {
+  const int first = (normal + 1) % 3;
+  const int second = (normal + 2) % 3;
+  std::vector<double> result = slopes(velocity, cells, second, first);
+  std::ranges::transform(result, slopes(velocity, cells, first, second), result.begin(),
+                         std::minus{});
+  return result;
+}
+
+std::vector<double> speeds(const DerivedField<double>& velocity, const std::vector<Cell>& cells) {
+  std::vector<double> result(cells.size());
+  const std::vector<double> components = sample_cells(velocity, cells);
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    double& speed = result[i / velocity.components()];
+    speed = std::hypot(speed, components[i]);
+  }
+  return result;
+}
+
+}  // namespace
+
+bool FlowSimulation::is_steady(double /*tolerance*/, Summary& summary) {
+  const Steadiness found = solver_.test_steady();
+  summary.residual = found.distance;
+  summary.has_stalled = found.has_stalled;
+  return found.is_reached;
+}
+
+Measurements FlowSimulation::measure() const {
+  const Grid& grid = solver_.solid().grid();
+  const int dimension = grid.dimension();
+  const FlowTotals totals = solver_.totals();
+  Measurements all{{"", "", "mass", totals.mass, "kg"},
+                   {"", "", "kinetic_energy", totals.kinetic_energy, "J"}};
+  add_vector(all, {"", "", "mean_velocity", 0, "m/s"}, totals.mean_velocity, dimension);
+  if (totals.permeability) all.push_back({"", "", "permeability", *totals.permeability, "m^2"});
+  for (const Probe& probe : flow_.probes) {
+    const FlowSample sample = solver_.sample(probe.point);
+    add_vector(all, {"probes", probe.name, "velocity", 0, "m/s"}, sample.velocity, dimension);
+    all.push_back({"probes", probe.name, "pressure", sample.pressure, "Pa"});
+    if (sample.temperature)
+      all.push_back({"probes", probe.name, "temperature", *sample.temperature});
+  }
+  for (const Face face : grid.walls()) {
+    if (!flow_.problem.thermal || flow_.problem.is_open(face)) continue;
+    if (knows_watts(flow_.problem))
+      all.push_back({"faces", name_of(face), "heat_flow", solver_.heat_flow(face), "W"});
+    if (const std::optional<double> nusselt = solver_.nusselt(face))
+      all.push_back({"faces", name_of(face), "nusselt", *nusselt});
+  }
+  add_obstacles(all, flow_, solver_, dimension);
+  app::check_finite(all, solver_.time());
+  return all;
+}
+
+std::vector<FieldSource> FlowSimulation::fields() const {
+  std::vector<FieldSource> fields;
+  for (const std::string& name : flow_.output.fields) {
+    if (name == "solid") {
+      fields.emplace_back(solver_.solid());
+    } else {
+      fields.push_back(name == "velocity"   ? solver_.velocity()
+                       : name == "pressure" ? solver_.pressure()
+                                            : solver_.temperature());
+    }
+  }
+  return fields;
+}
 
 PictureContent FlowSimulation::picture() const {
-  return picture_content(flow_.output.picture.value_or(SlicePlane{}), solver_);
-}
-
-void FlowSimulation::write_checkpoint(const std::filesystem::path& path,
-                                      CheckpointValues values) const {
-  solver_.write_checkpoint(path, std::move(values));
+  const SlicePlane plane = flow_.output.picture.value_or(SlicePlane{});
+  const std::string& field = plane.field;
+  const auto values_at = [this, plane](const std::vector<Cell>& cells) {
+    if (plane.field == "speed") return speeds(solver_.velocity(), cells);
+    if (plane.field == "vorticity") return vorticities(solver_.velocity(), cells, plane.normal);
+    return sample_cells(plane.field == "pressure" ? solver_.pressure() : solver_.temperature(),
+                        cells);
+  };
+  return {.values_at = values_at,
+          .title = fmt::format("{}, t = {:.4g} s", field, solver_.time()),
+          .solid = solver_.solid(),
+          .is_signed = field == "vorticity"};
 }
 
 }  // namespace cartwright::app

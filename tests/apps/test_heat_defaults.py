@@ -136,7 +136,7 @@ def test_a_first_material_with_nothing_left_is_refused(tmp_path):
     result = launch("cartwright-heat", case, "--output", tmp_path / "run", *erased, ranks=2)
     assert result.returncode == 2
     assert "materials[0]" in only_message(result)
-    assert "scale: 0.001" in only_message(result)
+    assert "a scale of 0.001" in only_message(result)
 
 
 def test_steps_that_choose_their_size_are_the_same_on_any_ranks_and_after_a_restart(

@@ -101,7 +101,7 @@ BAD = [
     (STL, stl(OCTAHEDRON[1:]), "not closed: 3 edges are open"),
     (STL, b"solid\nfacet normal 0 0 1\nloop\n", "body:3: expected 'outer'"),
     ("{stl: {file: [a, b]}}", None, "expected the name of a file"),
-    ("{voxels: {file: body}}", bytes(512), "domain.cells: [8, 8, 8] would fit"),
+    ("{voxels: {file: body}}", bytes(512), "domain.cells of [8, 8, 8] would fit"),
     ("{voxels: {file: body, value: 256}}", bytes(1170), "255"),
     ("{where: 'sqrt(1.22 - x - y)'}", None, "is NaN at x = 1.25, y = 0.05, z = 0.05"),
 ]

@@ -396,8 +396,8 @@ TEST_F(Shapes, VoxelFilesOfTheWrongSizeSayWhatWouldFit) {
   };
   EXPECT_THAT(reading(1321),
               is_refused("1321 bytes, but 12x11x10 cells need 1320, one each; give raw"));
-  EXPECT_THAT(reading(35640), is_refused("domain.cells: [36, 33, 30] would fit"));
-  EXPECT_THAT(reading(4096), is_refused("domain.cells: [16, 16, 16] would fit"));
+  EXPECT_THAT(reading(35640), is_refused("GridSpec::cells of [36, 33, 30] would fit"));
+  EXPECT_THAT(reading(4096), is_refused("GridSpec::cells of [16, 16, 16] would fit"));
   EXPECT_THAT(reading(3960), is_refused("[12, 11, 30] would fit"));
   for (const int bytes : {2, 4, 8}) {
     const std::string message = refusal_of(reading(std::size_t{1320} * bytes)).what();

@@ -1,6 +1,7 @@
 #include <cartwright/solvers/time_steps.hpp>
 
 #include <cartwright/error.hpp>
+#include <cartwright/solvers/until.hpp>
 
 #include <fmt/format.h>
 
@@ -69,6 +70,22 @@ std::int64_t TimeSteps::steps_to(double time) const {
   const double steps = std::ceil(time / size_ * (1 - rounding) - first_time_ / size_);
   if (steps > most_steps) return endless;
   return first_step_ + static_cast<std::int64_t>(std::max(steps, 0.0));
+}
+
+std::int64_t Until::last_step(const std::optional<TimeSteps>& planned) const {
+  return std::min(planned ? planned->count() : endless, steps.value_or(endless));
+}
+
+void Until::check() const {
+  if ((has_end() || steady) && steps.value_or(0) >= 0 && steady.value_or(1) > 0) return;
+  throw InputError(
+      "say when to stop: give Until::end, Until::steps from 0 on, or Until::steady above 0",
+      "Until");
+}
+
+double rounded_down(double value, int digits) {
+  const double unit = std::pow(10.0, std::floor(std::log10(value)) - (digits - 1));
+  return std::floor(value / unit + 1e-9) * unit;
 }
 
 }  // namespace cartwright

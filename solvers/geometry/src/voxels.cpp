@@ -48,10 +48,10 @@ void check_size(const std::filesystem::path& path, std::size_t size,
     // Other counts would fit as well, and scramble such a file.
     advice = fmt::format(
         "its values most likely have {} bytes ({} bits) each, so convert them to one byte, as "
-        "NumPy's astype(\"uint8\") does, unless the image has other counts than domain.cells",
+        "NumPy's astype(\"uint8\") does, unless the image has other counts than GridSpec::cells",
         found / needed, 8 * found / needed);
   } else if (const auto fitting = counts_that_fit(counts, found)) {
-    advice = fmt::format("domain.cells: [{}] would fit, or {}", fmt::join(*fitting, ", "), advice);
+    advice = fmt::format("GridSpec::cells of [{}] would fit, or {}", fmt::join(*fitting, ", "), advice);
   }
   throw InputError(fmt::format("{}: it has {} bytes, but {} cells need {:.0f}, one each; {}",
                                path.string(), size, format_extents(counts), needed, advice));

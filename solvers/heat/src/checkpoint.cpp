@@ -11,6 +11,10 @@ namespace {
 
 std::string flow_key(Face face) { return fmt::format("heat.steady.flow_{}", name_of(face)); }
 
+bool took_steps(const CheckpointValues& values) {
+  return values.contains("heat.time_step") || values.contains("heat.next_step");
+}
+
 void store_steps(const detail::HeatState& state, CheckpointValues& values) {
   if (state.steps) {
     values.set("heat.time_step", state.steps->size());
@@ -79,8 +83,7 @@ void HeatSolver::write_checkpoint(const std::filesystem::path& path,
 CheckpointValues HeatSolver::read_checkpoint(const std::filesystem::path& path) {
   detail::HeatState& state = *state_;
   const CheckpointValues header = read_checkpoint_values(state.grid.comm(), path);
-  const bool took_steps = header.contains("heat.time_step") || header.contains("heat.next_step");
-  if (took_steps && !state.steps && !state.adaptive)
+  if (took_steps(header) && !state.steps && !state.adaptive)
     throw InputError("call set_time_steps before read_checkpoint");
   std::unique_ptr<detail::SteadySolve> solve;
   if (header.contains("heat.steady.energy"))
@@ -101,7 +104,34 @@ CheckpointValues HeatSolver::read_checkpoint(const std::filesystem::path& path) 
         state.flows_below_rounding[face] = values.number(flow_key(face));
     }
   }
-  if (took_steps) resume_steps(state, values);
+  if (took_steps(header)) resume_steps(state, values);
+  return values;
+}
+
+CheckpointValues HeatSolver::resume(const std::filesystem::path& path, const Until& until,
+                                    HeatStepping stepping) {
+  // A restart cannot change the step, so one that is unstable gives way to the default.
+  if (until.has_end() && !stepping.implicit && stepping.step > stability_limit())
+    stepping.step.reset();
+  set_goal(until, stepping);
+  CheckpointValues values = read_checkpoint_values(state_->grid.comm(), path);
+  if (took_steps(values) != until.has_end()) {
+    throw InputError(until.has_end()
+            ? "the checkpoint is of a steady solve; give steady alone, or start a new run"
+            : "the checkpoint's run took time steps; give end or steps, or start a new run",
+        "Until");
+  }
+  // A temperature alone, from the midst of a solve, may not hold the initial heat.
+  if (until.has_end() || values.contains("heat.steady.iterations")) read_checkpoint(path);
+  // Where the count of steps was to divide the time, the earlier step may need more of them.
+  const std::optional<TimeSteps>& steps = state_->steps;
+  if (stepping.implicit && !stepping.step && steps && until.last_step(steps) < steps->count()) {
+    throw InputError(
+        fmt::format(
+            "the checkpoint's time step of {:.6g} s takes {} steps to Until::end; give that many",
+            steps->size(), steps->count()),
+        "Until::steps");
+  }
   return values;
 }
 

@@ -15,23 +15,22 @@ void check_materials(const std::vector<Material>& materials) {
   if (materials.empty() || materials.size() > HeatProblem::max_materials) {
     throw InputError(fmt::format("a problem has 1 to {} materials, not {}",
                                  HeatProblem::max_materials, materials.size()),
-                     "materials");
+                     "HeatProblem::materials");
   }
   for (std::size_t i = 0; i < materials.size(); ++i) {
     const Material& material = materials[i];
-    const std::string setting = fmt::format("materials[{}]", i);
     for (const double value : {material.conductivity, material.density == 0 ? 1 : material.density,
                                material.heat_capacity == 0 ? 1 : material.heat_capacity}) {
       if (value >= 1e-100 && value <= 1e100) continue;
       throw InputError(fmt::format("conductivity, density and heat capacity must be positive, from "
                                    "1e-100 to 1e100; one is {}",
                                    value),
-                       setting);
+                       material_setting(i));
     }
     if (material.shape.has_value() == (i > 0)) continue;
     throw InputError(i == 0 ? "the first material fills the domain, so it takes no shape"
                             : "every material after the first needs a shape",
-                     setting);
+                     material_setting(i));
   }
 }
 
@@ -153,6 +152,10 @@ double step_within(const Material& material, double around, const Grid& grid, Po
 
 }  // namespace
 
+std::string material_setting(std::size_t index) {
+  return fmt::format("HeatProblem::materials[{}]", index);
+}
+
 Medium::Medium(const Grid& grid, const HeatProblem& problem)
     : grid_(grid),
       arrangement_(grid, checked_and_completed(problem.materials)),
@@ -206,8 +209,8 @@ void Medium::find_parts(const CutCells& cut) {
   if (has_part_of(0)) return;
   throw InputError(
       "the later materials cover all of the domain, so nothing is left of the first; check their "
-      "shapes and units (an STL file in mm needs scale: 0.001), or make one of them the first",
-      "materials[0]");
+      "shapes and units (an STL file in mm needs a scale of 0.001), or make one of them the first",
+      material_setting(0));
 }
 
 void Medium::link_walls(const CutCells& cut) {
@@ -243,7 +246,7 @@ void Medium::require_capacities(const std::vector<Material>& materials, std::str
   const auto lacking = std::ranges::find_if(materials, lacks_capacity);
   if (lacking == materials.end()) return;
   throw InputError(fmt::format("give it a density and a heat_capacity: {}", reason),
-                   fmt::format("materials[{}]", lacking - materials.begin()));
+                   material_setting(lacking - materials.begin()));
 }
 
 const Field<std::uint8_t>& Medium::index() {

@@ -109,6 +109,9 @@ struct CellCapacity {
   }
 };
 
+/// How errors and warnings name a material.
+std::string material_setting(std::size_t index);
+
 /// The materials as they lie on the grid. Without their capacities, it takes all as 1.
 class Medium {
  public:

@@ -142,8 +142,8 @@ void HeatState::write_net_inflow(const Vector& out, const Vector& at) const {
 
 bool HeatProblem::changes_in_time() const {
   return source.depends_on_time() || std::ranges::any_of(walls, [](const auto& wall) {
-           return detail::value_of(wall.second).depends_on_time() ||
-                  detail::coefficient_of(wall.second).depends_on_time();
+           return value_of(wall.second).depends_on_time() ||
+                  coefficient_of(wall.second).depends_on_time();
          });
 }
 
@@ -169,9 +169,6 @@ std::int64_t HeatSolver::steps_taken() const { return state_->step(); }
 double HeatSolver::time() const { return state_->time(); }
 const Field<double>& HeatSolver::temperature() const { return state_->temperature; }
 const Field<std::uint8_t>& HeatSolver::material() const { return state_->medium.index(); }
-bool HeatSolver::has_part_of(std::size_t material) const {
-  return state_->medium.has_part_of(material);
-}
 Point HeatSolver::unresolved_gaps() const { return state_->medium.narrowest_gaps(); }
 void HeatSolver::on_pause(std::function<void()> pause) { state_->on_pause = std::move(pause); }
 

@@ -65,6 +65,8 @@ struct HeatState {
   std::optional<AdaptiveSteps> adaptive;
   std::unique_ptr<ImplicitSteps> implicit;
   std::function<void()> on_pause;
+  Until until;
+  Steadiness steadiness;  // at the last test
 
   std::unique_ptr<SteadySolve> steady_solve;  // while it is under way
   std::optional<SteadyState> steady_result;

@@ -177,7 +177,7 @@ void HeatSolver::check_steady() const {
                                  "face a temperature or convection, or balance the fluxes and the "
                                  "source",
                                  std::abs(surplus), surplus > 0 ? "enter" : "leave"),
-                     "steady");
+                     "Until::steady");
   }
   if (!state.medium.is_uniform() && state.wall_conductance() == 0) {
     detail::Medium::require_capacities(
@@ -189,20 +189,22 @@ void HeatSolver::check_steady() const {
 SteadyState HeatSolver::solve_steady(double tolerance,
                                      const std::function<void(const SteadyState&)>& on_iteration) {
   if (!(tolerance > 0)) {
-    throw InputError(fmt::format("the tolerance must be positive, not {}", tolerance), "steady");
+    throw InputError(fmt::format("the tolerance must be positive, not {}", tolerance), "Until::steady");
   }
   check_steady();
   detail::HeatState& state = *state_;
-  if (std::exchange(state.resumes_finished_solve, false) && state.steady_result &&
-      state.steady_result->residual <= tolerance)
-    return {true, state.steady_result->iterations, state.steady_result->residual};
-  state.steady_result.reset();
-  if (!state.steady_solve)
-    state.steady_solve = std::make_unique<detail::SteadySolve>(state, state.temperature);
-  const SteadyState result = state.steady_solve->solve(tolerance, on_iteration);
-  state.flows_below_rounding = state.steady_solve->flows_below_rounding();
-  state.steady_solve.reset();
-  return state.steady_result.emplace(result);
+  if (!std::exchange(state.resumes_finished_solve, false) || !state.steady_result ||
+      !(state.steady_result->residual <= tolerance)) {
+    state.steady_result.reset();
+    if (!state.steady_solve)
+      state.steady_solve = std::make_unique<detail::SteadySolve>(state, state.temperature);
+    state.steady_result = state.steady_solve->solve(tolerance, on_iteration);
+    state.flows_below_rounding = state.steady_solve->flows_below_rounding();
+    state.steady_solve.reset();
+  }
+  const SteadyState result = *state.steady_result;
+  state.steadiness = {result.residual, result.converged, !result.converged};
+  return result;
 }
 
 double HeatSolver::distance_from_steady(double tolerance, double horizon) {

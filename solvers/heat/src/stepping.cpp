@@ -53,17 +53,12 @@ void take_explicit_steps(detail::HeatState& state, const TimeSteps& steps, std::
 void prepare(detail::HeatState& state, HeatSolver::Method method) {
   if (state.step() > 0) throw InputError("the time steps cannot change once some were taken");
   state.implicit.reset();
+  state.until = {};
   if (method == HeatSolver::Method::implicit_steps) {
     state.implicit = std::make_unique<detail::ImplicitSteps>(state);
   } else {
     take_steps(state, 0, 0);
   }
-}
-
-/// Four digits, rounded down so that the printed value is itself allowed.
-double rounded_down(double value) {
-  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 3);
-  return std::floor(value / unit * (1 + 1e-13)) * unit;
 }
 
 }  // namespace
@@ -102,7 +97,7 @@ void HeatSolver::check_time_step(double size, double limit) {
   throw InputError(
       fmt::format("a step of {:g} s is above the stability limit of {:.4g} s; use that "
                   "or less, or leave the step to be chosen",
-                  size, rounded_down(limit)),
+                  size, rounded_down(limit, 4)),
       "step");
 }
 
@@ -131,13 +126,13 @@ void HeatSolver::set_adaptive_steps(double end, std::optional<double> every) {
 
 bool HeatSolver::has_ended() const {
   const detail::HeatState& state = *state_;
-  return state.adaptive ? time() >= state.adaptive->end
-                        : state.steps && steps_taken() >= state.steps->count();
+  return (state.adaptive && time() >= state.adaptive->end) || steps_taken() >= state.until.last_step(state.steps);
 }
 
 void HeatSolver::advance(std::int64_t count) {
   detail::HeatState& state = *state_;
-  if (!state.steps && !state.adaptive) throw InputError("call set_time_steps before advance");
+  if (!state.steps && !state.adaptive) throw InputError("call set_goal or set_time_steps before advance");
+  count = std::min(count, state.until.last_step(state.steps) - steps_taken());
   state.flows_below_rounding.clear();
   state.steady_result.reset();
   const auto return_walls_to_present = [&] {

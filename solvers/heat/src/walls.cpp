@@ -139,17 +139,6 @@ WallKind kind_of(const ThermalWall& wall) {
 
 }  // namespace
 
-Expression value_of(const ThermalWall& wall) {
-  if (const auto* flux = std::get_if<WallFlux>(&wall)) return flux->flux;
-  if (const auto* fixed = std::get_if<WallTemperature>(&wall)) return fixed->temperature;
-  return std::get<WallConvection>(wall).ambient;
-}
-
-Expression coefficient_of(const ThermalWall& wall) {
-  const auto* convection = std::get_if<WallConvection>(&wall);
-  return convection != nullptr ? convection->coefficient : Expression(0);
-}
-
 void Influence::include(const Influence& other) {
   ambient = {std::min(ambient.low, other.ambient.low), std::max(ambient.high, other.ambient.high)};
   heats = heats || other.heats;

@@ -9,12 +9,6 @@ namespace cartwright::detail {
 
 enum class WallKind { flux, temperature, convection };
 
-/// The flux, the temperature or the ambient temperature.
-Expression value_of(const ThermalWall& wall);
-
-/// Zero but for convection.
-Expression coefficient_of(const ThermalWall& wall);
-
 /// Through a wall, `conductance * (ambient - T) + flux` enters a cell of temperature T, in W/m^2.
 struct WallExchange {
   double conductance = 0;

@@ -7,6 +7,8 @@
 
 #include "state.hpp"
 
+#include <fmt/format.h>
+
 namespace cartwright {
 namespace {
 
@@ -112,7 +114,7 @@ void FlowSolver::write_checkpoint(const std::filesystem::path& path,
   state.survey();
   values.set("flow.step", state.steps);
   values.set("flow.time", state.time());
-  values.set("flow.lattice_velocity", state.problem.lattice.velocity);
+  values.set("flow.lattice_velocity", state.problem.lattice.velocity.value_or(0));
   if (state.convergence) state.convergence->store(values);
   std::vector<FieldSource> fields;
   for (const Populations* set : sets_of(state))
@@ -142,6 +144,12 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
   FlowState& state = *state_;
   CheckpointValues values = read_checkpoint_values(state.grid.comm(), path);
   const std::int64_t steps = values.integer("flow.step");
+  const LatticeModel& lattice = state.problem.lattice;
+  if (!lattice.tau && values.contains("flow.lattice_velocity") &&
+      values.number("flow.lattice_velocity") != lattice.velocity) {
+    throw InputError(fmt::format("the checkpoint has another time step; set LatticeModel::velocity to {}",
+                                 values.number("flow.lattice_velocity")), "LatticeModel::velocity");
+  }
   std::optional<detail::Convergence> convergence = detail::Convergence::restored(state, values);
   std::vector<AnyField> fields;
   for (const Populations* set : sets_of(state)) fields.push_back(set->field());
@@ -152,6 +160,7 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
   state.steps = steps;
   state.surveyed_at = -1;
   state.convergence = std::move(convergence);
+  if (plan_.until.steady) measure_change();
 
   if (state.steps == 0) {
     state.start(detail::InitialState(state.grid, state.problem, state.units));

@@ -112,22 +112,18 @@ std::string advice_for_heat(const FlowState& state, Interval bounds) {
                         state.units.velocity * state.units.spacing /
                         state.problem.thermal->diffusivity;
   return fmt::format(
-      "it has left the range from {:.4g} to {:.4g} that the case allows. Its tau is {:.6g}, and a "
-      "cell's Peclet number about {:.2g}: raise domain.cells or thermal.diffusivity",
+      "it has left the range from {:.4g} to {:.4g} that the problem allows. Its tau is {:.6g}, and a "
+      "cell's Peclet number about {:.2g}: raise GridSpec::cells or Thermal::diffusivity",
       state.temperature_level + bounds.low, state.temperature_level + bounds.high,
       *state.units.thermal_tau, peclet);
 }
 
 std::string advice_for_flow(const FlowState& state) {
-  const LatticeModel& model = state.problem.lattice;
-  std::string advice = "raise domain.cells or the viscosity";
-  if (model.collision == Collision::bgk || model.collision == Collision::trt)
-    advice += ", or set lattice.collision to regularized";
-  if (model.smagorinsky == 0) advice += ", or for turbulence set lattice.smagorinsky to 0.17";
   return fmt::format(
-      "tau is {:.6g}: if that is close to 0.5, {}; if the flow is faster than "
-      "{:.3g} m/s, {}",
-      state.units.tau, advice, 0.15 * state.units.velocity, state.units.setting_for(0.5));
+      "tau is {:.6g}: if that is close to 0.5, raise GridSpec::cells or the viscosity{}; if the "
+      "flow is faster than {:.3g} m/s, {}",
+      state.units.tau, sturdier_models(state.problem.lattice), 0.15 * state.units.velocity,
+      state.units.setting_for(0.5));
 }
 
 void check_changing_formulas(FlowState& state, Interval span) {
@@ -136,11 +132,9 @@ void check_changing_formulas(FlowState& state, Interval span) {
     state.values.check_terms(span);
     if (!state.thermal) return;
     for (const auto& [face, wall] : state.problem.thermal->boundaries) {
-      const auto* convection = std::get_if<WallConvection>(&wall);
-      if (convection == nullptr || !convection->coefficient.depends_on_time()) continue;
-      for_each_face_point(state.grid, face, [&](Point point) {
-        check_transfer(convection->coefficient, point, time);
-      });
+      const Expression coefficient = coefficient_of(wall);
+      if (!coefficient.depends_on_time()) continue;
+      for_each_face_point(state.grid, face, [&](Point point) { check_transfer(coefficient, point, time); });
     }
   });
 }
@@ -162,7 +156,7 @@ double check_faces_at(FlowState& state, Interval span) {
                                          (*velocity)[2](point, time)));
     });
     speed = state.grid.comm().allreduce(speed, op::max);
-    state.units.check_speed(speed, fmt::format("boundaries.{}", name_of(face)));
+    state.units.check_speed(speed, face_setting(face));
     highest = std::max(highest, speed);
   }
   return highest;
@@ -204,24 +198,6 @@ void FlowState::fail_as_diverged(std::optional<Interval> bounds) {
 }
 
 }  // namespace detail
-
-double FlowSolver::highest_set_speed(double end) const {
-  constexpr int samples = 61;  // a prime, so that no period of a round number hides between them
-  std::vector<double> times{0};
-  for (int i = 1; i <= samples && end > 0; ++i) times.push_back(end * i / samples);
-  for (const auto& [face, boundary] : state_->problem.boundaries) {
-    const VectorExpression* velocity = detail::velocity_of(boundary);
-    for (int axis = 0; axis < 3 && velocity != nullptr; ++axis) {
-      if (!(*velocity)[axis].depends_on_time()) continue;
-      times.push_back(detail::time_of_peak((*velocity)[axis],
-                                           Scope::of(state_->grid.geometry(), face, {0, end})));
-    }
-  }
-  double highest = state_->initial_speed;
-  for (const double time : times)
-    highest = std::max(highest, detail::check_faces_at(*state_, {time, time}));
-  return highest;
-}
 
 double FlowSolver::highest_speed() const {
   return std::sqrt(detail::in_precision(state_->flow.precision(), [&]<class Real>(Real) {

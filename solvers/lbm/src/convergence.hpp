@@ -32,7 +32,7 @@ class Convergence {
   /// mode that alternates from step to step, which nothing damps. Collective.
   void observe(FlowState& state, const Sketches& before, const Sketches& after);
 
-  /// As FlowSolver's `measure_change` and `rounding_error`.
+  /// The two distances of `FlowSolver::test_steady`.
   [[nodiscard]] double change_to_come() const { return change_to_come_; }
   [[nodiscard]] double rounding_error() const { return rounding_error_; }
 

@@ -24,6 +24,21 @@ inline Interval hull_over(const Communicator& comm, Interval own) {
 /// Null unless the boundary sets the velocity.
 const VectorExpression* velocity_of(const FlowBoundary& boundary);
 
+template <class Boundary>
+bool has_face(const FlowProblem& problem) {
+  return std::ranges::any_of(problem.boundaries, [](const auto& entry) {
+    return std::holds_alternative<Boundary>(entry.second);
+  });
+}
+
+/// ", or set ..." for each choice that is stable at a higher Reynolds number.
+std::string sturdier_models(const LatticeModel& model);
+
+/// How errors name the entry of `face` in one of the problem's maps.
+inline std::string face_setting(Face face, const std::string& map = "FlowProblem::boundaries") {
+  return map + '.' + name_of(face);
+}
+
 /// Those that depend on the time.
 std::vector<Expression> changing_formulas(const FlowProblem& problem);
 

@@ -241,12 +241,7 @@ HeatBoundaries::HeatBoundaries(const HeatPopulations& thermal, const FlowProblem
 
   const Geometry& geometry = heat_.grid().geometry();
   for (const auto& [face, wall] : problem.thermal->boundaries) {
-    const auto* fixed = std::get_if<WallTemperature>(&wall);
-    const auto* flux = std::get_if<WallFlux>(&wall);
-    changing_.push_back({fixed != nullptr  ? fixed->temperature
-                         : flux != nullptr ? flux->flux
-                                           : std::get<WallConvection>(wall).ambient,
-                         Scope::of(geometry, face), flux != nullptr});
+    changing_.push_back({value_of(wall), Scope::of(geometry, face), std::holds_alternative<WallFlux>(wall)});
   }
   for (const Obstacle& obstacle : problem.obstacles)
     changing_.push_back({obstacle.temperature.value_or(0), Scope::of(geometry), false});

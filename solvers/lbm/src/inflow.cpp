@@ -165,8 +165,8 @@ Account first_imbalance(const Grid& grid, const std::vector<Mouth>& mouths, doub
                 describe_place(geometry.center(grid.domain().cell(account.region)),
                                grid.dimension()),
                 name_of(face))
-          : fmt::format("the fluid is incompressible, so make the {}let {{pressure: 0}}", way);
-  throw InputError(fault + ": " + remedy, fmt::format("boundaries.{}", name_of(face)));
+          : fmt::format("the fluid is incompressible, so make the {}let PressureOpening{{0}}", way);
+  throw InputError(fault + ": " + remedy, face_setting(face));
 }
 
 }  // namespace
@@ -190,7 +190,7 @@ void check_inflow(const FlowState& state, const ObstacleMap& obstacles) {
     throw InputError(fmt::format("obstacles cover all of {}, so no fluid can pass there; move them "
                                  "off the opening, or make it a wall",
                                  name_of(face)),
-                     fmt::format("boundaries.{}", name_of(face)));
+                     face_setting(face));
   }
   for (const double time : telling_times(state, mouths)) {
     const Account account = first_imbalance(grid, mouths, time);

@@ -186,22 +186,22 @@ void ObstacleMap::check_cover(const std::vector<Obstacle>& obstacles,
           fmt::format(
               "the obstacle '{}' covers no cell's center and is no wall between cells: it lies "
               "outside the domain or is smaller than a cell, {:g} m; check its position and units "
-              "(an STL file in mm needs scale: 0.001), or raise domain.cells",
+              "(an STL file in mm needs a scale of 0.001), or raise GridSpec::cells",
               name, geometry_.spacing.x),
-          "obstacles." + name);
+          "FlowProblem::obstacles." + name);
     }
     if (covered[i] < grid_.domain().size()) continue;
     throw InputError(
         fmt::format("the obstacle '{}' covers every cell; make it smaller or the domain "
                     "larger (the shape is the solid, not the fluid)",
                     name),
-        "obstacles." + name);
+        "FlowProblem::obstacles." + name);
   }
   fluid_cells_ = fluid;
   if (fluid == 0) {
     throw InputError(
         "together the obstacles cover every cell; make them smaller or the domain larger",
-        "obstacles");
+        "FlowProblem::obstacles");
   }
 }
 

@@ -21,13 +21,7 @@ std::vector<Expression> face_formulas(const FlowProblem& problem) {
   }
   if (!problem.thermal) return all;
   for (const auto& [face, wall] : problem.thermal->boundaries) {
-    if (const auto* convection = std::get_if<WallConvection>(&wall)) {
-      all.push_back(convection->coefficient);
-      all.push_back(convection->ambient);
-    } else {
-      const auto* fixed = std::get_if<WallTemperature>(&wall);
-      all.push_back(fixed != nullptr ? fixed->temperature : std::get<WallFlux>(wall).flux);
-    }
+    all.insert(all.end(), {coefficient_of(wall), value_of(wall)});
   }
   return all;
 }
@@ -48,8 +42,9 @@ bool FlowProblem::is_open(Face face) const {
 
 bool FlowProblem::is_ramped(Face face) const {
   if (!is_open(face)) return false;
+  const std::size_t kind = boundaries.at(face).index();
   for (const auto& [side, other] : boundaries) {
-    if (other.index() != boundary(face).index()) continue;
+    if (other.index() != kind) continue;
     const VectorExpression* velocity = detail::velocity_of(other);
     if (velocity != nullptr ? std::ranges::any_of(*velocity, &Expression::depends_on_time)
                             : std::get<PressureOpening>(other).pressure.depends_on_time())

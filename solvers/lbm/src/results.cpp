@@ -93,8 +93,8 @@ double heat_gain_through(const FlowState& state, Face face) {
 double in_watts(const FlowState& state, double gain) {
   const std::optional<double>& capacity = state.problem.thermal->heat_capacity;
   if (!capacity) {
-    throw InputError("heat flows in watts need the fluid's thermal.heat_capacity in J/(kg K)",
-                     "thermal");
+    throw InputError("heat flows in watts need the fluid's Thermal::heat_capacity in J/(kg K)",
+                     "FlowProblem::thermal");
   }
   return gain * state.problem.fluid.density * *capacity;
 }

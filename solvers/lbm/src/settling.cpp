@@ -82,9 +82,9 @@ void check_flow_can_settle(const FlowState& state, int axis, Acceleration::Stati
   throw InputError(
       fmt::format("there is no steady state: the fluid gains {:.3g} m/s along {} in each second, "
                   "and nothing holds it back; add a wall that does not slip or an obstacle, or "
-                  "stop at time.end instead",
+                  "stop at Until::end instead",
                   net, "xyz"[axis]),
-      "time.steady");
+      "Until::steady");
 }
 
 void check_heat_can_settle(const FlowState& state, const HeatBoundaries::Balance& balance) {
@@ -96,9 +96,9 @@ void check_heat_can_settle(const FlowState& state, const HeatBoundaries::Balance
   throw InputError(
       fmt::format("there is no steady state: the fluxes change the mean temperature by {:.3g} K in "
                   "each second, and nothing holds it; give a face a temperature or convection, or "
-                  "stop at time.end instead",
+                  "stop at Until::end instead",
                   balance.net_flux / state.fluid_cells / state.units.time_step),
-      "time.steady");
+      "Until::steady");
 }
 
 /// Conduction to the nearest fixed temperature, in series with the boundaries' own resistance.

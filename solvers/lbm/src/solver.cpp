@@ -21,10 +21,7 @@ bool is_buoyant(const FlowProblem& problem) {
 }
 
 bool has_images(const FlowProblem& problem) {
-  return std::ranges::any_of(problem.boundaries, [](const auto& entry) {
-    return std::holds_alternative<SlipWall>(entry.second) ||
-           std::holds_alternative<PressureOpening>(entry.second);
-  });
+  return has_face<SlipWall>(problem) || has_face<PressureOpening>(problem);
 }
 
 bool can_drift(const FlowProblem& problem) {
@@ -113,7 +110,7 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
     initial_temperatures = initial.temperatures(solid.view());
   }
   initial_speed = initial.highest_speed(solid.view());
-  units.check_speed(initial_speed, "initial.velocity");
+  units.check_speed(initial_speed, "FlowProblem::initial_velocity");
   check_faces_at(*this, {});
 
   start(initial);
@@ -219,8 +216,6 @@ void FlowState::step() {
 
 }  // namespace detail
 
-FlowSolver::FlowSolver(const Grid& grid, FlowProblem problem)
-    : state_(std::make_shared<detail::FlowState>(grid, std::move(problem))) {}
 FlowSolver::FlowSolver(FlowSolver&&) noexcept = default;
 FlowSolver& FlowSolver::operator=(FlowSolver&&) noexcept = default;
 FlowSolver::~FlowSolver() = default;
@@ -236,22 +231,12 @@ double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem) 
   return bytes;
 }
 
-const LatticeUnits& FlowSolver::units() const { return state_->units; }
 std::int64_t FlowSolver::steps_taken() const { return state_->steps; }
 double FlowSolver::time() const { return state_->time(); }
 const Field<std::uint8_t>& FlowSolver::solid() const { return state_->solid; }
 
 void FlowSolver::advance(std::int64_t steps) {
-  for (std::int64_t i = 0; i < steps; ++i) state_->step();
-}
-
-double FlowSolver::measure_change() {
-  if (!state_->convergence) state_->convergence.emplace(*state_);
-  return state_->convergence->change_to_come();
-}
-
-double FlowSolver::rounding_error() const {
-  return state_->convergence ? state_->convergence->rounding_error() : 0;
+  for (std::int64_t i = 0; i < steps && !has_ended(); ++i) state_->step();
 }
 
 }  // namespace cartwright

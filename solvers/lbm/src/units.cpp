@@ -14,7 +14,6 @@ namespace cartwright {
 namespace {
 
 constexpr double rounding = 1e-9;
-constexpr double advised_velocity = 0.1;
 
 // A ramp shaped like a Hann window's integral has no part at the period of the slowest wave, nor at
 // its overtones, if it lasts a whole number of periods from two on.
@@ -30,30 +29,30 @@ void check_lattice(const Grid& grid, const LatticeModel& lattice) {
   const std::string& name = grid.stencil().name();
   if (name != "D2Q9" && name != "D3Q19" && name != "D3Q27") {
     throw InputError(fmt::format("flow needs the stencil D2Q9, D3Q19 or D3Q27, not {}", name),
-                     "lattice.stencil");
+                     "stencil");
   }
   if (lattice.collision == Collision::cumulant && name != "D3Q27") {
     throw InputError(fmt::format("the cumulant collision needs the stencil D3Q27; on {} use "
                                  "regularized",
                                  name),
-                     "lattice.collision");
+                     "LatticeModel::collision");
   }
   if (lattice.tau && !(*lattice.tau > 0.5)) {
     throw InputError(fmt::format("tau must be above 0.5, where the viscosity is zero, and is {}; "
                                  "values from 0.55 to 1 work well",
                                  *lattice.tau),
-                     "lattice.tau");
+                     "LatticeModel::tau");
   }
   if (!(lattice.smagorinsky >= 0 && lattice.smagorinsky <= 1)) {
     throw InputError(
         fmt::format("Smagorinsky's constant lies from 0 to 1, usually from 0.1 to 0.2, "
                     "not at {}",
                     lattice.smagorinsky),
-        "lattice.smagorinsky");
+        "LatticeModel::smagorinsky");
   }
-  check_positive(lattice.tau, "lattice.tau");
-  check_positive(lattice.velocity, "lattice.velocity");
-  check_positive(lattice.magic, "lattice.magic");
+  check_positive(lattice.tau, "LatticeModel::tau");
+  check_positive(lattice.velocity, "LatticeModel::velocity");
+  check_positive(lattice.magic, "LatticeModel::magic");
 }
 
 /// Cell counts that make cubes of about the present size along x, with sizes to match if need be.
@@ -73,10 +72,10 @@ std::string setting_for_cubes(const Geometry& geometry) {
   const auto present = static_cast<int>(std::lround(geometry.size.x / geometry.spacing.x));
   for (int change = 0; change <= std::min(present / 2, 1000); ++change) {
     if (fits(geometry.size.x / (present + change)) || fits(geometry.size.x / (present - change)))
-      return fmt::format("set domain.cells to [{:.0f}]", fmt::join(cells, ", "));
+      return fmt::format("set GridSpec::cells to [{:.0f}]", fmt::join(cells, ", "));
   }
   fits(geometry.spacing.x);
-  return fmt::format("set domain.cells to [{:.0f}] and domain.size to [{:.9g}]",
+  return fmt::format("set GridSpec::cells to [{:.0f}] and GridSpec::size to [{:.9g}]",
                      fmt::join(cells, ", "), fmt::join(sizes, ", "));
 }
 
@@ -99,18 +98,18 @@ void check_faces(const Grid& grid, const FlowProblem& problem) {
         setting);
   };
   for (const auto& [face, boundary] : problem.boundaries) {
-    const std::string setting = fmt::format("boundaries.{}", name_of(face));
+    const std::string setting = detail::face_setting(face);
     check_exists(face, setting);
     const auto* wall = std::get_if<NoSlipWall>(&boundary);
     if (wall == nullptr || wall->velocity[axis_of(face)].is_zero()) continue;
     throw InputError(fmt::format("the wall {} can only move along itself, so its velocity along {} "
-                                 "must be 0; for flow through the face write {{velocity: [...]}}",
+                                 "must be 0; for flow through the face write VelocityOpening{{...}}",
                                  name_of(face), "xyz"[axis_of(face)]),
                      setting);
   }
   if (!problem.thermal) return;
   for (const auto& [face, wall] : problem.thermal->boundaries) {
-    const std::string setting = fmt::format("thermal.boundaries.{}", name_of(face));
+    const std::string setting = detail::face_setting(face, "Thermal::boundaries");
     check_exists(face, setting);
     const auto* flux = std::get_if<WallFlux>(&wall);
     if (!problem.is_open(face) || std::holds_alternative<WallTemperature>(wall) ||
@@ -125,21 +124,19 @@ void check_faces(const Grid& grid, const FlowProblem& problem) {
 }
 
 bool is_in_watts(const ThermalWall& wall) {
-  if (const auto* flux = std::get_if<WallFlux>(&wall)) return !flux->flux.is_zero();
-  const auto* convection = std::get_if<WallConvection>(&wall);
-  return convection != nullptr && !convection->coefficient.is_zero();
+  return !(std::holds_alternative<WallFlux>(wall) ? value_of(wall) : coefficient_of(wall)).is_zero();
 }
 
 void check_properties(const Thermal& thermal) {
-  check_positive(thermal.diffusivity, "thermal.diffusivity");
-  check_positive(thermal.heat_capacity, "thermal.heat_capacity");
+  check_positive(thermal.diffusivity, "Thermal::diffusivity");
+  check_positive(thermal.heat_capacity, "Thermal::heat_capacity");
   for (const auto& [face, wall] : thermal.boundaries) {
     if (thermal.heat_capacity || !is_in_watts(wall)) continue;
     throw InputError(
-        fmt::format("the {} at {} is in watts, which need the fluid's thermal.heat_capacity in "
+        fmt::format("the {} at {} is in watts, which need the fluid's Thermal::heat_capacity in "
                     "J/(kg K); water has 4180, and air 1005",
                     std::holds_alternative<WallFlux>(wall) ? "flux" : "convection", name_of(face)),
-        fmt::format("thermal.boundaries.{}", name_of(face)));
+        detail::face_setting(face, "Thermal::boundaries"));
   }
 }
 
@@ -147,31 +144,31 @@ void check_problem(const Grid& grid, const FlowProblem& problem) {
   check_lattice(grid, problem.lattice);
   check_cubes(grid.geometry());
   check_faces(grid, problem);
-  check_positive(problem.fluid.density, "fluid.density");
-  check_positive(problem.fluid.viscosity, "fluid.viscosity");
-  check_positive(problem.reference.velocity, "reference.velocity");
-  check_positive(problem.reference.length, "reference.length");
-  check_positive(problem.reference.area, "reference.area");
-  check_positive(problem.reference.temperature_difference, "reference.temperature_difference");
+  check_positive(problem.fluid.density, "Fluid::density");
+  check_positive(problem.fluid.viscosity, "Fluid::viscosity");
+  check_positive(problem.reference.velocity, "FlowReference::velocity");
+  check_positive(problem.reference.length, "FlowReference::length");
+  check_positive(problem.reference.area, "FlowReference::area");
+  check_positive(problem.reference.temperature_difference, "FlowReference::temperature_difference");
   if (!problem.reference.velocity && !problem.lattice.tau) {
     throw InputError(
-        "the time step needs reference.velocity, a typical speed of the flow, or else "
-        "lattice.tau",
-        "reference");
+        "the time step needs FlowReference::velocity, a typical speed of the flow, or else "
+        "LatticeModel::tau",
+        "FlowProblem::reference");
   }
   if (problem.ramp && !(*problem.ramp >= 0 && std::isfinite(*problem.ramp))) {
-    throw InputError(fmt::format("the ramp lasts 0 s or more, not {}", *problem.ramp), "time.ramp");
+    throw InputError(fmt::format("the ramp lasts 0 s or more, not {}", *problem.ramp), "FlowProblem::ramp");
   }
   if (problem.obstacles.size() > FlowProblem::max_obstacles) {
     throw InputError(fmt::format("{} obstacles are more than {}; join them in an STL or voxel file",
                                  problem.obstacles.size(), FlowProblem::max_obstacles),
-                     "obstacles");
+                     "FlowProblem::obstacles");
   }
   if (problem.thermal) check_properties(*problem.thermal);
   for (const Obstacle& obstacle : problem.obstacles) {
     if (problem.thermal || !obstacle.temperature) continue;
-    throw InputError("an obstacle's temperature needs the section thermal; add it or take this out",
-                     fmt::format("obstacles.{}.temperature", obstacle.name));
+    throw InputError("an obstacle's temperature needs FlowProblem::thermal; add it or take this out",
+                     fmt::format("FlowProblem::obstacles.{}.temperature", obstacle.name));
   }
 }
 
@@ -190,12 +187,6 @@ bool has_use_for_ramp(const FlowProblem& problem) {
   return false;
 }
 
-/// Two digits, rounded down so that the advice keeps within its limit.
-double rounded_down(double value) {
-  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 1);
-  return std::floor(value / unit + rounding) * unit;
-}
-
 }  // namespace
 
 LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
@@ -204,20 +195,20 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
   const double viscosity = problem.fluid.viscosity;
   const FlowReference& reference = problem.reference;
   time_step = follows_tau_ ? (*problem.lattice.tau - 0.5) / 3 * spacing * spacing / viscosity
-                           : problem.lattice.velocity * spacing / *reference.velocity;
+                           : problem.lattice.velocity.value_or(default_velocity) * spacing / *reference.velocity;
   velocity = spacing / time_step;
   pressure = problem.fluid.density * velocity * velocity / 3;
   tau = problem.lattice.tau.value_or(0.5 + 3 * viscosity / (velocity * spacing));
   if (reference.velocity) {
     reference_velocity = *reference.velocity / velocity;
     if (reference.length) reynolds = *reference.velocity * *reference.length / viscosity;
-    check_speed(*reference.velocity, follows_tau_ ? "lattice.tau" : "lattice.velocity");
+    check_speed(*reference.velocity, follows_tau_ ? "LatticeModel::tau" : "LatticeModel::velocity");
   }
   if (!(tau > 0.5 && std::isnormal(tau) && std::isnormal(pressure))) {
     throw InputError(fmt::format("this viscosity gives tau = {:g}, which must be above 0.5 and "
                                  "finite; {:.2g} m^2/s would give 0.55",
                                  tau, 0.05 / 3 * velocity * spacing),
-                     "fluid.viscosity");
+                     "Fluid::viscosity");
   }
   if (problem.thermal) {
     const double inverse_sound_square = grid.dimension() == 2 ? 3 : 4;  // of D2Q5 and D3Q7
@@ -234,9 +225,14 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
 
 std::string LatticeUnits::setting_for(double factor) const {
   return follows_tau_
-             ? fmt::format("set lattice.tau to {:.12g}", 0.5 + rounded_down((tau - 0.5) * factor))
-             : fmt::format("set lattice.velocity to {:.2g}",
-                           rounded_down(*reference_velocity * factor));
+             ? fmt::format("set LatticeModel::tau to {:.12g}", 0.5 + rounded_down((tau - 0.5) * factor, 2))
+             : fmt::format("set LatticeModel::velocity to {:.2g}",
+                           rounded_down(*reference_velocity * factor, 2));
+}
+
+std::string LatticeUnits::setting_for_speed(double speed) const {
+  constexpr double advised_velocity = 0.1;
+  return setting_for(advised_velocity / (speed / velocity));
 }
 
 void LatticeUnits::check_speed(double speed, const std::string& setting) const {
@@ -246,17 +242,8 @@ void LatticeUnits::check_speed(double speed, const std::string& setting) const {
       fmt::format("{:.3g} m/s is a lattice velocity of {:.3g} (Mach {:.2g}), and the method fails "
                   "above {}; {}",
                   speed, on_lattice, on_lattice / sound_speed, highest_velocity,
-                  setting_for(advised_velocity / on_lattice)),
+                  setting_for_speed(speed)),
       setting);
-}
-
-double advised_lattice_velocity(const Grid& grid, const FlowProblem& problem, double duration) {
-  const double step = LatticeUnits(grid, problem).time_step;
-  double factor = 1;
-  for (const StepBound& bound : step_bounds(grid, problem, duration))
-    factor = std::min(factor, bound.advised / step);
-  return factor < 1 - rounding ? rounded_down(factor * problem.lattice.velocity)
-                               : problem.lattice.velocity;
 }
 
 }  // namespace cartwright

@@ -5,7 +5,7 @@
 #include <cartwright/solvers/expression.hpp>
 #include <cartwright/solvers/shape.hpp>
 #include <cartwright/solvers/thermal_wall.hpp>
-#include <cartwright/solvers/time_steps.hpp>
+#include <cartwright/solvers/until.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -22,7 +22,7 @@ namespace detail {
 struct HeatState;
 }
 
-/// What depends on the heat that materials store throws an InputError if a density or a heat
+/// A solid and where it lies. What depends on the heat that materials store throws an InputError if a density or a heat
 /// capacity is left out.
 struct Material {
   double conductivity = 0;          ///< W/(m K)
@@ -31,42 +31,82 @@ struct Material {
   std::optional<Shape> shape = {};  ///< every material but the first has one
 };
 
-/// Each formula counts with its mean over a cell, or a cell's face, and over a step. A cell holds
+/// What the heat solver solves. Each formula counts with its mean over a cell, or a cell's face, and over a step. A cell holds
 /// the parts of the materials that are really in it.
 struct HeatProblem {
-  static constexpr std::size_t max_materials = 256;
+  static constexpr std::size_t max_materials = 256;  ///< a byte tells them apart
 
   std::vector<Material> materials;         ///< the first fills the domain; later ones cover it
   std::map<Face, ThermalWall> walls = {};  ///< the others are insulated
-  Expression initial_temperature = {};
+  Expression initial_temperature = {};  ///< in kelvin or Celsius, as the walls are
   Expression source = {};  ///< W/m^3
 
+  /// Whether the source or a wall depends on the time.
   [[nodiscard]] bool changes_in_time() const;
 };
 
+/// How a run gets through time. By default it takes explicit steps, just below their limit.
+struct HeatStepping {
+  bool implicit = false;  ///< for steps of any size, which by default their error chooses
+  std::optional<double> step = {};   ///< s
+  std::optional<double> every = {};  ///< s; steps that choose their size end on its multiples
+};
+
+/// How far a steady solve has come.
 struct SteadyState {
-  bool converged;
-  std::int64_t iterations;
+  bool converged;           ///< whether the residual is within the tolerance
+  std::int64_t iterations;  ///< of conjugate gradients
   /// The larger of two shares: what is missing from the balance of the heat flows, over the heat
   /// that flows through; and the cells' residual over that of the best uniform temperature, in the
   /// 2-norm and times the ratio of the best conductivity to the poorest.
   double residual;
 };
 
-/// All calls are collective, and give the same bits on any number of ranks.
+/// Solves heat conduction: `set_goal`, then `run`, then read the results. All calls are collective, and give the same bits on any number of ranks.
 class HeatSolver {
  public:
+  /// The ways to a result.
   enum class Method {
     explicit_steps,  ///< forward Euler: first order, with a stability limit
     implicit_steps,  ///< second order, and within the bounds of the temperatures at any size
-    steady_state,
+    steady_state,  ///< one solve, with no steps
   };
 
   /// The grid's stencil must be the nearest neighbors: `von_neumann(dimension)`, D2Q5 or D3Q7.
   HeatSolver(const Grid& grid, const HeatProblem& problem);
-  HeatSolver(HeatSolver&&) noexcept;
-  HeatSolver& operator=(HeatSolver&&) noexcept;
-  ~HeatSolver();
+  HeatSolver(HeatSolver&&) noexcept;  ///< A solver can be moved, but not copied.
+  HeatSolver& operator=(HeatSolver&&) noexcept;  ///< Takes over the other solver.
+  ~HeatSolver();  ///< Frees the fields that nothing else holds.
+
+  /// Chooses the steps to `until`, before the first is taken. `Until::steady` alone takes none, and
+  /// solves for the steady state. Throws an InputError for a step that is not stable, and for a
+  /// steady state that does not exist.
+  void set_goal(const Until& until, const HeatStepping& stepping = {});
+
+  /// The same for a run that goes on from a checkpoint of the same problem. It keeps the
+  /// checkpoint's step, unless that is unstable. Returns the checkpoint's values.
+  CheckpointValues resume(const std::filesystem::path& path, const Until& until,
+                          HeatStepping stepping = {});
+
+  /// Goes to the goal, and returns `result_warnings()`.
+  std::vector<Warning> run();
+
+  /// What is doubtful before the run: materials that cover no cell, gaps that the grid misses.
+  [[nodiscard]] std::vector<Warning> warnings() const;
+
+  /// What is doubtful after it: a steady state that was asked for and not reached.
+  [[nodiscard]] std::vector<Warning> result_warnings() const;
+
+  /// The steps that `set_goal` chooses if explicit ones are stable up to `limit`. Nothing for a
+  /// steady solve, and for steps that choose their size. Local.
+  static std::optional<TimeSteps> choose_steps(const Until& until, const HeatStepping& stepping,
+                                               double limit);
+
+  /// Compares `distance_from_steady` with the goal's tolerance.
+  Steadiness test_steady();
+
+  /// `run` makes that test at the multiples of this count, and at the last step. Local.
+  [[nodiscard]] std::int64_t steps_between_tests() const;
 
   /// The memory of the fields on the fullest rank. Local.
   static double bytes_per_rank(const Grid& grid, const HeatProblem& problem, Method method,
@@ -132,16 +172,17 @@ class HeatSolver {
   /// Throws an Error unless every temperature is finite.
   void check_finite() const;
 
+  /// Since the time 0, also before a checkpoint. Local.
   [[nodiscard]] std::int64_t steps_taken() const;
 
   /// Of conjugate gradients, in all implicit steps.
   [[nodiscard]] std::int64_t iterations() const;
 
+  /// The present time, s. Local.
   [[nodiscard]] double time() const;
-  [[nodiscard]] const Field<double>& temperature() const;
 
-  /// Whether any of that material lies in the domain.
-  [[nodiscard]] bool has_part_of(std::size_t material) const;
+  /// The cells' present temperatures. Local.
+  [[nodiscard]] const Field<double>& temperature() const;
 
   /// By axis, the least distance between two conductors that an insulator parts, but that share a
   /// cell and so its temperature. It is infinite where there are none.

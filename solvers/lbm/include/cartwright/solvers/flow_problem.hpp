@@ -18,7 +18,7 @@ namespace cartwright {
 /// One formula an axis.
 using VectorExpression = std::array<Expression, 3>;
 
-/// Both must be given.
+/// A Newtonian fluid. Both properties must be given.
 struct Fluid {
   double density = 0;    ///< kg/m^3
   double viscosity = 0;  ///< kinematic, m^2/s
@@ -27,43 +27,54 @@ struct Fluid {
 /// The scales of the flow. What is left out is missing from the results that need it.
 struct FlowReference {
   std::optional<double> velocity = {};  ///< sets the time step, unless tau does
-  std::optional<double> length = {};
+  std::optional<double> length = {};  ///< m; for the Reynolds and Nusselt numbers
   std::optional<double> area = {};  ///< by default length^2, or in 2-D length times 1 m
   std::optional<double> temperature_difference = {};  ///< by default that of the walls
 };
 
+/// How populations relax. The later ones are stable at higher Reynolds numbers, and cost more.
 enum class Collision { bgk, trt, regularized, cumulant };
+
+/// Of the populations. Single precision takes half the memory.
 enum class Precision { float64, float32 };
 
-/// The velocity set is the grid's stencil.
+/// The numerical choices. The velocity set is the grid's stencil.
 struct LatticeModel {
-  Collision collision = Collision::trt;
-  Precision precision = Precision::float64;
-  double velocity = 0.05;          ///< the reference velocity, in cells a step
+  Collision collision = Collision::trt;  ///< `cumulant` needs D3Q27
+  Precision precision = Precision::float64;  ///< results are in double either way
+  /// The reference velocity in cells a step, which sets the time step. By default it is 0.05, or
+  /// less if the run's goal calls for it: see FlowPlan.
+  std::optional<double> velocity = {};
   std::optional<double> tau = {};  ///< the relaxation time; it replaces `velocity`
   double magic = 3.0 / 16;         ///< of TRT: (tau - 1/2) (odd tau - 1/2)
   double smagorinsky = 0;          ///< the constant of the eddy viscosity
 };
 
+/// A wall that the fluid sticks to.
 struct NoSlipWall {
   VectorExpression velocity = {};  ///< along the wall
 };
 
+/// A wall without friction, or a plane of symmetry.
 struct SlipWall {};
 
+/// A face at which the fluid has a given velocity.
 struct VelocityOpening {
-  VectorExpression velocity;
+  VectorExpression velocity;  ///< m/s
 };
 
+/// A face at which the fluid has a given pressure, and passes freely.
 struct PressureOpening {
   Expression pressure;  ///< Pa
 };
 
+/// The condition for the flow at a face of the domain.
 using FlowBoundary = std::variant<NoSlipWall, SlipWall, VelocityOpening, PressureOpening>;
 
+/// A body at rest that the fluid sticks to.
 struct Obstacle {
-  std::string name;
-  Shape shape;
+  std::string name;  ///< for messages
+  Shape shape;  ///< of the solid
   std::optional<Expression> temperature = {};  ///< of its surface; without one it is insulated
 };
 
@@ -74,34 +85,37 @@ struct Thermal {
   std::optional<double> heat_capacity = {};
   double expansion = 0;  ///< 1/K
   Point gravity = {};    ///< m/s^2; it acts on the buoyancy alone
-  std::optional<double> reference_temperature =
-      {};                                  ///< of no buoyancy; by default the initial mean
+  /// Where there is no buoyancy; by default the initial mean.
+  std::optional<double> reference_temperature = {};
   std::optional<Expression> initial = {};  ///< by default the reference temperature, or 0
   /// Other walls are insulated. Through other openings, fluid enters at the initial temperature.
   std::map<Face, ThermalWall> boundaries = {};
 
+  /// `initial`, or its default.
   [[nodiscard]] Expression initial_temperature() const {
     return initial.value_or(reference_temperature.value_or(0));
   }
 };
 
+/// What the flow solver solves.
 struct FlowProblem {
-  static constexpr std::size_t max_obstacles = 32767;
+  static constexpr std::size_t max_obstacles = 32767;  ///< cells hold their index in 15 bits
 
-  Fluid fluid;
-  FlowReference reference = {};
-  LatticeModel lattice = {};
+  Fluid fluid;  ///< must be given
+  FlowReference reference = {};  ///< needs a velocity, unless the lattice has a tau
+  LatticeModel lattice = {};  ///< the defaults suit most flows
   std::map<Face, FlowBoundary> boundaries = {};  ///< the others are walls at rest
   std::vector<Obstacle> obstacles = {};          ///< where they overlap, the first counts
-  VectorExpression initial_velocity = {};
+  VectorExpression initial_velocity = {};  ///< m/s
   std::optional<Expression> initial_pressure = {};  ///< by default that of the openings, or 0
   VectorExpression acceleration = {};               ///< m/s^2
-  std::optional<Thermal> thermal = {};
+  std::optional<Thermal> thermal = {};  ///< without it, the flow carries no heat
 
   /// The seconds in which openings go from the initial state to their values. By default, three
   /// periods of the slowest sound wave.
   std::optional<double> ramp = {};
 
+  /// That of `boundaries`, or a wall at rest.
   [[nodiscard]] FlowBoundary boundary(Face face) const;
 
   /// Whether fluid can cross the face.
@@ -111,6 +125,7 @@ struct FlowProblem {
   /// openings of their kind, since pressures act by their differences and flows must balance.
   [[nodiscard]] bool is_ramped(Face face) const;
 
+  /// Whether any formula but the initial ones depends on the time.
   [[nodiscard]] bool changes_in_time() const;
 };
 

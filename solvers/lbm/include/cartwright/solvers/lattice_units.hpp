@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cartwright/grid/grid.hpp>
+#include <cartwright/io/checkpoint_values.hpp>
 #include <cartwright/solvers/flow_problem.hpp>
+#include <cartwright/solvers/until.hpp>
 
 #include <optional>
 #include <string>
@@ -11,8 +13,9 @@ namespace cartwright {
 
 /// How a flow problem maps onto the lattice, where a cell, a step and the density are 1.
 struct LatticeUnits {
-  static constexpr double sound_speed = 0.57735026918962576;
-  static constexpr double highest_velocity = 0.4;
+  static constexpr double sound_speed = 0.57735026918962576;  ///< in cells a step
+  static constexpr double highest_velocity = 0.4;  ///< above it the method fails
+  static constexpr double default_velocity = 0.05;  ///< of `LatticeModel::velocity`
 
   /// Throws an InputError, with a setting that would work, unless the lattice can take the problem.
   /// Local.
@@ -20,17 +23,21 @@ struct LatticeUnits {
 
   double spacing;    ///< m
   double time_step;  ///< s
-  double tau;
+  double tau;  ///< the relaxation time, in steps
   std::optional<double> reference_velocity;  ///< in cells a step
-  std::optional<double> reynolds;
-  std::optional<double> thermal_tau;
+  std::optional<double> reynolds;  ///< of the reference velocity and length
+  std::optional<double> thermal_tau;  ///< the relaxation time of the heat
   double ramp = 0;  ///< s; 0 if it acts on no opening
 
   double velocity;  ///< m/s of one cell a step
   double pressure;  ///< Pa of one unit of density
 
-  /// "set lattice.velocity to 0.05", or the tau, that multiplies the time step by about `factor`.
+  /// Advice such as "set LatticeModel::velocity to 0.05", with the velocity or the tau that
+  /// multiplies the time step by about `factor`.
   [[nodiscard]] std::string setting_for(double factor) const;
+
+  /// The same for a time step at which `speed`, in m/s, is safely slow.
+  [[nodiscard]] std::string setting_for_speed(double speed) const;
 
   /// Throws an InputError at `setting` if `speed`, in m/s, is above the highest lattice velocity.
   void check_speed(double speed, const std::string& setting) const;
@@ -39,19 +46,24 @@ struct LatticeUnits {
   bool follows_tau_;
 };
 
-/// A reason to keep the time step short, beside the speed of the flow.
-struct StepBound {
-  double advised;     ///< s
-  double tolerated;   ///< s; with a longer step the results are likely to be wrong
-  std::string cause;  ///< such as "the viscosity"
+/// A flow problem with its goal and the time step that they call for. It holds no field, so a case
+/// too large for this machine can be planned too. All calls are local.
+struct FlowPlan {
+  /// The lattice's fluid is slightly compressible, and the less so the shorter the step. Unless the
+  /// problem sets a lattice velocity or a tau, the plan takes a step short enough to keep that from
+  /// showing on the way to `goal`. Without a goal it takes the default lattice velocity. A run that
+  /// goes on from a checkpoint passes its values as `restarted`, and keeps its step.
+  FlowPlan(const Grid& on, FlowProblem given, const Until& goal,
+           const CheckpointValues& restarted = {});
+
+  /// What is doubtful about the run, if the highest speed that the problem sets is `speed`, m/s.
+  [[nodiscard]] std::vector<Warning> warnings(double speed) const;
+
+  Grid grid;               ///< as given
+  Until until;             ///< as given
+  FlowProblem problem;     ///< with the lattice velocity that was chosen
+  LatticeUnits units;      ///< of that problem
+  std::int64_t last_step;  ///< the first that reaches the goal's end, or the largest integer
 };
-
-/// The lattice's fluid is slightly compressible, and the less so the shorter the step. These bounds
-/// keep it from showing. `duration` is the time in which the flow's course matters, and 0 if only
-/// its steady state does. Local.
-std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem, double duration);
-
-/// The problem's lattice velocity, or a lower one if those bounds advise it. Local.
-double advised_lattice_velocity(const Grid& grid, const FlowProblem& problem, double duration);
 
 }  // namespace cartwright
