@@ -1,34 +1,33 @@
 #include "heat/case.hpp"
 
-#include "common/shapes.hpp"
+#include <cartwright/driver/shapes.hpp>
+
+#include "heat/thermal_walls.hpp"
 
 namespace cartwright::app {
 namespace {
 
 using Method = HeatSolver::Method;
 
-std::vector<Material> read_materials(const CaseNode& list, const ShapeContext& context,
-                                     Method method) {
+std::vector<Material> read_materials(const Job& job, Method method) {
   std::vector<Material> materials;
-  for (const CaseNode& node : list.items()) {
-    node.expect_keys({"conductivity", "density", "heat_capacity", "shape"});
+  for (const CaseNode& node : job.root.at("materials").items()) {
     Material& material = materials.emplace_back();
-    material.conductivity = node.at("conductivity").positive();
+    material.conductivity = node.at("conductivity").number();
     // The solver asks for them if a steady state depends on them.
     const auto storage = [&](const char* key) {
-      return method == Method::steady_state && node.find(key) == nullptr ? 0
-                                                                         : node.at(key).positive();
+      return method == Method::steady_state ? node.number(key).value_or(0) : node.at(key).number();
     };
     material.density = storage("density");
     material.heat_capacity = storage("heat_capacity");
-    if (const CaseNode* shape = node.find("shape")) material.shape = read_shape(*shape, context);
+    if (const CaseNode* shape = node.find("shape")) material.shape = read_shape(*shape, job);
   }
   return materials;
 }
 
-Method read_method(const CaseNode& time, const Stop& stop) {
+Method read_method(const CaseNode& time, const Until& stop) {
   const CaseNode* scheme = time.find("scheme");
-  const bool implicit = scheme != nullptr && scheme->word({"explicit", "implicit"}) == "implicit";
+  const bool implicit = scheme != nullptr && scheme->word() == "implicit";
   if (!stop.end && !stop.steps) return Method::steady_state;
   if (implicit && !stop.end && time.find("step") == nullptr)
     scheme->fail("implicit steps can be of any size; give time.step or time.end");
@@ -37,55 +36,28 @@ Method read_method(const CaseNode& time, const Stop& stop) {
 
 }  // namespace
 
-HeatCase read_heat_case(const CaseNode& root, const Communicator& comm,
-                        const std::filesystem::path& folder) {
-  root.expect_keys({"domain", "materials", "initial", "source", "boundaries", "time", "probes",
-                    "output", "checkpoint", "parallel"});
-  const GridSpec grid = read_grid(root);
-
-  const CaseNode& time = root.at("time");
-  time.expect_keys({"end", "steps", "steady", "step", "scheme", "steps_per_pass"});
-  const Stop stop = read_stop(time);
-  const Method method = read_method(time, stop);
-  std::optional<double> step;
-  if (const CaseNode* given = time.find("step")) {
-    step = given->positive();
-    if (method == Method::steady_state) {
-      given->fail("steady alone takes no time steps; add end or steps, or take step out");
-    }
-  }
+HeatCase read_heat_case(Job& job) {
+  const CaseNode& root = job.root;
+  const Method method = read_method(root.at("time"), job.stop);
+  const std::optional<double> step = root.number("time.step");
+  if (step && method == Method::steady_state)
+    root.at("time.step").fail("steady alone takes no time steps; add end or steps, or take step out");
 
   Blocking blocking;
-  if (const CaseNode* depth = time.find("steps_per_pass")) {
-    blocking.depth = static_cast<int>(depth->integer(1, Blocking::max_depth));
+  if (const CaseNode* depth = root.find("time.steps_per_pass")) {
+    blocking.depth = static_cast<int>(depth->integer());
     if (method != Method::explicit_steps)
       depth->fail("only explicit steps share a pass; take this out");
   }
-
-  HeatProblem problem{read_materials(root.at("materials"), {comm, grid, folder}, method)};
-  if (const CaseNode* initial = root.find("initial")) {
-    initial->expect_keys({"temperature"});
-    if (const CaseNode* value = initial->find("temperature"))
-      problem.initial_temperature = value->expression();
-  }
-  if (const CaseNode* source = root.find("source")) problem.source = source->expression();
-  problem.walls = read_thermal_walls(root.find("boundaries"), grid);
-
-  const CaseNode* output = root.find("output");
-  OutputSettings written = read_output(output, grid, {"temperature", "material"}, {"temperature"});
   // Implicit steps are few, and each costs far more than a row.
-  if (method == Method::implicit_steps &&
-      (output == nullptr || output->find("history_steps") == nullptr))
-    written.history_steps = 1;
+  if (method == Method::implicit_steps)
+    job.output.history_steps = root.integer("output.history_steps").value_or(1);
 
-  return {grid,
-          std::move(problem),
-          method,
-          stop,
-          step,
-          blocking,
-          read_probes(root.find("probes"), grid),
-          std::move(written)};
+  HeatProblem problem{read_materials(job, method)};
+  problem.initial_temperature = root.expression("initial.temperature").value_or(0);
+  problem.source = root.expression("source").value_or(0);
+  problem.walls = read_thermal_walls(root.find("boundaries"), job.grid);
+  return {std::move(problem), method, step, blocking};
 }
 
 }  // namespace cartwright::app

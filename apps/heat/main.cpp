@@ -1,8 +1,10 @@
-#include "common/command_line.hpp"
-#include "heat/run.hpp"
+#include <cartwright/driver/program.hpp>
+
+#include "heat/case.hpp"
 
 int main(int argc, char** argv) {
-  return cartwright::app::run_program(
+  using namespace cartwright::app;
+  return run_program(
       argc, argv,
       {.name = "cartwright-heat",
        .description =
@@ -12,5 +14,10 @@ int main(int argc, char** argv) {
            "  mpirun -n 8 cartwright-heat inputs/heat_sink.yaml --output runs/sink\n"
            "  mpirun -n 4 cartwright-heat inputs/cooling_cube.yaml --restart --max-minutes 55\n"
            "  cartwright-heat inputs/cooling_cube.yaml --set 'domain.cells=[64,64,64]' --check\n",
-       .run = cartwright::app::run_heat});
+       .keys = heat_keys(),
+       .time_keys = heat_time_keys(),
+       .fields = {"temperature", "material"},
+       .pictures = {"temperature"},
+       .settings = {{"HeatProblem::", ""}, {"HeatStepping::", "time."}, {"step", "time.step"}},
+       .run = run_heat});
 }

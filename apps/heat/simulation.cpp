@@ -1,22 +1,20 @@
 #include "heat/simulation.hpp"
 
 #include <cartwright/grid/sample.hpp>
-#include <cartwright/io/checkpoint.hpp>
 
-#include <fmt/format.h>
+#include "heat/thermal_walls.hpp"
 
 namespace cartwright::app {
 
-bool HeatSimulation::is_steady(double tolerance, Summary& summary) {
-  const std::optional<TimeSteps>& steps = solver_.time_steps();
-  const double horizon = steps ? steps->time(heat_.last_step(steps)) : heat_.stop.end.value_or(0);
-  summary.residual = solver_.distance_from_steady(tolerance, horizon);
-  return summary.residual <= tolerance;
+bool HeatSimulation::is_steady(double /*tolerance*/, Summary& summary) {
+  const Steadiness found = solver_.test_steady();
+  summary.residual = found.distance;
+  return found.is_reached;
 }
 
 Measurements HeatSimulation::measure() const {
   Measurements all;
-  for (const Probe& probe : heat_.probes) {
+  for (const Probe& probe : job_.probes) {
     all.push_back({"probes", probe.name, "temperature", solver_.temperature_at(probe.point)});
   }
   for (const Face face : solver_.temperature().grid().walls()) {
@@ -26,37 +24,15 @@ Measurements HeatSimulation::measure() const {
   return all;
 }
 
-std::vector<FieldSource> HeatSimulation::fields() const {
-  std::vector<FieldSource> fields;
-  fields.reserve(heat_.output.fields.size());
-  for (const std::string& name : heat_.output.fields) {
-    fields.emplace_back(name == "material" ? AnyField(solver_.material())
-                                           : AnyField(solver_.temperature()));
-  }
-  return fields;
+FieldSource HeatSimulation::field(const std::string& name) const {
+  return name == "material" ? AnyField(solver_.material()) : AnyField(solver_.temperature());
 }
 
-PictureContent HeatSimulation::picture() const {
+PictureContent HeatSimulation::picture(const SlicePlane& /*plane*/) const {
   PictureContent picture{
-      [this](const std::vector<Cell>& cells) { return sample_cells(solver_.temperature(), cells); },
-      heat_.method == HeatSolver::Method::steady_state
-          ? "temperature, steady"
-          : fmt::format("temperature, t = {:.4g} s", solver_.time())};
+      [this](const std::vector<Cell>& cells) { return sample_cells(solver_.temperature(), cells); }};
   if (heat_.problem.materials.size() > 1) picture.regions = solver_.material();
   return picture;
-}
-
-void HeatSimulation::read_checkpoint(const std::filesystem::path& path) {
-  const CheckpointValues values = read_checkpoint_values(solver_.temperature().grid().comm(), path);
-  const bool took_steps = values.contains("heat.time_step") || values.contains("heat.next_step");
-  if (took_steps != (heat_.method != HeatSolver::Method::steady_state)) {
-    throw InputError(
-        took_steps ? "the checkpoint's run took time steps; give end or steps, or start a new run"
-                   : "the checkpoint is of a steady solve; give steady alone, or start a new run",
-        "time");
-  }
-  // A temperature alone, from the midst of a solve, may not hold the initial heat.
-  if (took_steps || values.contains("heat.steady.iterations")) solver_.read_checkpoint(path);
 }
 
 }  // namespace cartwright::app

@@ -1,18 +1,14 @@
 #pragma once
 
-#include "common/simulation.hpp"
+#include <cartwright/driver/simulation.hpp>
+
 #include "heat/case.hpp"
 
 namespace cartwright::app {
 
 class HeatSimulation final : public Simulation {
  public:
-  HeatSimulation(const HeatCase& heat, HeatSolver& solver) : heat_(heat), solver_(solver) {}
-
-  /// Between checks for the steady state, which cost as much as a few explicit steps.
-  [[nodiscard]] std::int64_t steps_between_checks() const {
-    return heat_.method == HeatSolver::Method::explicit_steps ? 100 : 1;
-  }
+  HeatSimulation(const Job& job, const HeatCase& heat, HeatSolver& solver) : job_(job), heat_(heat), solver_(solver) {}
 
   [[nodiscard]] Moment moment() const override { return {solver_.steps_taken(), solver_.time()}; }
   [[nodiscard]] std::int64_t iterations() const override { return solver_.iterations(); }
@@ -22,14 +18,14 @@ class HeatSimulation final : public Simulation {
   bool is_steady(double tolerance, Summary& summary) override;
   void check_finite() const override { solver_.check_finite(); }
   [[nodiscard]] Measurements measure() const override;
-  [[nodiscard]] std::vector<FieldSource> fields() const override;
-  [[nodiscard]] PictureContent picture() const override;
+  [[nodiscard]] FieldSource field(const std::string& name) const override;
+  [[nodiscard]] PictureContent picture(const SlicePlane& plane) const override;
   void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {
     solver_.write_checkpoint(path, std::move(values));
   }
-  void read_checkpoint(const std::filesystem::path& path);
 
  private:
+  const Job& job_;
   const HeatCase& heat_;
   HeatSolver& solver_;
 };

@@ -1,30 +1,25 @@
 #pragma once
 
+#include <cartwright/driver/job.hpp>
 #include <cartwright/solvers/flow_problem.hpp>
 
-#include "common/settings.hpp"
-
-#include <filesystem>
-
 namespace cartwright::app {
+
+using namespace driver;
 
 /// In the order of Collision.
 inline const std::vector<std::string> collision_names{"bgk", "trt", "regularized", "cumulant"};
 
-struct FlowCase {
-  GridSpec grid;
-  FlowProblem problem;
-  Stop stop;
-  std::vector<Probe> probes;
-  OutputSettings output;
-  bool gives_time_step;
+std::vector<Key> flow_keys();
+std::vector<Key> flow_time_keys();
 
-  /// Of the force coefficients, in m^2.
-  [[nodiscard]] std::optional<double> reference_area() const;
-};
+/// Also gives the job its stencil. Collective.
+FlowProblem read_flow_case(Job& job);
 
-/// `folder` is the case file's. Collective.
-FlowCase read_flow_case(const CaseNode& root, const Communicator& comm,
-                        const std::filesystem::path& folder);
+/// Of the force coefficients, in m^2.
+std::optional<double> reference_area(const FlowReference& reference, int dimension);
+
+/// Checks the case, prints its plan and, unless only a check is wanted, runs it.
+void run_flow(Job& job);
 
 }  // namespace cartwright::app

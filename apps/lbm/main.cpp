@@ -1,8 +1,10 @@
-#include "common/command_line.hpp"
-#include "lbm/run.hpp"
+#include <cartwright/driver/program.hpp>
+
+#include "lbm/case.hpp"
 
 int main(int argc, char** argv) {
-  return cartwright::app::run_program(
+  using namespace cartwright::app;
+  return run_program(
       argc, argv,
       {.name = "cartwright-lbm",
        .description =
@@ -12,5 +14,14 @@ int main(int argc, char** argv) {
                    "  mpirun -n 8 cartwright-lbm inputs/vortex_street.yaml --output runs/street\n"
                    "  mpirun -n 4 cartwright-lbm inputs/wing.yaml --restart --max-minutes 55\n"
                    "  cartwright-lbm inputs/cylinder.yaml --set 'domain.cells=[880,164]' --check\n",
-       .run = cartwright::app::run_flow});
+       .keys = flow_keys(),
+       .time_keys = flow_time_keys(),
+       .fields = {"velocity", "pressure", "solid", "temperature"},
+       .pictures = {"speed", "vorticity", "pressure", "temperature"},
+       .settings = {{"FlowProblem::", ""}, {"FlowProblem::initial_velocity", "initial.velocity"},
+    {"FlowProblem::ramp", "time.ramp"}, {"FlowReference::", "reference."}, {"Fluid::", "fluid."},
+    {"LatticeModel::", "lattice."}, {"Thermal::", "thermal."}, {"Collision::", ""}, {"Precision::float64", "double"},
+    {"PressureOpening{0}", "{pressure: 0}"}, {"VelocityOpening{...}", "{velocity: [...]}"}},
+       .former_defaults = {{"thermal.heat_capacity", "1"}},
+       .run = run_flow});
 }

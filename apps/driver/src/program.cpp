@@ -92,12 +92,12 @@ int run_program(int argc, char** argv, const Program& program) {
     if (options->check) signals.reset();
     CaseNode root = load_case(world, *options);
     check_keys(root, form);
+    Job job{program, world, *options, root, signals ? &*signals : nullptr, since_start};
     try {
-      Job job{program, world, *options, root, signals ? &*signals : nullptr, since_start};
       read_shared_keys(job);
       program.run(job);
-    } catch (const InputError& error) {
-      rethrow_located(program, root, error);
+    } catch (const Error& error) {
+      rethrow_located(job, error);
     }
     return 0;
   } catch (const std::exception& failure) {

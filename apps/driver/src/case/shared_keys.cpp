@@ -85,9 +85,9 @@ Key time_key(const Program& program) {
   return {"time", form, "the run stops at the first of its ends that it meets", Key::required};
 }
 
-Stop read_stop(const CaseNode& time) {
+Until read_stop(const CaseNode& time) {
   const bool can_settle = time.form->find("steady") != nullptr;
-  const Stop stop{time.number("end"), time.integer("steps"),
+  const Until stop{time.number("end"), time.integer("steps"),
                   can_settle ? time.number("steady") : std::nullopt};
   if (stop.steady >= 1) time.at("steady").fail("expected a tolerance below 1, such as 1e-8");
   if (!stop.end && !stop.steps && !stop.steady)
@@ -213,13 +213,28 @@ std::map<Face, const CaseNode*> read_walls(const CaseNode* faces, const GridSpec
   return walls;
 }
 
-void rethrow_located(const Program& program, const CaseNode& root, const InputError& error) {
-  if (error.setting().empty()) throw error;
+std::string Job::in_keys(std::string text) const {
   std::map<std::string, std::string> keys = program.settings;
   keys.insert({{"cells", "domain.cells"}, {"size", "domain.size"}, {"origin", "domain.origin"},
-               {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"end", "time.end"}});
-  const auto key = keys.find(error.setting());
-  root.nearest(key == keys.end() ? error.setting() : key->second).fail(error.what());
+               {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"GridSpec::", "domain."},
+               {"end", "time.end"}, {"Until", "time"}, {"Until::", "time."}});
+  if (keys.contains(text)) return keys[text];
+  // Backwards, so that a name comes before the names that it begins with.
+  for (auto entry = keys.rbegin(); entry != keys.rend(); ++entry) {
+    const auto& [name, key] = *entry;
+    if (name.find_first_of(":{") == std::string::npos) continue;
+    for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + key.size()))
+      text.replace(at, name.size(), key);
+  }
+  return text;
+}
+
+void rethrow_located(const Job& job, const Error& error) {
+  const std::string message = job.in_keys(error.what());
+  const auto* of_input = dynamic_cast<const InputError*>(&error);
+  if (of_input == nullptr) throw Error(message);
+  if (of_input->setting().empty()) throw InputError(message);
+  job.root.nearest(job.in_keys(of_input->setting())).fail(message);
 }
 
 }  // namespace cartwright::driver

@@ -11,8 +11,7 @@ Form form_of(const Program& program);
 /// Fills in what the job takes from the latter.
 void read_shared_keys(Job& job);
 
-/// Rethrows an error of the library with the place in the case of the setting that it names.
-[[noreturn]] void rethrow_located(const Program& program, const CaseNode& root,
-                                  const InputError& error);
+/// Rethrows an error of the library in the case's terms, with the place of its setting.
+[[noreturn]] void rethrow_located(const Job& job, const Error& error);
 
 }  // namespace cartwright::driver

@@ -19,8 +19,6 @@ namespace {
 
 using RealField = std::variant<Field<double>, Field<float>>;
 
-constexpr std::int64_t steps_to_share_passes = 48;
-
 AnyField any_of(const RealField& field) {
   return std::visit([](const AnyField& any) { return any; }, field);
 }
@@ -162,7 +160,7 @@ void run_fields(const Job& job, const FieldSolver& solver) {
   run.check(simulation, last);
   run.describe();
   run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", steps.size(), last, steps.time(last)));
-  if (!job.options.check) run.step_in_time(simulation, {steps, last, 1, steps_to_share_passes});
+  if (!job.options.check) run.step_in_time(simulation, {.steps = steps, .last = last, .shares_passes = true});
 }
 
 void fill(const Field<double>& field, const Expression& formula) { fill_with_means(field, formula); }

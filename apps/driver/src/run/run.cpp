@@ -186,7 +186,7 @@ void Run::step_until_done(Simulation& simulation, Pacer& pacer, const StepPlan& 
     if (decision.wants_checkpoint || decision.stopped_by) save(simulation, pacer);
     summary_.stopped_by = decision.stopped_by;
     if (summary_.stopped_by) return;
-    next = std::min(next, pacer.next_pause(step, plan.least_batch));
+    next = std::min(next, pacer.next_pause(step, plan.shares_passes ? 48 : 1));
     const Stopwatch clock;
     timed(summary_.solve_seconds, [&] { simulation.advance(next - step); });
     pacer.note_steps(next - step, clock.seconds());

@@ -55,7 +55,7 @@ struct Job {
   Stopwatch since_start;
 
   GridSpec grid = {.cells = {}, .stencil = D1Q3};  ///< with the nearest neighbors as its stencil
-  Stop stop = {};
+  Until stop = {};  ///< with `steady` only if the program declares that key
   std::vector<Probe> probes = {};
   OutputSettings output = {};
   CheckpointSettings checkpoints = {};
@@ -65,6 +65,9 @@ struct Job {
 
   /// The value of takes::file. A relative name starts from the folder of the case file.
   [[nodiscard]] std::filesystem::path path_of(const CaseNode& file) const;
+
+  /// A setting or a message of the solver, with keys in place of its names: see Program::settings.
+  [[nodiscard]] std::string in_keys(std::string text) const;
 };
 
 }  // namespace cartwright::driver

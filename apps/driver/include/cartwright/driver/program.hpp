@@ -25,7 +25,9 @@ struct Program {
   std::vector<std::string> fields;         ///< what snapshots can hold
   std::vector<std::string> pictures = {};  ///< what pictures can show; by default the fields
 
-  /// The key for each InputError::setting of the solver, so that its errors point into the case.
+  /// The case's keys by the solver's names for them, so that its errors point into the case and
+  /// speak of keys. A plain word, such as "step", stands for an InputError::setting. C++, such as
+  /// "Until::end" or just "Until::", is also replaced wherever a message has it.
   std::map<std::string, std::string> settings = {};
 
   /// Values with which the runs of older checkpoints went where their case had none, by key.

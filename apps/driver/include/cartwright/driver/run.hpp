@@ -18,7 +18,7 @@ struct StepPlan {
   std::optional<TimeSteps> steps;         ///< unless they choose their size
   std::int64_t last;                      ///< the step at which to stop, or the largest integer
   std::int64_t steps_between_checks = 1;  ///< for the steady state
-  std::int64_t least_batch = 1;           ///< of steps in one call
+  bool shares_passes = false;  ///< steps are faster in batches, so they come by the dozens
 };
 
 /// Solves for a steady state. After each iteration it updates the summary's `iterations`,

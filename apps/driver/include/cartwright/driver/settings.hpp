@@ -4,6 +4,7 @@
 
 #include <cartwright/driver/case_node.hpp>
 #include <cartwright/grid/grid.hpp>
+#include <cartwright/solvers/time_steps.hpp>
 
 #include <cstdint>
 #include <map>
@@ -31,13 +32,6 @@ auto read_walls(const CaseNode* faces, const GridSpec& grid, const Read& read) {
 struct Probe {
   std::string name;
   Point point;
-};
-
-/// The run stops at the first of these that it meets.
-struct Stop {
-  std::optional<double> end;
-  std::optional<std::int64_t> steps;
-  std::optional<double> steady;  ///< if the program declares the key `time.steady`
 };
 
 /// What pictures show, and on which plane of a 3-D grid.
