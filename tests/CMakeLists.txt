@@ -33,6 +33,21 @@ function(cartwright_test_program name)
   cartwright_compile_settings(${name})
 endfunction()
 
+# A test belongs to the part whose folder declares it, and has that label. The target test-<part>,
+# such as test-heat, builds what the part's quick tests need, and nothing else, and runs them.
+function(cartwright_label_test test program speed)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME part)
+  set_property(TEST ${test} PROPERTY LABELS ${part} ${speed})
+  if(NOT speed STREQUAL "quick")
+    return()
+  endif()
+  if(NOT TARGET test-${part})
+    add_custom_target(test-${part} USES_TERMINAL VERBATIM
+      COMMAND ${CMAKE_CTEST_COMMAND} -L "^quick$" --output-on-failure --no-tests=error)
+  endif()
+  add_dependencies(test-${part} ${program})
+endfunction()
+
 # cartwright_test(NAME SOURCES ... LIBRARIES ...): GoogleTest without MPI.
 function(cartwright_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -40,16 +55,16 @@ function(cartwright_test name)
                           LIBRARIES ${arg_LIBRARIES} GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_filter=-Slow*)
   set_tests_properties(${name} PROPERTIES TIMEOUT ${cartwright_test_timeout})
+  cartwright_label_test(${name} ${name} quick)
 endfunction()
 
 # Runs `program` under the launcher as the tests NAME.np1, NAME.np2 and so on. FILTER selects
-# GoogleTest cases. SLOW leaves them to `ctest -C slow`.
+# GoogleTest cases. SLOW leaves them to `ctest -C slow`. The others are quick on 1 and 3 ranks, if
+# they have the program's own name.
 function(cartwright_mpi_run name program)
   cmake_parse_arguments(PARSE_ARGV 2 arg "SLOW" "FILTER" "RANKS")
-  set(label "")
   set(when "")
   if(arg_SLOW)
-    set(label slow)
     set(when CONFIGURATIONS slow)
   endif()
   list(TRANSFORM arg_FILTER PREPEND --gtest_filter=)
@@ -59,9 +74,15 @@ function(cartwright_mpi_run name program)
                      $<TARGET_FILE:${program}> ${MPIEXEC_POSTFLAGS} ${arg_FILTER})
     set_tests_properties(${name}.np${ranks} PROPERTIES
       ENVIRONMENT "${cartwright_test_environment}"
-      LABELS "${label}"
       PROCESSORS ${ranks}
       TIMEOUT ${cartwright_test_timeout})
+    set(speed "")
+    if(arg_SLOW)
+      set(speed slow)
+    elseif(name STREQUAL program AND ranks MATCHES "^[13]$")
+      set(speed quick)
+    endif()
+    cartwright_label_test(${name}.np${ranks} ${program} "${speed}")
   endforeach()
 endfunction()
 

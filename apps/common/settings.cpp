@@ -193,8 +193,12 @@ std::optional<CheckpointSettings> read_checkpoint_settings(const CaseNode* check
 }
 
 std::string in_keys(std::string text, std::map<std::string, std::string> keys) {
-  keys.insert({{"cells", "domain.cells"}, {"size", "domain.size"}, {"origin", "domain.origin"},
-               {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"GridSpec::", "domain."}});
+  keys.insert({{"cells", "domain.cells"},
+               {"size", "domain.size"},
+               {"origin", "domain.origin"},
+               {"dims", "parallel.dims"},
+               {"mapping", "parallel.mapping"},
+               {"GridSpec::", "domain."}});
   if (keys.contains(text)) return keys[text];
   // Backwards, so that a name comes before the names that it begins with.
   for (auto entry = keys.rbegin(); entry != keys.rend(); ++entry) {

@@ -64,8 +64,12 @@ double bytes_per_rank(const Grid& grid, const HeatCase& heat) {
 StepPlan plan_of(const HeatCase& heat, const HeatSolver& solver) {
   const bool shares_passes =
       heat.method == Method::explicit_steps && !heat.problem.source.depends_on_time();
-  return {solver.time_steps(), heat.until().last_step(solver.time_steps()), heat.stop.steady,
-          solver.steps_between_tests(), shares_passes ? least_batch : 1, heat.stop.end.value_or(0)};
+  return {solver.time_steps(),
+          heat.until().last_step(solver.time_steps()),
+          heat.stop.steady,
+          solver.steps_between_tests(),
+          shares_passes ? least_batch : 1,
+          heat.stop.end.value_or(0)};
 }
 
 SteadySolve steady_solve(HeatSolver& solver, double tolerance, const Console& console) {
@@ -125,9 +129,11 @@ void run_heat(const Job& job) {
   describe(plan.steps, is_steady ? 0 : solver.stability_limit());
   describe_source(console, heat, solver);
   for (const auto& [text, setting] : solver.warnings())
-    console.warn(job.root.nearest(in_keys(setting, heat_keys)).where + ": " + in_keys(text, heat_keys));
+    console.warn(job.root.nearest(in_keys(setting, heat_keys)).where + ": " +
+                 in_keys(text, heat_keys));
   if (plan.steps && heat.output.every.value_or(HUGE_VAL) < plan.steps->size())
-    console.warn("output.every is shorter than a step, so each step is written; set time.step for more");
+    console.warn(
+        "output.every is shorter than a step, so each step is written; set time.step for more");
   if (options.check) return;
 
   const Summary summary =

@@ -195,10 +195,7 @@ FlowCase read_flow_case(const CaseNode& root, const Communicator& comm,
     fields.emplace_back("temperature");
     pictures.emplace_back("temperature");
   }
-  return {grid,
-          std::move(problem),
-          stop,
-          read_probes(root.find("probes"), grid),
+  return {grid, std::move(problem), stop, read_probes(root.find("probes"), grid),
           read_output(root.find("output"), grid, fields, pictures)};
 }
 

@@ -88,7 +88,8 @@ void run_flow(const Job& job) {
   Run run(job, flow.output);
   const Console& console = run.console();
   const Grid grid(job.world, flow.grid);
-  const FlowPlan plan(grid, flow.problem, {flow.stop.end, flow.stop.steps, flow.stop.steady}, run.restarted());
+  const FlowPlan plan(grid, flow.problem, {flow.stop.end, flow.stop.steps, flow.stop.steady},
+                      run.restarted());
   const double bytes = FlowSolver::bytes_per_rank(grid, flow.problem);
   const auto describe = [&](const std::vector<Warning>& warnings) {
     console.line("case", options.case_file.string());
@@ -98,7 +99,9 @@ void run_flow(const Job& job) {
     if (flow.output.every.value_or(HUGE_VAL) < plan.units.time_step)
       console.warn("output.every is shorter than a step, so each step is written");
   };
-  const auto describe_unchecked = [&] { describe(plan.warnings(flow.problem.reference.velocity.value_or(0))); };
+  const auto describe_unchecked = [&] {
+    describe(plan.warnings(flow.problem.reference.velocity.value_or(0)));
+  };
   if (!fits_in_memory(grid, bytes, options.check, console, describe_unchecked)) return;
 
   FlowSolver solver(plan);
@@ -112,10 +115,10 @@ void run_flow(const Job& job) {
   Summary summary;
   summary.lattice = lattice_settings(plan.units);
   summary.groups.emplace_back("obstacles");
-  summary = run.step_in_time(
-      simulation, grid, bytes,
-      {TimeSteps(plan.units.time_step), plan.last_step, flow.stop.steady, FlowSolver::steps_between_tests()},
-      summary);
+  summary = run.step_in_time(simulation, grid, bytes,
+                             {TimeSteps(plan.units.time_step), plan.last_step, flow.stop.steady,
+                              FlowSolver::steps_between_tests()},
+                             summary);
   if (!summary.stopped_by) warn(console, solver.result_warnings());
 }
 

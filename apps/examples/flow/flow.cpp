@@ -14,10 +14,8 @@ int main(int argc, char** argv) {
   problem.boundaries[Face::x_max] = PressureOpening{0};
   problem.obstacles.push_back({"cylinder", Shape::sphere({0.2, 0.2}, 0.05)});
 
-  FlowSolver solver(grid, problem);
-  do {
-    solver.advance(100);
-  } while (solver.measure_change() > 1e-5);
+  FlowSolver solver(grid, problem, {.steady = 1e-5});
+  for (const Warning& warning : solver.run()) std::cerr << warning.text << '\n';
   write_hdf5("flow.hdf", solver.velocity(), solver.pressure());
   const Point force = solver.forces()[0];
 

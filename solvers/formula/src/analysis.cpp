@@ -13,11 +13,11 @@ namespace {
 /// How much a part that depends on the time alone changes, at least. Its range would not do: that
 /// of t*(t < 1) grows with the span, and would hide a later step.
 double sampled_change(detail::Enclosure& formula, int node, Interval time) {
-  Interval seen{HUGE_VAL, -HUGE_VAL};
+  Interval seen = no_values;
   for (int i = 0; i < 256; ++i) {
     const double value =
         formula.evaluate({0, 0, 0, time.low + std::pow(0.8, i) * time.width()}, node);
-    if (std::isfinite(value)) seen = {std::min(seen.low, value), std::max(seen.high, value)};
+    if (std::isfinite(value)) seen = hull(seen, {value, value});
   }
   return seen.width();
 }
@@ -60,6 +60,33 @@ std::vector<double> Expression::switch_times(const Scope& scope, std::size_t mos
        detail::switches_across(formula, detail::cover_of(scope), detail::time_variable, most))
     times.push_back(at.high);
   return times;
+}
+
+void Expression::add_switches(Point from, Point to, std::size_t most,
+                              std::vector<double>& shares) const {
+  detail::Enclosure formula(program_);
+  for (const Interval& at :
+       switches_along(formula, {from.x, from.y, from.z}, {to.x, to.y, to.z}, most))
+    shares.push_back(at.high);
+}
+
+void Expression::add_surfaces(const Scope& scope, std::size_t most, SurfaceParts& parts) const {
+  detail::Enclosure formula(program_);
+  const detail::Cover cover = detail::cover_of(scope);
+  formula.enclose(cover);
+  const detail::Place slant = survey_of(formula, cover).slant;
+  const unsigned aligned = aligned_switches(formula);
+  for (int axis = 0; axis < 3; ++axis) {
+    parts.slant[axis] += slant[axis];
+    if ((aligned >> axis & 1U) == 0) continue;
+    for (const Interval& at : switches_across(formula, cover, axis, most))
+      parts.cuts[axis].push_back(at.high);
+  }
+}
+
+bool Expression::may_hold_in_part(const Scope& scope) const {
+  const detail::ValueRange values = detail::Enclosure(program_).enclose(detail::cover_of(scope));
+  return values.may_be_nan || (values.holds(0) && !values.is_constant());
 }
 
 std::vector<Expression> Expression::summands_by_course(const Scope& scope) const {

@@ -1,8 +1,8 @@
 #include "cell_means.hpp"
 
-#include "quadrature.hpp"
+#include <cartwright/solvers/cells.hpp>
 
-#include <Kokkos_Core.hpp>
+#include "quadrature.hpp"
 
 namespace cartwright::detail {
 namespace {
@@ -44,10 +44,7 @@ class CellMeans {
     } else if (block.size() <= most_cells_in_a_block) {
       blocks_.push_back(cells);
     } else {
-      const int axis = std::ranges::max({0, 1, 2}, {}, [&](int i) { return block.extent(i); });
-      const int half = block.begin[axis] + block.extent(axis) / 2;
-      sort_out(block.with_range(axis, block.begin[axis], half));
-      sort_out(block.with_range(axis, half, block.end[axis]));
+      for (const Box& half : halves_of(block)) sort_out(half);
     }
   }
 
@@ -56,17 +53,12 @@ class CellMeans {
     for (std::int64_t block = first; block < std::ssize(blocks_); block += stride) {
       for (std::int64_t i = 0; i < blocks_[block].size(); ++i) {
         const Cell cell = blocks_[block].cell(i);
-        const Box alone{cell, {cell.x + 1, cell.y + 1, cell.z + 1}};
-        mean_of(cell) = mean_over(formula, table_.cover(alone), background);
+        mean_of(cell) = mean_over(formula, table_.cover(box_of(cell)), background);
       }
     }
   }
 
-  [[nodiscard]] double& mean_of(Cell cell) const {
-    const std::int64_t row =
-        std::int64_t{cell.z - wanted_.begin.z} * wanted_.extent(1) + cell.y - wanted_.begin.y;
-    return means_[row * wanted_.extent(0) + cell.x - wanted_.begin.x];
-  }
+  [[nodiscard]] double& mean_of(Cell cell) const { return means_[index_in(wanted_, cell)]; }
 
   const Program& program_;
   Enclosure formula_;

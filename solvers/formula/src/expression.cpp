@@ -1,7 +1,7 @@
 #include <cartwright/solvers/expression.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -21,7 +21,7 @@ using detail::time_variable;
 
 constexpr std::size_t longest_text = 10'000;
 constexpr int deepest_nesting = 200;
-constexpr std::string_view variables = "xyzt";
+constexpr std::string_view variable_names = "xyzt";
 
 struct Named {
   std::string_view name;
@@ -113,9 +113,7 @@ std::string with_plain_signs(std::string_view text) {
 class Parser {
  public:
   Parser(std::string_view text, std::string setting)
-      : text_(with_plain_signs(text)),
-        lower_(lowercase(text_)),
-        setting_(std::move(setting)) {}
+      : text_(with_plain_signs(text)), lower_(lowercase(text_)), setting_(std::move(setting)) {}
 
   std::vector<Instruction> parse() && {
     if (text_.size() > longest_text) {
@@ -279,9 +277,9 @@ class Parser {
     }
     if (take("pi")) {
       push({.constant = std::numbers::pi});
-    } else if (word().size() == 1 && variables.find(word()) != std::string_view::npos) {
+    } else if (word().size() == 1 && variable_names.find(word()) != std::string_view::npos) {
       push({.operation = ExpressionOp::variable,
-            .variable = static_cast<int>(variables.find(word()))});
+            .variable = static_cast<int>(variable_names.find(word()))});
       ++next_;
     } else if (const Named* function = take_any(functions)) {
       call(*function);
@@ -322,6 +320,13 @@ class Parser {
 };
 
 }  // namespace
+
+std::string describe_place(Point point, int dimension) {
+  std::string place;
+  for (int axis = 0; axis < dimension; ++axis)
+    place += fmt::format("{}{} = {:g}", axis == 0 ? "" : ", ", "xyz"[axis], point[axis]);
+  return place;
+}
 
 Expression::Expression(double constant)
     : program_{{.constant = constant}}, text_(fmt::format("{}", constant)) {}

@@ -1,3 +1,4 @@
+#include <cartwright/solvers/cells.hpp>
 #include <cartwright/solvers/grid_expression.hpp>
 
 #include <cartwright/error.hpp>
@@ -24,12 +25,11 @@ struct BadCell {
   GridExpression::Kernel values;
   std::int64_t step;
   double least;
-  Cell cells;
+  Box domain;
 
   KOKKOS_INLINE_FUNCTION std::int64_t operator()(Cell cell) const {
     const double value = values(cell, step);
-    if (value >= least && std::fabs(value) < HUGE_VAL) return none;
-    return (std::int64_t{cell.z} * cells.y + cell.y) * cells.x + cell.x;
+    return value >= least && std::fabs(value) < HUGE_VAL ? none : index_in(domain, cell);
   }
 };
 
@@ -49,9 +49,7 @@ Scope scope_of(const Grid& grid, std::optional<Face> face, Interval time) {
 }
 
 Point center_of(Cell cell, const Grid& grid, std::optional<Face> face) {
-  Point point = grid.geometry().center(cell);
-  if (face) point[axis_of(*face)] = grid.geometry().coordinate_of(*face);
-  return point;
+  return face ? center_on(*face, grid.geometry(), cell) : grid.geometry().center(cell);
 }
 
 }  // namespace
@@ -97,16 +95,14 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
       std::copy_n(first, table.size, first + slot * table.size);
   }
 
-  const Kokkos::View<Instruction*, Kokkos::HostSpace> program("cartwright::expression::program",
-                                                              parts.program.size());
-  std::ranges::transform(parts.program, program.data(), [&](Instruction instruction) {
-    if (instruction.operation != detail::ExpressionOp::variable) return instruction;
-    instruction.variable = static_cast<int>(tables_[instruction.table].variables);
-    instruction.table = tables_[instruction.table].offset;
-    return instruction;
-  });
+  detail::Program program = parts.program;
+  for (Instruction& load : program) {
+    if (load.operation != detail::ExpressionOp::variable) continue;
+    load.variable = static_cast<int>(tables_[load.table].variables);
+    load.table = tables_[load.table].offset;
+  }
+  kernel_.program_ = device_list("cartwright::expression::program", program);
   const decltype(kernel_.program_)::memory_space device;
-  kernel_.program_ = Kokkos::create_mirror_view_and_copy(device, program);
   kernel_.tables_ = Kokkos::create_mirror_view_and_copy(device, host_tables_);
 }
 
@@ -195,7 +191,7 @@ void GridExpression::check_values(std::int64_t step, double least) const {
     if (value >= least && std::isfinite(value)) return;
   } else {
     first = reduce_cells(op::min, grid_.comm(), face_ ? grid_.owned_along(*face_) : grid_.owned(),
-                         BadCell{kernel_, step, least, grid_.domain().end});
+                         BadCell{kernel_, step, least, grid_.domain()});
     if (first == BadCell::none) return;
   }
   const Cell cell = grid_.domain().cell(first);
@@ -210,7 +206,7 @@ void GridExpression::check_values(std::int64_t step, double least) const {
     at_centers.check_values(0, least);
     const detail::TableCells cells{grid_.geometry(), scope_of(grid_, face_, span),
                                    table_of(grid_.domain(), ~0U, face_)};
-    const detail::Cover around = cells.cover({cell, {cell.x + 1, cell.y + 1, cell.z + 1}});
+    const detail::Cover around = cells.cover(box_of(cell));
     value = expression_.mean({{around[0].low, around[1].low, around[2].low},
                               {around[0].high, around[1].high, around[2].high},
                               span});
@@ -222,10 +218,8 @@ void GridExpression::check_values(std::int64_t step, double least) const {
         expression_.setting());
   }
   std::string place;
-  for (int axis = 0; axis < grid_.dimension() && !expression_.is_constant(); ++axis) {
-    const char* before = axis > 0 ? "," : fails_there ? " at" : " in the cell at";
-    place += fmt::format("{} {} = {:g}", before, "xyz"[axis], point[axis]);
-  }
+  if (!expression_.is_constant())
+    place = (fails_there ? " at " : " in the cell at ") + describe_place(point, grid_.dimension());
   if (expression_.depends_on_time()) place += fmt::format(", t = {:g}", detail::middle(span));
   if (std::isinf(value) && !fails_there) {
     throw InputError(fmt::format("'{}' has no finite integral{}: it has a pole there, or switches "

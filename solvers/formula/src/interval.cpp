@@ -16,7 +16,7 @@ ValueRange between(double a, double b) {
 }
 
 ValueRange hull(const ValueRange& a, const ValueRange& b) {
-  return {{std::min(a.low, b.low), std::max(a.high, b.high)}, a.may_be_nan || b.may_be_nan};
+  return {cartwright::hull(a, b), a.may_be_nan || b.may_be_nan};
 }
 
 ValueRange truth(bool always, bool never) { return {{always ? 1.0 : 0.0, never ? 0.0 : 1.0}}; }

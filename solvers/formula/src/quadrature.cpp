@@ -1,6 +1,7 @@
 #include "quadrature.hpp"
 
-#include "gauss.hpp"
+#include <cartwright/solvers/gauss.hpp>
+
 #include "survey.hpp"
 #include "switches.hpp"
 
@@ -175,12 +176,12 @@ class Quadrature {
     if (!takes_lines) return {part.share * sampled_mean(part.cover, counts), 0};
     counts[largest_of(is_slanted ? survey.slant : survey.roughness)] = 0;
     int lead_of_hits = 0;
-    Interval seen{HUGE_VAL, -HUGE_VAL};
+    Interval seen = no_values;
     const double mean = gauss_mean(part.cover, counts, [&](const Cover& line) {
       Quadrature along(formula_, line, on_a_line, 0);
       const double own = along.mean();
       lead_of_hits += along.was_cut_ ? 1 : -1;
-      seen = {std::min(seen.low, own), std::max(seen.high, own)};
+      seen = hull(seen, {own, own});
       return own;
     });
     // The lines are off by a small share of what they see, or of a corner that most of them miss.

@@ -1,8 +1,6 @@
 #include <cartwright/error.hpp>
-#include <cartwright/solvers/grid_shape.hpp>
+#include <cartwright/solvers/shape.hpp>
 
-#include "survey.hpp"
-#include "switches.hpp"
 #include "region.hpp"
 
 #include <fmt/format.h>
@@ -14,9 +12,7 @@ namespace {
 class Formula : public Region {
  public:
   explicit Formula(Expression condition)
-      : Region(bounds_of({}).grown(HUGE_VAL)),
-        condition_(std::move(condition)),
-        enclosure_(condition_.program()) {}
+      : Region(bounds_of({}).grown(HUGE_VAL)), condition_(std::move(condition)) {}
 
   [[nodiscard]] bool wraps() const override { return false; }
 
@@ -34,30 +30,15 @@ class Formula : public Region {
   }
 
   void add_crossings(Point from, Point to, std::vector<double>& shares) const override {
-    Enclosure own = enclosure_;
-    for (const Interval& at :
-         switches_along(own, {from.x, from.y, from.z}, {to.x, to.y, to.z}, most_switches))
-      shares.push_back(at.high);
+    condition_.add_switches(from, to, most_switches, shares);
   }
 
   [[nodiscard]] bool may_cut(const Bounds& box) const override {
-    Enclosure own = enclosure_;
-    const ValueRange& range = own.enclose(cover_of({box.min, box.max}));
-    return range.may_be_nan || (range.holds(0) && !range.is_constant());
+    return condition_.may_hold_in_part({box.min, box.max});
   }
 
   void add_surface(const Bounds& box, SurfaceParts& parts) const override {
-    Enclosure own = enclosure_;
-    const Cover cover = cover_of({box.min, box.max});
-    own.enclose(cover);
-    const Place slant = survey_of(own, cover).slant;
-    const unsigned aligned = aligned_switches(own);
-    for (int axis = 0; axis < 3; ++axis) {
-      parts.slant[axis] += slant[axis];
-      if ((aligned >> axis & 1U) == 0) continue;
-      for (const Interval& at : switches_across(own, cover, axis, most_switches))
-        parts.cuts[axis].push_back(at.high);
-    }
+    condition_.add_surfaces({box.min, box.max}, most_switches, parts);
   }
 
  private:
@@ -74,15 +55,12 @@ class Formula : public Region {
       point = center;
       break;
     }
-    std::string place;
-    for (int axis = 0; axis < geometry.dimension; ++axis)
-      place += fmt::format("{} {} = {:g}", axis == 0 ? " at" : ",", "xyz"[axis], point[axis]);
-    throw InputError(fmt::format("'{}' is NaN{}; it must be a number", condition_.text(), place),
+    throw InputError(fmt::format("'{}' is NaN at {}; it must be a number", condition_.text(),
+                                 describe_place(point, geometry.dimension)),
                      condition_.setting());
   }
 
   Expression condition_;
-  Enclosure enclosure_;  // each call works on a copy, so that threads can share the shape
 };
 
 }  // namespace

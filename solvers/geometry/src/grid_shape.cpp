@@ -5,9 +5,6 @@
 namespace cartwright {
 namespace {
 
-using detail::Bounds;
-using detail::operator-;  // NOLINT(misc-unused-using-decls): the check misses operators
-
 /// The bounds of a region's image, wide enough that rounding loses no point.
 Bounds image_bounds(const detail::Region& region, Point shift, const Geometry& geometry) {
   return region.bounds().moved(shift).grown(1e-6 * geometry.spacing.x);
@@ -15,7 +12,7 @@ Bounds image_bounds(const detail::Region& region, Point shift, const Geometry& g
 
 /// Those of `cells` that hold a point of `bounds`.
 Box cells_in(const Bounds& bounds, const Geometry& geometry, Box cells) {
-  if (!bounds.meets(detail::domain_of(geometry))) return {};
+  if (!bounds.meets(domain_of(geometry))) return {};
   for (int axis = 0; axis < geometry.dimension && !cells.empty(); ++axis) {
     const auto index = [&](double at) {
       return std::floor((at - geometry.origin[axis]) / geometry.spacing[axis]);
@@ -45,7 +42,7 @@ GridShape::GridShape(Shape shape, const Grid& grid)
     : shape_(std::move(shape)), grid_(grid), shifts_{Point{}} {
   const Geometry& geometry = grid.geometry();
   const auto meets_domain = [&](Point shift) {
-    return image_bounds(*shape_.region_, shift, geometry).meets(detail::domain_of(geometry));
+    return image_bounds(*shape_.region_, shift, geometry).meets(domain_of(geometry));
   };
   // A shape that lies wholly outside is more likely misplaced than meant to come back in.
   if (!shape_.region_->wraps() || !meets_domain({})) return;
@@ -106,7 +103,7 @@ bool GridShape::contains(Point point) const {
 }
 
 std::optional<double> GridShape::entry(Point from, Point to) const {
-  const Bounds segment = detail::bounds_of(from, to);
+  const Bounds segment = bounds_of(from, to);
   std::optional<double> first;
   for (const Point shift : shifts_) {
     if (!image_bounds(*shape_.region_, shift, grid_.geometry()).meets(segment)) continue;
@@ -117,7 +114,7 @@ std::optional<double> GridShape::entry(Point from, Point to) const {
 }
 
 void GridShape::add_crossings(Point from, Point to, std::vector<double>& shares) const {
-  const Bounds segment = detail::bounds_of(from, to);
+  const Bounds segment = bounds_of(from, to);
   for (const Point shift : shifts_) {
     if (image_bounds(*shape_.region_, shift, grid_.geometry()).meets(segment))
       shape_.region_->add_crossings(from - shift, to - shift, shares);

@@ -1,5 +1,5 @@
 #include <cartwright/error.hpp>
-#include <cartwright/solvers/grid_shape.hpp>
+#include <cartwright/solvers/shape.hpp>
 
 #include "mending/mend.hpp"
 #include "region.hpp"
@@ -181,9 +181,8 @@ void place(Surface& surface, double scale, Point translate) {
 
 Shape Shape::stl(const std::filesystem::path& path, double scale, Point translate,
                  std::optional<double> cell_size) {
-  if (!(scale > 0 && std::isfinite(scale)))
-    throw InputError(fmt::format("a shape's scale must be positive, not {}", scale));
-  if (!detail::is_finite(translate)) throw InputError("a shape's translation must be finite");
+  detail::check_positive(scale, "scale");
+  if (!is_finite(translate)) throw InputError("a shape's translation must be finite");
   if (cell_size && !(*cell_size > 0))
     throw InputError(fmt::format("a cell's size must be positive, not {}", *cell_size));
   if (cell_size) *cell_size /= scale;

@@ -1,5 +1,5 @@
 #include <cartwright/error.hpp>
-#include <cartwright/solvers/grid_shape.hpp>
+#include <cartwright/solvers/shape.hpp>
 
 #include "region.hpp"
 
@@ -9,17 +9,11 @@ namespace cartwright {
 namespace detail {
 namespace {
 
-void check_positive(double value, const char* name) {
-  if (value > 0 && std::isfinite(value)) return;
-  throw InputError(fmt::format("a shape's {} must be positive, not {}", name, value));
-}
-
 void check_center(Point center) {
   if (!is_finite(center)) throw InputError("a shape's center must be finite");
 }
 
 constexpr Interval whole_line{-HUGE_VAL, HUGE_VAL};
-constexpr Interval no_part{HUGE_VAL, -HUGE_VAL};
 
 Interval common_part(Interval a, Interval b) {
   return {std::max(a.low, b.low), std::min(a.high, b.high)};
@@ -27,7 +21,7 @@ Interval common_part(Interval a, Interval b) {
 
 /// The shares of `way` at which it has led from `start` to within `limits`.
 Interval part_between(double start, double way, Interval limits) {
-  if (way == 0) return start >= limits.low && start <= limits.high ? whole_line : no_part;
+  if (way == 0) return start >= limits.low && start <= limits.high ? whole_line : no_values;
   const double first = (limits.low - start) / way;
   const double last = (limits.high - start) / way;
   return {std::min(first, last), std::max(first, last)};
@@ -36,11 +30,11 @@ Interval part_between(double start, double way, Interval limits) {
 /// The same for within `radius` of the origin.
 Interval part_within(Point start, Point way, double radius) {
   const double speed = dot(way, way);
-  if (speed == 0) return dot(start, start) <= radius * radius ? whole_line : no_part;
+  if (speed == 0) return dot(start, start) <= radius * radius ? whole_line : no_values;
   const double closest = -dot(start, way) / speed;
   const Point nearest = start + closest * way;
   const double room = radius * radius - dot(nearest, nearest);
-  if (room < 0) return no_part;
+  if (room < 0) return no_values;
   return {closest - std::sqrt(room / speed), closest + std::sqrt(room / speed)};
 }
 
@@ -210,7 +204,7 @@ Shape Shape::box(Point min, Point max) {
     throw InputError(fmt::format("a box runs from min to max, but along {} min is {} and max {}",
                                  "xyz"[axis], min[axis], max[axis]));
   }
-  return Shape(std::make_shared<detail::Cuboid>(detail::Bounds{min, max}));
+  return Shape(std::make_shared<detail::Cuboid>(Bounds{min, max}));
 }
 
 Shape Shape::sphere(Point center, double radius) {

@@ -1,15 +1,11 @@
 #pragma once
 
-#include "space.hpp"
+#include <cartwright/solvers/space.hpp>
 
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
-
-namespace cartwright {
-struct SurfaceParts;
-}
 
 namespace cartwright::detail {
 
@@ -24,6 +20,9 @@ struct Row {
     return geometry.center({first.x + static_cast<int>(index), first.y, first.z}) - shift;
   }
 };
+
+/// Throws an InputError about the shape's `name` unless `value` is positive and finite.
+void check_positive(double value, const char* name);
 
 /// What stands behind a Shape. GridShape describes the calls.
 class Region {

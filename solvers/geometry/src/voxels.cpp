@@ -1,6 +1,6 @@
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/solvers/grid_shape.hpp>
+#include <cartwright/solvers/shape.hpp>
+#include <cartwright/text.hpp>
 
 #include "mapped_file.hpp"
 #include "region.hpp"
@@ -51,7 +51,8 @@ void check_size(const std::filesystem::path& path, std::size_t size,
         "NumPy's astype(\"uint8\") does, unless the image has other counts than GridSpec::cells",
         found / needed, 8 * found / needed);
   } else if (const auto fitting = counts_that_fit(counts, found)) {
-    advice = fmt::format("GridSpec::cells of [{}] would fit, or {}", fmt::join(*fitting, ", "), advice);
+    advice =
+        fmt::format("GridSpec::cells of [{}] would fit, or {}", fmt::join(*fitting, ", "), advice);
   }
   throw InputError(fmt::format("{}: it has {} bytes, but {} cells need {:.0f}, one each; {}",
                                path.string(), size, format_extents(counts), needed, advice));

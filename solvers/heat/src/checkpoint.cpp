@@ -116,7 +116,8 @@ CheckpointValues HeatSolver::resume(const std::filesystem::path& path, const Unt
   set_goal(until, stepping);
   CheckpointValues values = read_checkpoint_values(state_->grid.comm(), path);
   if (took_steps(values) != until.has_end()) {
-    throw InputError(until.has_end()
+    throw InputError(
+        until.has_end()
             ? "the checkpoint is of a steady solve; give steady alone, or start a new run"
             : "the checkpoint's run took time steps; give end or steps, or start a new run",
         "Until");

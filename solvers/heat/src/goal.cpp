@@ -64,15 +64,18 @@ std::vector<Warning> HeatSolver::warnings() const {
     if (state_->medium.has_part_of(i)) continue;
     const std::string material = detail::material_setting(i);
     all.push_back({material + " covers no cell: it is outside the domain (an STL file in mm needs "
-                   "a scale of 0.001), has no volume or lies under later materials", material});
+                              "a scale of 0.001), has no volume or lies under later materials",
+                   material});
   }
   for (int axis = 0; axis < state_->grid.dimension(); ++axis) {
     const double gap = unresolved_gaps()[axis];
     if (std::isinf(gap)) continue;
-    all.push_back({fmt::format(
-        "two conductors {:.3g} m apart share cells, so heat that runs along them misses the "
-        "insulator between; use at least {:.0f} cells along {}",
-        gap, std::ceil(state_->grid.geometry().size[axis] / gap), "xyz"[axis]), "cells"});
+    all.push_back(
+        {fmt::format(
+             "two conductors {:.3g} m apart share cells, so heat that runs along them misses the "
+             "insulator between; use at least {:.0f} cells along {}",
+             gap, std::ceil(state_->grid.geometry().size[axis] / gap), "xyz"[axis]),
+         "cells"});
   }
   return all;
 }
@@ -81,13 +84,18 @@ std::vector<Warning> HeatSolver::result_warnings() const {
   const auto& [distance, is_reached, has_stalled] = state_->steadiness;
   const Until& until = state_->until;
   if (!until.steady || is_reached) return {};
-  const std::string text = has_stalled
-      ? fmt::format(
-        "the steady solve did not converge: the relative residual is {:.2g}, above Until::steady = "
-        "{:g}, and no longer falls; the results are those of the last iteration, so check them and "
-        "raise the tolerance", distance, *until.steady)
-      : fmt::format("the run stopped before the steady state: {:.2g} of the way is left, above "
-                    "Until::steady = {:g}", distance, *until.steady);
+  const std::string text =
+      has_stalled ? fmt::format(
+                        "the steady solve did not converge: the relative residual is {:.2g}, above "
+                        "Until::steady = "
+                        "{:g}, and no longer falls; the results are those of the last iteration, "
+                        "so check them and "
+                        "raise the tolerance",
+                        distance, *until.steady)
+                  : fmt::format(
+                        "the run stopped before the steady state: {:.2g} of the way is left, above "
+                        "Until::steady = {:g}",
+                        distance, *until.steady);
   return {{text, "Until::steady"}};
 }
 

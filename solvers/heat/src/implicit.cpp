@@ -23,14 +23,10 @@ constexpr double step_tolerance = 3e-3;
 // A given step with more switches takes their mean, as the user has asked for no such detail.
 constexpr std::size_t most_switches_in_a_step = 64;
 
-Interval hull_of(Interval a, Interval b) {
-  return {std::min(a.low, b.low), std::max(a.high, b.high)};
-}
-
 double magnitude_of(Interval a) { return std::max(-a.low, a.high); }
 
 Interval bounds_after(Interval start, const Influence& influence) {
-  const Interval drawn = hull_of(start, influence.ambient);
+  const Interval drawn = hull(start, influence.ambient);
   return {influence.cools ? -HUGE_VAL : drawn.low, influence.heats ? HUGE_VAL : drawn.high};
 }
 
@@ -164,14 +160,14 @@ ImplicitSteps::Attempt ImplicitSteps::attempt(const Vector& start, Interval span
   const double carried = (1 - stage) / stage * rate;
   state_.set_wall_spans({&at_end, 1});
   write_with_storage(solver_.residual(), change_, carried, capacity, first_stage_);
-  solve(change_, rate, total_at_end + carried * heat_in(first_stage_, capacity), span.high);
+  solve(change_, rate, total_at_end + carried * state_.medium.heat_in(first_stage_), span.high);
 
   const Interval before = extremes_of(start);
   const Interval reached = extremes_of(start, 1, change_);
-  const Interval both = hull_of(before, reached);
+  const Interval both = hull(before, reached);
   // Once differences have faded, those of earlier times set the scale.
-  const double spread = std::max(both.width(), 0.1 * hull_of(pending_.temperatures, both).width());
-  pending_.temperatures = hull_of(pending_.temperatures, before);
+  const double spread = std::max(both.width(), 0.1 * hull(pending_.temperatures, both).width());
+  pending_.temperatures = hull(pending_.temperatures, before);
   return {magnitude_of(extremes_of(change_, -1 / stage, first_stage_)), largest_magnitude(change_),
           reached, bounds_after(before, influence), spread};
 }
@@ -183,8 +179,8 @@ void ImplicitSteps::complete(const Vector& end, const Vector& start, Interval sp
   const bool is_within = tried.reached.low >= tried.bounds.low - slack &&
                          tried.reached.high <= tried.bounds.high + slack;
   if (is_within && !is_too_long) {
-    add_scaled(change_, 1, start);
-    return assign(end, change_, tried.bounds);
+    combine(change_, 1, 1, start);
+    return assign(end, change_, tried.bounds.low, tried.bounds.high);
   }
   constexpr int parts = 4;
   const Vector& temperature = first_stage_;
@@ -196,10 +192,11 @@ void ImplicitSteps::complete(const Vector& end, const Vector& start, Interval sp
     include_influence(influence);
     state_.write_net_inflow(solver_.residual(), temperature);
     solve(change_, parts / size, state_.heat_flow(temperature).net, span.high);
-    add_scaled(temperature, 1, change_);
+    combine(temperature, 1, 1, change_);
   }
   // Only the solves' own errors can lie beyond these.
-  assign(end, temperature, bounds_after(extremes_of(start), influence));
+  const auto [low, high] = bounds_after(extremes_of(start), influence);
+  assign(end, temperature, low, high);
 }
 
 void ImplicitSteps::include_influence(Influence& influence) {
@@ -217,34 +214,24 @@ void ImplicitSteps::include_influence(Influence& influence) {
 }
 
 void ImplicitSteps::solve(const Vector& change, double rate, double total, double time) {
-  if (rate != solver_.rate() || std::ranges::any_of(state_.walls, &Wall::conductance_changes))
-    solver_.set_matrix(rate);
-  fill(change, 0.0);
-  const double unit = solver_.rescale_residual();
-  const double first = unit == 0 ? 0 : solver_.residual_norm();
-  // What is left of a uniform inflow, once a floating solver has taken out the mean, is rounding.
-  const double target = std::max(solve_tolerance * first, solver_.is_floating() ? round_off : 0);
-  double norm = first;
-  solver_.begin();
-  for (int i = 0; norm > target && i < ConjugateGradients::most_iterations; ++i) {
-    if (!solver_.iterate(change, unit)) break;
-    norm = solver_.residual_norm();
-    ++pending_.iterations;
-    if (state_.on_pause) state_.on_pause();
-  }
+  if (rate != solver_.matrix().rate() ||
+      std::ranges::any_of(state_.walls, &Wall::conductance_changes))
+    solver_.set_rate(rate);
+  const auto [converged, iterations, residual] =
+      solver_.solve(change, solve_tolerance, state_.on_pause);
+  pending_.iterations += iterations;
 
   // The longer the step, the less the residual tells of the heat in the whole body.
-  double left = total - rate * heat_in(change, state_.medium.capacity());
+  double left = total - rate * state_.medium.heat_in(change);
   for (const Wall& wall : state_.walls) left -= wall.drain(&change, state_.step());
-  if (norm <= target && std::isfinite(norm) && std::isfinite(left))
-    return add_constant(change, left / solver_.leak());
+  if (converged && std::isfinite(left)) return add_constant(change, left / solver_.leak());
 
   for (const Wall& wall : state_.walls) wall.check_values(state_.step());
   if (state_.source) state_.source->check_values();
-  const std::string why = std::isfinite(norm) && std::isfinite(left)
-                              ? fmt::format("its relative residual is {:.2g}, above {:g}",
-                                            norm / first, solve_tolerance)
-                              : "its residual is out of the range of numbers";
+  const std::string why =
+      std::isfinite(residual) && std::isfinite(left)
+          ? fmt::format("its relative residual is {:.2g}, above {:g}", residual, solve_tolerance)
+          : "its residual is out of the range of numbers";
   throw Error(
       fmt::format("the implicit step to t = {:g} s did not converge: {}; check the size of the "
                   "step and the units, which are SI",

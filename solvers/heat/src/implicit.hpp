@@ -1,6 +1,6 @@
 #pragma once
 
-#include "conjugate_gradients.hpp"
+#include "change_solver.hpp"
 
 namespace cartwright::detail {
 
@@ -19,7 +19,7 @@ class ImplicitSteps {
   /// What a checkpoint must hold.
   struct Record {
     std::int64_t iterations = 0;
-    Interval temperatures{HUGE_VAL, -HUGE_VAL};  // the extremes so far
+    Interval temperatures = no_values;  // the extremes so far
   };
   [[nodiscard]] Record& record() { return record_; }
 
@@ -51,7 +51,7 @@ class ImplicitSteps {
   void include_influence(Influence& influence);
 
   HeatState& state_;
-  ConjugateGradients solver_;
+  ChangeSolver solver_;
   Vector first_stage_;
   Vector change_;
   std::optional<Vector> within_step_;  // the temperature at a switch

@@ -3,12 +3,11 @@
 // across layers, lets a metal set the temperature where it meets an insulator, and favors no axis.
 // To that comes the rise that a source in the layers between the nodes makes.
 
+#include <cartwright/grid/gather.hpp>
 #include <cartwright/solvers/heat.hpp>
 
-#include "layers.hpp"
+#include "materials/layers.hpp"
 #include "state.hpp"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -289,11 +288,8 @@ std::optional<double> set_temperature_at(const HeatState& state, Point point) {
 
 double HeatSolver::temperature_at(Point point) const {
   const Geometry& geometry = state_->grid.geometry();
-  if (!geometry.contains(point)) {
-    throw InputError(
-        fmt::format("the point ({}, {}, {}) is outside the grid", point.x, point.y, point.z));
-  }
-  point = detail::domain_of(geometry).nearest_to(point);
+  check_inside(geometry, point);
+  point = domain_of(geometry).nearest_to(point);
   if (const std::optional<double> set = detail::set_temperature_at(*state_, point)) return *set;
   return detail::Surroundings(*state_, point).temperature();
 }

@@ -45,18 +45,8 @@ void fill_initial(const Field<double>& temperature, const Expression& formula) {
       return;
   }
   fill(temperature, means.kernel());
-  if (!std::isfinite(detail::largest_magnitude(temperature))) means.check_values(0);
+  if (!std::isfinite(largest_magnitude(temperature))) means.check_values(0);
 }
-
-template <class Kernel>
-struct Magnitude {
-  Kernel kernel;
-
-  template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Inputs... inputs) const {
-    return std::fabs(kernel(inputs...));
-  }
-};
 
 }  // namespace
 
@@ -130,8 +120,8 @@ HeatFlow HeatState::heat_flow(const Vector& at, const Vector* change) const {
 
 void HeatState::write_net_inflow(const Vector& out, const Vector& at) const {
   at.set_boundary(Mirror{});
-  with_net_inflow(
-      *this, [&](const auto& inflow, const auto&... inputs) { sweep(out, inflow, at, inputs...); });
+  if (!source) fill(out, 0.0);
+  HeatMatrix(*this, /*rate=*/0).subtract(out, source ? source->field() : out, at);
   for (const Wall& each : walls) {
     each.add_inflow(out, at, step());
     each.impose(at);
@@ -189,11 +179,10 @@ double HeatSolver::source_power() const {
 
 double HeatSolver::imbalance() const {
   state_->return_to_present();
-  double sum = 0;
-  detail::with_net_inflow(
-      *state_, [&]<class NetInflow>(const NetInflow& inflow, const auto&... inputs) {
-        sum = reduce(op::sum, Magnitude<NetInflow>{inflow}, temperature(), inputs...);
-      });
+  const Field<double> inflow("net inflow", state_->grid);
+  state_->write_net_inflow(inflow, temperature());
+  const double sum =
+      reduce(op::sum, KOKKOS_LAMBDA(double net) { return std::fabs(net); }, pointwise(inflow));
   return sum * state_->grid.geometry().cell_volume();
 }
 
@@ -201,7 +190,7 @@ void HeatSolver::check_finite() const {
   for (const detail::Wall& wall : state_->walls) {
     if (wall.changes()) wall.check_values(steps_taken());
   }
-  if (std::isfinite(detail::largest_magnitude(temperature()))) return;
+  if (std::isfinite(largest_magnitude(temperature()))) return;
   if (state_->source) state_->source->check_values();
   throw Error(
       fmt::format("the temperature is no longer finite at step {} (t = {:g} s); check that the "

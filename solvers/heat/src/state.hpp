@@ -3,9 +3,9 @@
 #include <cartwright/solvers/grid_expression.hpp>
 #include <cartwright/solvers/heat.hpp>
 
-#include "medium.hpp"
-#include "source.hpp"
-#include "walls.hpp"
+#include "terms/medium.hpp"
+#include "terms/source.hpp"
+#include "terms/walls.hpp"
 
 namespace cartwright::detail {
 
@@ -55,6 +55,9 @@ struct HeatState {
   /// The net heat that flows into each cell at the temperature `at`, W/m^3.
   void write_net_inflow(const Vector& out, const Vector& at) const;
 
+  /// `count` steps of forward Euler, with the walls and the source as they are set.
+  void take_euler_steps(std::int64_t count, double size) const;
+
   Grid grid;
   HeatProblem problem;
   Medium medium;
@@ -79,52 +82,5 @@ struct HeatState {
   bool steady_has_level = false;
   double largest_distance = 0;
 };
-
-/// The net heat that flows into a cell, W/m^3, without the source and with it.
-template <class Conduction>
-struct Inflow {
-  Conduction conduction;
-
-  template <class... Coefficients>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> u, Coefficients... c) const {
-    return conduction.inflow(u, c...);
-  }
-  /// Of the temperature, if that inflow lasts for `step`.
-  template <class... Coefficients>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double rise(double step, Near<double> u,
-                                                        Coefficients... c) const {
-    return step * conduction.inverse_capacity(c...) * conduction.quick_inflow(u, c...);
-  }
-};
-
-template <class Conduction>
-struct InflowWithSource {
-  Conduction conduction;
-
-  template <class... Coefficients>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> u, Near<double> source,
-                                                Coefficients... c) const {
-    return conduction.inflow(u, c...) + source();
-  }
-  template <class... Coefficients>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double rise(double step, Near<double> u,
-                                                        Near<double> source,
-                                                        Coefficients... c) const {
-    return step * conduction.inverse_capacity(c...) * (conduction.quick_inflow(u, c...) + source());
-  }
-};
-
-/// Calls `use(kernel, inputs...)` with the kernel for a temperature's net inflow, and the inputs
-/// that it reads after the temperature.
-template <class Use>
-void with_net_inflow(const HeatState& state, const Use& use) {
-  state.medium.dispatch([&]<class Conduction>(const Conduction& conduction, const auto&... c) {
-    if (state.source) {
-      use(InflowWithSource<Conduction>{conduction}, pointwise(state.source->field()), c...);
-    } else {
-      use(Inflow<Conduction>{conduction}, c...);
-    }
-  });
-}
 
 }  // namespace cartwright::detail

@@ -14,8 +14,7 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
 /// The temperature that all cells would have if they shared their heat.
 double mixed_temperature(const HeatState& state, const Vector& temperature) {
-  const CellCapacity capacity = state.medium.capacity();
-  return heat_in(temperature, capacity) / total_capacity(state.grid, capacity);
+  return state.medium.heat_in(temperature) / state.medium.total_capacity();
 }
 
 }  // namespace
@@ -25,7 +24,7 @@ SteadySolve::SteadySolve(const HeatState& state, Vector temperature)
       temperature_(std::move(temperature)),
       change_("change", state.grid),
       solver_(state) {
-  solver_.set_matrix(/*rate=*/0);
+  solver_.set_rate(0);
   find_yardstick();
 }
 
@@ -67,7 +66,7 @@ SteadyState SteadySolve::solve(double tolerance,
       ++iterations_;
       if (on_iteration) on_iteration({false, iterations_, norm_ / yardstick_});
     }
-    for (const Wall& wall : state_.walls) wall.impose_on_change(change_, state_.step());
+    solver_.matrix().impose_walls(change_);
     state_.write_net_inflow(solver_.spare(), temperature_);
     solver_.matrix().subtract(solver_.residual(), solver_.spare(), change_);
     const double reached = std::max(measure(solver_.residual_norm(), HUGE_VAL), epsilon);
@@ -89,7 +88,7 @@ void SteadySolve::end_pass() {
   if (solver_.leak() == 0) add_constant(change_, -mixed_temperature(state_, change_));
   for (const Wall& wall : state_.walls)
     lost_flows_[wall.face()] = wall.heat_flow(temperature_, &change_, state_.step()).net;
-  add_scaled(temperature_, 1, change_);
+  combine(temperature_, 1, 1, change_);
   for (const Wall& wall : state_.walls)
     lost_flows_[wall.face()] -= wall.heat_flow(temperature_, nullptr, state_.step()).net;
   pass_began_at_ = -1;
@@ -189,7 +188,8 @@ void HeatSolver::check_steady() const {
 SteadyState HeatSolver::solve_steady(double tolerance,
                                      const std::function<void(const SteadyState&)>& on_iteration) {
   if (!(tolerance > 0)) {
-    throw InputError(fmt::format("the tolerance must be positive, not {}", tolerance), "Until::steady");
+    throw InputError(fmt::format("the tolerance must be positive, not {}", tolerance),
+                     "Until::steady");
   }
   check_steady();
   detail::HeatState& state = *state_;
@@ -225,7 +225,7 @@ double HeatSolver::distance_from_steady(double tolerance, double horizon) {
   for (const auto& [formula, scope] : state.formulas({0, horizon})) {
     if (formula->depends_on_time() && !formula->is_settled(scope, time(), tolerance)) return 1;
   }
-  if (distance <= 16 * detail::epsilon * detail::largest_magnitude(now)) return 0;
+  if (distance <= 16 * detail::epsilon * largest_magnitude(now)) return 0;
   return distance / std::max(state.largest_distance, detail::extremes_of(steady).width());
 }
 

@@ -2,7 +2,7 @@
 
 #include <cartwright/io/checkpoint_values.hpp>
 
-#include "conjugate_gradients.hpp"
+#include "change_solver.hpp"
 
 namespace cartwright::detail {
 
@@ -40,7 +40,7 @@ class SteadySolve {
   const HeatState& state_;
   Vector temperature_;
   Vector change_;
-  ConjugateGradients solver_;
+  ChangeSolver solver_;
   double level_ = 0;      // the best uniform temperature
   double yardstick_ = 0;  // for the norm of a residual
   std::map<Face, double> lost_flows_;

@@ -14,24 +14,6 @@ namespace {
 
 constexpr std::string_view stepping_needs_them = "steps in time depend on the heat that it stores";
 
-template <class NetInflow>
-struct ForwardEuler {
-  NetInflow inflow;
-  double step;
-
-  template <class... Inputs>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> u, Inputs... inputs) const {
-    return u() + inflow.rise(step, u, inputs...);
-  }
-};
-
-void take_steps(const detail::HeatState& state, std::int64_t count, double size) {
-  detail::with_net_inflow(
-      state, [&]<class NetInflow>(const NetInflow& inflow, const auto&... inputs) {
-        iterate(state.temperature, count, pure(ForwardEuler<NetInflow>{inflow, size}), inputs...);
-      });
-}
-
 /// As many of `count` as can share their passes over memory.
 void take_explicit_steps(detail::HeatState& state, const TimeSteps& steps, std::int64_t count) {
   const std::int64_t first = state.step();
@@ -46,7 +28,7 @@ void take_explicit_steps(detail::HeatState& state, const TimeSteps& steps, std::
     spans[i] = {steps.time(first + i), steps.time(first + i + 1)};
   for (detail::Wall& wall : state.walls) wall.set_explicit_steps(first, spans);
   if (state.source) state.source->set_span(spans.front());
-  take_steps(state, count, steps.size_after(first));
+  state.take_euler_steps(count, steps.size_after(first));
 }
 
 /// The memory is taken now, while the run can still be refused.
@@ -57,7 +39,7 @@ void prepare(detail::HeatState& state, HeatSolver::Method method) {
   if (method == HeatSolver::Method::implicit_steps) {
     state.implicit = std::make_unique<detail::ImplicitSteps>(state);
   } else {
-    take_steps(state, 0, 0);
+    state.take_euler_steps(0, 0);
   }
 }
 
@@ -126,12 +108,14 @@ void HeatSolver::set_adaptive_steps(double end, std::optional<double> every) {
 
 bool HeatSolver::has_ended() const {
   const detail::HeatState& state = *state_;
-  return (state.adaptive && time() >= state.adaptive->end) || steps_taken() >= state.until.last_step(state.steps);
+  return (state.adaptive && time() >= state.adaptive->end) ||
+         steps_taken() >= state.until.last_step(state.steps);
 }
 
 void HeatSolver::advance(std::int64_t count) {
   detail::HeatState& state = *state_;
-  if (!state.steps && !state.adaptive) throw InputError("call set_goal or set_time_steps before advance");
+  if (!state.steps && !state.adaptive)
+    throw InputError("call set_goal or set_time_steps before advance");
   count = std::min(count, state.until.last_step(state.steps) - steps_taken());
   state.flows_below_rounding.clear();
   state.steady_result.reset();

@@ -147,8 +147,10 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
   const LatticeModel& lattice = state.problem.lattice;
   if (!lattice.tau && values.contains("flow.lattice_velocity") &&
       values.number("flow.lattice_velocity") != lattice.velocity) {
-    throw InputError(fmt::format("the checkpoint has another time step; set LatticeModel::velocity to {}",
-                                 values.number("flow.lattice_velocity")), "LatticeModel::velocity");
+    throw InputError(
+        fmt::format("the checkpoint has another time step; set LatticeModel::velocity to {}",
+                    values.number("flow.lattice_velocity")),
+        "LatticeModel::velocity");
   }
   std::optional<detail::Convergence> convergence = detail::Convergence::restored(state, values);
   std::vector<AnyField> fields;

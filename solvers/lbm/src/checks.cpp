@@ -60,11 +60,10 @@ template <class Real>
 struct IndexIfWildest {
   Wildness<Real> wildness;
   double wildest;
-  Cell cells;
+  Box domain;
 
   KOKKOS_INLINE_FUNCTION std::int64_t operator()(Cell cell) const {
-    const std::int64_t index = (std::int64_t{cell.z} * cells.y + cell.y) * cells.x + cell.x;
-    return wildness(cell) == wildest ? index : std::int64_t{cells.x} * cells.y * cells.z;
+    return wildness(cell) == wildest ? index_in(domain, cell) : domain.size();
   }
 };
 
@@ -81,7 +80,7 @@ Cell wildest_cell(const FlowState& state, std::optional<Interval> bounds) {
     const Wildness<Real> measure = wildness<Real>(state, bounds);
     const double wildest = reduce_cells(op::max, grid.comm(), grid.owned(), measure);
     return reduce_cells(op::min, grid.comm(), grid.owned(),
-                        IndexIfWildest<Real>{measure, wildest, grid.domain().end});
+                        IndexIfWildest<Real>{measure, wildest, grid.domain()});
   }));
 }
 
@@ -112,7 +111,8 @@ std::string advice_for_heat(const FlowState& state, Interval bounds) {
                         state.units.velocity * state.units.spacing /
                         state.problem.thermal->diffusivity;
   return fmt::format(
-      "it has left the range from {:.4g} to {:.4g} that the problem allows. Its tau is {:.6g}, and a "
+      "it has left the range from {:.4g} to {:.4g} that the problem allows. Its tau is {:.6g}, and "
+      "a "
       "cell's Peclet number about {:.2g}: raise GridSpec::cells or Thermal::diffusivity",
       state.temperature_level + bounds.low, state.temperature_level + bounds.high,
       *state.units.thermal_tau, peclet);
@@ -134,7 +134,8 @@ void check_changing_formulas(FlowState& state, Interval span) {
     for (const auto& [face, wall] : state.problem.thermal->boundaries) {
       const Expression coefficient = coefficient_of(wall);
       if (!coefficient.depends_on_time()) continue;
-      for_each_face_point(state.grid, face, [&](Point point) { check_transfer(coefficient, point, time); });
+      for_each_face_point(state.grid, face,
+                          [&](Point point) { check_transfer(coefficient, point, time); });
     }
   });
 }

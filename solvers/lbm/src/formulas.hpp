@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cartwright/grid/grid.hpp>
+#include <cartwright/solvers/cells.hpp>
 #include <cartwright/solvers/flow_problem.hpp>
 
 #include <algorithm>
@@ -9,12 +10,6 @@
 #include <vector>
 
 namespace cartwright::detail {
-
-inline constexpr Interval no_values{HUGE_VAL, -HUGE_VAL};
-
-inline Interval hull(Interval a, Interval b) {
-  return {std::min(a.low, b.low), std::max(a.high, b.high)};
-}
 
 /// Collective.
 inline Interval hull_over(const Communicator& comm, Interval own) {
@@ -49,14 +44,8 @@ double time_of_peak(const Expression& formula, Scope scope);
 template <class Visit>
 void for_each_face_point(const Grid& grid, Face face, const Visit& visit) {
   const Box cells = grid.owned_along(face);
-  for (std::int64_t i = 0; i < cells.size(); ++i) {
-    Point point = grid.geometry().center(cells.cell(i));
-    point[axis_of(face)] = grid.geometry().coordinate_of(face);
-    visit(point);
-  }
+  for (std::int64_t i = 0; i < cells.size(); ++i)
+    visit(center_on(face, grid.geometry(), cells.cell(i)));
 }
-
-/// "x = 1, y = 2"
-std::string describe_place(Point point, int dimension);
 
 }  // namespace cartwright::detail

@@ -2,8 +2,9 @@
 
 #include <cartwright/grid/for_each_cell.hpp>
 #include <cartwright/grid/reduce.hpp>
+#include <cartwright/solvers/space.hpp>
 
-#include "boundary_values.hpp"
+#include "boundaries/boundary_values.hpp"
 
 namespace cartwright::detail {
 
@@ -162,9 +163,7 @@ std::optional<double> opening_pressure(const Geometry& geometry, const FlowProbl
   for (const auto& [face, boundary] : problem.boundaries) {
     const auto* opening = std::get_if<PressureOpening>(&boundary);
     if (opening == nullptr) continue;
-    Point middle;
-    for (int axis = 0; axis < 3; ++axis)
-      middle[axis] = geometry.origin[axis] + geometry.size[axis] / 2;
+    Point middle = geometry.origin + 0.5 * geometry.size;
     middle[axis_of(face)] = geometry.coordinate_of(face);
     sum += finite_value(opening->pressure, middle, 0, geometry.dimension);
     ++count;

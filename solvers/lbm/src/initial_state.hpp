@@ -7,7 +7,7 @@
 #include <cartwright/solvers/grid_expression.hpp>
 #include <cartwright/solvers/lattice_units.hpp>
 
-#include "kernels.hpp"
+#include "kernels/kernels.hpp"
 
 #include <vector>
 

@@ -1,6 +1,7 @@
 #include "interpolation.hpp"
 
 #include <cartwright/grid/gather.hpp>
+#include <cartwright/solvers/space.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -68,21 +69,18 @@ class Walls {
   }
 
   static bool are_neighbors(const Candidate& a, const Candidate& b) {
-    return std::hypot(a.offset.x - b.offset.x, a.offset.y - b.offset.y, a.offset.z - b.offset.z) <
-           1.1;
+    return cartwright::length(a.offset - b.offset) < 1.1;
   }
 
   /// Of the way from the cell to the point, the last bit may lie in the surface that the point is
   /// on.
   [[nodiscard]] bool sees_point(const Candidate& each) const {
-    return is_clear(each, {-0.999 * each.offset.x, -0.999 * each.offset.y, -0.999 * each.offset.z});
+    return is_clear(each, -0.999 * each.offset);
   }
 
  private:
   [[nodiscard]] bool is_clear_halfway(const Candidate& from, const Candidate& to) const {
-    Point way;
-    for (int axis = 0; axis < 3; ++axis) way[axis] = (to.offset[axis] - from.offset[axis]) / 2;
-    return is_clear(from, way);
+    return is_clear(from, 0.5 * (to.offset - from.offset));
   }
 
   [[nodiscard]] bool is_clear(const Candidate& from, Point cells) const {

@@ -1,11 +1,9 @@
-#include <cartwright/error.hpp>
 #include <cartwright/grid/gather.hpp>
+#include <cartwright/solvers/space.hpp>
 
 #include "formulas.hpp"
 #include "interpolation.hpp"
 #include "state.hpp"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -111,10 +109,7 @@ class Sampler {
 
 FlowSample FlowSolver::sample(Point point) const {
   FlowState& state = *state_;
-  if (!state.grid.geometry().contains(point)) {
-    throw InputError(
-        fmt::format("the point ({}, {}, {}) is outside the grid", point.x, point.y, point.z));
-  }
+  check_inside(state.grid.geometry(), point);
   std::vector<GridShape> shapes;
   const Obstacle* touched = nullptr;
   for (const Obstacle& each : state.problem.obstacles) {

@@ -1,6 +1,7 @@
 // From lattice units to SI.
 
 #include <cartwright/error.hpp>
+#include <cartwright/solvers/space.hpp>
 
 #include "read_cell.hpp"
 #include "state.hpp"
@@ -129,10 +130,9 @@ FlowTotals FlowSolver::totals() const {
     totals.mean_velocity[axis] =
         speed * sums.velocity[axis] / static_cast<double>(state_->grid.domain().size());
   if (const std::optional<Point> drive = driving_acceleration(*state_)) {
-    const Point u = totals.mean_velocity;
     const double strength = std::hypot(drive->x, drive->y, drive->z);
     totals.permeability = state_->problem.fluid.viscosity *
-                          (u.x * drive->x + u.y * drive->y + u.z * drive->z) / strength / strength;
+                          cartwright::dot(totals.mean_velocity, *drive) / strength / strength;
   }
   return totals;
 }
@@ -140,10 +140,8 @@ FlowTotals FlowSolver::totals() const {
 std::vector<Point> FlowSolver::forces() const {
   std::vector<Point> forces = state_->boundaries->momentum_exchange(
       state_->parity(), state_->problem.obstacles.size(), state_->density_drift());
-  for (Point& force : forces) {
-    for (int axis = 0; axis < 3; ++axis)
-      force[axis] *= cell_mass(*state_) * state_->units.velocity / state_->units.time_step;
-  }
+  const double unit = cell_mass(*state_) * state_->units.velocity / state_->units.time_step;
+  for (Point& force : forces) force = unit * force;
   return forces;
 }
 

@@ -2,8 +2,8 @@
 
 #include <cartwright/grid/overlap.hpp>
 
+#include "boundaries/inflow.hpp"
 #include "formulas.hpp"
-#include "inflow.hpp"
 #include "state.hpp"
 
 #include <algorithm>

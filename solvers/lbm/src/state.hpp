@@ -3,12 +3,12 @@
 #include <cartwright/solvers/lbm.hpp>
 
 #include "body_force.hpp"
-#include "boundary_values.hpp"
-#include "convergence.hpp"
-#include "flow_boundaries.hpp"
-#include "heat_boundaries.hpp"
+#include "boundaries/boundary_values.hpp"
+#include "boundaries/flow_boundaries.hpp"
+#include "boundaries/heat_boundaries.hpp"
+#include "control/convergence.hpp"
 #include "initial_state.hpp"
-#include "kernels.hpp"
+#include "kernels/kernels.hpp"
 
 #include <memory>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../space.hpp"
+#include <cartwright/solvers/space.hpp>
 
 #include <cstdint>
 #include <span>

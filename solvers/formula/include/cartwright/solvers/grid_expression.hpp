@@ -20,6 +20,7 @@ class GridExpression {
   /// The most consecutive steps that can have their time set at once.
   static constexpr int max_steps = 128;
 
+  /// What a cell and a step get of the formula.
   enum class Values {
     at_centers,  ///< of the cells, or of their faces on a wall, and in the middle of a step
     means,       ///< over those and over the step, as `Expression::mean` gives them
@@ -28,6 +29,7 @@ class GridExpression {
   /// What a kernel captures. It sees later calls to `set_times`.
   class Kernel {
    public:
+    /// The value in `cell` during `step`.
     [[gnu::noinline]] KOKKOS_INLINE_FUNCTION double operator()(Cell cell,
                                                                std::int64_t step = 0) const {
       const int at[] = {(cell.x - first_.x) * scale_.x, (cell.y - first_.y) * scale_.y,
@@ -68,7 +70,10 @@ class GridExpression {
   /// The same with the span of time that each step lasts.
   void set_spans(std::int64_t first_step, std::span<const Interval> spans);
 
+  /// For a kernel to capture by value.
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+
+  /// As it was given.
   [[nodiscard]] const Expression& expression() const { return expression_; }
 
   /// Throws an InputError that names the first place where the value at `step` is not finite, or

@@ -20,9 +20,16 @@ class TimeSteps {
   /// last step was shortened, their times stay what they were.
   [[nodiscard]] TimeSteps resumed(std::int64_t steps, double time, std::optional<double> end) const;
 
+  /// Of all steps but a shortened last one, s.
   [[nodiscard]] double size() const { return size_; }
+
+  /// The time at which they stop, if any.
   [[nodiscard]] std::optional<double> end() const { return end_; }
+
+  /// How many others came before them.
   [[nodiscard]] std::int64_t first_step() const { return first_step_; }
+
+  /// The time at which they begin.
   [[nodiscard]] double first_time() const { return first_time_; }
 
   /// The number of steps up to the end; without one, the largest integer.

@@ -3,29 +3,18 @@
 #include <cartwright/grid/grid.hpp>
 #include <cartwright/solvers/shape.hpp>
 
-#include <array>
 #include <functional>
 #include <optional>
 #include <vector>
 
 namespace cartwright {
 
-/// How surfaces run through a box.
-struct SurfaceParts {
-  /// By axis, the coordinates at which a cross-section changes abruptly, in no order. All flat
-  /// surfaces across that axis are among them.
-  std::array<std::vector<double>, 3> cuts;
-
-  /// About the magnitudes of the other surfaces' normals. It is 0 along an axis that each surface
-  /// is parallel or perpendicular to.
-  Point slant;
-};
-
 /// A shape as it lies on a grid. What sticks out through a periodic face comes back in at the
 /// opposite one; `where` and voxels end at the faces. All calls are local and run on the host.
 /// Their results do not depend on the decomposition.
 class GridShape {
  public:
+  /// Finds the images of `shape` across the periodic faces of `grid`.
   GridShape(Shape shape, const Grid& grid);
 
   /// Cells of the domain beyond which the shape has no point.
@@ -36,6 +25,7 @@ class GridShape {
   /// Throws an InputError that names the place where a `where` formula is not a number.
   void for_each_covered(const Box& cells, const std::function<void(Cell, bool)>& visit) const;
 
+  /// Whether the shape or one of its images holds `point`.
   [[nodiscard]] bool contains(Point point) const;
 
   /// The share of the way, from 0 to 1, at which a segment first meets the shape, however thin.
@@ -48,6 +38,7 @@ class GridShape {
   /// False if the box from `min` to `max` is sure to lie wholly inside or wholly outside.
   [[nodiscard]] bool may_cut(Point min, Point max) const;
 
+  /// Adds how the surface runs through the box from `min` to `max`.
   void add_surface(Point min, Point max, SurfaceParts& parts) const;
 
   /// How far the rounding of a file's numbers may have moved the surface.

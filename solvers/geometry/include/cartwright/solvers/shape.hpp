@@ -17,10 +17,13 @@ class Region;
 /// grid. All calls are local, also those that read a file.
 class Shape {
  public:
-  /// These three include their surface.
+  /// A box along the axes, with its surface.
   static Shape box(Point min, Point max);
+
+  /// A ball, with its surface.
   static Shape sphere(Point center, double radius);
-  /// Without a length it has no ends.
+
+  /// With its surface. Without a length it has no ends.
   static Shape cylinder(Point center, Point axis, double radius, std::optional<double> length = {});
 
   /// Where `condition` is not zero.
@@ -38,6 +41,7 @@ class Shape {
   static Shape voxels(const std::filesystem::path& path, const Geometry& geometry,
                       std::optional<std::uint8_t> value = {});
 
+  /// Whether `point` is inside.
   [[nodiscard]] bool contains(Point point) const;
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/error.hpp>
 #include <cartwright/grid/field.hpp>
 #include <cartwright/io/checkpoint_values.hpp>
 #include <cartwright/solvers/expression.hpp>
@@ -22,8 +23,8 @@ namespace detail {
 struct HeatState;
 }
 
-/// A solid and where it lies. What depends on the heat that materials store throws an InputError if a density or a heat
-/// capacity is left out.
+/// A solid and where it lies. What depends on the heat that materials store throws an InputError if
+/// a density or a heat capacity is left out.
 struct Material {
   double conductivity = 0;          ///< W/(m K)
   double density = 0;               ///< kg/m^3
@@ -31,15 +32,15 @@ struct Material {
   std::optional<Shape> shape = {};  ///< every material but the first has one
 };
 
-/// What the heat solver solves. Each formula counts with its mean over a cell, or a cell's face, and over a step. A cell holds
-/// the parts of the materials that are really in it.
+/// What the heat solver solves. Each formula counts with its mean over a cell, or a cell's face,
+/// and over a step. A cell holds the parts of the materials that are really in it.
 struct HeatProblem {
   static constexpr std::size_t max_materials = 256;  ///< a byte tells them apart
 
   std::vector<Material> materials;         ///< the first fills the domain; later ones cover it
   std::map<Face, ThermalWall> walls = {};  ///< the others are insulated
-  Expression initial_temperature = {};  ///< in kelvin or Celsius, as the walls are
-  Expression source = {};  ///< W/m^3
+  Expression initial_temperature = {};     ///< in kelvin or Celsius, as the walls are
+  Expression source = {};                  ///< W/m^3
 
   /// Whether the source or a wall depends on the time.
   [[nodiscard]] bool changes_in_time() const;
@@ -47,8 +48,8 @@ struct HeatProblem {
 
 /// How a run gets through time. By default it takes explicit steps, just below their limit.
 struct HeatStepping {
-  bool implicit = false;  ///< for steps of any size, which by default their error chooses
-  std::optional<double> step = {};   ///< s
+  bool implicit = false;            ///< for steps of any size, which by default their error chooses
+  std::optional<double> step = {};  ///< s
   std::optional<double> every = {};  ///< s; steps that choose their size end on its multiples
 };
 
@@ -62,21 +63,22 @@ struct SteadyState {
   double residual;
 };
 
-/// Solves heat conduction: `set_goal`, then `run`, then read the results. All calls are collective, and give the same bits on any number of ranks.
+/// Solves heat conduction: `set_goal`, then `run`, then read the results. All calls are collective,
+/// and give the same bits on any number of ranks.
 class HeatSolver {
  public:
   /// The ways to a result.
   enum class Method {
     explicit_steps,  ///< forward Euler: first order, with a stability limit
     implicit_steps,  ///< second order, and within the bounds of the temperatures at any size
-    steady_state,  ///< one solve, with no steps
+    steady_state,    ///< one solve, with no steps
   };
 
   /// The grid's stencil must be the nearest neighbors: `von_neumann(dimension)`, D2Q5 or D3Q7.
   HeatSolver(const Grid& grid, const HeatProblem& problem);
-  HeatSolver(HeatSolver&&) noexcept;  ///< A solver can be moved, but not copied.
+  HeatSolver(HeatSolver&&) noexcept;             ///< A solver can be moved, but not copied.
   HeatSolver& operator=(HeatSolver&&) noexcept;  ///< Takes over the other solver.
-  ~HeatSolver();  ///< Frees the fields that nothing else holds.
+  ~HeatSolver();                                 ///< Frees the fields that nothing else holds.
 
   /// Chooses the steps to `until`, before the first is taken. `Until::steady` alone takes none, and
   /// solves for the steady state. Throws an InputError for a step that is not stable, and for a

@@ -27,8 +27,8 @@ struct Fluid {
 /// The scales of the flow. What is left out is missing from the results that need it.
 struct FlowReference {
   std::optional<double> velocity = {};  ///< sets the time step, unless tau does
-  std::optional<double> length = {};  ///< m; for the Reynolds and Nusselt numbers
-  std::optional<double> area = {};  ///< by default length^2, or in 2-D length times 1 m
+  std::optional<double> length = {};    ///< m; for the Reynolds and Nusselt numbers
+  std::optional<double> area = {};      ///< by default length^2, or in 2-D length times 1 m
   std::optional<double> temperature_difference = {};  ///< by default that of the walls
 };
 
@@ -40,7 +40,7 @@ enum class Precision { float64, float32 };
 
 /// The numerical choices. The velocity set is the grid's stencil.
 struct LatticeModel {
-  Collision collision = Collision::trt;  ///< `cumulant` needs D3Q27
+  Collision collision = Collision::trt;      ///< `cumulant` needs D3Q27
   Precision precision = Precision::float64;  ///< results are in double either way
   /// The reference velocity in cells a step, which sets the time step. By default it is 0.05, or
   /// less if the run's goal calls for it: see FlowPlan.
@@ -73,8 +73,8 @@ using FlowBoundary = std::variant<NoSlipWall, SlipWall, VelocityOpening, Pressur
 
 /// A body at rest that the fluid sticks to.
 struct Obstacle {
-  std::string name;  ///< for messages
-  Shape shape;  ///< of the solid
+  std::string name;                            ///< for messages
+  Shape shape;                                 ///< of the solid
   std::optional<Expression> temperature = {};  ///< of its surface; without one it is insulated
 };
 
@@ -101,15 +101,15 @@ struct Thermal {
 struct FlowProblem {
   static constexpr std::size_t max_obstacles = 32767;  ///< cells hold their index in 15 bits
 
-  Fluid fluid;  ///< must be given
-  FlowReference reference = {};  ///< needs a velocity, unless the lattice has a tau
-  LatticeModel lattice = {};  ///< the defaults suit most flows
+  Fluid fluid;                                   ///< must be given
+  FlowReference reference = {};                  ///< needs a velocity, unless the lattice has a tau
+  LatticeModel lattice = {};                     ///< the defaults suit most flows
   std::map<Face, FlowBoundary> boundaries = {};  ///< the others are walls at rest
   std::vector<Obstacle> obstacles = {};          ///< where they overlap, the first counts
-  VectorExpression initial_velocity = {};  ///< m/s
+  VectorExpression initial_velocity = {};        ///< m/s
   std::optional<Expression> initial_pressure = {};  ///< by default that of the openings, or 0
   VectorExpression acceleration = {};               ///< m/s^2
-  std::optional<Thermal> thermal = {};  ///< without it, the flow carries no heat
+  std::optional<Thermal> thermal = {};              ///< without it, the flow carries no heat
 
   /// The seconds in which openings go from the initial state to their values. By default, three
   /// periods of the slowest sound wave.

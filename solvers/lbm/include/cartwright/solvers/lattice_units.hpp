@@ -14,20 +14,20 @@ namespace cartwright {
 /// How a flow problem maps onto the lattice, where a cell, a step and the density are 1.
 struct LatticeUnits {
   static constexpr double sound_speed = 0.57735026918962576;  ///< in cells a step
-  static constexpr double highest_velocity = 0.4;  ///< above it the method fails
-  static constexpr double default_velocity = 0.05;  ///< of `LatticeModel::velocity`
+  static constexpr double highest_velocity = 0.4;             ///< above it the method fails
+  static constexpr double default_velocity = 0.05;            ///< of `LatticeModel::velocity`
 
   /// Throws an InputError, with a setting that would work, unless the lattice can take the problem.
   /// Local.
   LatticeUnits(const Grid& grid, const FlowProblem& problem);
 
-  double spacing;    ///< m
-  double time_step;  ///< s
-  double tau;  ///< the relaxation time, in steps
+  double spacing;                            ///< m
+  double time_step;                          ///< s
+  double tau;                                ///< the relaxation time, in steps
   std::optional<double> reference_velocity;  ///< in cells a step
-  std::optional<double> reynolds;  ///< of the reference velocity and length
-  std::optional<double> thermal_tau;  ///< the relaxation time of the heat
-  double ramp = 0;  ///< s; 0 if it acts on no opening
+  std::optional<double> reynolds;            ///< of the reference velocity and length
+  std::optional<double> thermal_tau;         ///< the relaxation time of the heat
+  double ramp = 0;                           ///< s; 0 if it acts on no opening
 
   double velocity;  ///< m/s of one cell a step
   double pressure;  ///< Pa of one unit of density

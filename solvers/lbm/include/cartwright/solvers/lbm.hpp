@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/error.hpp>
 #include <cartwright/grid/derived_field.hpp>
 #include <cartwright/grid/field.hpp>
 #include <cartwright/io/checkpoint_values.hpp>
@@ -46,9 +47,9 @@ class FlowSolver {
 
   /// The same from a plan.
   explicit FlowSolver(FlowPlan plan);
-  FlowSolver(FlowSolver&&) noexcept;  ///< A solver can be moved, but not copied.
+  FlowSolver(FlowSolver&&) noexcept;             ///< A solver can be moved, but not copied.
   FlowSolver& operator=(FlowSolver&&) noexcept;  ///< Takes over the other solver.
-  ~FlowSolver();  ///< Frees the fields that nothing else holds.
+  ~FlowSolver();                                 ///< Frees the fields that nothing else holds.
 
   /// Goes to the goal, and returns `result_warnings()`.
   std::vector<Warning> run();
@@ -75,8 +76,8 @@ class FlowSolver {
   /// The time step, the relaxation time and the other numbers of the lattice. Local.
   [[nodiscard]] const LatticeUnits& units() const { return plan_.units; }
 
-  /// Takes `steps` steps, or as many as are left. Throws an Error that names the step and the place soon after the flow diverges, or the
-  /// temperature runs away from those that the problem sets.
+  /// Takes `steps` steps, or as many as are left. Throws an Error that names the step and the place
+  /// soon after the flow diverges, or the temperature runs away from those that the problem sets.
   void advance(std::int64_t steps);
 
   /// The change that is still to come: a cautious estimate of the relative L2 distance from the
@@ -110,7 +111,8 @@ class FlowSolver {
   /// N on each obstacle, by momentum exchange.
   [[nodiscard]] std::vector<Point> forces() const;
 
-  /// W into the fluid through a face that is not open. Throws an InputError without a heat capacity.
+  /// W into the fluid through a face that is not open. Throws an InputError without a heat
+  /// capacity.
   [[nodiscard]] double heat_flow(Face face) const;
 
   /// The same from each obstacle.
@@ -123,8 +125,8 @@ class FlowSolver {
   // These give the present values whenever they are used, and keep the flow's memory alive. Inside
   // obstacles they hold no velocity, the level of the pressure and the mean initial temperature.
 
-  [[nodiscard]] DerivedField<double> velocity() const;  ///< always three components
-  [[nodiscard]] DerivedField<double> pressure() const;  ///< Pa
+  [[nodiscard]] DerivedField<double> velocity() const;     ///< always three components
+  [[nodiscard]] DerivedField<double> pressure() const;     ///< Pa
   [[nodiscard]] DerivedField<double> temperature() const;  ///< throws an InputError without heat
   [[nodiscard]] const Field<std::uint8_t>& solid() const;  ///< 1 in obstacles
 

@@ -1,0 +1,68 @@
+#pragma once
+
+// Boxes and lists of cells, for a solver's set-up. All calls are local.
+
+#include <cartwright/grid/field.hpp>
+#include <cartwright/grid/for_each_cell.hpp>
+#include <cartwright/grid/overlap.hpp>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace cartwright {
+
+/// The inverse of `Box::cell`.
+KOKKOS_INLINE_FUNCTION std::int64_t index_in(const Box& box, Cell cell) {
+  const std::int64_t row =
+      std::int64_t{cell.z - box.begin.z} * box.extent(1) + cell.y - box.begin.y;
+  return row * box.extent(0) + cell.x - box.begin.x;
+}
+
+/// The box of one cell.
+inline Box box_of(Cell cell) { return {cell, {cell.x + 1, cell.y + 1, cell.z + 1}}; }
+
+/// The two parts of a box that is cut across its longest axis.
+inline std::array<Box, 2> halves_of(const Box& box) {
+  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int i) { return box.extent(i); });
+  const int half = box.begin[axis] + box.extent(axis) / 2;
+  return {box.with_range(axis, box.begin[axis], half), box.with_range(axis, half, box.end[axis])};
+}
+
+/// The point on `face` in front of a cell's center.
+inline Point center_on(Face face, const Geometry& geometry, Cell cell) {
+  Point point = geometry.center(cell);
+  point[axis_of(face)] = geometry.coordinate_of(face);
+  return point;
+}
+
+/// A copy of `items` where kernels can read it.
+template <class T>
+Kokkos::View<T*> device_list(const std::string& label, const std::vector<T>& items) {
+  const Kokkos::View<T*> list(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), items.size());
+  Kokkos::deep_copy(list, Kokkos::View<const T*, Kokkos::HostSpace>(items.data(), items.size()));
+  return list;
+}
+
+/// Sets the owned cells from `values` on the host, which has one for each cell of `box`, x fastest.
+template <class T>
+void copy_from_host(const Field<T>& field, const Box& box, const std::vector<T>& values) {
+  const auto list = Kokkos::create_mirror_view_and_copy(
+      Kokkos::DefaultExecutionSpace::memory_space(),
+      Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
+  const FieldView<T> out = field.view();
+  for_each_cell(
+      "cartwright::cells::copy", field.grid().owned(),
+      KOKKOS_LAMBDA(Cell cell) { out(cell) = list(index_in(box, cell)); });
+  Kokkos::fence();
+}
+
+/// Calls `body(i)` for each index of `list`, in parallel.
+template <class T, class Body>
+void for_each_item(const char* label, const Kokkos::View<T*>& list, const Body& body) {
+  using Items = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>;
+  if (list.size() > 0)
+    Kokkos::parallel_for(label, Items(Overlap::instance(), 0, list.size()), body);
+}
+
+}  // namespace cartwright

@@ -1,0 +1,157 @@
+#include "spills.hpp"
+
+#include "materials/cell_lists.hpp"
+#include "materials/layers.hpp"
+
+namespace cartwright::detail {
+namespace {
+
+constexpr int own_share = 6;
+
+/// What leaves a cell, by face: a share of its source, or at a wall the drop.
+using Losses = std::optional<SourceDrops>;
+
+Losses losses_of(Cell cell, const Expression& source, const Arrangement& arrangement,
+                 const Grid& grid) {
+  const Bounds box = arrangement.bounds_of_cells(box_of(cell));
+  if (source.range({box.min, box.max, {0, HUGE_VAL}}) == Interval{}) return std::nullopt;
+  if (!arrangement.may_have_layers(cell)) return std::nullopt;
+  const MixedCell content = arrangement.analyze(cell);
+  SourceDrops losses = drops_of(source, content);
+  if (losses == SourceDrops{}) return std::nullopt;
+  for (int index = 0; index < own_share; ++index) {
+    const auto face = static_cast<Face>(index);
+    const int axis = axis_of(face);
+    if (losses[index] == 0) continue;
+    const std::optional<Cell> other = neighbor_of(cell, axis, is_upper(face) ? 1 : -1, grid);
+    if (!other) continue;
+    const MixedCell beyond = arrangement.analyze(*other);
+    losses[index] *= link_conductivity(arrangement, axis, is_upper(face) ? content : beyond,
+                                       is_upper(face) ? beyond : content) /
+                     std::pow(grid.geometry().spacing[axis], 2);
+  }
+  return losses;
+}
+
+void gather_gains(const Kokkos::View<double*>& gains,
+                  const Kokkos::View<CellValue<Spills::Shares>*>& shares,
+                  const FieldView<double>& means) {
+  Kokkos::parallel_for(
+      "cartwright::heat::spill", shares.size(), KOKKOS_LAMBDA(std::size_t i) {
+        const CellValue<Spills::Shares>& own = shares(i);
+        gains(i) = own.value[int{own_share}] * means(own.cell);
+        for (int face = 0; face < own_share; ++face) {
+          Cell other = own.cell;
+          other[face / 2] += face % 2 == 0 ? -1 : 1;
+          if (own.value[face] != 0) gains(i) += own.value[face] * means(other);
+        }
+      });
+}
+
+void add_gains(const FieldView<double>& to, const Kokkos::View<CellValue<Spills::Shares>*>& shares,
+               const Kokkos::View<double*>& gains) {
+  Kokkos::parallel_for(
+      "cartwright::heat::spilled", shares.size(),
+      KOKKOS_LAMBDA(std::size_t i) { to(shares(i).cell) += gains(i); });
+}
+
+void add_drops(const Kokkos::View<double*>& to, const WallLinks& links,
+               const Kokkos::View<CellValue<double>*>& per_source, const FieldView<double>& means) {
+  Kokkos::parallel_for(
+      "cartwright::heat::drops", per_source.size(), KOKKOS_LAMBDA(std::size_t i) {
+        to(links.index(per_source(i).cell)) += per_source(i).value * means(per_source(i).cell);
+      });
+}
+
+void fill_means(const Field<double>& field, GridExpression& formula, Interval span) {
+  formula.set_spans(0, {&span, 1});
+  fill(field, formula.kernel());
+}
+
+}  // namespace
+
+Spills::Spills(const Expression& source, const Grid& grid, const Medium& medium) {
+  if (medium.is_uniform()) return;
+  const std::vector<Cell> cells = cells_near_surfaces(medium.arrangement(), grid, {-1, 1});
+  const std::vector<Expression> summands =
+      source.summands_by_course(Scope::of(grid.geometry(), {0, HUGE_VAL}));
+  for (const Expression& summand : summands) {
+    std::optional<Heater> heater = heater_of(summand, cells, grid, medium);
+    if (!heater) continue;
+    if (summands.size() > 1)
+      heater->means.emplace(summand, grid, std::nullopt, GridExpression::Values::means);
+    heaters_.push_back(std::move(*heater));
+  }
+}
+
+std::optional<Spills::Heater> Spills::heater_of(const Expression& formula,
+                                                const std::vector<Cell>& cells, const Grid& grid,
+                                                const Medium& medium) {
+  const std::vector<Losses> losses = on_host_threads(
+      cells, [&](Cell cell) { return losses_of(cell, formula, medium.arrangement(), grid); });
+  if (!grid.comm().allreduce(std::ranges::any_of(losses, &Losses::has_value), op::logical_or))
+    return std::nullopt;
+
+  std::map<Cell, Shares, decltype(&comes_before)> shares(&comes_before);
+  const auto add = [&](Cell cell, int index, double share) {
+    if (grid.owned().contains(cell)) shares[cell][index] += share;
+  };
+  std::map<Face, std::vector<CellValue<double>>> into_walls;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const SourceDrops own = losses[i].value_or(SourceDrops{});
+    for (int index = 0; index < own_share; ++index) {
+      const auto face = static_cast<Face>(index);
+      if (own[index] == 0) continue;
+      if (const auto other = neighbor_of(cells[i], axis_of(face), is_upper(face) ? 1 : -1, grid)) {
+        add(cells[i], own_share, -own[index]);
+        add(*other, static_cast<int>(face_of(axis_of(face), !is_upper(face))), own[index]);
+      } else if (grid.owned().contains(cells[i])) {
+        into_walls[face].push_back({cells[i], own[index]});
+      }
+    }
+  }
+
+  std::vector<CellValue<Shares>> list;
+  list.reserve(shares.size());
+  for (const auto& [cell, own] : shares) list.push_back({cell, own});
+  Heater heater{{},
+                device_list("cartwright::heat::shares", list),
+                Kokkos::View<double*>("cartwright::heat::gains", list.size()),
+                {}};
+  for (const Face face : grid.walls()) {
+    if (grid.comm().allreduce(into_walls[face].size(), op::sum) == 0) continue;
+    const WallLinks& links = medium.links_to(face);
+    heater.walls.emplace(
+        face, IntoWall{links, device_list("cartwright::heat::into_wall", into_walls[face])});
+    drops_.try_emplace(face, "cartwright::heat::drops", links.cells.size());
+  }
+  return heater;
+}
+
+void Spills::find_gains(const Heater& heater, const Field<double>& field) const {
+  exchange_halo(field);
+  gather_gains(heater.gains, heater.shares, field.view());
+  for (const auto& [face, wall] : heater.walls)
+    add_drops(drops_.at(face), wall.links, wall.per_source, field.view());
+}
+
+void Spills::fill(const Field<double>& field, GridExpression& source, Interval span) {
+  for (const auto& [face, drops] : drops_) Kokkos::deep_copy(drops, 0);
+  for (Heater& heater : heaters_) {
+    if (!heater.means) continue;
+    fill_means(field, *heater.means, span);
+    find_gains(heater, field);
+  }
+  fill_means(field, source, span);
+  for (const Heater& heater : heaters_) {
+    if (!heater.means) find_gains(heater, field);
+    add_gains(field.view(), heater.shares, heater.gains);
+  }
+}
+
+Kokkos::View<double*> Spills::drops_at(Face face) const {
+  const auto found = drops_.find(face);
+  return found == drops_.end() ? Kokkos::View<double*>() : found->second;
+}
+
+}  // namespace cartwright::detail

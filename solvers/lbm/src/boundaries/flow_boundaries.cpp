@@ -1,0 +1,185 @@
+#include "flow_boundaries.hpp"
+
+#include <cartwright/solvers/cells.hpp>
+
+#include "tally.hpp"
+
+namespace cartwright::detail {
+namespace {
+
+template <class Real>
+struct BounceOffWalls {
+  const Link* links;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    f[links[i].arriving(now)] = f[links[i].leaving(now)];
+  }
+};
+
+template <class Real>
+struct BounceDriven {
+  const DrivenLink* links;
+  const double* values;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    const DrivenLink& each = links[i];
+    f[each.link.arriving(now)] = static_cast<Real>(f[each.link.leaving(now)] + values[each.value]);
+  }
+};
+
+/// The lattice has a mode that alternates from cell to cell and from step to step, and that the
+/// bulk never damps. The central interpolation can feed it, at a rate that grows with the flow
+/// along the link. So it leans that much toward Bouzidi's, and in creeping flow not at all.
+template <class Real>
+KOKKOS_INLINE_FUNCTION Real damping(Real correction) {
+  const Real share = 50 * (correction < 0 ? -correction : correction);
+  return share < Real(0.5) ? share : Real(0.5);
+}
+
+template <class Real>
+struct BounceOffObstacles {
+  const ObstacleLink* links;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    using Rule = ObstacleLink::Rule;
+    const ObstacleLink& each = links[i];
+    if (each.rule == Rule::swapped) return;
+    Real& leaving = f[each.link.leaving(now)];
+    Real& arriving = f[each.link.arriving(now)];
+    Real value = leaving;
+    if (!each.is_thin()) {
+      const Real ahead = each.rule == Rule::farther ? value : f[each.behind.arriving(now)];
+      const Real back = each.rule == Rule::nearer ? value : f[each.behind.leaving(now)];
+      const Real coefficient = each.coefficient;
+      const Real correction = coefficient * (ahead - back);
+      if (each.rule == Rule::central)
+        value += damping(correction) * ((ahead + back - correction) / 2 - value);
+      value += correction;
+    }
+    if (each.rule == Rule::swap) leaving = arriving;
+    arriving = value;
+  }
+};
+
+template <class Real>
+struct SwapAtThinBodies {
+  const ObstacleLink* links;
+  Real* f;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    if (links[i].rule != ObstacleLink::Rule::swap) return;
+    const Real inner = f[links[i].link.inner];
+    f[links[i].link.inner] = f[links[i].link.outer];
+    f[links[i].link.outer] = inner;
+  }
+};
+
+/// At an opening the ghost has the cell's velocity and stress, and the density that puts the given
+/// one on the face between them. That is exact for a fully developed flow.
+template <class Real>
+struct EmitImages {
+  const ImageCell* images;
+  const ImageLink* links;
+  const double* values;
+  Addresses addresses;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    const ImageCell& image = images[i];
+    double rise = 0;
+    if (image.density != ImageCell::no_value) {
+      double density = 0;
+      for (int direction = 0; direction < addresses.directions; ++direction)
+        density += f[addresses.link(image.cell, direction).leaving(now)];
+      rise = 2 * (values[image.density] - density);
+    }
+    for (const ImageLink* link = links + image.first_link; link != links + image.end_link; ++link)
+      f[link->emitted.leaving(now)] =
+          static_cast<Real>(f[link->source.leaving(now)] + link->weight * rise);
+  }
+};
+
+template <class Real>
+struct ExchangedMomentum {
+  const ObstacleLink* links;
+  const Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION TallyEntry operator()(std::int64_t i) const {
+    const ObstacleLink& each = links[i];
+    const double arriving = f[each.link.arriving(now)];
+    const double leaving = each.is_thin() ? arriving : f[each.link.leaving(now)];
+    return {leaving + arriving, each.obstacle, each.direction};
+  }
+};
+
+}  // namespace
+
+FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links,
+                               const BoundaryValues& values)
+    : flow_(flow),
+      values_(values),
+      walls_(device_list("cartwright::lbm::wall_links", links.walls)),
+      driven_(device_list("cartwright::lbm::driven_links", links.driven)),
+      obstacles_(device_list("cartwright::lbm::obstacle_links", links.obstacles)),
+      image_links_(device_list("cartwright::lbm::image_links", links.image_links)),
+      shell_images_(device_list("cartwright::lbm::images", links.shell_images)),
+      core_images_(device_list("cartwright::lbm::images", links.core_images)) {}
+
+void FlowBoundaries::emit_images(Part part, Parity reached) const {
+  const auto& images = part == Part::shell ? shell_images_ : core_images_;
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    for_each_item("cartwright::lbm::images", images,
+                  EmitImages<Real>{images.data(), image_links_.data(), values_.data(),
+                                   flow_.addresses(), flow_.data<Real>(), reached});
+  });
+}
+
+void FlowBoundaries::bounce_back(Parity reached) const {
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    Real* f = flow_.data<Real>();
+    for_each_item("cartwright::lbm::walls", walls_,
+                  BounceOffWalls<Real>{walls_.data(), f, reached});
+    for_each_item("cartwright::lbm::driven_faces", driven_,
+                  BounceDriven<Real>{driven_.data(), values_.data(), f, reached});
+    for_each_item("cartwright::lbm::obstacles", obstacles_,
+                  BounceOffObstacles<Real>{obstacles_.data(), f, reached});
+  });
+}
+
+void FlowBoundaries::swap_at_thin_bodies() const {
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    for_each_item("cartwright::lbm::thin_bodies", obstacles_,
+                  SwapAtThinBodies<Real>{obstacles_.data(), flow_.data<Real>()});
+  });
+}
+
+std::vector<Point> FlowBoundaries::momentum_exchange(Parity now, std::size_t obstacles,
+                                                     double drift) const {
+  const auto entries = in_precision(flow_.precision(), [&]<class Real>(Real) {
+    return tally(obstacles_, ExchangedMomentum<Real>{obstacles_.data(), flow_.data<Real>(), now});
+  });
+  std::vector<std::array<ExactSum, 3>> sums(obstacles);
+  for (const TallyEntry& entry : std::span(entries.data(), entries.size())) {
+    const Cell velocity = flow_.addresses().velocities[entry.direction];
+    const double amount = entry.amount - 2 * flow_.addresses().weights[entry.direction] * drift;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (velocity[axis] != 0) sums[entry.account][axis].add(velocity[axis] * amount);
+    }
+  }
+  std::vector<Point> momenta(obstacles);
+  for (std::size_t i = 0; i < obstacles; ++i) {
+    for (int axis = 0; axis < flow_.grid().dimension(); ++axis)
+      momenta[i][axis] = flow_.grid().comm().allreduce(sums[i][axis], op::sum).value();
+  }
+  return momenta;
+}
+
+}  // namespace cartwright::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cartwright/comm/communicator.hpp>
+#include <cartwright/comm/exact_sum.hpp>
+#include <cartwright/solvers/cells.hpp>
+
+#include <vector>
+
+namespace cartwright::detail {
+
+/// What one link adds to the sum with the index `account`.
+struct TallyEntry {
+  double amount;
+  int account;
+  int direction;
+};
+
+template <class Function>
+struct WriteTally {
+  TallyEntry* entries;
+  Function entry_of;
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const { entries[i] = entry_of(i); }
+};
+
+/// `entry_of(i)` for each index of `list`, on the host.
+template <class T, class Function>
+Kokkos::View<TallyEntry*, Kokkos::HostSpace> tally(const Kokkos::View<T*>& list,
+                                                   const Function& entry_of) {
+  const Kokkos::View<TallyEntry*> entries(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::lbm::tally"), list.size());
+  for_each_item("cartwright::lbm::tally", list, WriteTally<Function>{entries.data(), entry_of});
+  Kokkos::fence();
+  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), entries);
+}
+
+}  // namespace cartwright::detail

@@ -1,0 +1,110 @@
+// A whole run: its end, and what its user should be told about the results.
+
+#include <cartwright/solvers/lbm.hpp>
+
+#include "formulas.hpp"
+#include "state.hpp"
+
+#include <fmt/format.h>
+
+namespace cartwright {
+namespace {
+
+/// That of the reference, the start and the faces, m/s. Throws an InputError if it is too high for
+/// the lattice, or a formula is not finite.
+double highest_set_speed(detail::FlowState& state, const FlowPlan& plan) {
+  constexpr int samples = 61;  // a prime, so that no period of a round number hides between them
+  const double end =
+      plan.until.has_end() ? static_cast<double>(plan.last_step) * plan.units.time_step : 0;
+  std::vector<double> times{0};
+  for (int i = 1; i <= samples && end > 0; ++i) times.push_back(end * i / samples);
+  for (const auto& [face, boundary] : plan.problem.boundaries) {
+    const VectorExpression* velocity = detail::velocity_of(boundary);
+    for (int axis = 0; axis < 3 && velocity != nullptr; ++axis) {
+      if (!(*velocity)[axis].depends_on_time()) continue;
+      times.push_back(
+          detail::time_of_peak((*velocity)[axis], Scope::of(plan.grid.geometry(), face, {0, end})));
+    }
+  }
+  double highest = std::max(state.initial_speed, plan.problem.reference.velocity.value_or(0));
+  for (const double time : times)
+    highest = std::max(highest, detail::check_faces_at(state, {time, time}));
+  return highest;
+}
+
+std::string shortfall(const Steadiness& found, double tolerance, Precision precision) {
+  if (found.has_stalled) {
+    return fmt::format(
+        ": rounding may hold the flow {:.2g} from it, above Until::steady = {:g}; {}raise "
+        "Until::steady",
+        found.distance, tolerance,
+        precision == Precision::float32 ? "set LatticeModel::precision to Precision::float64, or "
+                                        : "");
+  }
+  if (found.distance >= 1) return ", and far from it";
+  return fmt::format(": the flow may be {:.2g} from it, above Until::steady = {:g}", found.distance,
+                     tolerance);
+}
+
+}  // namespace
+
+FlowSolver::FlowSolver(const Grid& grid, FlowProblem problem, const Until& until)
+    : FlowSolver(FlowPlan(grid, std::move(problem), until)) {}
+
+FlowSolver::FlowSolver(FlowPlan plan)
+    : plan_(std::move(plan)),
+      state_(std::make_shared<detail::FlowState>(plan_.grid, plan_.problem)),
+      set_speed_(highest_set_speed(*state_, plan_)),
+      first_mass_(totals().mass) {
+  if (plan_.until.steady) measure_change();
+}
+
+std::vector<Warning> FlowSolver::run() {
+  plan_.until.check();
+  step_until(*this, plan_.until);
+  return result_warnings();
+}
+
+double FlowSolver::measure_change() {
+  if (!state_->convergence) state_->convergence.emplace(*state_);
+  return state_->convergence->change_to_come();
+}
+
+Steadiness FlowSolver::test_steady() {
+  const double tolerance = plan_.until.steady.value_or(0);
+  const double to_come = measure_change();
+  const double distance = std::max(to_come, state_->convergence->rounding_error());
+  return steadiness_ = {distance, distance <= tolerance,
+                        to_come <= tolerance && distance > tolerance};
+}
+
+std::vector<Warning> FlowSolver::result_warnings() const {
+  constexpr double inaccurate_velocity = 0.25;  // flow past a body is faster than at the inlet
+  std::vector<Warning> all;
+  const double speed = highest_speed();
+  if (speed / units().velocity > inaccurate_velocity && speed >= 1.1 * set_speed_) {
+    all.push_back(
+        {fmt::format(
+             "the flow reached {:.3g} m/s, a lattice velocity of {:.2g}, at which the results "
+             "are inaccurate; {}",
+             speed, speed / units().velocity, units().setting_for_speed(speed)),
+         "FlowProblem::lattice"});
+  }
+  // Pressure alone changes the mass by a few percent.
+  if (const double change = totals().mass / first_mass_ - 1; std::abs(change) > 0.2) {
+    all.push_back(
+        {fmt::format(
+             "the mass of the fluid has changed by {:+.0f}%; give what flows in a wider way "
+             "out, or use more cells",
+             100 * change),
+         "FlowProblem::boundaries"});
+  }
+  if (plan_.until.steady && !steadiness_.is_reached) {
+    all.push_back({"the run stopped before the steady state" +
+                       shortfall(steadiness_, *plan_.until.steady, plan_.problem.lattice.precision),
+                   "Until::steady"});
+  }
+  return all;
+}
+
+}  // namespace cartwright

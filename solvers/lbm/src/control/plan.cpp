@@ -1,0 +1,230 @@
+// The choice of the time step, and the limits within which the method can be trusted.
+
+#include <cartwright/solvers/lattice_units.hpp>
+
+#include "formulas.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+namespace cartwright {
+namespace {
+
+/// Of a face, or of the domain. It is a little off, as a formula may vanish in the very middle.
+Point point_within(const Scope& scope) {
+  Point point;
+  for (int axis = 0; axis < 3; ++axis)
+    point[axis] = std::lerp(scope.min[axis], scope.max[axis], 0.47);
+  return point;
+}
+
+/// Pa between the highest and the lowest pressure that the problem sets.
+double pressure_span(const Grid& grid, const FlowProblem& problem, double duration) {
+  constexpr int samples = 61;
+  const Geometry& geometry = grid.geometry();
+  const Point inside = point_within(Scope::of(geometry));
+  double of_weight = 0;
+  Interval set = no_values;
+  const auto include = [&](double pressure) { set = hull(set, {pressure, pressure}); };
+  if (problem.initial_pressure) include((*problem.initial_pressure)(inside));
+  for (const Face face : grid.walls()) {
+    const int axis = axis_of(face);
+    of_weight = std::max(of_weight, std::abs(problem.acceleration[axis](inside)) *
+                                        problem.fluid.density * geometry.size[axis]);
+    const FlowBoundary boundary = problem.boundary(face);
+    const auto* opening = std::get_if<PressureOpening>(&boundary);
+    for (int i = 0; i <= samples && opening != nullptr; ++i)
+      include(opening->pressure(point_within(Scope::of(geometry, face)), duration * i / samples));
+  }
+  return std::max(of_weight, set.width());
+}
+
+/// That of a sine which goes up and down as far in all, 1/s. So one quick start counts for little.
+double angular_frequency(const Expression& formula, Scope face) {
+  if (!formula.depends_on_time()) return 0;
+  constexpr int samples = 20011;  // a prime, so that no period of a round number hides between them
+  const double duration = face.time.high;
+  const Point point = point_within(face);
+  double way = 0;
+  double last = 0;
+  Interval seen = no_values;
+  for (int i = 0; i <= samples; ++i) {
+    face.time.low = face.time.high = duration * i / samples;
+    // The range sees a narrow jet, and the point a wave that travels along the face.
+    const Interval range = formula.range(face);
+    const double ends = range.low + range.high;
+    const double value = formula(point, face.time.low) + (std::isfinite(ends) ? ends : 0);
+    if (!std::isfinite(value)) continue;
+    if (seen != no_values) way += std::abs(value - last);
+    seen = hull(seen, {value, value});
+    last = value;
+  }
+  return way > 0 ? std::numbers::pi * way / seen.width() / duration : 0;
+}
+
+/// Both the inertia and the friction of the fluid between the openings compress it. At this speed
+/// of sound each changes the flow at the far end by about 2%. Friction also delays a start, and
+/// `least_frequency` keeps that delay short.
+double sound_speed_for(double frequency, double least_frequency, const Grid& grid,
+                       const FlowProblem& problem, Face face) {
+  const Point size = grid.geometry().size;
+  const double length = size[axis_of(face)];
+  double width = problem.obstacles.empty() ? HUGE_VAL : problem.reference.length.value_or(HUGE_VAL);
+  for (const Face other : grid.walls()) {
+    if (std::holds_alternative<NoSlipWall>(problem.boundary(other)) &&
+        axis_of(other) != axis_of(face))
+      width = std::min(width, size[axis_of(other)]);
+  }
+  return length * std::max(5 * frequency, std::sqrt(300 * std::max(frequency, least_frequency) *
+                                                    problem.fluid.viscosity) /
+                                              width);
+}
+
+/// A reason to keep the time step short, beside the speed of the flow.
+struct StepBound {
+  double advised;    // s
+  double tolerated;  // s; with a longer step the results are likely to be wrong
+  std::string cause;
+};
+
+std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
+                                   const Until& until) {
+  const double duration = until.steady ? 0 : until.end.value_or(0);  // in which the course matters
+  const double spacing = grid.geometry().spacing.x;
+  const auto for_tau = [&](double tau) {
+    return (tau - 0.5) / 3 * spacing * spacing / problem.fluid.viscosity;
+  };
+  std::vector<StepBound> bounds;
+  if (!problem.lattice.tau) bounds.push_back({for_tau(2), for_tau(10), "the viscosity"});
+
+  if (const double span = pressure_span(grid, problem, duration); span > 0 && std::isfinite(span)) {
+    constexpr double change_of_density = 0.3;
+    const double step = spacing * std::sqrt(change_of_density * problem.fluid.density / 3 / span);
+    bounds.push_back({step, step, fmt::format("pressures {:.3g} Pa apart", span)});
+  }
+
+  for (const auto& [face, boundary] : problem.boundaries) {
+    if (duration <= 0 || !problem.is_open(face)) continue;
+    const auto* opening = std::get_if<PressureOpening>(&boundary);
+    const double frequency = angular_frequency(
+        opening != nullptr ? opening->pressure : (*detail::velocity_of(boundary))[axis_of(face)],
+        Scope::of(grid.geometry(), face, {0, duration}));
+    const double sound_speed =
+        sound_speed_for(frequency, opening == nullptr ? 0.5 / duration : 0, grid, problem, face);
+    if (sound_speed == 0) continue;
+    const double step = LatticeUnits::sound_speed * spacing / sound_speed;
+    bounds.push_back(
+        {step, 2 * step,
+         fmt::format("the {} at {}", frequency > 0 ? "changes in time" : "start of the flow",
+                     name_of(face))});
+  }
+  return bounds;
+}
+
+FlowProblem with_time_step(const Grid& grid, FlowProblem problem, const Until& until,
+                           const CheckpointValues& restarted) {
+  if (problem.lattice.velocity) return problem;
+  double& velocity = problem.lattice.velocity.emplace(LatticeUnits::default_velocity);
+  if (problem.lattice.tau) return problem;
+  if (restarted.contains("flow.lattice_velocity")) {
+    velocity = restarted.number("flow.lattice_velocity");
+  } else if (!restarted.contains("flow.step") && (until.has_end() || until.steady)) {
+    const double step = LatticeUnits(grid, problem).time_step;
+    double factor = 1;
+    for (const StepBound& bound : step_bounds(grid, problem, until))
+      factor = std::min(factor, bound.advised / step);
+    if (factor < 1 - 1e-9) velocity = rounded_down(factor * velocity, 2);
+  }
+  return problem;
+}
+
+/// The Reynolds number of one cell, speed times spacing over viscosity, past which cavities and
+/// flows around bodies were seen to diverge.
+double stable_cell_reynolds(const FlowProblem& problem) {
+  const LatticeModel& model = problem.lattice;
+  if (model.smagorinsky >= 0.1) return HUGE_VAL;
+  if (model.collision == Collision::cumulant) return 1000;
+  if (model.collision == Collision::regularized) return 50;
+  // 24 is a lattice velocity of 8 (tau - 0.5).
+  return model.collision == Collision::trt && detail::has_face<VelocityOpening>(problem) ? 9 : 24;
+}
+
+void warn_of_speed(std::vector<Warning>& all, const FlowProblem& problem, const LatticeUnits& units,
+                   double speed) {
+  constexpr double accurate_velocity = 0.15;
+  constexpr double smooth_cell_peclet = 24;
+  const double on_lattice = speed / units.velocity;
+  if (on_lattice > accurate_velocity * (1 + 1e-9)) {
+    all.push_back(
+        {fmt::format("{:.3g} m/s is a lattice velocity of {:.3g} (Mach {:.2g}), and above {} the "
+                     "fluid is noticeably compressible; {}",
+                     speed, on_lattice, on_lattice / LatticeUnits::sound_speed, accurate_velocity,
+                     units.setting_for_speed(speed)),
+         "FlowProblem::lattice"});
+  }
+  const double excess =
+      speed * units.spacing / problem.fluid.viscosity / stable_cell_reynolds(problem);
+  if (excess > 1 + 1e-9) {
+    all.push_back(
+        {fmt::format(
+             "the run is likely to be unstable: tau = {:.{}f} is too close to 0.5 for a lattice "
+             "velocity of {:.3g}; use {:.3g} times the cells along each axis{}",
+             units.tau, std::max(5, 1 - static_cast<int>(std::log10(units.tau - 0.5))), on_lattice,
+             excess, detail::sturdier_models(problem.lattice)),
+         "cells"});
+  }
+  const double peclet = problem.thermal ? speed * units.spacing / problem.thermal->diffusivity : 0;
+  if (peclet <= smooth_cell_peclet) return;
+  all.push_back(
+      {fmt::format("the temperature is likely to show wiggles: its tau = {:.6g} gives a cell the "
+                   "Peclet number {:.3g}; use {:.3g} times the cells along each axis",
+                   *units.thermal_tau, peclet, peclet / smooth_cell_peclet),
+       "cells"});
+}
+
+}  // namespace
+
+std::string detail::sturdier_models(const LatticeModel& model) {
+  std::string advice;
+  if (model.collision == Collision::bgk || model.collision == Collision::trt)
+    advice += ", or set LatticeModel::collision to Collision::regularized";
+  if (model.smagorinsky < 0.1)
+    advice += ", or for turbulence set LatticeModel::smagorinsky to 0.17";
+  return advice;
+}
+
+FlowPlan::FlowPlan(const Grid& on, FlowProblem given, const Until& goal,
+                   const CheckpointValues& restarted)
+    : grid(on),
+      until(goal),
+      problem(with_time_step(grid, std::move(given), until, restarted)),
+      units(grid, problem),
+      last_step(until.last_step(TimeSteps(units.time_step, until.end))) {}
+
+std::vector<Warning> FlowPlan::warnings(double speed) const {
+  std::vector<Warning> all;
+  warn_of_speed(all, problem, units, speed);
+  for (const StepBound& bound : step_bounds(grid, problem, until)) {
+    if (units.time_step <= bound.tolerated * (1 + 1e-9)) continue;
+    all.push_back({fmt::format("the time step is too long for {}, so the results may be wrong; {}",
+                               bound.cause, units.setting_for(bound.advised / units.time_step)),
+                   "FlowProblem::lattice"});
+  }
+  if (last_step > 0 && static_cast<double>(last_step) * units.time_step < units.ramp) {
+    all.push_back(
+        {fmt::format("the run ends before the openings reach their values, at t = {:.3g} s; "
+                     "run longer or shorten FlowProblem::ramp",
+                     units.ramp),
+         "FlowProblem::ramp"});
+  }
+  if (problem.lattice.precision == Precision::float32 && until.steady.value_or(1) < 1e-5) {
+    all.push_back(
+        {"float rounds too coarsely for this Until::steady; use 1e-3, or set "
+         "LatticeModel::precision to Precision::float64",
+         "Until::steady"});
+  }
+  return all;
+}
+
+}  // namespace cartwright

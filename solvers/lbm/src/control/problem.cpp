@@ -1,0 +1,87 @@
+#include <cartwright/solvers/flow_problem.hpp>
+
+#include "formulas.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace cartwright {
+namespace {
+
+std::vector<Expression> face_formulas(const FlowProblem& problem) {
+  std::vector<Expression> all;
+  for (const auto& [face, boundary] : problem.boundaries) {
+    if (const VectorExpression* velocity = detail::velocity_of(boundary)) {
+      for (const Expression& component : *velocity) all.push_back(component);
+    } else if (const auto* opening = std::get_if<PressureOpening>(&boundary)) {
+      all.push_back(opening->pressure);
+    }
+  }
+  if (!problem.thermal) return all;
+  for (const auto& [face, wall] : problem.thermal->boundaries) {
+    all.insert(all.end(), {coefficient_of(wall), value_of(wall)});
+  }
+  return all;
+}
+
+}  // namespace
+
+FlowBoundary FlowProblem::boundary(Face face) const {
+  const auto found = boundaries.find(face);
+  return found == boundaries.end() ? NoSlipWall{} : found->second;
+}
+
+bool FlowProblem::is_open(Face face) const {
+  const FlowBoundary given = boundary(face);
+  const auto* opening = std::get_if<VelocityOpening>(&given);
+  return opening != nullptr ? !opening->velocity[axis_of(face)].is_zero()
+                            : std::holds_alternative<PressureOpening>(given);
+}
+
+bool FlowProblem::is_ramped(Face face) const {
+  if (!is_open(face)) return false;
+  const std::size_t kind = boundaries.at(face).index();
+  for (const auto& [side, other] : boundaries) {
+    if (other.index() != kind) continue;
+    const VectorExpression* velocity = detail::velocity_of(other);
+    if (velocity != nullptr ? std::ranges::any_of(*velocity, &Expression::depends_on_time)
+                            : std::get<PressureOpening>(other).pressure.depends_on_time())
+      return false;
+  }
+  return true;
+}
+
+bool FlowProblem::changes_in_time() const { return !detail::changing_formulas(*this).empty(); }
+
+namespace detail {
+
+std::vector<Expression> changing_formulas(const FlowProblem& problem) {
+  std::vector<Expression> all = face_formulas(problem);
+  all.insert(all.end(), problem.acceleration.begin(), problem.acceleration.end());
+  for (const Obstacle& obstacle : problem.obstacles)
+    all.push_back(obstacle.temperature.value_or(0));
+  std::erase_if(all, [](const Expression& formula) { return !formula.depends_on_time(); });
+  return all;
+}
+
+double time_of_peak(const Expression& formula, Scope scope) {
+  const auto promise = [&](Interval time) {
+    const Interval range = formula.range({scope.min, scope.max, time});
+    return std::pair{std::max(-range.low, range.high), std::max({range.low, -range.high, 0.0})};
+  };
+  for (int halvings = 0; halvings < 48; ++halvings) {
+    Interval& time = scope.time;
+    const double half = std::midpoint(time.low, time.high);
+    (promise({half, time.high}) > promise({time.low, half}) ? time.low : time.high) = half;
+  }
+  return std::midpoint(scope.time.low, scope.time.high);
+}
+
+const VectorExpression* velocity_of(const FlowBoundary& boundary) {
+  if (const auto* wall = std::get_if<NoSlipWall>(&boundary)) return &wall->velocity;
+  const auto* opening = std::get_if<VelocityOpening>(&boundary);
+  return opening != nullptr ? &opening->velocity : nullptr;
+}
+
+}  // namespace detail
+}  // namespace cartwright

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <cartwright/grid/sweep.hpp>
+
+namespace cartwright {
+
+/// A network of conductances on a grid with the stencil of nearest neighbors, as finite volumes
+/// make of `a u - div(b grad u)`. A x is what x drains from each cell: through its faces, through
+/// the walls, and by the term `a`. The matrix is symmetric, and never assembled. Collective.
+class GridMatrix {
+ public:
+  /// One kind of conductance, of which each cell has a value. None is negative.
+  struct Term {
+    /// What a conductance leads to.
+    enum class Kind {
+      lower_face,  ///< the cell below along the axis; 0 where there is none
+      walls,       ///< the value 0 on the walls across the axis; 0 away from them
+      storage,     ///< the value 0 in the cell itself: the term `a`
+    };
+    Kind kind;     ///< which of them
+    int axis = 0;  ///< of a face or of walls
+  };
+
+  /// One for each step of multigrid's smoother.
+  using Weights = Kokkos::Array<double, 3>;
+
+  virtual ~GridMatrix() = default;  ///< Solvers hold a matrix by this class.
+
+  /// Writes each cell's value of `term` to `out`.
+  virtual void write(Term term, const Field<double>& out) const = 0;
+
+  /// Gives a field that the matrix is to multiply the conditions at the walls that it needs, if
+  /// any.
+  virtual void impose_walls(const Field<double>& /*x*/) const {}
+
+  /// out = A x.
+  virtual void multiply(const Field<double>& out, const Field<double>& x) const = 0;
+
+  /// out = b - A x. `out` may be `b`.
+  virtual void subtract(const Field<double>& out, const Field<double>& b,
+                        const Field<double>& x) const = 0;
+
+  /// Jacobi steps towards A x = b, with the weights from `first` on.
+  virtual void relax(const Field<double>& x, const Field<double>& b,
+                     const Field<double>& inverse_diagonal, const Weights& weights,
+                     int first) const = 0;
+};
+
+/// The sum over a cell's faces of the conductance times the rise of `u` across it, where the
+/// component `axis` of `c` is that of a cell's lower face. What one cell gains, its neighbor loses
+/// to the last bit, which the solvers need when cells are long and thin.
+template <int Dimension>
+KOKKOS_FORCEINLINE_FUNCTION double inflow_through_faces(Near<double> u, Near<double> c) {
+  const auto across = [&](int axis) {
+    return c[axis]() * (u.along(axis, -1) - u()) +
+           c[axis].along(axis, 1) * (u.along(axis, 1) - u());
+  };
+  double sum = across(0);
+  if constexpr (Dimension > 1) sum += across(1);
+  if constexpr (Dimension > 2) sum += across(2);
+  return sum;
+}
+
+namespace detail {
+
+template <class Product>
+struct Difference {
+  Product product;
+
+  template <class... Coefficients>
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> b,
+                                                Coefficients... c) const {
+    return b() - product(x, c...);
+  }
+};
+
+template <class Product>
+struct Jacobi {
+  Product product;
+  GridMatrix::Weights weights;
+
+  template <class... Coefficients>
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> b,
+                                                Near<double> inverse_diagonal,
+                                                Coefficients... c) const {
+    return x() + weights[x.step()] * inverse_diagonal() * (b() - product(x, c...));
+  }
+};
+
+}  // namespace detail
+
+/// A GridMatrix whose three products come from one kernel. `Derived::dispatch(use)` calls
+/// `use(kernel, coefficients...)`, where `kernel(Near of x, Near of each coefficient...)` gives A
+/// x.
+template <class Derived>
+class KernelMatrix : public GridMatrix {
+ public:
+  void multiply(const Field<double>& out, const Field<double>& x) const override;
+  void subtract(const Field<double>& out, const Field<double>& b,
+                const Field<double>& x) const override;
+  void relax(const Field<double>& x, const Field<double>& b, const Field<double>& inverse_diagonal,
+             const Weights& weights, int first) const override;
+};
+
+// Outside the class, so that `extern template` keeps the kernels in one source.
+
+template <class Derived>
+void KernelMatrix<Derived>::multiply(const Field<double>& out, const Field<double>& x) const {
+  static_cast<const Derived&>(*this).dispatch(
+      [&](const auto& product, const auto&... c) { sweep(out, product, x, c...); });
+}
+
+template <class Derived>
+void KernelMatrix<Derived>::subtract(const Field<double>& out, const Field<double>& b,
+                                     const Field<double>& x) const {
+  static_cast<const Derived&>(*this).dispatch(
+      [&]<class Product>(const Product& product, const auto&... c) {
+        sweep(out, detail::Difference<Product>{product}, x, pointwise(b), c...);
+      });
+}
+
+template <class Derived>
+void KernelMatrix<Derived>::relax(const Field<double>& x, const Field<double>& b,
+                                  const Field<double>& inverse_diagonal, const Weights& weights,
+                                  int first) const {
+  x.set_step(first);
+  static_cast<const Derived&>(*this).dispatch(
+      [&]<class Product>(const Product& product, const auto&... c) {
+        iterate(x, std::ssize(weights) - first, detail::Jacobi<Product>{product, weights},
+                pointwise(b), pointwise(inverse_diagonal), c...);
+      });
+}
+
+class StoredMatrix;
+extern template class KernelMatrix<StoredMatrix>;
+
+/// A GridMatrix that holds its terms, which are 0 at first. Multigrid's coarse levels are such.
+class StoredMatrix : public KernelMatrix<StoredMatrix> {
+ public:
+  /// Takes as much memory as `components` fields.
+  explicit StoredMatrix(const Grid& grid);
+
+  /// The values that each cell holds.
+  static constexpr int components(int dimension) { return 2 * dimension + 2; }
+
+  /// Copies each cell's value of `term` from `values`.
+  void set(Term term, const Field<double>& values) const;
+
+  /// Call it after the terms were set, and before the matrix is used.
+  void complete() const;
+
+  void write(Term term, const Field<double>& out) const override;
+
+ private:
+  friend KernelMatrix;
+
+  template <class Use>
+  void dispatch(const Use& use) const;
+  [[nodiscard]] int component_of(Term term) const;
+
+  Field<double> terms_;  // the faces; the sum of all that follows; the storage; the walls
+};
+
+}  // namespace cartwright

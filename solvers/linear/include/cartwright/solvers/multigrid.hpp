@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cartwright/solvers/grid_matrix.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace cartwright {
+
+/// A V-cycle that approximates the inverse of a GridMatrix, for any counts of cells. It is
+/// symmetric and positive, as conjugate gradients need, and gives the same bits on any ranks.
+/// Collective.
+class Multigrid {
+ public:
+  /// The vectors of one level.
+  struct Vectors {
+    explicit Vectors(const Grid& grid);  ///< All are 0 at first.
+
+    Field<double> right_side;        ///< what a cycle starts from
+    Field<double> solution;          ///< what it gives
+    Field<double> scratch;           ///< free between cycles
+    Field<double> inverse_diagonal;  ///< of the level's matrix
+  };
+
+  /// Makes the coarser grids, down to a single cell. The small ones use fewer ranks.
+  explicit Multigrid(const Grid& grid);
+  Multigrid(const Multigrid&) = delete;             ///< A copy would share the vectors.
+  Multigrid& operator=(const Multigrid&) = delete;  ///< Likewise.
+  ~Multigrid();                                     ///< Frees the levels.
+
+  /// The memory on the fullest rank. Local.
+  static double bytes_per_rank(const Grid& grid);
+
+  /// Those on the grid that was given. Local.
+  [[nodiscard]] const Vectors& finest() const;
+
+  /// Derives the coarse levels from `matrix`, which must outlive the cycles. It keeps the finest
+  /// right side. If `is_floating`, as when no wall and no storage drains a constant, the coarsest
+  /// level leaves the mean alone, since it would only magnify the rounding.
+  void set_matrix(const GridMatrix& matrix, bool is_floating);
+
+  /// Sets the finest solution from its right side.
+  void cycle() const { cycle_from(0); }
+
+ private:
+  struct Level;
+
+  [[nodiscard]] const GridMatrix& matrix_of(std::size_t level) const;
+  [[nodiscard]] std::optional<Field<double>> below(std::size_t level,
+                                                   Field<double> Vectors::* which) const;
+  void derive_from(std::size_t level) const;
+  void cycle_from(std::size_t level) const;
+
+  std::vector<Level> levels_;  // those that this rank takes part in
+  const GridMatrix* finest_matrix_ = nullptr;
+  bool is_floating_ = false;
+};
+
+}  // namespace cartwright

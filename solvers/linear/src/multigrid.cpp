@@ -1,0 +1,157 @@
+#include <cartwright/solvers/multigrid.hpp>
+
+#include "transfer.hpp"
+
+#include <cmath>
+#include <numbers>
+
+namespace cartwright {
+namespace {
+
+using detail::LevelShape;
+using detail::Transfer;
+using detail::Vector;
+using Term = GridMatrix::Term;
+
+/// Chebyshev's: together they damp best the ripples that the next level cannot hold. Those are the
+/// upper part of the spectrum of Jacobi's matrix, which ends at 2.
+GridMatrix::Weights smoothing_weights() {
+  constexpr double lowest = 0.2;
+  constexpr int count = GridMatrix::Weights::size();
+  GridMatrix::Weights weights{};
+  for (int i = 0; i < count; ++i) {
+    const double root = std::cos(std::numbers::pi * (i + 0.5) / count);
+    weights[i] = 2 / (2 + lowest + (2 - lowest) * root);
+  }
+  return weights;
+}
+
+void add_to_diagonal(const Vector& diagonal, int axis, const Vector& faces, const Vector& walls) {
+  sweep(
+      diagonal,
+      KOKKOS_LAMBDA(double sum, Near<double> face, double wall) {
+        return sum + face() + face.along(axis, 1) + wall;
+      },
+      pointwise(diagonal), faces, pointwise(walls));
+}
+
+/// A lone cell that nothing drains has a diagonal of zero.
+void invert(const Vector& diagonal) {
+  sweep(diagonal, KOKKOS_LAMBDA(double sum) { return sum > 0 ? 1 / sum : 0; }, pointwise(diagonal));
+}
+
+void relax_from_zero(const Multigrid::Vectors& vectors, double weight) {
+  sweep(
+      vectors.solution, KOKKOS_LAMBDA(double b, double inverse) { return weight * inverse * b; },
+      pointwise(vectors.right_side), pointwise(vectors.inverse_diagonal));
+}
+
+}  // namespace
+
+struct Multigrid::Level {
+  Vectors vectors;
+  std::optional<StoredMatrix> matrix = {};  // on all but the finest
+  std::optional<Transfer> transfer = {};    // on all but the coarsest
+};
+
+Multigrid::Vectors::Vectors(const Grid& grid)
+    : right_side("residual", grid),
+      solution("correction", grid),
+      scratch("scratch", grid),
+      inverse_diagonal("inverse diagonal", grid) {
+  for (const Vector& vector : {solution, scratch}) detail::skip_agreement(vector);
+}
+
+Multigrid::Multigrid(const Grid& grid) : levels_{{Vectors(grid)}} {
+  const std::vector<LevelShape> shapes = detail::plan_levels(grid);
+  for (std::size_t level = 0; level < levels_.size() && level + 1 < shapes.size(); ++level) {
+    const Grid fine = levels_[level].vectors.solution.grid();
+    if (const std::optional<Grid> coarse = make_coarse_grid(fine, shapes[level + 1]))
+      levels_.push_back({Vectors(*coarse), StoredMatrix(*coarse)});
+    levels_[level].transfer.emplace(fine, shapes[level], shapes[level + 1],
+                                    below(level, &Vectors::solution));
+  }
+}
+
+Multigrid::~Multigrid() = default;
+
+const Multigrid::Vectors& Multigrid::finest() const { return levels_.front().vectors; }
+
+double Multigrid::bytes_per_rank(const Grid& grid) {
+  constexpr int vectors = 5;  // the solution has two buffers
+  constexpr int windows = 2;
+  double bytes = vectors * Vector::bytes_per_rank(grid);
+  const std::vector<LevelShape> shapes = detail::plan_levels(grid);
+  for (const LevelShape& shape : std::span(shapes).subspan(1)) {
+    double cells = 1;
+    for (int axis = 0; axis < grid.dimension(); ++axis)
+      cells *= std::ceil(1.0 * shape.axes[axis].cells / shape.dims[axis]) + 2;
+    bytes +=
+        cells * sizeof(double) * (vectors + windows + StoredMatrix::components(grid.dimension()));
+  }
+  return bytes;
+}
+
+const GridMatrix& Multigrid::matrix_of(std::size_t level) const {
+  const std::optional<StoredMatrix>& coarse = levels_[level].matrix;
+  return coarse ? static_cast<const GridMatrix&>(*coarse) : *finest_matrix_;
+}
+
+std::optional<Vector> Multigrid::below(std::size_t level, Vector Vectors::* which) const {
+  if (level + 1 == levels_.size()) return std::nullopt;
+  return levels_[level + 1].vectors.*which;
+}
+
+void Multigrid::set_matrix(const GridMatrix& matrix, bool is_floating) {
+  is_floating_ = is_floating;
+  finest_matrix_ = &matrix;
+  for (std::size_t level = 0; level < levels_.size(); ++level) derive_from(level);
+  matrix.impose_walls(finest().solution);
+}
+
+/// Finds a level's diagonal and the next level's terms.
+void Multigrid::derive_from(std::size_t level) const {
+  const std::optional<Transfer>& transfer = levels_[level].transfer;
+  const GridMatrix& matrix = matrix_of(level);
+  const Vector& faces = levels_[level].vectors.scratch;
+  const Vector& walls = levels_[level].vectors.solution;
+  const Vector& diagonal = levels_[level].vectors.inverse_diagonal;
+  const std::optional<Vector> sums = below(level, &Vectors::scratch);
+  const StoredMatrix* coarse = sums ? &*levels_[level + 1].matrix : nullptr;
+  const auto pass_down = [&](Term term, const Vector& values) {
+    if (transfer) transfer->restrict_to(sums, values);
+    if (sums) coarse->set(term, *sums);
+  };
+
+  faces.set_boundary(GhostValue{0.0});
+  matrix.write({Term::Kind::storage}, diagonal);
+  pass_down({Term::Kind::storage}, diagonal);
+  for (int axis = 0; axis < diagonal.grid().dimension(); ++axis) {
+    matrix.write({Term::Kind::lower_face, axis}, faces);
+    matrix.write({Term::Kind::walls, axis}, walls);
+    add_to_diagonal(diagonal, axis, faces, walls);
+    if (transfer) transfer->lengthen(axis, faces, walls);
+    pass_down({Term::Kind::lower_face, axis}, faces);
+    pass_down({Term::Kind::walls, axis}, walls);
+  }
+  invert(diagonal);
+  if (sums) coarse->complete();
+}
+
+void Multigrid::cycle_from(std::size_t level) const {
+  static const GridMatrix::Weights weights = smoothing_weights();
+  const auto& [right_side, solution, scratch, inverse_diagonal] = levels_[level].vectors;
+  const std::optional<Transfer>& transfer = levels_[level].transfer;
+  relax_from_zero(levels_[level].vectors, transfer ? weights[0] : is_floating_ ? 0 : 1);
+  if (!transfer) return;  // one cell, which that has solved
+
+  const GridMatrix& matrix = matrix_of(level);
+  matrix.relax(solution, right_side, inverse_diagonal, weights, /*first=*/1);
+  matrix.subtract(scratch, right_side, solution);
+  transfer->restrict_to(below(level, &Vectors::right_side), scratch);
+  if (level + 1 < levels_.size()) cycle_from(level + 1);
+  transfer->add_from(below(level, &Vectors::solution), solution);
+  matrix.relax(solution, right_side, inverse_diagonal, weights, /*first=*/0);
+}
+
+}  // namespace cartwright
