@@ -48,7 +48,7 @@ Form thermal_keys() {
       {"expansion", takes::number(), "1/K, for Boussinesq's buoyancy"},
       {"gravity", takes::point(), "m/s². It acts on nothing but the buoyancy"},
       {"reference_temperature", takes::number(), "where the buoyancy is zero; by default the initial mean"},
-      {"initial", initial.or_just(takes::formula()), "the temperature at the start; default 0"},
+      {"initial", initial.or_just(takes::formula()), "the temperature at the start; by default the reference temperature, or 0"},
       {"boundaries", thermal_walls(), "[as for heat](heat.md#keys). An opening takes a `temperature`; without one, fluid enters at the initial temperature and leaves with its own"},
   });
 }

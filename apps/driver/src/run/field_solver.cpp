@@ -156,7 +156,7 @@ void run_fields(const Job& job, const FieldSolver& solver) {
   run.reserve(bytes);  // for the second buffers of `iterate`
   if (job.options.restart) simulation.read_checkpoint(run.checkpoint());
   const TimeSteps steps(solver.time_step);
-  const std::int64_t last = std::min(job.stop.steps.value_or(steps.count()), job.stop.end ? steps.steps_to(*job.stop.end) : steps.count());
+  const std::int64_t last = job.stop.last_step(TimeSteps(solver.time_step, job.stop.end));
   run.check(simulation, last);
   run.describe();
   run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", steps.size(), last, steps.time(last)));

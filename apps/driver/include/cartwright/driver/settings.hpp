@@ -4,7 +4,7 @@
 
 #include <cartwright/driver/case_node.hpp>
 #include <cartwright/grid/grid.hpp>
-#include <cartwright/solvers/time_steps.hpp>
+#include <cartwright/solvers/until.hpp>
 
 #include <cstdint>
 #include <map>
