@@ -13,6 +13,18 @@ ROOT = Path(__file__).resolve().parents[2]
 TABLE = re.compile(r"^\| key \| takes \|.*\n(\|.*\n)*", re.MULTILINE)
 
 
+def compact(value: object, indent: str = "") -> str:
+    """JSON in which only what is long is spread over lines."""
+    text = json.dumps(value, ensure_ascii=False)
+    inner = indent + " "
+    if len(text) > 300 and isinstance(value, dict):
+        entries = [f'{inner}"{key}": {compact(each, inner)}' for key, each in value.items()]
+        return "{\n" + ",\n".join(entries) + "}"
+    if len(text) > 300 and isinstance(value, list):
+        return "[" + ", ".join(compact(each, indent) for each in value) + "]"
+    return text
+
+
 def files(build: Path) -> dict[Path, str]:
     """What each file should hold."""
 
@@ -24,7 +36,7 @@ def files(build: Path) -> dict[Path, str]:
     for case in cases:
         del case["$schema"]
         schema["definitions"] |= case.pop("definitions")
-    wanted = {ROOT / "inputs/case.schema.json": json.dumps(schema, indent=1) + "\n"}
+    wanted = {ROOT / "inputs/case.schema.json": compact(schema) + "\n"}
 
     heat, flow = (re.findall(r"\|.*\n", ask(program, "--keys")) for program in ("heat", "lbm"))
     shapes = [row for row in heat if row.startswith("| `SHAPE.")]

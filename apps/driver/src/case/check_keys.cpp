@@ -41,7 +41,7 @@ void check_lone_value(const CaseNode& node, const Form& form) {
   }
   const std::string word = node.word_of(all);
   if (std::ranges::count(words, word) == 0)
-    node.fail(fmt::format("give its value too, as in {{{}}}", example_of(*form.find(word), "1")));
+    node.fail(fmt::format("give its value too, as in {{{}}}", example_of(*form.find(word), "0")));
 }
 
 [[noreturn]] void refuse_unknown(const CaseNode& parent, const CaseNode& child) {
@@ -95,7 +95,7 @@ void check_keys(CaseNode& node, const Form& form) {
     for (CaseNode& child : node.children) check_keys(child, form.item.front());
   } else if (!node.children.empty()) {
     if (form.kind == Form::Kind::word) std::ignore = node.word();
-    node.fail_as_not("a single value");
+    node.fail_as_not(form.kind == Form::Kind::file ? "the name of a file" : "a single value");
   }
 }
 

@@ -75,15 +75,16 @@ std::string phrase_of(const Form& form) {
   using enum Form::Kind;
   if (!form.title.empty()) return form.title;
   const std::string item = form.item.empty() ? "" : phrase_of(form.item.front());
+  const std::string bound = form.most < 1'000'000 ? fmt::format(" to {}", form.most) : "";
   const std::string phrase = form.kind == number     ? "number"
                              : form.kind == positive ? "number > 0"
-                             : form.kind == count    ? fmt::format("whole number ≥ {}", form.least)
+                             : form.kind == count    ? fmt::format("whole number from {}{}", form.least, bound)
                              : form.kind == formula  ? "formula"
                              : form.kind == file     ? "file"
                              : form.kind == word   ? fmt::format("`{}`", fmt::join(form.words, "`, `"))
-                             : form.kind == list   ? "[" + item + ", …]"
-                             : form.kind == named  ? "NAME: " + item
-                             : form.kind == one_of ? "one key"
+                             : form.kind == list   ? "list, each: " + item
+                             : form.kind == named  ? "by name: " + item
+                             : form.kind == one_of ? "one of the keys below"
                              : has_faces(form)     ? "by face: " + phrase_of(form.keys[0].form)
                                                    : "keys";
   return form.shortcut.empty() ? phrase : phrase_of(form.shortcut.front()) + "; or " + phrase;
