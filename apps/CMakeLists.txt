@@ -44,6 +44,7 @@ add_executable(cartwright-bench
   bench/collectives.cpp bench/group.cpp bench/halo.cpp bench/halo_block.cpp bench/halo_by_hand.cpp
   bench/heat.cpp bench/neighbor_alltoall.cpp bench/pingpong.cpp bench/plogp.cpp bench/prediction.cpp
   bench/sparse.cpp
+  bench/estimates.cpp bench/measure.cpp bench/sites.cpp bench/stopwatch.cpp
   common/job_variables.cpp common/periodic.cpp)
 target_include_directories(cartwright-bench PRIVATE .)
 target_link_libraries(cartwright-bench PRIVATE cartwright_framework CLI11::CLI11 fmt::fmt)

@@ -1,14 +1,10 @@
 cartwright_part(comm comm PUBLIC Cartwright::mapping_mpi Kokkos::kokkos)
-set_property(SOURCE comm/src/version.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE comm/src/system/version.cpp PROPERTY COMPILE_DEFINITIONS
              CARTWRIGHT_VERSION="${PROJECT_VERSION}")
 
 cartwright_part(groups groups PUBLIC Cartwright::comm cereal::cereal)
-target_include_directories(cartwright_groups PRIVATE comm/src) # TODO: comm's public hook
-
 cartwright_part(grid grid PUBLIC Cartwright::comm)
 cartwright_part(io io PUBLIC Cartwright::grid PRIVATE HDF5::HDF5)
-target_include_directories(cartwright_grid PRIVATE comm/src) # TODO: comm's public calls
-target_include_directories(cartwright_io PRIVATE comm/src grid/src) # TODO: their public calls
 
 cartwright_bundle(framework Cartwright::groups Cartwright::io)
 

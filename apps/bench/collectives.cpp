@@ -1,6 +1,6 @@
 // The collectives over all ranks, on contiguous Views.
 
-#include <cartwright/detail/prediction.hpp>
+#include <cartwright/comm/prediction.hpp>
 #include <cartwright/error.hpp>
 
 #include "bench/catalog.hpp"
@@ -230,7 +230,7 @@ class OverAllRanks : public Benchmark {
 std::vector<CatalogEntry> collective_entries() {
   std::vector<CatalogEntry> entries;
   for (const std::string name : names) {
-    std::vector<std::string> variants = detail::algorithms_for(name);
+    std::vector<std::string> variants = algorithms_for(name);
     variants.insert(variants.begin(), "auto");
     variants.emplace_back("mpi");
     std::vector<std::string> options{"--dims",  "--explain", "--predict", "--profile",

@@ -1,6 +1,7 @@
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/grid/cell_bytes.hpp>
 #include <cartwright/grid/halo.hpp>
+#include <cartwright/text.hpp>
 
 #include "bench/catalog.hpp"
 #include "bench/halo_by_hand.hpp"
@@ -12,31 +13,6 @@
 
 namespace cartwright::bench {
 namespace {
-
-using HostValues = Kokkos::View<double*, Kokkos::HostSpace>;
-
-void copy_to_field(HaloBlock& block, const Field<double>& field) {
-  const auto values = Kokkos::create_mirror_view_and_copy(
-      detail::MemorySpace(), HostValues(block.values().data(), block.values().size()));
-  const FieldView<double> cells = field.view();
-  const Box box = block.whole();
-  Kokkos::parallel_for(
-      "cartwright::bench::to_field", detail::Range<detail::ExecutionSpace>(0, box.size()),
-      KOKKOS_LAMBDA(std::int64_t i) { cells(box.cell(i)) = values(i); });
-  Kokkos::fence();
-}
-
-void copy_from_field(const Field<double>& field, HaloBlock& block) {
-  const HostValues on_host(block.values().data(), block.values().size());
-  const auto values = Kokkos::create_mirror_view(detail::MemorySpace(), on_host);
-  const FieldView<double> cells = field.view();
-  const Box box = block.whole();
-  Kokkos::parallel_for(
-      "cartwright::bench::from_field", detail::Range<detail::ExecutionSpace>(0, box.size()),
-      KOKKOS_LAMBDA(std::int64_t i) { values(i) = cells(box.cell(i)); });
-  Kokkos::fence();
-  Kokkos::deep_copy(on_host, values);
-}
 
 GridSpec grid_spec(const RankGrid& ranks, int cells) {
   GridSpec spec{.cells = ranks.naming.dims(),
@@ -58,12 +34,12 @@ class FieldPayload : public Payload {
   void prepare(int stamp) override {
     HaloBlock block = make_block();
     block.prepare(stamp);
-    copy_to_field(block, field_);
+    set_cells(field_, block.whole(), block.bytes());
   }
 
   [[nodiscard]] bool is_right(int stamp) const override {
     HaloBlock block = make_block();
-    copy_from_field(field_, block);
+    cell_reader(field_)(block.whole(), block.bytes());
     return block.is_right(stamp);
   }
 

@@ -20,6 +20,7 @@ class HaloBlock : public Payload {
   [[nodiscard]] const Box& owned() const { return owned_; }
   [[nodiscard]] const Box& whole() const { return whole_; }
   [[nodiscard]] std::vector<double>& values() { return values_; }
+  [[nodiscard]] std::byte* bytes() { return reinterpret_cast<std::byte*>(values_.data()); }
   [[nodiscard]] double* at(Cell cell);
 
  private:

@@ -1,5 +1,7 @@
 #include "bench/halo_by_hand.hpp"
 
+#include <cartwright/mapping/mpi.hpp>
+
 #include "bench/plain_mpi.hpp"
 
 #include <algorithm>
@@ -42,12 +44,6 @@ std::vector<Edge> find_edges(int rank, const RankGrid& grid, const Box& owned) {
     edges.push_back(edge);
   }
   return edges;
-}
-
-int rank_in(MPI_Comm comm) {
-  int rank = 0;
-  MPI_Comm_rank(comm, &rank);
-  return rank;
 }
 
 class DatatypeExchange {

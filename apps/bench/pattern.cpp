@@ -1,5 +1,7 @@
 #include "bench/pattern.hpp"
 
+#include <cartwright/comm/checksum.hpp>
+
 #include <cstring>
 
 namespace cartwright::bench {
@@ -7,18 +9,10 @@ namespace {
 
 constexpr std::size_t word_bytes = sizeof(std::uint64_t);
 
-/// One step of the generator SplitMix64.
-std::uint64_t scrambled(std::uint64_t value) {
-  value += 0x9e3779b97f4a7c15U;
-  value = (value ^ (value >> 30U)) * 0xbf58476d1ce4e5b9U;
-  value = (value ^ (value >> 27U)) * 0x94d049bb133111ebU;
-  return value ^ (value >> 31U);
-}
-
 }  // namespace
 
 Pattern::Pattern(int stamp, int rank, std::size_t block)
-    : seed_(scrambled(scrambled(scrambled(stamp) + rank) + block)) {}
+    : seed_(scrambled(scrambled(scrambled(~std::uint64_t{0} - stamp) + rank) + block)) {}
 
 std::uint64_t Pattern::word(std::size_t index) const { return scrambled(seed_ + index); }
 

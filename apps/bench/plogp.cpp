@@ -1,11 +1,12 @@
 // Measures the network and saves its profile.
 
-#include <cartwright/files.hpp>
-#include <cartwright/detail/network_profile.hpp>
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/files.hpp>
+#include <cartwright/mapping/mpi.hpp>
+#include <cartwright/text.hpp>
 
 #include "bench/catalog.hpp"
+#include "bench/measure.hpp"
 #include "bench/report.hpp"
 
 #include <fmt/format.h>
@@ -17,16 +18,13 @@
 namespace cartwright::bench {
 namespace {
 
-using detail::all_levels;
-using detail::NetworkProfile;
-
 /// Before the measurement, which may take minutes.
 void check_output(const std::filesystem::path& path) {
   if (!path.has_filename()) throw InputError("--output needs the name of a file");
   std::error_code unknown;
   if (std::filesystem::exists(path, unknown)) {
-    const std::string text = detail::read_profile_text(path);
-    if (!text.empty() && !text.starts_with(detail::profile_signature)) {
+    const std::string text = read_profile_text(path);
+    if (!text.empty() && !text.starts_with(profile_signature)) {
       throw InputError(
           fmt::format("--output {}: this file is no profile, and would be lost; "
                       "give another name",
@@ -53,11 +51,11 @@ void print_sites(const NetworkProfile& profile, bool were_found) {
 }
 
 void print_levels(const NetworkProfile& profile) {
-  for (std::size_t i = 0; i < all_levels.size(); ++i) {
+  for (std::size_t i = 0; i < all_link_levels.size(); ++i) {
     if (!profile.measured[i]) continue;
-    const detail::PLogP& level = *profile.measured[i];
+    const PLogP& level = *profile.measured[i];
     fmt::print("\nlevel {}: L = {:.3e} s, {:.1f} Mbit/s\n{:>10}{:>12}{:>12}{:>12}\n",
-               name_of(all_levels[i]), level.latency, 8e-6 / level.seconds_per_byte(), "bytes",
+               name_of(all_link_levels[i]), level.latency, 8e-6 / level.seconds_per_byte(), "bytes",
                "os, s", "or, s", "g, s");
     for (const auto& [bytes, sending, receiving, gap] : level.samples)
       fmt::print("{:10.0f}{:12.3e}{:12.3e}{:12.3e}\n", bytes, sending, receiving, gap);
@@ -70,10 +68,11 @@ void print_levels(const NetworkProfile& profile) {
 
 void print_json(const Options& options, const NetworkProfile& profile) {
   Report report(options, Report::Source::measured);
-  for (std::size_t i = 0; i < all_levels.size(); ++i) {
+  for (std::size_t i = 0; i < all_link_levels.size(); ++i) {
     if (!profile.measured[i]) continue;
     const auto result = [&](const char* parameter, double seconds) {
-      return VariantResult{fmt::format("{}.{}", name_of(all_levels[i]), parameter), 1e6 * seconds,
+      return VariantResult{fmt::format("{}.{}", name_of(all_link_levels[i]), parameter),
+                           1e6 * seconds,
                            /*is_right=*/true};
     };
     report.add({"", 0, {result("L", profile.measured[i]->latency)}});
@@ -91,8 +90,8 @@ void measure_and_save(const Communicator& world, const Options& options) {
   world.fail_together([&] {
     if (world.rank() == 0) check_output(options.output);
   });
-  const bool finds_sites = !detail::has_declared_sites(world);
-  const NetworkProfile profile = detail::measure_network(world);
+  const bool finds_sites = !has_declared_sites(world.handle());
+  const NetworkProfile profile = measure_network(world);
   world.fail_together([&] {
     if (world.rank() != 0) return;
     replace_file(options.output, text_of(profile));

@@ -1,8 +1,8 @@
 #include "bench/prediction.hpp"
 
-#include <cartwright/detail/prediction.hpp>
-#include <cartwright/text.hpp>
+#include <cartwright/comm/prediction.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "bench/catalog.hpp"
 #include "bench/plain_mpi.hpp"
@@ -15,9 +15,7 @@
 namespace cartwright::bench {
 namespace {
 
-using detail::LinearModel;
-
-std::optional<LinearModel> linear_model(const Options& options, const detail::PLogP& links) {
+std::optional<LinearModel> linear_model(const Options& options, const PLogP& links) {
   using enum LinearModel::Routing;
   const std::string name = lowercase(options.model);
   if (name == "plogp") {
@@ -61,8 +59,7 @@ CartesianNaming torus_for(const Options& options, int ranks) {
     dims = balanced_factors(ranks, 2);
   } else if (product != ranks) {
     throw InputError(fmt::format("--dims {}: the extents must multiply to the {} ranks, as {} does",
-                                 options.dims, ranks,
-                                 format_extents(balanced_factors(ranks, 2))));
+                                 options.dims, ranks, format_extents(balanced_factors(ranks, 2))));
   }
   return CartesianNaming(dims, std::vector(dims.size(), true));
 }
@@ -78,15 +75,13 @@ std::string text_of(const Explanation& explanation) {
 
 void print_predictions(const Options& options) {
   const Machine machine = Machine::parse(*options.predicted_machine);
-  const detail::NetworkProfile profile =
-      options.profile.empty()
-          ? detail::NetworkProfile{}
-          : detail::parse_profile(detail::read_profile_text(options.profile), options.profile);
-  const std::optional<LinearModel> model =
-      linear_model(options, profile.level(detail::Level::site));
+  const NetworkProfile profile =
+      options.profile.empty() ? NetworkProfile{}
+                              : parse_profile(read_profile_text(options.profile), options.profile);
+  const std::optional<LinearModel> model = linear_model(options, profile.level(LinkLevel::site));
   const CartesianNaming torus = torus_for(options, machine.ranks());
   const int root = checked_root(options, machine.ranks());
-  const detail::Predictor predictor(machine, profile, torus);
+  const Predictor predictor(machine, profile, torus);
   const std::string& name = options.benchmark->name;
 
   Report report(options, Report::Source::predicted);

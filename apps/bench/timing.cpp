@@ -79,7 +79,7 @@ Sampling choose_sampling(MPI_Comm comm, const std::vector<Variant>& variants) {
 }  // namespace
 
 void pass_first_checks(const Communicator& comm) {
-  for (int call = 0; call < detail::first_checked_calls; ++call) comm.barrier();
+  for (int call = 0; call < first_checked_calls; ++call) comm.barrier();
 }
 
 std::vector<double> time_variants(MPI_Comm comm, const std::vector<Variant>& variants,

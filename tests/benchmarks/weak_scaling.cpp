@@ -1,6 +1,6 @@
 // A model of how a step's time grows with the machine, if each rank keeps a cube of cells.
 // Usage: weak_scaling STENCIL BYTES_A_CELL_SENT SIDE RANKS_A_NODE MLUPS_A_RANK
-#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/comm/network_profile.hpp>
 #include <cartwright/mapping/placement.hpp>
 #include <cartwright/mapping/process_grid.hpp>
 
@@ -20,10 +20,10 @@ int main(int argc, char** argv) {
   const int per_node = std::stoi(argv[4]);
   const double compute = std::pow(side, 3) / (1e6 * std::stod(argv[5]));
   const char* path = std::getenv("CARTWRIGHT_PROFILE");
-  const detail::NetworkProfile profile =
-      path == nullptr ? detail::NetworkProfile{}
-                      : detail::parse_profile(detail::read_profile_text(path), path);
-  const detail::PLogP& link = profile.level(detail::Level::site);
+  const NetworkProfile profile =
+      path == nullptr ? NetworkProfile{}
+                      : parse_profile(read_profile_text(path), path);
+  const PLogP& link = profile.level(LinkLevel::site);
 
   // All that leaves a node takes one link, and nothing is hidden behind the work.
   const auto efficiency = [&](const PlacementCost& cost) {

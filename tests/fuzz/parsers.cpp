@@ -1,7 +1,7 @@
 #include "fuzz/parsers.hpp"
 
 #include <cartwright/detail/encoding.hpp>
-#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/comm/network_profile.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/machine.hpp>
 #include <cartwright/stencil.hpp>
@@ -85,8 +85,8 @@ void parse_offsets(std::string_view bytes) {
 }
 
 void parse_profile(std::string_view bytes) {
-  const detail::NetworkProfile profile = detail::parse_profile(detail::to_utf8(bytes), "profile");
-  require(!detail::text_of(profile).empty() && !profile.locations.empty(), "no rank is listed");
+  const NetworkProfile profile = cartwright::parse_profile(detail::to_utf8(bytes), "profile");
+  require(!text_of(profile).empty() && !profile.locations.empty(), "no rank is listed");
 }
 
 /// A fuzzer would not guess the checksum, so it also gets one for free.

@@ -1,6 +1,6 @@
 #include "blocking_model.hpp"
 
-#include "network/chooser.hpp"
+#include <cartwright/comm/network_profile.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -27,7 +27,7 @@ class StepModel {
       : grid_(grid),
         work_(work),
         block_(largest_block(grid)),
-        link_(slowest_link(grid)),
+        link_(grid.comm().slowest_link()),
         threads_(std::min(grid.state().resources.threads, threads_worth(block_))),
         in_cache_((work.reads * work.field_bytes + work.coefficient_bytes) / load_rate / threads_),
         from_memory_(outgrows_caches(grid, block_, work.bytes_per_cell())
@@ -70,13 +70,6 @@ class StepModel {
     double wait = 0;
     [[nodiscard]] double total() const { return busy + wait; }
   };
-
-  static const PLogP& slowest_link(const Grid& grid) {
-    const Network& network = grid.comm().state().group->chooser->network();
-    return network.level(network.machine().sites() > 1   ? Level::wide_area
-                         : network.machine().nodes() > 1 ? Level::site
-                                                         : Level::node);
-  }
 
   /// Of the block with so many reaches added on its open sides.
   [[nodiscard]] double cells(double layers) const {

@@ -1,13 +1,10 @@
 #include <cartwright/grid/grid.hpp>
 
-#include <cartwright/detail/memory.hpp>
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/grid/memory.hpp>
 #include <cartwright/mapping/hardware.hpp>
+#include <cartwright/text.hpp>
 
-#include "graph.hpp"
-#include "run/blocking_section.hpp"
-#include "same_on_all.hpp"
 #include "grid_state.hpp"
 
 #include <fmt/format.h>
@@ -58,17 +55,6 @@ Decomposition choose_blocks(const Communicator& comm, const GridSpec& spec,
   return {spec.cells, CartesianNaming(dims, spec.periodic)};
 }
 
-int count_ranks_on_node(const Communicator& comm) {
-  const detail::BlockingSection section(*comm.state().group);
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(comm.state().group->library.get(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
-                      &node);
-  int ranks = 0;
-  MPI_Comm_size(node, &ranks);
-  MPI_Comm_free(&node);
-  return ranks;
-}
-
 detail::Resources least_resources(const Communicator& comm, int ranks_on_node) {
   const Hardware& hardware = Hardware::here();
   const auto cache = [&](int level, std::int64_t usual) {
@@ -87,19 +73,18 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
   if (!Kokkos::is_initialized()) {
     throw Error("Kokkos is not running; make a cartwright::Environment first");
   }
-  detail::check_same_on_all(comm, "grid",
-                            fmt::format("cells {}, periodic {}, size {}, origin {}", spec.cells,
+  comm.require_same("grid", fmt::format("cells {}, periodic {}, size {}, origin {}", spec.cells,
                                         spec.periodic, spec.size, spec.origin));
   const Geometry geometry = make_geometry(spec);
-  const detail::PlacedRanks given = detail::locate(comm);
-  const Decomposition blocks = choose_blocks(given.comm, spec, *given.machine);
-  const detail::PlacedRanks placed = detail::reorder(
-      given, ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping, spec.objective);
+  const PlacedRanks given(comm);
+  const Decomposition blocks = choose_blocks(given.comm(), spec, given.machine());
+  const PlacedRanks placed = given.reordered(
+      ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping, spec.objective);
 
   Box all{{0, 0, 0}, {1, 1, 1}};
   Box mine = all;
   Triple<bool> has_walls;
-  const Coords coords = placed.comm.coords();
+  const Coords coords = placed.comm().coords();
   for (int axis = 0; axis < geometry.dimension; ++axis) {
     all.end[axis] = spec.cells[axis];
     has_walls[axis] = !blocks.naming().periods()[axis];
@@ -108,10 +93,10 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
   }
   const HaloPlan plan(std::make_shared<detail::HaloState>(
       placed, blocks, HaloSpec{.stencil = spec.stencil}, spec.bytes_per_cell));
-  const int ranks_on_node = count_ranks_on_node(placed.comm);
+  const int ranks_on_node = placed.comm().ranks_on_node();
   state_ = std::make_shared<detail::GridState>(
       detail::GridState{spec.stencil, geometry, blocks, placed, all, mine, has_walls, ranks_on_node,
-                        least_resources(placed.comm, ranks_on_node), spec.bytes_per_cell, plan});
+                        least_resources(placed.comm(), ranks_on_node), spec.bytes_per_cell, plan});
 }
 
 const Stencil& Grid::stencil() const { return state_->stencil; }
@@ -121,8 +106,8 @@ Box Grid::domain() const { return state_->domain; }
 Box Grid::owned() const { return state_->owned; }
 const HaloPlan& Grid::halo() const { return state_->halo; }
 const Communicator& Grid::neighbors() const { return halo().neighbors(); }
-const Communicator& Grid::comm() const { return state_->ranks.comm; }
-const Machine& Grid::machine() const { return *state_->ranks.machine; }
+const Communicator& Grid::comm() const { return state_->ranks.comm(); }
+const Machine& Grid::machine() const { return state_->ranks.machine(); }
 Box Grid::core() const { return detail::core_of(*this, halo().state().reach); }
 std::vector<Box> Grid::shell() const { return boxes_around(owned(), core()); }
 
@@ -150,15 +135,14 @@ void Grid::require_memory(double bytes_per_rank, const std::string& purpose) con
   if (detail::on_gpu) return;  // a device refuses an allocation; a host grants it and kills later
   comm().fail_together([&] {
     const double needed = bytes_per_rank * state_->ranks_on_node;
-    const double available = detail::available_memory();
+    const double available = available_memory();
     if (needed <= available) return;
     const double cells = static_cast<double>(domain().size()) * available / needed;
-    throw InputError(
-        fmt::format("{} on {} cells needs {} on a node that has {} free; use more "
-                    "nodes, or at most about {:.2g} cells",
-                    purpose, format_extents(decomposition().cells()),
-                    format_bytes(needed), format_bytes(available), 0.9 * cells),
-        "cells");
+    throw InputError(fmt::format("{} on {} cells needs {} on a node that has {} free; use more "
+                                 "nodes, or at most about {:.2g} cells",
+                                 purpose, format_extents(decomposition().cells()),
+                                 format_bytes(needed), format_bytes(available), 0.9 * cells),
+                     "cells");
   });
 }
 

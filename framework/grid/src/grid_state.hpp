@@ -5,7 +5,7 @@
 #include <cartwright/grid/halo.hpp>
 #include <cartwright/grid/input.hpp>
 
-#include "graph.hpp"
+#include <cartwright/comm/placed_ranks.hpp>
 #include "allowed_reads.hpp"
 #include "halo_regions.hpp"
 #include "storage.hpp"
@@ -28,6 +28,7 @@ struct HaloState {
   HaloState(const PlacedRanks& ranks, Decomposition decomposition, const HaloSpec& spec,
             int bytes_per_cell);
 
+  MPI_Comm base_handle;  // tells the plans of alike grids apart
   Decomposition blocks;
   HaloDirection direction;
   Stencil reads;  // of one exchange: the plan's stencil, repeated to its depth

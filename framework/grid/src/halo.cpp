@@ -2,7 +2,6 @@
 
 #include <cartwright/error.hpp>
 
-#include "options.hpp"
 #include "walls.hpp"
 
 #include <fmt/format.h>
@@ -60,12 +59,12 @@ std::vector<Neighbor> neighbors_for(const std::vector<int>& ranks, const Regions
   return neighbors;
 }
 
-Communicator graph_for(const detail::PlacedRanks& ranks, const detail::HaloRegions& regions,
+Communicator graph_for(const PlacedRanks& ranks, const detail::HaloRegions& regions,
                        int bytes_per_cell) {
   const auto [sources, destinations] =
-      ranks.comm.naming().neighborhood(ranks.comm.rank(), regions.rank_offsets);
-  return detail::with_edges(ranks, neighbors_for(sources, regions.received, bytes_per_cell),
-                            neighbors_for(destinations, regions.sent, bytes_per_cell));
+      ranks.comm().naming().neighborhood(ranks.comm().rank(), regions.rank_offsets);
+  return ranks.make_graph(neighbors_for(sources, regions.received, bytes_per_cell),
+                          neighbors_for(destinations, regions.sent, bytes_per_cell));
 }
 
 template <class AnyBuffer>
@@ -84,21 +83,18 @@ std::vector<AnyBuffer> buffers_for(const detail::FieldState& field, const Region
 }
 
 Exchange start_messages(const std::shared_ptr<const detail::HaloState>& plan, const AnyField& field,
-                        bool library_waits) {
+                        bool forwards) {
   auto& bound = field.state().values.exchanges;
   std::erase_if(bound, [](const auto& exchange) { return exchange.plan.expired(); });
   auto found = std::ranges::find_if(bound, [&](const auto& exchange) {
-    return exchange.library_waits == library_waits && exchange.plan.lock() == plan;
+    return exchange.forwards == forwards && exchange.plan.lock() == plan;
   });
   if (found == bound.end()) {
     detail::check_fit(*plan, field);
-    const Communicator graph =
-        library_waits ? detail::awaited_by_library(plan->graph) : plan->graph;
-    Request request =
-        graph.alltoallw_init(buffers_for<ConstBuffer>(field.state(), plan->regions.sent),
-                             buffers_for<Buffer>(field.state(), plan->regions.received));
-    found =
-        bound.insert(found, {plan, library_waits, std::make_shared<Request>(std::move(request))});
+    Request request = plan->graph.with_forwarding(forwards).alltoallw_init(
+        buffers_for<ConstBuffer>(field.state(), plan->regions.sent),
+        buffers_for<Buffer>(field.state(), plan->regions.received));
+    found = bound.insert(found, {plan, forwards, std::make_shared<Request>(std::move(request))});
   }
   found->request->start();
   return Exchange(found->request);
@@ -107,7 +103,7 @@ Exchange start_messages(const std::shared_ptr<const detail::HaloState>& plan, co
 }  // namespace
 
 void detail::check_fit(const HaloState& plan, const AnyField& field) {
-  if (plan.graph.state().group != field.grid().comm().state().group ||
+  if (plan.base_handle != field.grid().comm().handle() ||
       plan.blocks != field.grid().decomposition()) {
     throw InputError(
         fmt::format("the field '{}' and the halo plan are on different grids", field.name()));
@@ -127,12 +123,13 @@ void detail::check_fit(const HaloState& plan, const AnyField& field) {
 
 detail::HaloState::HaloState(const PlacedRanks& ranks, Decomposition decomposition,
                              const HaloSpec& spec, int bytes_per_cell)
-    : blocks(std::move(decomposition)),
+    : base_handle(ranks.comm().handle()),
+      blocks(std::move(decomposition)),
       direction(spec.direction),
       reads(checked_reads(blocks, spec)),
       reach(extent_of(reads)),
       has_diagonals(std::ranges::any_of(reads.offsets(), is_diagonal)),
-      regions(find_halo_regions(ranks.comm, blocks, spec, reads)),
+      regions(find_halo_regions(ranks.comm(), blocks, spec, reads)),
       graph(graph_for(ranks, regions, bytes_per_cell).with_algorithm(spec.algorithm)),
       allowed((spec.components.empty() ? reads : spec.stencil).offsets(), spec.components) {
   for (const std::vector<int>& components : spec.components) {
@@ -164,11 +161,11 @@ void HaloPlan::apply_boundaries(const AnyField& field) const {
 }
 
 Exchange HaloPlan::start(const AnyField& field) const {
-  return start_messages(state_, field, /*library_waits=*/false);
+  return start_messages(state_, field, /*forwards=*/false);
 }
 
 Exchange detail::start_awaited(const HaloPlan& plan, const AnyField& field) {
-  return start_messages(plan.state_, field, /*library_waits=*/true);
+  return start_messages(plan.state_, field, /*forwards=*/true);
 }
 
 void HaloPlan::exchange(const AnyField& field) const { detail::start_awaited(*this, field).wait(); }

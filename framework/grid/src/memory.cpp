@@ -1,4 +1,4 @@
-#include <cartwright/detail/memory.hpp>
+#include <cartwright/grid/memory.hpp>
 
 #include <algorithm>
 #include <filesystem>
@@ -6,7 +6,7 @@
 #include <limits>
 #include <string>
 
-namespace cartwright::detail {
+namespace cartwright {
 namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
@@ -48,4 +48,4 @@ double available_memory() {
                   room_in_control_groups());
 }
 
-}  // namespace cartwright::detail
+}  // namespace cartwright

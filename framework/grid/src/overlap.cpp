@@ -1,6 +1,6 @@
 #include <cartwright/grid/overlap.hpp>
 
-#include "data/device.hpp"
+#include <algorithm>
 
 #include <optional>
 
@@ -9,7 +9,8 @@ namespace {
 
 using detail::ExecutionSpace;
 
-int open_overlaps = 0;
+constexpr std::int64_t least_cells_per_slab = 1 << 15;
+
 bool launching_aside = false;
 
 const ExecutionSpace& side_instance() {
@@ -25,11 +26,11 @@ const ExecutionSpace& side_instance() {
 
 Overlap::Overlap() {
   if (detail::on_gpu) ExecutionSpace().fence();
-  ++open_overlaps;
+  ++detail::open_overlaps;
 }
 
 Overlap::~Overlap() {
-  --open_overlaps;
+  --detail::open_overlaps;
   if (detail::on_gpu) side_instance().fence();
 }
 
@@ -45,6 +46,26 @@ ExecutionSpace detail::current_instance() {
   return launching_aside ? side_instance() : ExecutionSpace();
 }
 
-void detail::fence_device() { open_overlaps > 0 ? ExecutionSpace().fence() : Kokkos::fence(); }
+void update_during(std::span<Exchange> exchanges, const Grid& grid, const Box& cells,
+                   const Box& core, const std::function<void(const Box&)>& update, int most_slabs) {
+  const auto all_arrived = [&] {
+    return std::ranges::count_if(exchanges, &Exchange::test) == std::ssize(exchanges);
+  };
+  const int axis = grid.dimension() - 1;
+  const std::int64_t slabs = std::max<std::int64_t>(
+      std::min<std::int64_t>(core.size() / least_cells_per_slab, most_slabs), 1);
+  const auto thickness = static_cast<int>((core.extent(axis) + slabs - 1) / slabs);
+
+  Box done = core.with_range(axis, core.begin[axis], core.begin[axis]);
+  const Overlap overlap;
+  while (!all_arrived() && done.end[axis] < core.end[axis]) {
+    const int top = std::min(done.end[axis] + thickness, core.end[axis]);
+    overlap.run([&] { update(core.with_range(axis, done.end[axis], top)); });
+    done.end[axis] = top;
+  }
+  for (Exchange& exchange : exchanges) exchange.wait();
+  if (cells.empty()) return;
+  for (const Box& box : boxes_around(cells, done)) update(box);
+}
 
 }  // namespace cartwright

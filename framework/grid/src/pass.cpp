@@ -12,10 +12,6 @@
 namespace cartwright::detail {
 namespace {
 
-// Large messages move only inside MPI calls, so the core is updated in slabs with a test between.
-constexpr int most_slabs = 8;
-constexpr std::int64_t least_cells_per_slab = 1 << 15;
-
 // A shell across x narrower than a cache line of doubles would cost as much, without SIMD.
 constexpr int x_shell_multiple = 8;
 
@@ -204,28 +200,7 @@ std::vector<Source> Pass::sources(std::span<const AnyField> copies) const {
 
 void Pass::run(const std::function<void(const Box&)>& update) const {
   std::vector<Exchange> exchanges = start_exchanges(inputs_, tuning_.prepare_rows != nullptr);
-  const auto all_arrived = [&] {
-    bool arrived = true;
-    for (Exchange& exchange : exchanges) arrived = exchange.test() && arrived;
-    return arrived;
-  };
-  // While messages are under way, the core is worked off from below. Once they are in, the rest is
-  // done in whole rows, shell and all.
-  const Box core = core_for(grid_, inputs_);
-  const int axis = grid_.dimension() - 1;
-  const std::int64_t slabs =
-      std::clamp<std::int64_t>(core.size() / least_cells_per_slab, 1, most_slabs);
-  const auto thickness = static_cast<int>((core.extent(axis) + slabs - 1) / slabs);
-  Box done = core.with_range(axis, core.begin[axis], core.begin[axis]);
-  const Overlap overlap;
-  while (!all_arrived() && done.end[axis] < core.end[axis]) {
-    const int top = std::min(done.end[axis] + thickness, core.end[axis]);
-    const Box slab = core.with_range(axis, done.end[axis], top);
-    overlap.run([&] { update(slab); });
-    done.end[axis] = top;
-  }
-  for (Exchange& exchange : exchanges) exchange.wait();
-  for (const Box& box : boxes_around(grid_.owned(), done)) update(box);
+  update_during(exchanges, grid_, grid_.owned(), core_for(grid_, inputs_), update);
 }
 
 StrayRead Pass::stray_read() const {

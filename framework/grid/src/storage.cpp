@@ -3,8 +3,6 @@
 #include <cartwright/detail/loops.hpp>
 #include <cartwright/detail/reads.hpp>
 
-#include "data/strided_copy.hpp"
-
 #include <sys/mman.h>
 
 #include <cstring>
@@ -97,9 +95,13 @@ Storage::Storage(const std::string& name, const BlockLayout& block, int componen
 }
 
 void Storage::copy_cells(const Storage& from, const Box& box, int components) const {
-  const Strided target = piece(box, 0, components);
-  const Strided source = from.piece(box, 0, components);
-  copy_strided(Runs(target, source), target.data, source.data, on_gpu);
+  cells(box, components).copy_from(ConstBuffer(from.cells(box, components).parts()));
+}
+
+Buffer Storage::cells(const Box& box, int components) const {
+  BufferParts parts = empty_parts();
+  if (!box.empty()) parts.pieces.push_back(piece(box, 0, components));
+  return Buffer(std::move(parts));
 }
 
 BufferParts Storage::empty_parts() const {

@@ -40,6 +40,9 @@ class Storage {
   /// Copies the first `components` of `box` from another buffer.
   void copy_cells(const Storage& from, const Box& box, int components) const;
 
+  /// The first `components` of `box`, in the order component, z, y, x.
+  [[nodiscard]] Buffer cells(const Box& box, int components) const;
+
   /// No values yet, but keeping the memory alive: add pieces to make a buffer.
   [[nodiscard]] BufferParts empty_parts() const;
 
@@ -48,7 +51,7 @@ class Storage {
 
   struct BoundExchange {
     std::weak_ptr<const HaloState> plan;
-    bool library_waits;
+    bool forwards;
     std::shared_ptr<Request> request;
   };
   std::vector<BoundExchange> exchanges;

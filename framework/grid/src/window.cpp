@@ -2,9 +2,8 @@
 
 #include <cartwright/error.hpp>
 
-#include "sparse/exchange.hpp"
-#include "spread.hpp"
 #include "grid_state.hpp"
+#include "spread.hpp"
 
 #include <fmt/format.h>
 
@@ -88,12 +87,7 @@ class WindowState {
   [[nodiscard]] std::vector<AnyBuffer> buffers(const Storage& storage, Box Link::* which) const {
     std::vector<AnyBuffer> all;
     all.reserve(links_.size());
-    for (const auto& [peer, link] : links_) {
-      BufferParts parts = storage.empty_parts();
-      if (!(link.*which).empty())
-        parts.pieces.push_back(storage.piece(link.*which, 0, components_));
-      all.emplace_back(std::move(parts));
-    }
+    for (const auto& [peer, link] : links_) all.push_back(storage.cells(link.*which, components_));
     return all;
   }
 
@@ -106,7 +100,7 @@ class WindowState {
 };
 
 AnyWindow::AnyWindow(const Communicator& comm, const std::optional<AnyField>& like, const Box& box)
-    : state_(std::make_shared<WindowState>(all_ranks_of(comm.base().state()), like, box)) {}
+    : state_(std::make_shared<WindowState>(comm.unchecked(), like, box)) {}
 
 void AnyWindow::fetch(const std::optional<AnyField>& field) const { state_->fetch(field); }
 void AnyWindow::store(const std::optional<AnyField>& field) const { state_->store(field); }

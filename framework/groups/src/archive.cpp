@@ -1,15 +1,13 @@
 #include <cartwright/detail/archive.hpp>
 
-#include "data/wire.hpp"
-
 namespace cartwright::detail {
 
 void Packer::put_elements(const DataRef& data) {
-  Wire(data.parts(/*keep=*/false)).read_into(bytes_.extend(data.bytes));
+  ConstBuffer(data.parts(/*keep=*/false)).copy_to(bytes_.extend(data.bytes));
 }
 
 void Unpacker::get_elements(const DataRef& data) {
-  Wire(data.parts(/*keep=*/false)).write_from(take(data.bytes));
+  Buffer(data.parts(/*keep=*/false)).copy_from(take(data.bytes));
 }
 
 void Unpacker::refuse() {

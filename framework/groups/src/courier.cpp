@@ -1,8 +1,5 @@
 #include "courier.hpp"
 
-#include "data/mpi_types.hpp"
-#include "run/operation.hpp"
-
 #include <ranges>
 #include <set>
 
@@ -18,8 +15,8 @@ constexpr std::chrono::milliseconds attention_span{200};
 
 }  // namespace
 
-Courier::Courier(MPI_Comm ranks) : comm_(private_copy(ranks)) {
-  MPI_Recv_init(slot_.data(), longest_short_message, MPI_BYTE, MPI_ANY_SOURCE, short_tag, comm(),
+Courier::Courier(MPI_Comm comm) : comm_(comm) {
+  MPI_Recv_init(slot_.data(), longest_short_message, MPI_BYTE, MPI_ANY_SOURCE, short_tag, comm_,
                 &slot_request_);
 }
 
@@ -36,7 +33,7 @@ void Courier::send(int peer, Bytes message) {
 void Courier::post(int peer, Bytes message, int tag, std::deque<Transit>& list) {
   Transit& transit = list.emplace_back(Transit{std::move(message), peer});
   const MpiBytes bytes(transit.message.size());
-  MPI_Isend(transit.message.span().data(), bytes.count(), bytes.type(), peer, tag, comm(),
+  MPI_Isend(transit.message.span().data(), bytes.count(), bytes.type(), peer, tag, comm_,
             &transit.request);
 }
 
@@ -76,7 +73,7 @@ std::optional<Courier::Transit> Courier::next_from_mpi() {
   Transit transit{Bytes(std::span(slot_).first(bytes_in(status))), status.MPI_SOURCE};
   if (transit.message.size() > 0) return transit;
   MPI_Message handle = MPI_MESSAGE_NULL;
-  MPI_Mprobe(transit.peer, long_tag, comm(), &handle, &status);  // it was sent first
+  MPI_Mprobe(transit.peer, long_tag, comm_, &handle, &status);  // it was sent first
   const MpiBytes bytes(bytes_in(status));
   MPI_Imrecv(transit.message.extend(bytes_in(status)), bytes.count(), bytes.type(), &handle,
              &transit.request);

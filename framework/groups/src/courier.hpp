@@ -1,8 +1,7 @@
 #pragma once
 
 #include <cartwright/detail/bytes.hpp>
-
-#include "handle.hpp"
+#include <cartwright/detail/mpi_messages.hpp>
 
 #include <array>
 #include <chrono>
@@ -17,10 +16,8 @@ namespace cartwright::detail {
 /// each. It never waits for another rank.
 class Courier {
  public:
-  /// Collective.
-  explicit Courier(MPI_Comm ranks);
-
-  [[nodiscard]] MPI_Comm comm() const { return comm_.get(); }
+  /// No one else may send on `comm`.
+  explicit Courier(MPI_Comm comm);
 
   void send(int peer, Bytes message);
   std::optional<Bytes> receive();
@@ -51,7 +48,7 @@ class Courier {
 
   static constexpr std::size_t longest_short_message = 4000;  // MPI sends those at once
 
-  CommHandle comm_;
+  MPI_Comm comm_;
   std::array<std::byte, longest_short_message> slot_{};
   MPI_Request slot_request_ = MPI_REQUEST_NULL;
   bool is_listening_ = false;

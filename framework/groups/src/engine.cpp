@@ -3,7 +3,6 @@
 #include <cartwright/error.hpp>
 
 #include "registry.hpp"
-#include "run/operation.hpp"
 
 #include <fmt/format.h>
 
@@ -32,13 +31,13 @@ std::span<const std::byte> take_pieces(std::span<const std::byte>& pieces, int c
 
 }  // namespace
 
-GroupEngine::GroupEngine(const RankGroup& members, void* object)
-    : self_(members.rank),
-      size_(members.size),
+GroupEngine::GroupEngine(const Communicator& members, void* object)
+    : Server(members),
+      self_(members.rank()),
+      size_(members.size()),
       object_(object),
-      courier_(members.library.get()),
-      routes_(members.chooser, self_),
-      results_(courier_, routes_, self_) {
+      courier_(comm()),
+      results_(courier_, *this, self_) {
   open();
 }
 
@@ -83,7 +82,7 @@ std::shared_ptr<Outcome> GroupEngine::call_each(const CallPlan& plan,
                                                 const std::function<Bytes(int)>& arguments_for) {
   check_open();
   Bytes pieces;
-  for (const int member : routes_.from(self_).order) {
+  for (const int member : route_from(self_).order) {
     const Bytes piece = arguments_for(member);
     const std::size_t length = piece.size();
     pieces.append(&length, sizeof length);
@@ -93,7 +92,7 @@ std::shared_ptr<Outcome> GroupEngine::call_each(const CallPlan& plan,
 }
 
 void GroupEngine::spread(const Label& label, Bytes arguments, std::span<const DirectCount> counts) {
-  const Route& route = routes_.from(label.origin);
+  const Route& route = route_from(label.origin);
   const bool is_personal = label.invocation == Invocation::each;
   std::span<const std::byte> rest = arguments.span();
   const std::span<const std::byte> own = is_personal ? take_pieces(rest, 1) : rest;
@@ -180,7 +179,7 @@ void GroupEngine::serve_arrived() {
 bool GroupEngine::has_settled(bool is_closing) {
   if (!quiescence_.is_counting()) {
     if (queue_.first(epoch_)) return false;
-    quiescence_.count(courier_.comm(), courier_.sent(), courier_.received(), is_closing);
+    quiescence_.count(comm(), courier_.sent(), courier_.received(), is_closing);
     polls_ = 0;
   }
   if (polls_++ % polls_between_tests != 0 || !quiescence_.test()) return false;
@@ -189,7 +188,7 @@ bool GroupEngine::has_settled(bool is_closing) {
 }
 
 void GroupEngine::settle() {
-  Operation::wait_until([&] { return has_settled(/*is_closing=*/false); });
+  wait_until([&] { return has_settled(/*is_closing=*/false); });
 }
 
 // A member that is only in `serve()` goes on afterwards, and may still call this one.
@@ -207,7 +206,7 @@ bool GroupEngine::shut_down() {
     const bool is_unwinding = std::uncaught_exceptions() > 0;
     Clock::time_point deadline = Clock::now() + patience;
     std::uint64_t activity = 0;
-    Operation::wait_until([&] {
+    wait_until([&] {
       is_closed = has_closed();
       if (is_closed || !is_unwinding) return is_closed;
       const std::uint64_t latest = last_context + courier_.received();

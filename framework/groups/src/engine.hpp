@@ -5,8 +5,6 @@
 #include "call_queue.hpp"
 #include "quiescence.hpp"
 #include "results.hpp"
-#include "run/server.hpp"
-#include "state.hpp"
 
 namespace cartwright::detail {
 
@@ -14,7 +12,7 @@ namespace cartwright::detail {
 class GroupEngine final : public Server {
  public:
   /// Collective.
-  GroupEngine(const RankGroup& members, void* object);
+  GroupEngine(const Communicator& members, void* object);
 
   [[nodiscard]] int self() const { return self_; }
   [[nodiscard]] int size() const { return size_; }
@@ -49,7 +47,6 @@ class GroupEngine final : public Server {
   int size_;
   void* object_;  // null once the group is gone
   Courier courier_;
-  Routes routes_;
   Results results_;
   CallQueue queue_;
   Quiescence quiescence_;

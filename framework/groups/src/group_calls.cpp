@@ -2,10 +2,7 @@
 
 #include <cartwright/error.hpp>
 
-#include "agreement.hpp"
 #include "engine.hpp"
-#include "run/blocking_section.hpp"
-#include "run/operation.hpp"
 
 #include <fmt/format.h>
 
@@ -13,16 +10,14 @@ namespace cartwright::detail {
 
 std::shared_ptr<GroupEngine> open_group(const Communicator& members, const std::type_info& type,
                                         void* object) {
-  const Communicator everyone = all_ranks_of(members.state());
-  require_same(everyone, "the class of a group", type.name());
+  const Communicator everyone = members.unchecked();
+  everyone.require_same("class of a group", type.name());
   everyone.fail_together([&] {
     if (object != nullptr) return;
     throw InputError(fmt::format(
         "rank {} gives a group a null pointer; each member needs an object", members.rank()));
   });
-  const RankGroup& ranks = *members.state().group;
-  const BlockingSection section(ranks);
-  return std::make_shared<GroupEngine>(ranks, object);
+  return std::make_shared<GroupEngine>(members, object);
 }
 
 void close_group(const std::shared_ptr<GroupEngine>& group) noexcept {
@@ -31,8 +26,7 @@ void close_group(const std::shared_ptr<GroupEngine>& group) noexcept {
     abandoned.push_back(group);
   }
   const std::exception_ptr failure = group->take_lost_failure();
-  if (failure && std::uncaught_exceptions() == 0 && mpi_is_running())
-    end_job_for_lost_failure(failure);
+  if (failure && std::uncaught_exceptions() == 0 && mpi_is_running()) Server::end_job(failure);
 }
 
 void serve_with_all(GroupEngine& group) {
@@ -42,7 +36,7 @@ void serve_with_all(GroupEngine& group) {
 
 void serve_arrived(GroupEngine& group) { group.serve_arrived(); }
 
-void serve_until(const std::function<bool()>& is_done) { Operation::wait_until(is_done); }
+void serve_until(const std::function<bool()>& is_done) { Server::wait_until(is_done); }
 
 int own_member(const GroupEngine& group) { return group.self(); }
 
@@ -62,12 +56,12 @@ std::shared_ptr<Outcome> start_personalized_call(GroupEngine& group, const CallP
 }
 
 bool poll(const Outcome& outcome) {
-  if (!outcome.is_ready) Operation::serve_duties();
+  if (!outcome.is_ready) Server::take_turn();
   return outcome.is_ready;
 }
 
 void await(const Outcome& outcome) {
-  Operation::wait_until([&] { return outcome.is_ready; });
+  Server::wait_until([&] { return outcome.is_ready; });
   if (outcome.failure) std::rethrow_exception(outcome.failure);
 }
 

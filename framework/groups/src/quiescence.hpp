@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mpi.h>
+#include <cartwright/detail/mpi_messages.hpp>
 
 #include <array>
 #include <cstdint>
@@ -22,9 +22,8 @@ class Quiescence {
 
   /// While it is counting. True if the sum has now come, and shows that all is quiet.
   bool test() {
-    int done = 0;
-    MPI_Test(&request_, &done, MPI_STATUS_IGNORE);
-    return done != 0 && sums_[0] == sums_[1] && sums_[0] == before_[0] && sums_[1] == before_[1];
+    return is_done(request_) && sums_[0] == sums_[1] && sums_[0] == before_[0] &&
+           sums_[1] == before_[1];
   }
 
   /// At the last sum.

@@ -1,6 +1,6 @@
 #include "registry.hpp"
 
-#include "run/server.hpp"
+#include <cartwright/detail/server.hpp>
 
 #include <stdexcept>
 #include <unordered_map>

@@ -75,13 +75,14 @@ void Results::receive_reply(const Label& label, Bytes body) {
 }
 
 void Results::collect(int origin, std::uint64_t ticket, Tally tally) {
-  const Route& route = routes_.from(origin == Label::all_members ? root_of_reductions : origin);
+  const Route& route =
+      server_.route_from(origin == Label::all_members ? root_of_reductions : origin);
   const auto place = collections_.try_emplace({origin, ticket}).first;
   place->second.tally.add(std::move(tally));
   if (++place->second.parts <= route.children.size()) return;
   Tally whole = std::move(collections_.extract(place).mapped().tally);
   whole.fold(self_);
-  if (route.parent != RankForest::none) {
+  if (route.parent >= 0) {
     courier_.send(
         route.parent,
         labelled(whole.message(), {.kind = Kind::tally, .origin = origin, .ticket = ticket}));
@@ -93,7 +94,7 @@ void Results::collect(int origin, std::uint64_t ticket, Tally tally) {
 }
 
 void Results::announce(std::uint64_t reduction, const Bytes& verdict) {
-  for (const int child : routes_.from(root_of_reductions).children)
+  for (const int child : server_.route_from(root_of_reductions).children)
     courier_.send(child,
                   labelled(Bytes(verdict.span()), {.kind = Kind::verdict, .ticket = reduction}));
   *reductions_.extract(reduction).mapped() = Tally::read(verdict.span()).outcome();

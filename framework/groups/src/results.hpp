@@ -1,8 +1,9 @@
 #pragma once
 
+#include <cartwright/detail/server.hpp>
+
 #include "courier.hpp"
 #include "label.hpp"
-#include "routes.hpp"
 #include "tally.hpp"
 
 namespace cartwright::detail {
@@ -10,8 +11,8 @@ namespace cartwright::detail {
 /// Brings the results of a group's calls to those who wait for them.
 class Results {
  public:
-  Results(Courier& courier, Routes& routes, int self)
-      : courier_(courier), routes_(routes), self_(self) {}
+  Results(Courier& courier, Server& server, int self)
+      : courier_(courier), server_(server), self_(self) {}
 
   /// For a call of this rank.
   std::shared_ptr<Outcome> expect(const Label& call);
@@ -46,7 +47,7 @@ class Results {
   void announce(std::uint64_t reduction, const Bytes& verdict);
 
   Courier& courier_;
-  Routes& routes_;
+  Server& server_;
   int self_;
   std::map<std::uint64_t, Awaited> awaited_;                         // by ticket
   std::map<std::uint64_t, std::shared_ptr<Outcome>> reductions_;     // by their numbers

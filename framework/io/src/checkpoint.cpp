@@ -1,9 +1,8 @@
 #include <cartwright/io/checkpoint.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
-#include "grid_state.hpp"
 #include "checkpoint_header.hpp"
 #include "hdf5_file.hpp"
 #include "whole_file.hpp"
@@ -63,9 +62,10 @@ CheckpointHeader verify(const Hdf5File& file, const std::vector<FieldSource>& fi
   for (const FieldSource& field : fields) {
     const Hdf5Id dataset = file.open_field(group, field.name(), field);
     const std::string stored = type_name(file.type_of(dataset));
-    if (stored != type_name(field.state().type)) {
-      file.refuse(fmt::format("'{}' is stored as {} and the field holds {}", field.name(), stored,
-                              type_name(field.state().type)));
+    const std::string held = type_name(FieldSource(field).state().type);
+    if (stored != held) {
+      file.refuse(
+          fmt::format("'{}' is stored as {} and the field holds {}", field.name(), stored, held));
     }
     const auto entry = header.fields.find(field.name());
     if (entry == header.fields.end() || entry->second.checksum != file.check_values(dataset, field))
@@ -102,9 +102,9 @@ void write_checkpoint(const std::filesystem::path& path, const std::vector<Field
   auto header_bytes = static_cast<double>(detail::text_of(header).size());
   comm.bcast(header_bytes);
   if (header_bytes > CheckpointHeader::most_bytes) {
-    throw InputError(fmt::format(
-        "a checkpoint's values may take {}, not {}; store the rest in fields",
-        format_bytes(CheckpointHeader::most_bytes), format_bytes(header_bytes)));
+    throw InputError(
+        fmt::format("a checkpoint's values may take {}, not {}; store the rest in fields",
+                    format_bytes(CheckpointHeader::most_bytes), format_bytes(header_bytes)));
   }
   const auto write = [&](const Hdf5File& file) {
     const Hdf5Id group = file.add_group(fields_group);

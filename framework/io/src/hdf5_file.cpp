@@ -2,8 +2,6 @@
 
 #include <cartwright/error.hpp>
 
-#include "same_on_all.hpp"
-#include "state.hpp"
 #include "checkpoint_header.hpp"
 
 #include <fmt/format.h>
@@ -56,12 +54,8 @@ QuietHdf5::QuietHdf5() {
 QuietHdf5::~QuietHdf5() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
 Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind)
-    : section_(*comm.state().group),
-      comm_(std::move(comm)),
-      kind_(kind),
-      writes_(false),
-      shown_(path.string()) {
-  check_same_on_all(comm_, "path", shown_);
+    : section_(comm), comm_(std::move(comm)), kind_(kind), writes_(false), shown_(path.string()) {
+  comm_.require_same("path", shown_);
   comm_.fail_together([&] {
     if (::access(path.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
     if (!std::filesystem::is_regular_file(path)) refuse("it is not a file");
@@ -72,11 +66,7 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind ki
 
 Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind,
                    const std::filesystem::path& partial)
-    : section_(*comm.state().group),
-      comm_(std::move(comm)),
-      kind_(kind),
-      writes_(true),
-      shown_(path.string()) {
+    : section_(comm), comm_(std::move(comm)), kind_(kind), writes_(true), shown_(path.string()) {
   const Hdf5Id properties = access();
   if (kind == Kind::checkpoint) {
     // From that version on HDF5's own records have checksums, and no padding leaves a byte without.
@@ -90,7 +80,7 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind ki
 
 Hdf5Id Hdf5File::access() const {
   Hdf5Id properties = checked(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_fapl_mpio(properties, comm_.state().group->library.get(), MPI_INFO_NULL));
+  check(H5Pset_fapl_mpio(properties, section_.handle(), MPI_INFO_NULL));
   return properties;
 }
 

@@ -2,7 +2,7 @@
 
 #include <cartwright/grid/derived_field.hpp>
 
-#include "run/blocking_section.hpp"
+#include <cartwright/comm/blocking_section.hpp>
 
 #include <hdf5.h>
 

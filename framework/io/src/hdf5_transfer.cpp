@@ -1,9 +1,8 @@
 // Between a field's blocks and its dataset.
 
 #include <cartwright/comm/checksum.hpp>
+#include <cartwright/grid/cell_bytes.hpp>
 
-#include "data/wire.hpp"
-#include "grid_state.hpp"
 #include "hdf5_file.hpp"
 
 #include <algorithm>
@@ -36,29 +35,6 @@ std::vector<Box> parts_of(const Box& box, std::int64_t cell_bytes) {
 
 std::int64_t cell_bytes_of(const SourceState& field) {
   return std::int64_t{field.components} * field.type.bytes;
-}
-
-/// A box of a field as a file has it, with a cell's components side by side.
-BufferParts in_file_order(const FieldState& field, const Box& box) {
-  BufferParts parts = field.values.empty_parts();
-  Strided& piece = parts.pieces.emplace_back(field.values.piece(box, 0, field.components));
-  for (auto* axes : {&piece.extents, &piece.strides}) {
-    std::rotate(axes->begin(), axes->begin() + 1, axes->begin() + 4);
-  }
-  return parts;
-}
-
-/// The same of a derived field.
-BufferParts evaluated(const SourceState& field, const Evaluator& evaluate, const Box& box) {
-  using Bytes = Kokkos::View<std::byte*, MemorySpace>;
-  const std::int64_t size = box.size() * cell_bytes_of(field);
-  const auto bytes = std::make_shared<Bytes>(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::io::derived_values"), size);
-  BufferParts parts{.pieces = {}, .on_device = on_gpu, .owner = bytes};
-  evaluate({box, nullptr, box.size(), 0, field.components, bytes->data()});
-  Kokkos::fence();
-  parts.pieces.emplace_back(Strided{.data = bytes->data()}).add_axis(size, 1);
-  return parts;
 }
 
 /// The share of a box, whose `values` are in the file's order, in the checksum of its field.
@@ -121,9 +97,9 @@ std::uint64_t read_parts(const Hdf5File& file, hid_t dataset, const SourceState&
 class Layer {
  public:
   /// Collective.
-  explicit Layer(const SourceState& field)
+  Layer(const SourceState& field, CellReader read)
       : field_(field),
-        evaluate_(field.stored ? Evaluator() : field.evaluator()),
+        read_(std::move(read)),
         blocks_(field.grid.comm().allgather(field.grid.owned())) {
     const int axis = field.grid.dimension() - 1;
     const Box owned = field.grid.owned();
@@ -154,9 +130,7 @@ class Layer {
       takers.push_back(ranks_[i]);
       counts.push_back(piece.size() * cell_bytes);
       values.resize(values.size() + counts.back());
-      Wire(field_.stored ? in_file_order(field_.stored->state(), piece)
-                         : evaluated(field_, evaluate_, piece))
-          .read_into(&values[values.size() - counts.back()]);
+      read_(piece, &values[values.size() - counts.back()]);
     }
     if (ranks_.size() == 1) return mine;  // as in all layers
 
@@ -180,7 +154,7 @@ class Layer {
 
  private:
   const SourceState& field_;
-  Evaluator evaluate_;
+  CellReader read_;
   std::vector<Box> blocks_;  // of all ranks
   std::vector<int> ranks_;
   std::vector<Box> parts_;
@@ -194,7 +168,7 @@ class Layer {
 // (open-mpi/ompi#12718); a library cannot turn that off once its host has opened a file.
 std::uint64_t Hdf5File::write_values(hid_t dataset, const FieldSource& field) const {
   const SourceState& state = field.state();
-  const Layer layer(state);
+  const Layer layer(state, cell_reader(field));
   const Hdf5Id in_file = checked(H5Dget_space(dataset));
   std::vector<std::byte> values;
   std::uint64_t sum = 0;
@@ -214,14 +188,13 @@ std::uint64_t Hdf5File::check_values(hid_t dataset, const FieldSource& field) co
 }
 
 std::uint64_t Hdf5File::read_values(hid_t dataset, const AnyField& field) const {
-  const auto keep = [&](const Box& box, std::span<std::byte> values) {
-    if (field.state().type.is_bool) {
+  const SourceState state = FieldSource(field).state();
+  return read_parts(*this, dataset, state, [&](const Box& box, std::span<std::byte> values) {
+    if (state.type.is_bool) {
       for (std::byte& value : values) value = std::min(value, std::byte{1});
     }
-    Wire(in_file_order(field.state(), box)).write_from(values.data());
-    Kokkos::fence();
-  };
-  return read_parts(*this, dataset, FieldSource(field).state(), keep);
+    set_cells(field, box, values.data());
+  });
 }
 
 }  // namespace cartwright::detail

@@ -1,10 +1,8 @@
 #include "whole_file.hpp"
 
+#include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
-
-#include "same_on_all.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -75,7 +73,7 @@ void write_whole_file(const Communicator& comm, const std::filesystem::path& pat
                       Hdf5File::Kind kind, double bytes,
                       const std::function<void(const Hdf5File&)>& write,
                       const std::function<void(const std::filesystem::path&)>& inspect) {
-  check_same_on_all(comm, "path", path.string());
+  comm.require_same("path", path.string());
   const std::filesystem::path partial = partial_path(path);
   const auto remove_partial = [&] {
     std::error_code missing;

@@ -2,8 +2,7 @@
 // that this leads to come back here with reorder=0.
 
 #include <cartwright/mapping/reorder.h>
-
-#include "plain_mpi.hpp"
+#include <cartwright/mapping/mpi.hpp>
 
 #include <fmt/format.h>
 
@@ -21,7 +20,7 @@ bool is_intra(MPI_Comm comm) {
 
 bool fits(MPI_Comm comm, int ndims, const int* dims, const int* periods) {
   if (ndims < 1 || dims == nullptr || periods == nullptr) return false;
-  int room = cartwright::detail::size_of(comm);
+  int room = cartwright::size_of(comm);
   for (int axis = 0; axis < ndims; ++axis) room = dims[axis] < 1 ? 0 : room / dims[axis];
   return room > 0;
 }
@@ -29,7 +28,7 @@ bool fits(MPI_Comm comm, int ndims, const int* dims, const int* periods) {
 /// The program knows nothing of our settings, so it cannot handle a mistake in them.
 int or_end_job(MPI_Comm comm, int status) {
   if (status != MPI_ERR_ARG || *cartwright_last_error() == '\0') return status;
-  if (cartwright::detail::rank_in(comm) == 0) {
+  if (cartwright::rank_in(comm) == 0) {
     fmt::print(stderr, "cartwright: error: {}\n", cartwright_last_error());
     MPI_Abort(comm, 2);
   }
@@ -78,8 +77,7 @@ extern "C" int MPI_Cart_create(MPI_Comm comm, int ndims, const int dims[], const
   }
   const int status =
       or_end_job(comm, cartwright_cart_create(comm, ndims, dims, periods, nullptr, cart));
-  const bool parent_ranks =
-      cartwright::detail::shared_setting(comm, "CARTWRIGHT_PARENT_RANKS") == "1";
+  const bool parent_ranks = cartwright::shared_setting(comm, "CARTWRIGHT_PARENT_RANKS") == "1";
   if (status == MPI_SUCCESS && parent_ranks && *cart != MPI_COMM_NULL) remember_parent(*cart, comm);
   return status;
 }

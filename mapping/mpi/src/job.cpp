@@ -1,10 +1,9 @@
 #include <cartwright/mapping/mpi.hpp>
 
-#include <cartwright/text.hpp>
+#include <cartwright/detail/failure.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/hardware.hpp>
-
-#include "plain_mpi.hpp"
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 
@@ -15,8 +14,14 @@
 namespace cartwright {
 namespace {
 
-using detail::rank_in;
-using detail::size_of;
+/// Gives rank 0's string or vector to all ranks.
+template <class Container>
+void share(MPI_Comm comm, Container& values) {
+  auto count = static_cast<int>(values.size());
+  MPI_Bcast(&count, 1, MPI_INT, 0, comm);
+  values.resize(count);
+  MPI_Bcast(values.data(), static_cast<int>(count * sizeof values[0]), MPI_BYTE, 0, comm);
+}
 
 Location declared_location(const std::string& spec) {
   try {
@@ -58,8 +63,31 @@ Location detected_location(MPI_Comm comm) {
 
 }  // namespace
 
+int rank_in(MPI_Comm comm) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return rank;
+}
+
+int size_of(MPI_Comm comm) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return size;
+}
+
+std::string shared_setting(MPI_Comm comm, const char* name) {
+  const char* value = std::getenv(name);
+  std::string text(trim(value == nullptr ? "" : value));
+  share(comm, text);
+  return text;
+}
+
+bool has_declared_sites(MPI_Comm comm) {
+  return shared_setting(comm, "CARTWRIGHT_NODES").find('/') != std::string::npos;
+}
+
 Machine detect_machine(MPI_Comm comm) {
-  const std::string spec = detail::shared_setting(comm, "CARTWRIGHT_NODES");
+  const std::string spec = shared_setting(comm, "CARTWRIGHT_NODES");
   const Location mine = spec.empty() ? detected_location(comm) : declared_location(spec);
   std::vector<Location> locations(size_of(comm));
   constexpr int ints = sizeof(Location) / sizeof(int);
@@ -75,27 +103,16 @@ Machine detect_machine(MPI_Comm comm) {
 Placement share_placement(MPI_Comm comm, const std::function<Placement()>& search) {
   Placement placement;
   std::string failure;
-  std::string setting;
-  int is_input_error = 0;
-  try {
-    if (rank_in(comm) == 0) placement = search();
-  } catch (const InputError& error) {
-    failure = error.what();
-    setting = error.setting();
-    is_input_error = 1;
-  } catch (const std::exception& error) {
-    failure = fmt::format("the search for a placement failed: {}", error.what());
+  if (rank_in(comm) == 0) {
+    failure =
+        detail::failure_of([&] { placement = search(); }, 0, "the search for a placement failed: ");
   }
-  detail::share(comm, failure);
-  if (!failure.empty()) {
-    detail::share(comm, setting);
-    MPI_Bcast(&is_input_error, 1, MPI_INT, 0, comm);
-    if (is_input_error == 0) throw Error(failure);
-    throw InputError(failure, setting);
-  }
-  detail::share(comm, placement.method);
-  detail::share(comm, placement.rank_at);
-  detail::share(comm, placement.node_of);
+  share(comm, failure);
+  if (!failure.empty()) detail::throw_failure(failure);
+
+  share(comm, placement.method);
+  share(comm, placement.rank_at);
+  share(comm, placement.node_of);
   for (PlacementCost* cost : {&placement.cost, &placement.blocked_cost}) {
     MPI_Bcast(cost, sizeof *cost, MPI_BYTE, 0, comm);
   }

@@ -2,8 +2,7 @@
 
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/mpi.hpp>
-
-#include "plain_mpi.hpp"
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 
@@ -15,10 +14,6 @@
 
 namespace cartwright {
 namespace {
-
-using detail::rank_in;
-using detail::shared_setting;
-using detail::size_of;
 
 thread_local std::string last_error;
 
@@ -118,8 +113,7 @@ int create_cart(MPI_Comm comm, int ndims, const int* dims, const int* periods, c
   const CartesianNaming naming({dims, dims + ndims}, std::vector<bool>(periods, periods + ndims));
   if (naming.size() > size_of(comm)) {
     throw InputError(fmt::format("the grid {} needs {} ranks and the communicator has {}",
-                                 format_extents(naming.dims()), naming.size(),
-                                 size_of(comm)));
+                                 format_extents(naming.dims()), naming.size(), size_of(comm)));
   }
   const ProcessGraph graph(naming, stencil != nullptr ? parse_stencil(trim(stencil), ndims)
                                                       : stencil_setting(comm, ndims));

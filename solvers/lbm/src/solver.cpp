@@ -145,15 +145,9 @@ void FlowState::stream(Parity reached, const Collide& collide) const {
     exchanges.push_back(thermal->heat.start_exchange(reached));
     exchanges.push_back(thermal->carried.start_exchange(reached));
   }
-  {
-    const Overlap overlap;
-    for (const Box& box : core) {
-      overlap.run([&] { collide(box); });
-      for (Exchange& exchange : exchanges) exchange.test();
-    }
-    overlap.run([&] { boundaries->emit_images(FlowBoundaries::Part::core, reached); });
-    for (Exchange& exchange : exchanges) exchange.wait();
-  }
+  // A cell takes long, and thin slabs cost it nothing, so the messages get many chances to move.
+  update_during(exchanges, grid, flow.core(), flow.core(), collide, /*most_slabs=*/64);
+  boundaries->emit_images(FlowBoundaries::Part::core, reached);
   boundaries->bounce_back(reached);
   if (thermal) heat_boundaries->apply(reached);
 }

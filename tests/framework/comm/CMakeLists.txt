@@ -1,6 +1,9 @@
+add_test(NAME comm_layers COMMAND ${CMAKE_COMMAND} -Dsources=${PROJECT_SOURCE_DIR}/framework/comm/src
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.cmake)
+
 cartwright_test(exact_sum_test SOURCES exact_sum_test.cpp LIBRARIES Cartwright::comm)
 
-set(model_sources cost_model_test.cpp estimates_test.cpp outlined_schedules_test.cpp
+set(model_sources cost_model_test.cpp outlined_schedules_test.cpp
                   profile_file_test.cpp schedules_test.cpp sharing_test.cpp)
 cartwright_test(schedules_test SOURCES ${model_sources} model/interpreter.cpp
                 LIBRARIES Cartwright::comm)
@@ -49,7 +52,7 @@ set_source_files_properties(
   PROPERTIES COMPILE_OPTIONS -O1)
 
 # A job of three ranks must end with `status` and print a line that matches `message`, once.
-cartwright_test_program(ending_job SOURCES ending_job.cpp LIBRARIES Cartwright::framework)
+cartwright_test_program(ending_job SOURCES ending_job.cpp LIBRARIES Cartwright::grid Cartwright::groups)
 function(expect_ending scenario status message)
   set(job ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS}
           $<TARGET_FILE:ending_job> ${MPIEXEC_POSTFLAGS} ${scenario})

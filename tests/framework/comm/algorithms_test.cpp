@@ -1,7 +1,7 @@
 // The algorithms for collectives over all ranks, against the MPI library's own calls.
 
+#include <cartwright/comm/prediction.hpp>
 #include <cartwright/files.hpp>
-#include <cartwright/detail/prediction.hpp>
 
 #include "framework/comm/model/made_up_network.hpp"
 #include "framework/comm/model/trial.hpp"
@@ -26,7 +26,7 @@ Communicator world_with(const std::string& profile, const std::string& nodes) {
 
 /// Each rank has a node to itself, in any site.
 Communicator world_on_random_sites(Random& random) {
-  detail::NetworkProfile profile = random_profile(random, world().size());
+  NetworkProfile profile = random_profile(random, world().size());
   for (int rank = 0; rank < world().size(); ++rank) profile.locations[rank].node = rank;
   return world_with(text_of(profile), fmt::format("{}x1", world().size()))
       .with_naming(random_naming(random, world().size()));
@@ -119,7 +119,7 @@ TEST(Algorithms, EqualTheMpiLibraryFromEveryRoot) {
   MPI_Op_create(apply_in_order, /*commute=*/0, &in_order);
   for (const Collective& collective : all_collectives) {
     if (collective.length != Length::fixed && collective.length != Length::senders_group) continue;
-    for (const std::string& algorithm : detail::algorithms_for(collective.text)) {
+    for (const std::string& algorithm : algorithms_for(collective.text)) {
       const Communicator comm = sites.with_algorithm(algorithm);
       for (int root = 0; root < (collective.has_root() ? comm.size() : 1); ++root) {
         for (const int words : {0, 1, 1031}) {
@@ -148,7 +148,7 @@ TEST(Algorithms, GiveAllRanksTheSameBitsOfASum) {
   const Communicator sites = world_on_two_sites().with_naming(CartesianNaming({world().size()}));
   std::vector<double> terms(50);
   for (int i = 0; i < 50; ++i) terms[i] = 1.0 / (3 + i + world().rank() * world().rank());
-  for (const std::string& algorithm : detail::algorithms_for("allreduce")) {
+  for (const std::string& algorithm : algorithms_for("allreduce")) {
     std::vector<double> sums(terms.size());
     sites.with_algorithm(algorithm).allreduce(terms, sums, op::sum);
     std::vector<double> first = sums;
@@ -227,7 +227,7 @@ TEST(BadProfile, IsRefusedOnAllRanks) {
   const int ranks = world().size();
   const auto profile_of = [](const std::string& spec) {
     const Machine machine = Machine::parse(spec);
-    detail::NetworkProfile profile;
+    NetworkProfile profile;
     for (int rank = 0; rank < machine.ranks(); ++rank)
       profile.locations.push_back(machine.location(rank));
     return text_of(profile);

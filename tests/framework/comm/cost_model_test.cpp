@@ -1,9 +1,9 @@
 // Prices, and the choices that follow from them.
 
-#include "network/chooser.hpp"
-#include "network/link_models.hpp"
-#include "network/sites.hpp"
 #include "framework/comm/model/made_up_network.hpp"
+#include "network/chooser.hpp"
+#include "network/cost.hpp"
+#include "network/link_models.hpp"
 
 #include <gmock/gmock.h>
 
@@ -155,6 +155,18 @@ TEST(WideArea, KeepsOffASlowLink) {
   }
 }
 
+TEST(HaloCost, ComesFromTheLinksThatTheMessagesTake) {
+  const Network network(Machine::parse("2x2/1x2"), slow_sites());
+  const auto cost = [&](int peer, bool shared_memory) {
+    const Schedule schedule{.rounds = {{.sends = {{peer, {{input_buffer, 0, 1000}}}}}}};
+    return cost_of(schedule, network, 0, shared_memory).total();
+  };
+  EXPECT_DOUBLE_EQ(cost(1, false), 2e-6 + 1e-7);
+  EXPECT_DOUBLE_EQ(cost(1, true), 2e-6 / 8 + 1e-7);
+  EXPECT_DOUBLE_EQ(cost(2, true), 2e-5 + 1e-5);
+  EXPECT_DOUBLE_EQ(cost(4, true), 1e-3 + 1e-5 + 2e-4);
+}
+
 TEST(Network, APartKeepsItsOddLinks) {
   NetworkProfile profile = slow_sites();
   profile.links = {{1, 3, 7, 1e5}};
@@ -181,25 +193,6 @@ TEST(Auto, LeavesToMpiWhatItKnowsNothingBetterFor) {
   const Explanation huge = choice("1024x128/1024x128", {}, true, allreduce, 8);
   EXPECT_EQ(huge.algorithm, "wide-area");
   EXPECT_THAT(huge.reason, HasSubstr("too many messages"));
-}
-
-TEST(FindSites, GroupsNodesInAnyOrderDespiteNoise) {
-  testing::Random random(3);
-  for (const std::vector<int>& sites : std::vector<std::vector<int>>{
-           {0}, {0, 0, 0}, {0, 1, 2, 1, 2}, {0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 4, 4, 3}}) {
-    EXPECT_EQ(find_sites(static_cast<int>(sites.size()),
-                         [&](int a, int b) {
-                           return random.between(10, 20) * (sites[a] == sites[b] ? 1 : 7);
-                         }),
-              sites);
-  }
-  int timed = 0;
-  const auto sites = find_sites(1000, [&](int a, int b) {
-    ++timed;
-    return a / 250 == b / 250 ? 1 : 10;
-  });
-  EXPECT_EQ(sites[999], 3);
-  EXPECT_LT(timed, 12 * 1000);
 }
 
 }  // namespace

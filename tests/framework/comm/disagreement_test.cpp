@@ -186,7 +186,7 @@ TEST_F(DefaultChecks, FindLaterWhatPassedBetweenTwoOfThem) {
       [&] { (void)(is_last() ? all.allreduce(1, op::max) : all.allreduce(1, op::min)); }};
   for (const auto& mistake : mistakes) {
     mistake();
-    for (int call = 2; call < detail::calls_per_check; ++call) all.barrier();
+    for (int call = 2; call < calls_per_check; ++call) all.barrier();
     EXPECT_THAT([&] { all.barrier(); },
                 is_refused("disagreed", "before barrier", "CARTWRIGHT_CHECK"));
   }
@@ -201,7 +201,7 @@ TEST_F(DefaultChecks, AreRareAndPassRanksThatAgree) {
   Ints in(all.size());
   int value = 0;
   const MpiSpy spy;
-  for (int round = 0; round < detail::calls_per_check / 10; ++round) {
+  for (int round = 0; round < calls_per_check / 10; ++round) {
     const int root = round % all.size();
     own.bcast(value, root);
     own.reduce(1, value, op::max, root);

@@ -1,7 +1,9 @@
 // Ways for a job to end, chosen by the first argument. expect_ending.cmake judges the outcome.
 
-#include <cartwright/cartwright.hpp>
+#include <cartwright/comm/environment.hpp>
 #include <cartwright/comm/group.hpp>
+#include <cartwright/error.hpp>
+#include <cartwright/grid/field.hpp>
 
 #include <cstdio>
 #include <span>
@@ -101,11 +103,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
   }
   if (scenario == "too_long_a_message") receive_too_long_a_message(world);
   if (scenario.ends_with("bcast")) {
-    for (int call = 0; call < detail::first_checked_calls; ++call) world.barrier();
+    for (int call = 0; call < first_checked_calls; ++call) world.barrier();
   }
   if (scenario == "late_disagreement") {
     const Communicator part = world.split(0);
-    for (int call = 0; call < detail::first_checked_calls; ++call) part.barrier();
+    for (int call = 0; call < first_checked_calls; ++call) part.barrier();
     std::vector<int> data(world.rank() == 1 ? 4 : 3);
     part.bcast(data);
   }

@@ -1,4 +1,4 @@
-#include "node_setup.hpp"
+#include "system/node_setup.hpp"
 
 #include "support/world.hpp"
 

@@ -1,10 +1,10 @@
 // The schedules of collectives over all ranks, without MPI.
 
-#include "meaning.hpp"
-#include "network/chooser.hpp"
-#include "network/link_models.hpp"
 #include "framework/comm/model/interpreter.hpp"
 #include "framework/comm/model/made_up_network.hpp"
+#include "network/chooser.hpp"
+#include "network/link_models.hpp"
+#include "schedules/signature.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

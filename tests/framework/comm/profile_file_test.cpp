@@ -1,4 +1,4 @@
-#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/comm/network_profile.hpp>
 
 #include "support/errors.hpp"
 
@@ -27,9 +27,9 @@ TEST(ProfileFile, HoldsWhatWasWritten) {
   const NetworkProfile profile = parse_profile(text_of(parse_profile(sound, "")), "");
   EXPECT_EQ(profile.locations, (std::vector<Location>{{0, 0}, {0, 1}, {1, 2}, {0, 0}}));
   EXPECT_FALSE(profile.measured[0] || profile.measured[1] || profile.shared_uplinks);
-  EXPECT_EQ(profile.level(Level::wide_area).latency, 1e-3);
-  EXPECT_EQ(profile.level(Level::wide_area).at(0).receive_overhead, 2e-6);
-  EXPECT_DOUBLE_EQ(profile.level(Level::wide_area).seconds_per_byte(), 2e-7);
+  EXPECT_EQ(profile.level(LinkLevel::wide_area).latency, 1e-3);
+  EXPECT_EQ(profile.level(LinkLevel::wide_area).at(0).receive_overhead, 2e-6);
+  EXPECT_DOUBLE_EQ(profile.level(LinkLevel::wide_area).seconds_per_byte(), 2e-7);
   ASSERT_EQ(profile.links.size(), 1U);
   EXPECT_EQ(profile.links[0].bytes_per_second, 1e5);
 }
@@ -38,7 +38,7 @@ TEST(ProfileFile, HoldsWhatWasWritten) {
 TEST(ProfileFile, WithAGapOfZeroGivesNoEndlessRate) {
   const NetworkProfile profile =
       parse_profile(changed("size 1000", "size 500 0 0 0\nsize 1000"), "");
-  EXPECT_GE(profile.level(Level::wide_area).at(500).gap, 500 * 2e-7);
+  EXPECT_GE(profile.level(LinkLevel::wide_area).at(500).gap, 500 * 2e-7);
 }
 
 TEST(ProfileFile, MayBeTypedInAnyWay) {

@@ -1,7 +1,7 @@
 // Sparse exchanges, against a dense MPI_Alltoallv.
 
-#include "sparse/exchange.hpp"
 #include "framework/comm/mpi_spy.hpp"
+#include "sparse/exchange.hpp"
 #include "support/errors.hpp"
 #include "support/layouts.hpp"
 #include "support/world.hpp"
@@ -312,11 +312,11 @@ TEST(Sparse, OneRanksMistakeFailsOnAllAndLeavesNoMessageBehind) {
     EXPECT_THAT(sending({-7}, three, Counts{3}), is_refused(culprit, "destination -7"));
     EXPECT_THAT(sending({0, 0}, three, {}), is_refused(culprit, "3 elements", "2 destinations"));
     EXPECT_THAT(sending({}, three, {}), is_refused(culprit, "0 destinations"));
-    EXPECT_THAT(sending({0, 0}, three, Counts{3}), is_refused(culprit, "1 counts"));
+    EXPECT_THAT(sending({0, 0}, three, Counts{3}), is_refused(culprit, "1 send counts"));
     EXPECT_THAT(sending({0, 0}, three, Counts{1, 1}), is_refused(culprit, "add up to 2"));
-    EXPECT_THAT(sending({0, 0}, three, Counts{2, 2}), is_refused(culprit, "block 1", "3 in all"));
+    EXPECT_THAT(sending({0, 0}, three, Counts{2, 2}), is_refused(culprit, "block 1", "has 3"));
     EXPECT_THAT(sending({0, 0}, three, Counts{-1, 4}), is_refused(culprit, "-1 elements"));
-    EXPECT_THAT(sending({0}, three, Counts{2}.placed_at({2})), is_refused(culprit, "element 2"));
+    EXPECT_THAT(sending({0}, three, Counts{2}.placed_at({2})), is_refused(culprit, "from 2 on"));
     EXPECT_THAT(sending({0}, 1.5F, {}), is_refused(culprit, "reals"));
     EXPECT_EQ(comm.alltoall_crs(everyone, everyone, data).sources, everyone);
   }

@@ -1,6 +1,5 @@
 // The messages that collectives send, as MPI sees them and as a request reports them.
 
-#include "options.hpp"
 #include "framework/comm/model/trial.hpp"
 #include "framework/comm/mpi_spy.hpp"
 #include "support/scoped.hpp"
@@ -46,7 +45,7 @@ void expect_traffic(const Network& network, const Expected& expected) {
 }
 
 std::string_view automatic_choice(const Network& network, int block) {
-  const Network awaited{detail::awaited_by_library(network.comm), network.wiring, network.me};
+  const Network awaited{network.comm.with_forwarding(), network.wiring, network.me};
   Trial trial(awaited, {.collective = collective_named(Name::alltoall), .block = block},
               {.form = Form::persistent, .shared_memory = false});
   return trial.request().summary().algorithm;

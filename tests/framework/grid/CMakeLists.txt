@@ -1,7 +1,7 @@
 cartwright_mpi_test(grid_test RANKS 1 2 3 4 7 8
   SOURCES blocking_test.cpp grid_test.cpp halo_test.cpp reduce_test.cpp
           sample_test.cpp stray_read_test.cpp sweep_test.cpp view_test.cpp
-  LIBRARIES Cartwright::framework)
+  LIBRARIES Cartwright::grid)
 target_include_directories(grid_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/grid/src)
 # On 3x3x3 ranks, one has 26 different neighbors.
 cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)

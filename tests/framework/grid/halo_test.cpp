@@ -63,9 +63,9 @@ void expect_ghosts(Random& random, const Grid& grid, const HaloPlan& plan, const
   const Field<double> field("u", grid, {components, reads.radius() + random.between(0, 1)});
   SerialField<double> serial(grid, components);
   set_random_boundaries(random, field, serial);
-  const bool library_waits = random.coin();
+  const bool forwards = random.coin();
   const auto exchange = [&] {
-    library_waits ? exchange_halo(field, plan) : start_exchange(field, plan).wait();
+    forwards ? exchange_halo(field, plan) : start_exchange(field, plan).wait();
   };
   write_pattern(field, 5);
   exchange();
@@ -152,10 +152,10 @@ TEST(Corners, ArriveWhileOtherRanksBlockInMpiAndWhenTheLibraryWaits) {
                             .dims = dims});
   const Field<double> u("u", grid);
   const SerialField<double> serial(grid, 1);
-  for (const bool library_waits : {false, true}) {
+  for (const bool forwards : {false, true}) {
     mark_untouched(u);
     write_pattern(u);
-    if (library_waits) {
+    if (forwards) {
       exchange_halo(u);
     } else {
       Exchange exchange = start_exchange(u);

@@ -1,6 +1,11 @@
 // Values that go to other ranks than their neighbors: sample, redistribute and windows.
 
-#include <cartwright/cartwright.hpp>
+#include <cartwright/grid/for_each_cell.hpp>
+#include <cartwright/grid/redistribute.hpp>
+#include <cartwright/grid/reduce.hpp>
+#include <cartwright/grid/sample.hpp>
+#include <cartwright/grid/sweep.hpp>
+#include <cartwright/grid/window.hpp>
 
 #include "framework/grid/random_grid.hpp"
 #include "support/errors.hpp"

@@ -209,8 +209,8 @@ TEST_F(Hdf5, APathForEachRankIsRefused) {
   if (world().size() == 1) GTEST_SKIP();
   const Field<double> u = patterned<double>("u", grid_of({8, 8}));
   const Path own = folder / std::to_string(world().rank());
-  EXPECT_THAT([&] { write_hdf5(own, u); }, is_refused("the same path"));
-  EXPECT_THAT([&] { read_hdf5(own, u); }, is_refused("the same path"));
+  EXPECT_THAT([&] { write_hdf5(own, u); }, is_refused("disagree on the path"));
+  EXPECT_THAT([&] { read_hdf5(own, u); }, is_refused("disagree on the path"));
 }
 
 // Open MPI overflows a buffer of 256 bytes.

@@ -5,17 +5,13 @@
 namespace cartwright {
 namespace {
 
-/// With the constants of SplitMix64 (Steele, Lea and Flood, 2014), as Vigna gives them.
 template <class Word>
 std::uint64_t sum_of(std::span<const std::byte> bytes, std::uint64_t first_index) {
   std::uint64_t sum = 0;
   for (std::size_t i = 0; i < bytes.size() / sizeof(Word); ++i) {
     Word word = 0;
     std::memcpy(&word, bytes.data() + i * sizeof(Word), sizeof(Word));
-    std::uint64_t mixed = word + (first_index + i + 1) * 0x9E3779B97F4A7C15U;
-    mixed = (mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9U;
-    mixed = (mixed ^ (mixed >> 27U)) * 0x94D049BB133111EBU;
-    sum += mixed ^ (mixed >> 31U);
+    sum += scrambled(word + (first_index + i + 1) * 0x9E3779B97F4A7C15U);
   }
   return sum;
 }

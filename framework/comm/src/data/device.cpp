@@ -38,6 +38,8 @@ std::shared_ptr<std::byte> allocate_on_device(std::size_t bytes) {
   return {memory, memory->data()};
 }
 
+void fence_device() { open_overlaps > 0 ? ExecutionSpace().fence() : Kokkos::fence(); }
+
 // Without an instance, a copy would also wait for the work that is meant to overlap with it.
 
 void copy_to_host(std::byte* host, const std::byte* device, std::size_t bytes) {

@@ -1,7 +1,5 @@
 #include "data/mpi_types.hpp"
 
-#include "handle.hpp"
-
 #include <array>
 
 namespace cartwright::detail {

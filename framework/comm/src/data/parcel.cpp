@@ -1,7 +1,5 @@
 #include "data/parcel.hpp"
 
-#include "run/server.hpp"
-
 #include <array>
 
 namespace cartwright::detail {
@@ -20,9 +18,7 @@ void Parcel::prepare(const DataRef& data, const CommOptions& options, StridedPla
   const Strided shape = data.kind->shape(owner_ ? owner_.get() : data.object);
   address_ = data_ = shape.data;
   if (data.in_wire_order && use != Use::copy) return;
-  const std::shared_ptr<const StridedPlan>& plan = plans.for_shape(shape);
-  plan_ = plan.get();
-  if (use == Use::after_call || Server::any_is_open()) kept_plan_ = plan;
+  plan_ = plans.for_shape(shape);
   if (use != Use::copy) derived_ = plan_->derived;
   if (derived_ != MPI_DATATYPE_NULL) return;
   row_ = std::make_unique_for_overwrite<std::byte[]>(data.bytes);

@@ -55,8 +55,7 @@ class Parcel {
   std::unique_ptr<Wire> on_device_;
 
   // Of host data that is not in place.
-  const StridedPlan* plan_ = nullptr;
-  std::shared_ptr<const StridedPlan> kept_plan_;
+  std::shared_ptr<const StridedPlan> plan_;
   std::byte* data_ = nullptr;
   std::unique_ptr<std::byte[]> row_;
 };

@@ -1,6 +1,6 @@
 #include "data/sharing.hpp"
 
-#include "data/scrambled.hpp"
+#include <cartwright/comm/checksum.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #include "data/strided_plan.hpp"
 
 #include "data/mpi_types.hpp"
-#include "handle.hpp"
+#include "system/handle.hpp"
 
 #include <algorithm>
 

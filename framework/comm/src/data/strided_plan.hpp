@@ -25,7 +25,6 @@ struct StridedPlan {
 /// The plans of the latest messages, since making one takes as long as a short message.
 class StridedPlans {
  public:
-  /// The plan stays at least until dozens of others have been asked for.
   const std::shared_ptr<const StridedPlan>& for_shape(const Strided& shape);
 
  private:

@@ -1,9 +1,9 @@
 #include "network/chooser.hpp"
 
-#include "meaning.hpp"
 #include "network/link_models.hpp"
 #include "schedules/classic.hpp"
 #include "schedules/direct.hpp"
+#include "schedules/signature.hpp"
 
 #include <fmt/format.h>
 
@@ -55,8 +55,9 @@ Chooser::Choice choice_of(Algorithm algorithm, std::string reason) {
 Chooser::Chooser(Network network, bool is_described)
     : network_(std::move(network)),
       is_described_(is_described),
-      leaves_all_to_mpi_(!is_described || network_.machine().nodes() == 1 ||
-                         (network_.machine().sites() == 1 && !network_.is_measured(Level::site))) {}
+      leaves_all_to_mpi_(
+          !is_described || network_.machine().nodes() == 1 ||
+          (network_.machine().sites() == 1 && !network_.is_measured(LinkLevel::site))) {}
 
 const Hierarchy& Chooser::hierarchy(bool ordered) {
   std::optional<Hierarchy>& kept = hierarchies_[ordered ? 1 : 0];
@@ -133,7 +134,7 @@ std::optional<Traffic> Chooser::traffic(Algorithm algorithm, const Outline& call
 }
 
 Algorithm Chooser::stand_in_for_mpi(const Outline& call, std::size_t most_items) {
-  const PLogP& links = network_.level(Level::site);
+  const PLogP& links = network_.level(LinkLevel::site);
   const LinearModel alike{LinearModel::Routing::oblivious, links.latency + links.at(0).gap,
                           links.seconds_per_byte()};
   std::pair best{std::numeric_limits<double>::infinity(), Algorithm::hypercube};

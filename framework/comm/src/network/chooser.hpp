@@ -2,9 +2,9 @@
 
 #include <cartwright/comm/explanation.hpp>
 
-#include "algorithms.hpp"
 #include "network/traffic.hpp"
 #include "network/tuning.hpp"
+#include "schedules/algorithms.hpp"
 
 #include <tuple>
 

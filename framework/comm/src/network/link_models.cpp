@@ -32,8 +32,7 @@ class LevelledLinks final : public LinkModel {
   [[nodiscard]] bool waits_for_receiver() const override { return false; }
 
   [[nodiscard]] AtEnds overheads(const Trip& trip) const override {
-    const Level level = level_between(machine_.location(trip.from), machine_.location(trip.to));
-    const PLogP::Sample cost = network_.level(level).at(trip.bytes);
+    const PLogP::Sample cost = network_.link(trip.from, trip.to).at(trip.bytes);
     return {cost.send_overhead, cost.receive_overhead};
   }
 
@@ -42,17 +41,17 @@ class LevelledLinks final : public LinkModel {
   AtEnds carry(const Trip& trip, double now) override {
     const Location& from = machine_.location(trip.from);
     const Location& to = machine_.location(trip.to);
-    const Level level = level_between(from, to);
-    const PLogP& local = network_.level(std::min(level, Level::site));
+    const LinkLevel level = level_between(from, to);
+    const PLogP& local = network_.level(std::min(level, LinkLevel::site));
     AtEnds done;
     const auto pass = [&](Port& source, Port& target, double seconds) {
       done.sender = std::max(done.sender, source.out.serve(now, seconds));
       done.receiver = std::max({done.receiver, done.sender, target.in.serve(now, seconds)});
     };
     pass(ranks_[trip.from], ranks_[trip.to], local.at(trip.bytes).gap);
-    if (level != Level::node)
+    if (level != LinkLevel::node)
       pass(nodes_[from.node], nodes_[to.node], trip.bytes * local.seconds_per_byte());
-    if (level != Level::wide_area) return {done.sender, done.receiver + local.latency};
+    if (level != LinkLevel::wide_area) return {done.sender, done.receiver + local.latency};
 
     const auto [latency, gap] = network_.between_sites(from.site, to.site, trip.bytes);
     double through = std::max(done.receiver, links_[{from.site, to.site}].serve(now, gap));

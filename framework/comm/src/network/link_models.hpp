@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/detail/prediction.hpp>
+#include <cartwright/comm/prediction.hpp>
 
 #include "network/network.hpp"
 #include "network/traffic.hpp"

@@ -29,7 +29,7 @@ Network Network::part(const std::vector<int>& ranks) const {
 }
 
 Network::Crossing Network::between_sites(int first, int second, double bytes) const {
-  const PLogP& usual = level(Level::wide_area);
+  const PLogP& usual = level(LinkLevel::wide_area);
   const double gap = usual.at(bytes).gap;
   const auto odd = links_.find(std::minmax(first, second));
   if (odd == links_.end()) return {usual.latency, gap};

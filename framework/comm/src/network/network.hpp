@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/comm/network_profile.hpp>
 
 #include <map>
 
@@ -16,8 +16,11 @@ class Network {
   [[nodiscard]] Network part(const std::vector<int>& ranks) const;
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
-  [[nodiscard]] const PLogP& level(Level which) const { return profile_.level(which); }
-  [[nodiscard]] bool is_measured(Level which) const {
+  [[nodiscard]] const PLogP& level(LinkLevel which) const { return profile_.level(which); }
+  [[nodiscard]] const PLogP& link(int first_rank, int second_rank) const {
+    return level(level_between(machine_.location(first_rank), machine_.location(second_rank)));
+  }
+  [[nodiscard]] bool is_measured(LinkLevel which) const {
     return profile_.measured.at(static_cast<std::size_t>(which)).has_value();
   }
   [[nodiscard]] bool shares_uplinks() const { return profile_.shared_uplinks; }

@@ -1,11 +1,13 @@
-#include <cartwright/detail/prediction.hpp>
+#include <cartwright/comm/prediction.hpp>
 
-#include "meaning.hpp"
 #include "network/chooser.hpp"
 #include "network/link_models.hpp"
+#include "schedules/signature.hpp"
 
-namespace cartwright::detail {
+namespace cartwright {
 namespace {
+
+using namespace detail;
 
 // About ten seconds and a gigabyte.
 constexpr std::size_t most_predicted_items = 30'000'000;
@@ -46,4 +48,4 @@ std::vector<std::string> algorithms_for(std::string_view collective) {
   return names;
 }
 
-}  // namespace cartwright::detail
+}  // namespace cartwright

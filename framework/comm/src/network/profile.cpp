@@ -1,8 +1,8 @@
-#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/comm/network_profile.hpp>
 
 #include <algorithm>
 
-namespace cartwright::detail {
+namespace cartwright {
 namespace {
 
 /// With overheads that grow as a copy does.
@@ -23,6 +23,11 @@ double PLogP::seconds_per_byte() const {
                                : last.gap / last.bytes;
 }
 
+double PLogP::seconds_per_message() const {
+  const Sample empty = at(0);
+  return std::max(empty.send_overhead + empty.receive_overhead, empty.gap);
+}
+
 PLogP::Sample PLogP::at(double bytes) const {
   const Sample& last = samples.back();
   const double per_byte = seconds_per_byte();
@@ -41,20 +46,22 @@ PLogP::Sample PLogP::at(double bytes) const {
           std::max(between(&Sample::gap), samples[0].gap + bytes * per_byte)};
 }
 
-std::string_view name_of(Level level) {
+std::string_view name_of(LinkLevel level) {
   constexpr std::array names{"node", "site", "wide-area"};
   return names.at(static_cast<std::size_t>(level));
 }
 
-Level level_between(const Location& a, const Location& b) {
-  return a.site != b.site ? Level::wide_area : a.node != b.node ? Level::site : Level::node;
+LinkLevel level_between(const Location& a, const Location& b) {
+  return a.site != b.site   ? LinkLevel::wide_area
+         : a.node != b.node ? LinkLevel::site
+                            : LinkLevel::node;
 }
 
-const PLogP& NetworkProfile::level(Level which) const {
+const PLogP& NetworkProfile::level(LinkLevel which) const {
   static const std::array defaults{typical(0.3e-6, 0.1e-6, 10e9), typical(5e-6, 1e-6, 1.25e9),
                                    typical(0.5e-3, 5e-6, 12.5e6)};
   const auto index = static_cast<std::size_t>(which);
   return measured.at(index) ? *measured[index] : defaults[index];
 }
 
-}  // namespace cartwright::detail
+}  // namespace cartwright

@@ -1,10 +1,10 @@
 // A profile as text. The manual describes the format.
 
-#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/comm/network_profile.hpp>
 
+#include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -14,7 +14,7 @@
 #include <map>
 #include <set>
 
-namespace cartwright::detail {
+namespace cartwright {
 namespace {
 
 constexpr int format_version = 1;
@@ -110,10 +110,10 @@ class ProfileParser {
   void read_level() {
     expect_form("level NAME LATENCY");
     const auto* level =
-        std::ranges::find(all_levels, words_[1], [](Level each) { return name_of(each); });
-    if (level == all_levels.end())
+        std::ranges::find(all_link_levels, words_[1], [](LinkLevel each) { return name_of(each); });
+    if (level == all_link_levels.end())
       refuse("there is no level '{:.40}'; they are node, site and wide-area", words_[1]);
-    std::optional<PLogP>& measured = profile_.measured.at(level - all_levels.begin());
+    std::optional<PLogP>& measured = profile_.measured.at(level - all_link_levels.begin());
     if (measured) refuse("the level {} is given twice", words_[1]);
     level_ = &measured.emplace(PLogP{number(2), {}});
   }
@@ -187,7 +187,7 @@ std::string text_of(const NetworkProfile& profile) {
   for (const auto& [place, ranks] : nodes)
     text += fmt::format("node {} {}\n", place.first, fmt::join(ranks, " "));
   text += "\n# level NAME LATENCY, and then size BYTES OS OR G; times in seconds\n";
-  for (const Level level : all_levels) {
+  for (const LinkLevel level : all_link_levels) {
     const std::optional<PLogP>& measured = profile.measured.at(static_cast<std::size_t>(level));
     if (!measured) continue;
     text += fmt::format("level {} {:.4e}\n", name_of(level), measured->latency);
@@ -209,4 +209,4 @@ std::string read_profile_text(const std::filesystem::path& path) {
   return read_text(path, "network profile", most_file_bytes);
 }
 
-}  // namespace cartwright::detail
+}  // namespace cartwright

@@ -49,8 +49,8 @@ class Tuner {
       if (count > 1 && segment < WideAreaShape::shortest_segment) break;
       const auto bytes = static_cast<double>(segment);
       const auto among_nodes =
-          fans(Level::site, hierarchy_.most_nodes, hierarchy_.most_ranks, bytes);
-      const auto on_node = fans(Level::node, hierarchy_.most_ranks, 1, bytes);
+          fans(LinkLevel::site, hierarchy_.most_nodes, hierarchy_.most_ranks, bytes);
+      const auto on_node = fans(LinkLevel::node, hierarchy_.most_ranks, 1, bytes);
       for (const WideAreaShape& route : routes) {
         const Passage wide = between_sites(route, bytes);
         for (const auto& [node_degree, nodes] : among_nodes) {
@@ -84,7 +84,7 @@ class Tuner {
   }
 
   /// Each degree with its cost, for members of so many ranks.
-  [[nodiscard]] std::vector<std::pair<int, Passage>> fans(Level level, int members, int ranks,
+  [[nodiscard]] std::vector<std::pair<int, Passage>> fans(LinkLevel level, int members, int ranks,
                                                           double segment) const {
     const PLogP& costs = network_.level(level);
     std::vector<std::pair<int, Passage>> all;
@@ -109,8 +109,8 @@ class Tuner {
 
   /// A sender can go on long before a slow link is free.
   [[nodiscard]] double sending(double bytes) const {
-    return std::max(network_.level(Level::site).at(bytes).gap,
-                    network_.level(Level::wide_area).at(bytes).send_overhead);
+    return std::max(network_.level(LinkLevel::site).at(bytes).gap,
+                    network_.level(LinkLevel::wide_area).at(bytes).send_overhead);
   }
 
   [[nodiscard]] std::vector<WideAreaShape> site_routes() const {
@@ -151,7 +151,7 @@ class Tuner {
                     .link = (is_ring ? messages : phases) * slowest.gap};
     if (network_.shares_uplinks()) {
       passage.link =
-          std::max(passage.link, messages * network_.level(Level::wide_area).at(bytes).gap);
+          std::max(passage.link, messages * network_.level(LinkLevel::wide_area).at(bytes).gap);
     }
     if ((network_.shares_uplinks() ? messages : phases) * bytes > longest_burst)
       passage.link *= burst_factor;

@@ -27,20 +27,14 @@ std::vector<Bundle> bundles_by_node(const Machine& machine, const Outbox& outbox
 }
 
 double gain_from(const Network& network, std::span<const Bundle> bundles) {
-  const auto message_cost = [&](Level level) {
-    const PLogP::Sample empty = network.level(level).at(0);
-    return std::max(empty.send_overhead + empty.receive_overhead, empty.gap);
-  };
-  const Machine& machine = network.machine();
-  const PLogP& on_node = network.level(Level::node);
+  const PLogP& on_node = network.level(LinkLevel::node);
   double gain = -on_node.latency;
   for (const Bundle& bundle : bundles) {
     if (bundle.records.size() == 1) continue;
     const auto records = static_cast<double>(bundle.records.size());
-    const Level level = level_between(machine.location(bundle.records.front().source),
-                                      machine.location(bundle.peer));
+    const PLogP& link = network.link(bundle.records.front().source, bundle.peer);
     // A record that is passed on is copied twice more.
-    gain += (records - 1) * message_cost(level) - records * message_cost(Level::node) -
+    gain += (records - 1) * link.seconds_per_message() - records * on_node.seconds_per_message() -
             2 * static_cast<double>(bundle.bytes().size()) * on_node.seconds_per_byte();
   }
   return gain;

@@ -4,15 +4,17 @@
 
 #include <cartwright/error.hpp>
 
-#include "algorithms.hpp"
 #include "data/wire.hpp"
-#include "meaning.hpp"
+#include "network/chooser.hpp"
+#include "schedules/algorithms.hpp"
 #include "sparse/exchange.hpp"
+#include "state/meaning.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace cartwright {
 namespace detail {
@@ -38,7 +40,8 @@ class CrsCall {
                                                       ? send.bytes / blocks.size()
                                                       : counts_->counts()[i] * send.element_bytes};
     }
-    Outbox outbox = outbox_for(comm_, blocks);
+    const RankGroup& carrier = *carrier_of(comm_);
+    Outbox outbox(carrier.rank, carrier.chooser->network().machine(), blocks);
 
     const Wire wire = is_plain(send) ? Wire({send.address, send.bytes}) : row_of(send);
     const bool is_placed = counts_ != nullptr && !counts_->displacements().empty();
@@ -122,39 +125,19 @@ class CrsCall {
       refuse("{} elements make no equal blocks for {} destinations; call alltoallv_crs", elements,
              blocks);
     }
-    const std::vector<std::int64_t>& counts = counts_->counts();
-    const std::vector<std::int64_t>& places = counts_->displacements();
-    if (counts.size() != blocks || !(places.empty() || places.size() == blocks)) {
-      refuse("it has {} {} for {} destinations; give one for each",
-             counts.size() != blocks ? counts.size() : places.size(),
-             counts.size() != blocks ? "counts" : "displacements", blocks);
-    }
-    const auto length = static_cast<std::int64_t>(elements);
-    std::int64_t begin = 0;
-    for (std::size_t i = 0; i < blocks; begin += counts[i++]) {
-      if (!places.empty()) begin = counts[i] == 0 ? 0 : places[i];
-      if (counts[i] >= 0 && begin >= 0 && counts[i] <= length - begin) continue;
-      refuse("block {} has {} elements from element {} on, but the data has {} in all", i,
-             counts[i], begin, length);
-    }
-    if (places.empty() && begin != length)
-      refuse("the counts add up to {} elements, but the data has {}", begin, length);
+    if (const auto why = objection_to_counts(*counts_, blocks, elements, /*sends=*/true))
+      refuse("{}", *why);
+    if (!counts_->displacements().empty()) return;
+    const std::size_t total = std::reduce(counts_->counts().begin(), counts_->counts().end());
+    if (total != elements)
+      refuse("the counts add up to {} elements, but the data has {}", total, elements);
   }
 
   [[nodiscard]] int carrier_rank(int destination) const {
     if (destination == no_rank) return no_rank;
-    const Topology topology = topology_of(comm_);
-    const bool is_remote = topology == Topology::bipartite;
-    const auto ranks = is_remote ? std::ssize(comm_.links->peers.destinations) : comm_.group->size;
-    if (destination < 0 || destination >= ranks) {
-      refuse("there is no destination {}; the {}ranks are 0 to {}, or no_rank", destination,
-             is_remote ? "remote " : "", ranks - 1);
-    }
-    if (topology == Topology::graph &&
-        !std::ranges::binary_search(comm_.links->sorted_peers.destinations, destination)) {
-      refuse("rank {} is not among its destinations in this graph; base() reaches all ranks",
-             destination);
-    }
+    if (const auto why = objection_to_peer(comm_, destination, /*sends=*/true))
+      refuse("there is no destination {}: {}", destination, *why);
+    const bool is_remote = topology_of(comm_) == Topology::bipartite;
     return is_remote ? comm_.links->peers.destinations[destination] : destination;
   }
 

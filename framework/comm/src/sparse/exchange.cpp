@@ -2,10 +2,10 @@
 
 #include <cartwright/error.hpp>
 
-#include "agreement.hpp"
+#include "calls/agreement.hpp"
 #include "data/mpi_types.hpp"
 #include "network/chooser.hpp"
-#include "run/operation.hpp"
+#include "running/operation.hpp"
 #include "sparse/bundles.hpp"
 #include "sparse/flag_barrier.hpp"
 
@@ -274,11 +274,6 @@ SparseState::SparseState(const RankGroup& group) {
   const std::span<const int> mates = ranks_on(machine, machine.location(group.rank).node);
   node_ranks.assign(mates.begin(), mates.end());
   std::ranges::sort(node_ranks);
-}
-
-Outbox outbox_for(const CommState& comm, std::span<OutgoingBlock> blocks) {
-  const RankGroup& group = *carrier_of(comm);
-  return {group.rank, group.chooser->network().machine(), blocks};
 }
 
 Inbox exchange_sparse(const CommState& comm, const char* call,

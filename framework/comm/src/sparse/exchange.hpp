@@ -4,7 +4,7 @@
 // Lumsdaine (PPoPP 2010), and the locality-aware forms of Geyko et al. (2023).
 
 #include "sparse/mail.hpp"
-#include "state.hpp"
+#include "state/state.hpp"
 
 #include <functional>
 
@@ -32,9 +32,6 @@ struct Inbox {
   Outbox sent;
   std::vector<Bytes> messages;
 };
-
-/// An outbox for blocks whose destinations are ranks of the carrier.
-Outbox outbox_for(const CommState& comm, std::span<OutgoingBlock> blocks);
 
 /// Delivers what `pack` gives. If that throws on any rank, this does on all. Collective over the
 /// carrier.

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "run/operation.hpp"
+#include <cartwright/detail/mpi_messages.hpp>
+#include <cartwright/mapping/mpi.hpp>
 
 namespace cartwright::detail {
 
@@ -9,10 +10,7 @@ namespace cartwright::detail {
 /// rounds.
 class FlagBarrier {
  public:
-  FlagBarrier(MPI_Comm comm, int tag, bool flag) : comm_(comm), tag_(tag), flag_(flag) {
-    MPI_Comm_rank(comm, &rank_);
-    MPI_Comm_size(comm, &size_);
-  }
+  FlagBarrier(MPI_Comm comm, int tag, bool flag) : comm_(comm), tag_(tag), flag_(flag) {}
 
   /// The first call enters it. True when all ranks have.
   bool test() {
@@ -31,8 +29,8 @@ class FlagBarrier {
  private:
   MPI_Comm comm_;
   int tag_;
-  int rank_ = 0;
-  int size_ = 0;
+  int rank_ = rank_in(comm_);
+  int size_ = size_of(comm_);
   int distance_ = 1;
   bool flag_;
   bool heard_ = false;

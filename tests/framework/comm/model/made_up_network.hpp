@@ -1,19 +1,19 @@
 #pragma once
 
-#include <cartwright/detail/network_profile.hpp>
+#include <cartwright/comm/network_profile.hpp>
 
 #include "support/random.hpp"
 
 namespace cartwright::testing {
 
 /// Without overheads.
-inline detail::PLogP straight_line(double latency, double empty_gap, double seconds_per_byte) {
+inline PLogP straight_line(double latency, double empty_gap, double seconds_per_byte) {
   return {latency, {{0, 0, 0, empty_gap}, {1000, 0, 0, empty_gap + 1000 * seconds_per_byte}}};
 }
 
 /// Sites and nodes of any sizes that hold any ranks, with odd links. Messages cost so little beside
 /// their bytes that even short blocks go in segments.
-inline detail::NetworkProfile random_profile(Random& random, int ranks) {
+inline NetworkProfile random_profile(Random& random, int ranks) {
   const int nodes = random.between(1, ranks);
   const std::vector<int> sites = random.list(nodes, 0, random.between(0, 5));
   std::vector<int> node_of = random.list(ranks, 0, nodes - 1);
@@ -21,7 +21,7 @@ inline detail::NetworkProfile random_profile(Random& random, int ranks) {
   std::vector<Location> labelled(ranks);
   for (int rank = 0; rank < ranks; ++rank) labelled[rank] = {sites[node_of[rank]], node_of[rank]};
   const Machine machine(labelled);
-  detail::NetworkProfile profile;
+  NetworkProfile profile;
   for (int rank = 0; rank < ranks; ++rank) profile.locations.push_back(machine.location(rank));
   double per_byte = 1e-8;
   for (auto& level : profile.measured) {

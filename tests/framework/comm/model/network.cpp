@@ -70,7 +70,7 @@ Network listed_network(const Communicator& parent, const Wiring& wiring, std::st
 }
 
 Communicator past_first_checks(const Communicator& comm) {
-  for (int call = 0; call < detail::first_checked_calls; ++call) comm.fail_together([] {});
+  for (int call = 0; call < first_checked_calls; ++call) comm.fail_together([] {});
   return comm;
 }
 

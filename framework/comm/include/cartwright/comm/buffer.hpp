@@ -63,6 +63,8 @@ class ConstBuffer {
   explicit ConstBuffer(detail::BufferParts parts) : parts_(std::move(parts)) {}
 
   [[nodiscard]] std::size_t bytes() const { return parts_.bytes(); }
+  /// Packs the elements into `bytes()` bytes of host memory, in the order in which they travel.
+  void copy_to(std::byte* packed) const;
   [[nodiscard]] const detail::BufferParts& parts() const { return parts_; }
 
  private:
@@ -78,6 +80,12 @@ class Buffer : public ConstBuffer {
   Buffer(Data&& data) : ConstBuffer(detail::DataRef::to<Data>(data).parts(/*keep=*/true)) {}
 
   explicit Buffer(detail::BufferParts parts) : ConstBuffer(std::move(parts)) {}
+
+  /// Sets the elements from `bytes()` bytes of host memory. On a device, a kernel may still be
+  /// doing so when this returns.
+  void copy_from(const std::byte* packed) const;
+  /// Sets them from a buffer of the same shape in the same memory space.
+  void copy_from(const ConstBuffer& other) const;
 };
 
 /// A parameter that takes ranks as any buffer of `int`, or in braces. It is valid during the call

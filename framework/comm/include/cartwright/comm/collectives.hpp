@@ -23,13 +23,17 @@ class Collectives {
  public:
   /// Returns when all sources have entered.
   void barrier() const;
-  Request ibarrier() const;
-  Request barrier_init() const;
+  Request ibarrier() const { return start({Collective::barrier}); }
+  Request barrier_init() const { return prepare({Collective::barrier}); }
 
   /// Copies the root's data to its destinations.
   void bcast(const BufferRef& data, Root root = 0) const;
-  Request ibcast(const BufferRef& data, Root root = 0) const;
-  Request bcast_init(const BufferRef& data, Root root = 0) const;
+  Request ibcast(const BufferRef& data, Root root = 0) const {
+    return start({Collective::bcast, data, data, root});
+  }
+  Request bcast_init(const BufferRef& data, Root root = 0) const {
+    return prepare({Collective::bcast, data, data, root});
+  }
 
   /// Also fits a container's length, or a View's first extent, to the root's.
   template <Resizable Data>
@@ -43,57 +47,106 @@ class Collectives {
 
   /// The root receives one block from each source.
   void gather(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
-  Request igather(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
-  Request gather_init(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
+  Request igather(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const {
+    return start({Collective::gather, send, receive, root});
+  }
+  Request gather_init(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const {
+    return prepare({Collective::gather, send, receive, root});
+  }
 
   void gatherv(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts,
-               Root root = 0) const;
+               Root root = 0) const {
+    run({Collective::gatherv, send, receive, root, nullptr, &counts});
+  }
   Request igatherv(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts,
-                   Root root = 0) const;
+                   Root root = 0) const {
+    return start({Collective::gatherv, send, receive, root, nullptr, &counts});
+  }
   Request gatherv_init(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts,
-                       Root root = 0) const;
+                       Root root = 0) const {
+    return prepare({Collective::gatherv, send, receive, root, nullptr, &counts});
+  }
 
   /// The root sends one block to each destination.
   void scatter(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
-  Request iscatter(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
-  Request scatter_init(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const;
+  Request iscatter(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const {
+    return start({Collective::scatter, send, receive, root});
+  }
+  Request scatter_init(const ConstBufferRef& send, const BufferRef& receive, Root root = 0) const {
+    return prepare({Collective::scatter, send, receive, root});
+  }
 
   void scatterv(const ConstBufferRef& send, const Counts& counts, const BufferRef& receive,
-                Root root = 0) const;
+                Root root = 0) const {
+    run({Collective::scatterv, send, receive, root, &counts});
+  }
   Request iscatterv(const ConstBufferRef& send, const Counts& counts, const BufferRef& receive,
-                    Root root = 0) const;
+                    Root root = 0) const {
+    return start({Collective::scatterv, send, receive, root, &counts});
+  }
   Request scatterv_init(const ConstBufferRef& send, const Counts& counts, const BufferRef& receive,
-                        Root root = 0) const;
+                        Root root = 0) const {
+    return prepare({Collective::scatterv, send, receive, root, &counts});
+  }
 
   /// Every rank sends the same block to all its destinations.
   void allgather(const ConstBufferRef& send, const BufferRef& receive) const;
-  Request iallgather(const ConstBufferRef& send, const BufferRef& receive) const;
-  Request allgather_init(const ConstBufferRef& send, const BufferRef& receive) const;
+  Request iallgather(const ConstBufferRef& send, const BufferRef& receive) const {
+    return start({Collective::allgather, send, receive});
+  }
+  Request allgather_init(const ConstBufferRef& send, const BufferRef& receive) const {
+    return prepare({Collective::allgather, send, receive});
+  }
 
-  void allgatherv(const ConstBufferRef& send, const BufferRef& receive, const Counts& counts) const;
+  void allgatherv(const ConstBufferRef& send, const BufferRef& receive,
+                  const Counts& counts) const {
+    run({Collective::allgatherv, send, receive, 0, nullptr, &counts});
+  }
   Request iallgatherv(const ConstBufferRef& send, const BufferRef& receive,
-                      const Counts& counts) const;
+                      const Counts& counts) const {
+    return start({Collective::allgatherv, send, receive, 0, nullptr, &counts});
+  }
   Request allgatherv_init(const ConstBufferRef& send, const BufferRef& receive,
-                          const Counts& counts) const;
+                          const Counts& counts) const {
+    return prepare({Collective::allgatherv, send, receive, 0, nullptr, &counts});
+  }
 
   /// Every rank sends a block of its own to each destination.
   void alltoall(const ConstBufferRef& send, const BufferRef& receive) const;
-  Request ialltoall(const ConstBufferRef& send, const BufferRef& receive) const;
-  Request alltoall_init(const ConstBufferRef& send, const BufferRef& receive) const;
+  Request ialltoall(const ConstBufferRef& send, const BufferRef& receive) const {
+    return start({Collective::alltoall, send, receive});
+  }
+  Request alltoall_init(const ConstBufferRef& send, const BufferRef& receive) const {
+    return prepare({Collective::alltoall, send, receive});
+  }
 
   void alltoallv(const ConstBufferRef& send, const Counts& send_counts, const BufferRef& receive,
-                 const Counts& receive_counts) const;
+                 const Counts& receive_counts) const {
+    run({Collective::alltoallv, send, receive, 0, &send_counts, &receive_counts});
+  }
   Request ialltoallv(const ConstBufferRef& send, const Counts& send_counts,
-                     const BufferRef& receive, const Counts& receive_counts) const;
+                     const BufferRef& receive, const Counts& receive_counts) const {
+    return start({Collective::alltoallv, send, receive, 0, &send_counts, &receive_counts});
+  }
   Request alltoallv_init(const ConstBufferRef& send, const Counts& send_counts,
-                         const BufferRef& receive, const Counts& receive_counts) const;
+                         const BufferRef& receive, const Counts& receive_counts) const {
+    return prepare({Collective::alltoallv, send, receive, 0, &send_counts, &receive_counts});
+  }
 
   /// The same with one buffer for each block.
-  void alltoallw(const std::vector<ConstBuffer>& send, const std::vector<Buffer>& receive) const;
+  void alltoallw(const std::vector<ConstBuffer>& send, const std::vector<Buffer>& receive) const {
+    run({.collective = Collective::alltoallw, .send_list = &send, .receive_list = &receive});
+  }
   Request ialltoallw(const std::vector<ConstBuffer>& send,
-                     const std::vector<Buffer>& receive) const;
+                     const std::vector<Buffer>& receive) const {
+    return start(
+        {.collective = Collective::alltoallw, .send_list = &send, .receive_list = &receive});
+  }
   Request alltoallw_init(const std::vector<ConstBuffer>& send,
-                         const std::vector<Buffer>& receive) const;
+                         const std::vector<Buffer>& receive) const {
+    return prepare(
+        {.collective = Collective::alltoallw, .send_list = &send, .receive_list = &receive});
+  }
 
   // Reductions work element by element, and `send` may be `receive`. A rank with nothing to reduce
   // gets the identity of a built-in operator; a function leaves its `receive` as it is.

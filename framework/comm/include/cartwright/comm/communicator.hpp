@@ -41,6 +41,13 @@ struct Arrivals {
 inline constexpr int any_source = -1001;  // like no_rank, unlike any constant of MPI
 inline constexpr int any_tag = -1;
 
+/// Without `with_checks`, the ranks compare their arguments in so many of a communicator's first
+/// collectives, and then in one of every `calls_per_check`.
+inline constexpr int first_checked_calls = 100;
+inline constexpr int calls_per_check = 10'000;
+
+struct PLogP;
+
 /// A group of ranks with a topology and, as a mere attribute, a Cartesian naming. Copies share the
 /// MPI communicators. Cartwright's messages never mix with those that you send on `handle()`.
 /// The collectives are in collectives.hpp.
@@ -68,6 +75,10 @@ class Communicator : public detail::Collectives {
   /// communicator, this rank's own group. Local.
   [[nodiscard]] Communicator base() const;
 
+  /// The ranks of `base()` with no naming and none of the options, for a library's own collectives.
+  /// Their arguments are never compared, which saves time. Local.
+  [[nodiscard]] Communicator unchecked() const;
+
   /// Where this rank's blocks come from and go to, in buffer order.
   [[nodiscard]] Neighborhood neighborhood() const;
 
@@ -93,6 +104,17 @@ class Communicator : public detail::Collectives {
 
   /// Whether persistent requests on a graph may use shared memory within a node.
   [[nodiscard]] Communicator with_shared_memory(bool on = true) const;
+
+  /// Promises that no rank blocks in a plain MPI call while one of its requests is under way.
+  /// "auto" may then have ranks pass each other's blocks on, as it does in blocking calls.
+  [[nodiscard]] Communicator with_forwarding(bool on = true) const;
+
+  /// How many ranks of `base()` share this rank's memory, whatever CARTWRIGHT_NODES declares.
+  /// Collective over all of `base()`.
+  [[nodiscard]] int ranks_on_node() const;
+  /// What messages cost on the slowest level of the network that joins the ranks of `base()`.
+  /// network_profile.hpp has the type. Local.
+  [[nodiscard]] const PLogP& slowest_link() const;
 
   /// The algorithm that such a call gets, and why. Local.
   [[nodiscard]] Explanation explain(const CallDescription& description) const;
@@ -187,6 +209,9 @@ class Communicator : public detail::Collectives {
   /// Runs `work`. If it throws on any rank, every rank throws the lowest such rank's failure as an
   /// Error, or as the InputError that it was. Collective over all ranks, on any topology.
   void fail_together(const std::function<void()>& work) const;
+  /// Throws an InputError on all ranks unless they give the same `text`. The message calls it "the
+  /// `subject`". Collective over all ranks, on any topology.
+  void require_same(std::string_view subject, const std::string& text) const;
 
   [[nodiscard]] const detail::CommState& state() const { return state_; }
 

@@ -40,7 +40,8 @@ inline ExecutionSpace new_instance() {
   return {};
 }
 
-/// Where loops over cells are launched: the default instance, except inside `Overlap::run`.
-ExecutionSpace current_instance();
+/// While above 0, kernels run on another instance beside the messages, which must not wait for
+/// them.
+inline int open_overlaps = 0;
 
 }  // namespace cartwright::detail

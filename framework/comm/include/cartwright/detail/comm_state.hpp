@@ -33,9 +33,6 @@ enum class Checks : std::uint8_t {
   some,  // the first, and then one now and then
   all,
 };
-inline constexpr int first_checked_calls = 100;
-inline constexpr int calls_per_check = 10'000;
-
 struct CommOptions {
   // Side by side, these three are tested at once on the way of a short call.
   Algorithm algorithm = Algorithm::automatic;
@@ -44,7 +41,10 @@ struct CommOptions {
 
   bool gpu_aware = false;  // MPI takes device addresses
   bool shared_memory = true;
-  bool library_waits = false;  // for its requests, so that no rank blocks in MPI meanwhile
+  bool forwards = false;  // in requests too, since no rank blocks in MPI meanwhile
+
+  /// Mailboxes lie on the host, so they would undo what a GPU-aware MPI saves.
+  [[nodiscard]] bool uses_mailboxes() const { return shared_memory && !gpu_aware; }
 };
 
 /// All that a Communicator is.

@@ -1,29 +1,22 @@
 #pragma once
 
-// The one header that knows the hardware. On a CPU each thread takes a slab of a box and walks it
+// The loops over cells. Only they and their stores know the hardware.
+// On a CPU each thread takes a slab of a box and walks it
 // in tiles of rows, with a SIMD loop along x. On a GPU each thread takes a cell.
 
-#include <cartwright/detail/backend.hpp>
 #include <cartwright/detail/layout.hpp>
 #include <cartwright/detail/share.hpp>
+#include <cartwright/detail/stores.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
-#if defined(__SSE2__) && !defined(__CUDACC__)
-#include <immintrin.h>
-#define CARTWRIGHT_STREAMING_STORES
-#endif
-
 namespace cartwright::detail {
-
-inline constexpr int cache_line_bytes = 64;
 
 // Prefetching for a kernel with several inputs gains a tenth on Zen, and loses as much on these.
 #if defined(__tune_skylake_avx512__) || defined(__tune_cascadelake__)
@@ -41,69 +34,15 @@ struct LoopTuning {
   const std::function<void(const Box&)>* prepare_rows = nullptr;
 };
 
+/// Where loops over cells are launched: the default instance, except inside `Overlap::run`.
+ExecutionSpace current_instance();
+
 /// How many host threads `box` has work for, and how many of those there are.
 int threads_worth(const Box& box);
 int threads_for(const Box& box);
 
 /// Part `part` of `parts` nearly equal slabs of `box`.
 Box slab_of(const Box& box, int part, int parts);
-
-template <class Result>
-inline constexpr int components_of = 1;
-template <class T, std::size_t N>
-inline constexpr int components_of<Kokkos::Array<T, N>> = N;
-
-/// Without a loop, which would keep GCC from vectorizing the one around it.
-template <class T, class Result, std::size_t... I>
-KOKKOS_FORCEINLINE_FUNCTION void put_each(T* to, std::ptrdiff_t stride, const Result& result,
-                                          std::index_sequence<I...> /*components*/) {
-  ((to[static_cast<std::ptrdiff_t>(I) * stride] = static_cast<T>(result[I])), ...);
-}
-
-/// Writes a kernel's result, whose components lie `stride` elements apart.
-template <class T, class Result>
-KOKKOS_FORCEINLINE_FUNCTION void put(T* to, std::ptrdiff_t stride, const Result& result) {
-  if constexpr (std::is_convertible_v<Result, T>) {
-    *to = static_cast<T>(result);
-  } else {
-    put_each(to, stride, result, std::make_index_sequence<components_of<Result>>{});
-  }
-}
-
-/// A store that does not read the line first, which saves a third of a simple stencil's traffic.
-inline void stream_line(void* to, const void* from) {
-#if !defined(CARTWRIGHT_STREAMING_STORES)
-  std::copy_n(static_cast<const std::byte*>(from), cache_line_bytes, static_cast<std::byte*>(to));
-#elif defined(__AVX512F__)
-  _mm512_stream_si512(static_cast<__m512i*>(to), _mm512_load_si512(from));
-#elif defined(__AVX__)
-  for (int i = 0; i < 2; ++i) {
-    _mm256_stream_si256(static_cast<__m256i*>(to) + i, static_cast<const __m256i*>(from)[i]);
-  }
-#else
-  for (int i = 0; i < 4; ++i) {
-    _mm_stream_si128(static_cast<__m128i*>(to) + i, static_cast<const __m128i*>(from)[i]);
-  }
-#endif
-}
-
-/// In whole vectors, so that the line can stay in its registers. GCC's memcpy takes halves of
-/// AVX's.
-inline void copy_line(void* to, const void* from) {
-#if defined(CARTWRIGHT_STREAMING_STORES) && defined(__AVX__) && !defined(__AVX512F__)
-  for (int i = 0; i < 2; ++i) {
-    _mm256_storeu_si256(static_cast<__m256i*>(to) + i, static_cast<const __m256i*>(from)[i]);
-  }
-#else
-  std::memcpy(to, from, cache_line_bytes);
-#endif
-}
-
-inline void finish_streaming() {
-#ifdef CARTWRIGHT_STREAMING_STORES
-  _mm_sfence();
-#endif
-}
 
 /// Calls `work(part)` for each of the parts, on the host's threads.
 void on_threads(const char* label, int parts, const std::function<void(int)>& work);

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <cartwright/detail/backend.hpp>
+#include <cartwright/grid/halo.hpp>
 
 #include <functional>
+#include <span>
 
 namespace cartwright {
 
@@ -24,5 +25,13 @@ class Overlap {
   /// Where `for_each_cell` would launch now, for your own Kokkos kernels.
   static Kokkos::DefaultExecutionSpace instance() { return detail::current_instance(); }
 };
+
+/// Calls `update` for disjoint boxes that make up `cells`, and finishes the `exchanges` meanwhile.
+/// `core` is the part of `cells` that does not depend on them. Large messages move only inside MPI
+/// calls, so the core is cut along the last axis into at most `most_slabs`, with a test after each.
+/// Once the messages are in, the rest is done in whole rows.
+void update_during(std::span<Exchange> exchanges, const Grid& grid, const Box& cells,
+                   const Box& core, const std::function<void(const Box&)>& update,
+                   int most_slabs = 8);
 
 }  // namespace cartwright

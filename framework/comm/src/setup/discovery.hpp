@@ -1,0 +1,14 @@
+#pragma once
+
+#include "state/state.hpp"
+
+namespace cartwright::detail {
+
+/// Sets the options and the network of a communicator that was just adopted, from the job and from
+/// the CARTWRIGHT_ variables. Collective, inside a BlockingSection, and so are its errors.
+void discover_settings(CommState& comm);
+
+/// For a group that is made from ranks of `parent`. Collective over the group.
+void inherit_network(RankGroup& group, const RankGroup& parent);
+
+}  // namespace cartwright::detail

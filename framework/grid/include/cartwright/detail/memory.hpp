@@ -1,8 +1,0 @@
-#pragma once
-
-namespace cartwright::detail {
-
-/// The bytes that this node can still give to the job, or infinity if the system does not say.
-double available_memory();
-
-}  // namespace cartwright::detail
