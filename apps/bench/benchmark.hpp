@@ -1,5 +1,7 @@
 #pragma once
 
+#include "bench/plain_mpi.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -59,8 +61,9 @@ class Benchmark {
   [[nodiscard]] virtual std::string title() const = 0;
   [[nodiscard]] virtual std::vector<std::int64_t> default_sizes() const = 0;
 
-  /// Throws an InputError that names a size which would work.
-  virtual void check_size(std::int64_t size) const = 0;
+  /// Throws an InputError that names a size which would work. By default, MPI must be able to count
+  /// so many bytes.
+  virtual void check_size(std::int64_t size) const { static_cast<void>(Message(size)); }
 
   /// The bytes that one rank needs, at most.
   [[nodiscard]] virtual double memory(std::int64_t size) const = 0;

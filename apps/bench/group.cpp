@@ -47,7 +47,6 @@ class RemoteCall : public Benchmark {
   [[nodiscard]] std::vector<std::int64_t> default_sizes() const override {
     return {8, 64, 1024, 16384, 1048576};
   }
-  void check_size(std::int64_t bytes) const override { static_cast<void>(Message(bytes)); }
   [[nodiscard]] double memory(std::int64_t bytes) const override {
     return 6 * static_cast<double>(bytes);
   }

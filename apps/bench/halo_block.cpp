@@ -7,16 +7,6 @@ namespace {
 
 constexpr double spoiled = -1;
 
-template <class Visit>
-void for_each_index(const Box& box, const Visit& visit) {
-  std::size_t index = 0;
-  for (int z = box.begin.z; z < box.end.z; ++z) {
-    for (int y = box.begin.y; y < box.end.y; ++y) {
-      for (int x = box.begin.x; x < box.end.x; ++x) visit(Cell{x, y, z}, index++);
-    }
-  }
-}
-
 }  // namespace
 
 HaloBlock::HaloBlock(RankGrid grid, const Coords& coords, int cells) : grid_(std::move(grid)) {
@@ -61,19 +51,17 @@ bool HaloBlock::is_read(Cell cell) const {
 }
 
 void HaloBlock::prepare(int stamp) {
-  for_each_index(whole_, [&](Cell cell, std::size_t index) {
-    values_[index] = owned_.contains(cell) ? *label(cell, stamp) : spoiled;
-  });
+  for (std::int64_t i = 0; i < whole_.size(); ++i)
+    values_[i] = owned_.contains(whole_.cell(i)) ? *label(whole_.cell(i), stamp) : spoiled;
 }
 
 bool HaloBlock::is_right(int stamp) const {
-  bool right = true;
-  for_each_index(whole_, [&](Cell cell, std::size_t index) {
-    const std::optional<double> expected = label(cell, stamp);
-    if (!expected || values_[index] == *expected) return;
-    right = right && !owned_.contains(cell) && !is_read(cell);
-  });
-  return right;
+  for (std::int64_t i = 0; i < whole_.size(); ++i) {
+    const Cell cell = whole_.cell(i);
+    const bool differs = values_[i] != label(cell, stamp).value_or(values_[i]);
+    if (differs && (owned_.contains(cell) || is_read(cell))) return false;
+  }
+  return true;
 }
 
 }  // namespace cartwright::bench

@@ -85,8 +85,6 @@ class NeighborAlltoall : public Benchmark {
     return sizes;
   }
 
-  void check_size(std::int64_t bytes) const override { static_cast<void>(Message(bytes)); }
-
   /// Combining may hold a block twice at each hop, and so may shared memory at its only one.
   [[nodiscard]] double memory(std::int64_t bytes) const override {
     const auto hops = std::ranges::count(variants_, "combining") * grid_.naming.dimension() +

@@ -3,7 +3,6 @@
 #include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/mapping/mpi.hpp>
-#include <cartwright/text.hpp>
 
 #include "bench/catalog.hpp"
 #include "bench/measure.hpp"

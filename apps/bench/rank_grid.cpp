@@ -1,7 +1,6 @@
 #include "bench/rank_grid.hpp"
 
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
 
 #include "bench/plain_mpi.hpp"
 

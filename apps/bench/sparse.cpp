@@ -127,8 +127,6 @@ class Sparse : public Benchmark {
     return {8, 512, 8192, 131072};
   }
 
-  void check_size(std::int64_t bytes) const override { static_cast<void>(Message(bytes)); }
-
   /// Twice what is sent, and twice as much for what arrives and may be passed on, with some to
   /// spare for ranks that many have picked.
   [[nodiscard]] double memory(std::int64_t bytes) const override {

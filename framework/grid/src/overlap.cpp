@@ -1,7 +1,6 @@
 #include <cartwright/grid/overlap.hpp>
 
 #include <algorithm>
-
 #include <optional>
 
 namespace cartwright {

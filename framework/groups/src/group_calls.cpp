@@ -36,8 +36,6 @@ void serve_with_all(GroupEngine& group) {
 
 void serve_arrived(GroupEngine& group) { group.serve_arrived(); }
 
-void serve_until(const std::function<bool()>& is_done) { Server::wait_until(is_done); }
-
 int own_member(const GroupEngine& group) { return group.self(); }
 
 int checked_member(const GroupEngine& group, int member) {

@@ -1,7 +1,5 @@
 #include "registry.hpp"
 
-#include <cartwright/detail/server.hpp>
-
 #include <stdexcept>
 #include <unordered_map>
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cartwright/detail/server.hpp>
-
 #include "courier.hpp"
 #include "label.hpp"
 #include "tally.hpp"

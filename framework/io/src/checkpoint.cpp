@@ -62,7 +62,7 @@ CheckpointHeader verify(const Hdf5File& file, const std::vector<FieldSource>& fi
   for (const FieldSource& field : fields) {
     const Hdf5Id dataset = file.open_field(group, field.name(), field);
     const std::string stored = type_name(file.type_of(dataset));
-    const std::string held = type_name(FieldSource(field).state().type);
+    const std::string held = type_name(field.state().type);
     if (stored != held) {
       file.refuse(
           fmt::format("'{}' is stored as {} and the field holds {}", field.name(), stored, held));

@@ -3,7 +3,8 @@
 #include <cartwright/comm/environment.hpp>
 #include <cartwright/comm/group.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/grid/field.hpp>
+#include <cartwright/grid/reduce.hpp>
+#include <cartwright/grid/sweep.hpp>
 
 #include <cstdio>
 #include <span>

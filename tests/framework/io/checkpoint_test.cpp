@@ -1,4 +1,9 @@
-#include <cartwright/cartwright.hpp>
+#include <cartwright/io/checkpoint.hpp>
+
+#include <cartwright/grid/gather.hpp>
+#include <cartwright/grid/reduce.hpp>
+#include <cartwright/grid/sweep.hpp>
+#include <cartwright/io/hdf5.hpp>
 
 #include "framework/io/files.hpp"
 #include "framework/io/patterned.hpp"

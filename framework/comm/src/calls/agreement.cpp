@@ -42,16 +42,8 @@ void check_at_close(const Communicator& world) {
 void skip_closing_check() { closes_with_check = false; }
 
 void skip_closing_check_if_foreign(const CommState& comm) {
-  MPI_Group ranks = MPI_GROUP_NULL;
-  MPI_Group world = MPI_GROUP_NULL;
-  MPI_Comm_group(carrier_of(comm)->library.get(), &ranks);
-  MPI_Comm_group(MPI_COMM_WORLD, &world);
-  const int first = 0;
-  int in_world = 0;
-  MPI_Group_translate_ranks(ranks, 1, &first, world, &in_world);
-  MPI_Group_free(&ranks);
-  MPI_Group_free(&world);
-  if (all_ranks_of(comm).allreduce(in_world == MPI_UNDEFINED, op::logical_or)) skip_closing_check();
+  const bool is_foreign = !first_rank_is_in(carrier_of(comm)->library.get(), MPI_COMM_WORLD);
+  if (all_ranks_of(comm).allreduce(is_foreign, op::logical_or)) skip_closing_check();
 }
 
 }  // namespace detail

@@ -53,7 +53,8 @@ class Planner {
       operands.copy_before_sending();
     }
     if (is_forced_to_combine() && !knows_all_sizes() && examined_.form != Form::persistent) {
-      return SizingExecution::make(channel, comm_.links, pattern(), std::move(operands));
+      return std::make_unique<SizingExecution>(channel, comm_.links, pattern(),
+                                               std::move(operands));
     }
     auto execution =
         std::make_unique<Execution>(channel, as_run(schedule(channel)), std::move(operands));

@@ -3,7 +3,6 @@
 #include "data/device.hpp"
 #include "data/sharing.hpp"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 

@@ -3,7 +3,6 @@
 #include "running/node_memory.hpp"
 
 #include <new>
-#include <utility>
 
 namespace cartwright::detail {
 

@@ -9,22 +9,16 @@ namespace cartwright::detail {
 /// sizes travel the same routes first.
 class SizingExecution : public Execution {
  public:
-  static std::unique_ptr<Execution> make(Channel channel, std::shared_ptr<const Links> graph,
-                                         Pattern pattern, Operands operands) {
-    auto sizes = std::make_unique<HopSizes>(*graph->graph.isomorphism, pattern);
-    return std::make_unique<SizingExecution>(std::move(channel), std::move(graph),
-                                             std::move(pattern), std::move(operands),
-                                             std::move(sizes));
-  }
-
   SizingExecution(Channel channel, std::shared_ptr<const Links> graph, Pattern pattern,
-                  Operands operands, std::unique_ptr<HopSizes> sizes)
-      : Execution(std::move(channel), HopSizes::schedule(*graph->graph.isomorphism, pattern),
-                  Operands{std::as_writable_bytes(std::span(sizes->table()))}),
+                  Operands operands)
+      : Execution(std::move(channel), {}, Operands()),
         graph_(std::move(graph)),
         pattern_(std::move(pattern)),
         data_(std::move(operands)),
-        sizes_(std::move(sizes)) {}
+        sizes_(std::in_place, *graph_->graph.isomorphism, pattern_) {
+    load(HopSizes::schedule(*graph_->graph.isomorphism, pattern_),
+         Operands{std::as_writable_bytes(std::span(sizes_->table()))});
+  }
 
  private:
   bool advance(bool may_block) override {
@@ -41,7 +35,7 @@ class SizingExecution : public Execution {
   std::shared_ptr<const Links> graph_;
   Pattern pattern_;
   Operands data_;
-  std::unique_ptr<HopSizes> sizes_;  // until they have arrived
+  std::optional<HopSizes> sizes_;  // until they have arrived
 };
 
 }  // namespace cartwright::detail

@@ -16,7 +16,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <numeric>
 
 namespace cartwright {
 namespace {
@@ -39,12 +38,6 @@ std::shared_ptr<RankGroup> split_off(MPI_Comm comm, int color, int key) {
   return std::make_shared<RankGroup>(part);
 }
 
-Neighborhood consecutive_ranks(int first, int count) {
-  std::vector<int> ranks(count);
-  std::iota(ranks.begin(), ranks.end(), first);
-  return {ranks, ranks};
-}
-
 /// The carrier holds the first group and then the second, each in its own order.
 std::shared_ptr<detail::Links> links_between(const RankGroup& own, MPI_Comm both, bool is_second,
                                              MPI_Comm inter, Owner owner) {
@@ -52,24 +45,14 @@ std::shared_ptr<detail::Links> links_between(const RankGroup& own, MPI_Comm both
   MPI_Comm_remote_size(inter, &remote_size);
   return std::make_shared<detail::Links>(
       Topology::bipartite, split_off(both, 0, (is_second ? remote_size : 0) + own.rank), inter,
-      owner, consecutive_ranks(is_second ? 0 : own.size, remote_size));
+      owner, detail::consecutive_ranks(is_second ? 0 : own.size, remote_size));
 }
 
 CommState adopt_inter(MPI_Comm inter) {
   MPI_Comm merged = MPI_COMM_NULL;
   MPI_Intercomm_merge(inter, /*high=*/0, &merged);
   const detail::CommHandle both(merged);
-  MPI_Group all = MPI_GROUP_NULL;
-  MPI_Group own = MPI_GROUP_NULL;
-  MPI_Comm_group(merged, &all);
-  MPI_Comm_group(inter, &own);
-  const int first = 0;
-  int first_among_own = 0;
-  MPI_Group_translate_ranks(all, 1, &first, own, &first_among_own);
-  MPI_Group_free(&all);
-  MPI_Group_free(&own);
-  const bool is_second = first_among_own == MPI_UNDEFINED;
-
+  const bool is_second = !detail::first_rank_is_in(merged, inter);
   CommState state;
   state.group = split_off(merged, is_second ? 1 : 0, rank_in(inter));
   state.links = links_between(*state.group, merged, is_second, inter, Owner::user);
@@ -131,7 +114,7 @@ Communicator Communicator::base() const {
 Communicator Communicator::unchecked() const { return detail::all_ranks_of(base().state()); }
 
 Neighborhood Communicator::neighborhood() const {
-  return topology() == Topology::bipartite ? consecutive_ranks(0, remote_size())
+  return topology() == Topology::bipartite ? detail::consecutive_ranks(0, remote_size())
                                            : detail::peers_of(state_);
 }
 

@@ -65,16 +65,30 @@ class SparseExchange {
   /// Nothing if some rank has failed.
   std::optional<Inbox> run(Algorithm algorithm) {
     using enum Algorithm;
-    if (algorithm == automatic) {
-      run_automatic();
-    } else {
-      const bool bundles = can_bundle() && (algorithm == locality_personalized ||
-                                            algorithm == locality_non_blocking);
-      if (bundles) make_bundles();
-      algorithm == personalized || algorithm == locality_personalized ? run_personalized(bundles)
-                                                                      : run_non_blocking(bundles);
-      inbox_.algorithm = algorithm;
+    const bool counts = algorithm == automatic
+                            ? group_.size <= state().most_counted_ranks
+                            : algorithm == personalized || algorithm == locality_personalized;
+    bool bundles = can_bundle() && algorithm != personalized && algorithm != non_blocking;
+    if (bundles) bundles_ = bundles_by_node(machine_, inbox_.sent, state().turn);
+
+    // One allreduce both decides and, if it counts, tells what will come either way.
+    const bool votes = bundles && algorithm == automatic;
+    Census census = counts ? census_of_messages() : Census();
+    if (votes) {
+      census.add_gain(gain_from(group_.chooser->network(), bundles_));
+      take(census);
+      bundles = census.bundles_pay();
     }
+    if (counts) {
+      send_first_leg(bundles, Mode::standard);
+      if (!votes) take(census);
+      receive_counted(bundles, census);
+    } else {
+      run_non_blocking(bundles);
+    }
+    inbox_.algorithm = algorithm != automatic ? algorithm
+                       : counts               ? (bundles ? locality_personalized : personalized)
+                                              : (bundles ? locality_non_blocking : non_blocking);
     for (MPI_Request& send : sends_) Operation::wait_for(send);
     if (has_failed_) return std::nullopt;
     inbox_.blocks = blocks_in(held_);
@@ -90,37 +104,6 @@ class SparseExchange {
   [[nodiscard]] int tag_of(Leg leg) const { return first_tag_ + static_cast<int>(leg); }
   [[nodiscard]] bool can_bundle() const {
     return machine_.nodes() > 1 && machine_.nodes() < machine_.ranks();
-  }
-  void make_bundles() { bundles_ = bundles_by_node(machine_, inbox_.sent, state().turn); }
-
-  void run_automatic() {
-    using enum Algorithm;
-    const bool counts = group_.size <= state().most_counted_ranks;
-    if (!can_bundle()) {
-      inbox_.algorithm = counts ? personalized : non_blocking;
-      return counts ? run_personalized(false) : run_non_blocking(false);
-    }
-    // One allreduce both decides and, if it counts, tells what will come either way.
-    make_bundles();
-    Census census = counts ? census_of_messages() : Census();
-    census.add_gain(gain_from(group_.chooser->network(), bundles_));
-    take(census);
-    const bool bundles = census.bundles_pay();
-    if (counts) {
-      inbox_.algorithm = bundles ? locality_personalized : personalized;
-      send_first_leg(bundles, Mode::standard);
-      receive_counted(bundles, census);
-    } else {
-      inbox_.algorithm = bundles ? locality_non_blocking : non_blocking;
-      run_non_blocking(bundles);
-    }
-  }
-
-  void run_personalized(bool bundles) {
-    send_first_leg(bundles, Mode::standard);
-    Census census = census_of_messages();
-    take(census);
-    receive_counted(bundles, census);
   }
 
   void run_non_blocking(bool bundles) {

@@ -37,12 +37,14 @@ int Lane::next_tag(Form form) {
   return range * tags_per_form_ + last_tags_[range];
 }
 
+Neighborhood consecutive_ranks(int first, int count) {
+  std::vector<int> ranks(count);
+  std::iota(ranks.begin(), ranks.end(), first);
+  return {ranks, ranks};
+}
+
 const Neighborhood& RankGroup::everyone() {
-  if (everyone_.sources.empty()) {
-    everyone_.sources.resize(size);
-    std::iota(everyone_.sources.begin(), everyone_.sources.end(), 0);
-    everyone_.destinations = everyone_.sources;
-  }
+  if (everyone_.sources.empty()) everyone_ = consecutive_ranks(0, size);
   return everyone_;
 }
 

@@ -39,6 +39,9 @@ class Lane {
   int last_tags_[2] = {};
 };
 
+/// So many ranks from `first` on, as sources and as destinations.
+Neighborhood consecutive_ranks(int first, int count);
+
 /// An ordered set of ranks, shared by a fully connected communicator and the graphs on it.
 struct RankGroup {
   explicit RankGroup(MPI_Comm comm, CommHandle::Owner owner = CommHandle::Owner::us);

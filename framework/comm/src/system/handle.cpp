@@ -61,6 +61,19 @@ CommHandle::~CommHandle() {
   if (owner_ == Owner::us && mpi_is_running()) MPI_Comm_free(&comm_);
 }
 
+bool first_rank_is_in(MPI_Comm comm, MPI_Comm other) {
+  MPI_Group ranks = MPI_GROUP_NULL;
+  MPI_Group others = MPI_GROUP_NULL;
+  MPI_Comm_group(comm, &ranks);
+  MPI_Comm_group(other, &others);
+  const int first = 0;
+  int there = 0;
+  MPI_Group_translate_ranks(ranks, 1, &first, others, &there);
+  MPI_Group_free(&ranks);
+  MPI_Group_free(&others);
+  return there != MPI_UNDEFINED;
+}
+
 MPI_Comm private_copy(MPI_Comm comm) {
   MPI_Comm copy = MPI_COMM_NULL;
   MPI_Comm_dup(comm, &copy);

@@ -24,6 +24,9 @@ class CommHandle {
   Owner owner_;
 };
 
+/// Whether rank 0 of `comm` is among the ranks of `other`, or of its own group if it has two.
+bool first_rank_is_in(MPI_Comm comm, MPI_Comm other);
+
 // Copies for the library's own messages. An error on them ends the job, but see below.
 MPI_Comm private_copy(MPI_Comm comm);
 MPI_Comm private_copy_without_topology(MPI_Comm comm);

@@ -19,6 +19,7 @@ class ConstBufferRef : public detail::DataRef {
   /// No data, for a rank whose buffer the call does not use.
   ConstBufferRef() = default;
 
+  /// Refers to `data`. A temporary is kept as long as a request needs it.
   template <detail::ReadableData Data>
     requires(!std::derived_from<detail::Bare<Data>, DataRef>)
   ConstBufferRef(Data&& data) : DataRef(to<Data>(data)) {}
@@ -27,8 +28,10 @@ class ConstBufferRef : public detail::DataRef {
 /// The same, for a buffer to receive into.
 class BufferRef : public detail::DataRef {
  public:
+  /// No data, for a rank whose buffer the call does not use.
   BufferRef() = default;
 
+  /// Refers to `data`, which must be writable.
   template <detail::WritableData Data>
     requires(!std::derived_from<detail::Bare<Data>, DataRef>)
   BufferRef(Data&& data) : DataRef(to<Data>(data)) {}
@@ -57,14 +60,18 @@ class ConstBuffer {
   /// An empty block.
   ConstBuffer() = default;
 
+  /// Refers to `data`. A container must outlive this.
   template <detail::ReadableData Data>
   ConstBuffer(Data&& data) : parts_(detail::DataRef::to<Data>(data).parts(/*keep=*/true)) {}
 
+  /// For the library.
   explicit ConstBuffer(detail::BufferParts parts) : parts_(std::move(parts)) {}
 
+  /// Of all elements, without the gaps between them.
   [[nodiscard]] std::size_t bytes() const { return parts_.bytes(); }
   /// Packs the elements into `bytes()` bytes of host memory, in the order in which they travel.
   void copy_to(std::byte* packed) const;
+  /// For the library.
   [[nodiscard]] const detail::BufferParts& parts() const { return parts_; }
 
  private:
@@ -74,11 +81,14 @@ class ConstBuffer {
 /// The same, for a buffer to receive into.
 class Buffer : public ConstBuffer {
  public:
+  /// An empty block.
   Buffer() = default;
 
+  /// Refers to `data`, which must be writable. A container must outlive this.
   template <detail::WritableData Data>
   Buffer(Data&& data) : ConstBuffer(detail::DataRef::to<Data>(data).parts(/*keep=*/true)) {}
 
+  /// For the library.
   explicit Buffer(detail::BufferParts parts) : ConstBuffer(std::move(parts)) {}
 
   /// Sets the elements from `bytes()` bytes of host memory. On a device, a kernel may still be
@@ -92,10 +102,12 @@ class Buffer : public ConstBuffer {
 /// only.
 class RanksRef : public detail::DataRef {
  public:
+  /// As in `{0, 2}`.
   RanksRef(std::initializer_list<int> ranks) : DataRef(to<std::initializer_list<int>&>(ranks)) {
     object = nullptr;  // the list's elements outlive this call, but the list does not
   }
 
+  /// Refers to `ranks`.
   template <detail::ReadableData Data>
     requires std::same_as<const detail::Element<Data>, const int>
   RanksRef(Data&& ranks) : DataRef(to<Data>(ranks)) {}
@@ -104,7 +116,9 @@ class RanksRef : public detail::DataRef {
 /// Cuts a buffer into blocks of unequal length, counted in elements.
 class Counts {
  public:
+  /// No blocks, for a rank whose counts the call does not use.
   Counts() = default;
+  /// As in `{2, 0, 5}`. The blocks follow each other without gaps.
   Counts(std::initializer_list<std::int64_t> counts) : counts_(counts) {}
 
   /// The blocks follow each other without gaps.
@@ -127,6 +141,7 @@ class Counts {
     return placed;
   }
 
+  /// The length of each block.
   [[nodiscard]] const std::vector<std::int64_t>& counts() const { return counts_; }
 
   /// Empty unless `placed_at` gave them.

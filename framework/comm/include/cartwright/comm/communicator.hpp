@@ -23,6 +23,7 @@ enum class Topology {
 
 /// The other end of an edge of a graph.
 struct Neighbor {
+  /// From a rank alone, or from `{rank, weight}`.
   constexpr Neighbor(int other_rank = no_rank, std::int64_t edge_weight = 1)
       : rank(other_rank), weight(edge_weight) {}
 
@@ -38,12 +39,15 @@ struct Arrivals {
   std::string_view algorithm = {};        ///< the one that ran
 };
 
+/// The source of a receive that takes a message from any rank.
 inline constexpr int any_source = -1001;  // like no_rank, unlike any constant of MPI
+/// The tag of a receive that takes a message with any tag.
 inline constexpr int any_tag = -1;
 
 /// Without `with_checks`, the ranks compare their arguments in so many of a communicator's first
 /// collectives, and then in one of every `calls_per_check`.
 inline constexpr int first_checked_calls = 100;
+/// See `first_checked_calls`.
 inline constexpr int calls_per_check = 10'000;
 
 struct PLogP;
@@ -57,15 +61,18 @@ class Communicator : public detail::Collectives {
   /// inter-communicator is bipartite, a dist graph stays a graph, and a Cartesian communicator's
   /// shape becomes the naming. Collective.
   explicit Communicator(MPI_Comm comm);
+  /// For the library.
   explicit Communicator(detail::CommState state) { state_ = std::move(state); }
 
   /// On a bipartite communicator, of this rank's own group.
   [[nodiscard]] int rank() const;
+  /// The number of ranks; on a bipartite communicator, in this rank's own group.
   [[nodiscard]] int size() const;
 
   /// Of the other group of a bipartite communicator.
   [[nodiscard]] int remote_size() const;
 
+  /// Whether it is fully connected, bipartite or a graph.
   [[nodiscard]] Topology topology() const;
 
   /// For plain MPI calls. A graph's handle is a dist graph without the `no_rank` neighbors.
@@ -84,9 +91,13 @@ class Communicator : public detail::Collectives {
 
   // Attributes. Each call is local and returns a changed copy; all ranks must give the same.
 
+  /// Gives the ranks Cartesian coordinates. The naming must have `size()` ranks.
   [[nodiscard]] Communicator with_naming(CartesianNaming naming) const;
+  /// Whether the ranks have coordinates.
   [[nodiscard]] bool has_naming() const { return state_.naming != nullptr; }
+  /// Throws an InputError if there is none.
   [[nodiscard]] const CartesianNaming& naming() const;
+  /// This rank's coordinates in the naming.
   [[nodiscard]] Coords coords() const { return naming().coords(rank()); }
 
   /// "auto", "mpi", "direct", "combining", "ring", "mesh", "hypercube", "split", "pairwise" or
@@ -152,9 +163,11 @@ class Communicator : public detail::Collectives {
 
   // Graphs of which only one end knows each edge. The other end gets its neighbors by rank.
 
+  /// Each rank lists those that it sends to. `mapping` is "none" or "best", as in `make_graph`.
   [[nodiscard]] Communicator make_graph_from_destinations(
       const std::vector<Neighbor>& destinations, std::string_view mapping = "none",
       Objective objective = Objective::sum) const;
+  /// The same if each rank lists those that it receives from.
   [[nodiscard]] Communicator make_graph_from_sources(const std::vector<Neighbor>& sources,
                                                      std::string_view mapping = "none",
                                                      Objective objective = Objective::sum) const;
@@ -175,10 +188,15 @@ class Communicator : public detail::Collectives {
   // Point to point, with neighbors only. `no_rank` is a peer with which nothing happens. A buffer
   // with one axis may receive a shorter message; any other must fit exactly.
 
+  /// Sends `data` to `destination`, and returns when it may be overwritten. Tags count from 0.
   void send(const ConstBufferRef& data, int destination, int tag = 0) const;
+  /// The same without waiting. `data` must not change until the request is complete.
   Request isend(const ConstBufferRef& data, int destination, int tag = 0) const;
+  /// Waits for a message from `source`, or `any_source`, with `tag`, or `any_tag`.
   Status recv(const BufferRef& data, int source, int tag = 0) const;
+  /// The same without waiting. The request has the Status once it is complete.
   Request irecv(const BufferRef& data, int source, int tag = 0) const;
+  /// Sends and receives at once, so that a ring of ranks cannot deadlock. The buffers may overlap.
   Status sendrecv(const ConstBufferRef& send, int destination, const BufferRef& receive, int source,
                   int tag = 0) const;
 
@@ -213,6 +231,7 @@ class Communicator : public detail::Collectives {
   /// `subject`". Collective over all ranks, on any topology.
   void require_same(std::string_view subject, const std::string& text) const;
 
+  /// For the library.
   [[nodiscard]] const detail::CommState& state() const { return state_; }
 
  private:

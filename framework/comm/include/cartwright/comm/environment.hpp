@@ -22,6 +22,7 @@ class Environment {
   /// collective and no call has said so.
   ~Environment();
 
+  /// All ranks of the job, fully connected.
   [[nodiscard]] const Communicator& world() const { return world_.front(); }
 
   /// Prints a failure and returns the exit status for it: 2 for an InputError, otherwise 1.

@@ -16,6 +16,7 @@ class Collectives;
 /// as wide as the whole range of double (Kulisch's accumulator).
 class ExactSum {
  public:
+  /// Adds one term. Infinities and NaN count as they do in a plain sum. Kernels may call it.
   KOKKOS_INLINE_FUNCTION void add(double term) {
     std::uint64_t bits = 0;
     memcpy(&bits, &term, sizeof bits);
@@ -38,6 +39,7 @@ class ExactSum {
     if (++uncarried_ == most_uncarried) carry();
   }
 
+  /// Adds all terms of `other`.
   KOKKOS_INLINE_FUNCTION void add(const ExactSum& other) {
     for (int i = 0; i < word_count; ++i) words_[i] += other.words_[i];
     carry();

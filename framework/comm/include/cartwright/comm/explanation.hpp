@@ -16,6 +16,7 @@ struct CallDescription {
   bool blocking = true;     ///< or else a request, non-blocking or persistent
 };
 
+/// How long the network's model expects an algorithm to take.
 struct Prediction {
   std::string_view algorithm;
   double seconds;

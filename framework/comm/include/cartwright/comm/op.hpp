@@ -22,14 +22,23 @@ struct CommutativeOp {
 /// The operators of reductions. Collectives also take any associative function of two elements,
 /// which they apply in rank order.
 namespace op {
+/// a + b. Integers wrap around.
 inline constexpr detail::BuiltinOp<detail::OpCode::sum> sum;
+/// a * b. Integers wrap around.
 inline constexpr detail::BuiltinOp<detail::OpCode::product> product;
+/// The lesser of two integers or reals.
 inline constexpr detail::BuiltinOp<detail::OpCode::min> min;
+/// The greater of two integers or reals.
 inline constexpr detail::BuiltinOp<detail::OpCode::max> max;
+/// a && b, for integers and bool.
 inline constexpr detail::BuiltinOp<detail::OpCode::logical_and> logical_and;
+/// a || b, for integers and bool.
 inline constexpr detail::BuiltinOp<detail::OpCode::logical_or> logical_or;
+/// a & b, for integers.
 inline constexpr detail::BuiltinOp<detail::OpCode::bit_and> bit_and;
+/// a | b, for integers.
 inline constexpr detail::BuiltinOp<detail::OpCode::bit_or> bit_or;
+/// a ^ b, for integers.
 inline constexpr detail::BuiltinOp<detail::OpCode::bit_xor> bit_xor;
 
 /// Promises that `function(a, b)` equals `function(b, a)`. Graphs take no other functions.

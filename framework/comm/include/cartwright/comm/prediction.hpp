@@ -16,6 +16,7 @@ class Chooser;
 
 /// A message of m bytes takes t_s + m t_w, and a rank sends one and receives one at a time.
 struct LinearModel {
+  /// How a message finds its way.
   enum class Routing {
     oblivious,          // between any two ranks
     cut_through,        // on a torus, where it holds all links of its path for that time
@@ -27,6 +28,7 @@ struct LinearModel {
   double seconds_per_byte;
 };
 
+/// Predicts the times of collectives, by following all ranks' messages through a model. Local.
 class Predictor {
  public:
   /// The naming is the mesh for that algorithm, and the torus of a linear model. The profile's odd
@@ -38,6 +40,7 @@ class Predictor {
                                               std::string_view algorithm,
                                               const std::optional<LinearModel>& model = {}) const;
 
+  /// The algorithm that "auto" would run on that machine, and why.
   [[nodiscard]] Explanation explain(const CallDescription& call) const;
 
  private:

@@ -35,9 +35,13 @@ class [[nodiscard]] Request {
  public:
   /// No operation; it is complete.
   Request();
+  /// For the library.
   explicit Request(std::unique_ptr<detail::Operation> operation, bool persistent = false);
+  /// Takes over the operation.
   Request(Request&&) noexcept;
+  /// First waits for the operation that this had.
   Request& operator=(Request&&) noexcept;
+  /// Waits. If the operation fails here, where nothing can be thrown, the job ends.
   ~Request();
 
   /// Runs a persistent operation once more.
@@ -46,11 +50,13 @@ class [[nodiscard]] Request {
   /// Moves messages along; true when the operation is complete.
   bool test();
 
+  /// Returns when the operation is complete, or throws its failure.
   void wait();
 
   /// Of a receive that is complete.
   [[nodiscard]] Status status() const;
 
+  /// The algorithm, and what this rank sends in one run.
   [[nodiscard]] ScheduleSummary summary() const;
 
   /// Hands MPI's own request to the program, for its MPI_Wait, MPI_Waitall and so on. This then

@@ -15,9 +15,11 @@ namespace cartwright {
 /// made before the Environment.
 class StopSignals {
  public:
+  /// Installs the handlers. Local.
   StopSignals();
   StopSignals(const StopSignals&) = delete;
   StopSignals& operator=(const StopSignals&) = delete;
+  /// Puts the earlier handlers back.
   ~StopSignals();
 
   /// The name of a signal that any rank has had, the same on all. Collective.

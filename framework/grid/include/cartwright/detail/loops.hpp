@@ -1,8 +1,8 @@
 #pragma once
 
-// The loops over cells. Only they and their stores know the hardware.
-// On a CPU each thread takes a slab of a box and walks it
-// in tiles of rows, with a SIMD loop along x. On a GPU each thread takes a cell.
+// The loops over cells. Only they and their stores know the hardware. On a CPU each thread takes a
+// slab of a box and walks it in tiles of rows, with a SIMD loop along x. On a GPU each thread takes
+// a cell.
 
 #include <cartwright/detail/layout.hpp>
 #include <cartwright/detail/share.hpp>

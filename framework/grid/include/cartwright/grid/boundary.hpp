@@ -24,6 +24,7 @@ struct Ghost {
 
 /// The field is even about the wall, so nothing diffuses through it. The default.
 struct Mirror {
+  /// The ghost's value.
   template <class T>
   KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& ghost) const {
     return ghost.mirror;
@@ -34,6 +35,7 @@ struct Mirror {
 struct FixedValue {
   double value;
 
+  /// The ghost's value.
   template <class T>
   KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& ghost) const {
     static_assert(std::is_floating_point_v<T>,
@@ -46,6 +48,7 @@ struct FixedValue {
 struct FixedGradient {
   double gradient;
 
+  /// The ghost's value.
   template <class T>
   KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& ghost) const {
     return static_cast<T>(ghost.mirror + gradient * ghost.distance);
@@ -57,12 +60,14 @@ template <class Value>
 struct GhostValue {
   Value value;
 
+  /// The ghost's value.
   template <class T>
   KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& /*ghost*/) const {
     return static_cast<T>(value);
   }
 };
 
+/// Lets you write `GhostValue{0}`.
 template <class Value>
 GhostValue(Value) -> GhostValue<Value>;
 

@@ -13,12 +13,15 @@ struct Triple {
   T y{};
   T z{};
 
+  /// x, y or z for the axis 0, 1 or 2.
   KOKKOS_INLINE_FUNCTION constexpr T& operator[](int axis) {
     return axis == 0 ? x : axis == 1 ? y : z;
   }
+  /// The same, to read.
   KOKKOS_INLINE_FUNCTION constexpr T operator[](int axis) const {
     return axis == 0 ? x : axis == 1 ? y : z;
   }
+  /// Whether all three are equal.
   bool operator==(const Triple&) const = default;
 };
 
@@ -33,13 +36,17 @@ struct Box {
   Cell begin;
   Cell end;
 
+  /// The number of cells along `axis`; 0 if `end` does not lie above `begin` there.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr int extent(int axis) const {
     return end[axis] > begin[axis] ? end[axis] - begin[axis] : 0;
   }
+  /// The number of cells.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr std::int64_t size() const {
     return std::int64_t{extent(0)} * extent(1) * extent(2);
   }
+  /// Whether it has no cell.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr bool empty() const { return size() == 0; }
+  /// Whether `cell` is one of its cells.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr bool contains(Cell cell) const {
     return cell.x >= begin.x && cell.x < end.x && cell.y >= begin.y && cell.y < end.y &&
            cell.z >= begin.z && cell.z < end.z;
@@ -61,6 +68,7 @@ struct Box {
     return result;
   }
 
+  /// Whether the corners are equal. Two empty boxes may differ.
   bool operator==(const Box&) const = default;
 };
 
@@ -76,10 +84,13 @@ constexpr Box intersection(Box a, const Box& b) {
 /// One of the grid's outer faces.
 enum class Face { x_min, x_max, y_min, y_max, z_min, z_max };
 
+/// The axis that the face lies across: 0 for x.
 KOKKOS_INLINE_FUNCTION constexpr int axis_of(Face face) { return static_cast<int>(face) / 2; }
+/// Whether it is x_max, y_max or z_max.
 KOKKOS_INLINE_FUNCTION constexpr bool is_upper(Face face) {
   return static_cast<int>(face) % 2 == 1;
 }
+/// The lower or upper face across `axis`.
 constexpr Face face_of(int axis, bool upper) {
   return static_cast<Face>(2 * axis + (upper ? 1 : 0));
 }
@@ -101,9 +112,11 @@ struct Geometry {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double center(int axis, int index) const {
     return axis < dimension ? origin[axis] + (index + 0.5) * spacing[axis] : 0;
   }
+  /// The position of a cell's center.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr Point center(Cell cell) const {
     return {center(0, cell.x), center(1, cell.y), center(2, cell.z)};
   }
+  /// Where the face lies along its axis.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double coordinate_of(Face face) const {
     return origin[axis_of(face)] + (is_upper(face) ? size[axis_of(face)] : 0);
   }
@@ -117,6 +130,7 @@ struct Geometry {
     return true;
   }
 
+  /// In 2-D the area, and in 1-D the length.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double cell_volume() const {
     return spacing.x * spacing.y * spacing.z;
   }

@@ -54,14 +54,20 @@ struct SourceState {
 /// Values that can be written to a file: a Field or a DerivedField.
 class FieldSource {
  public:
+  /// Shares the values of `field`.
   FieldSource(const AnyField& field);
 
+  /// The name under which the values are stored.
   [[nodiscard]] const std::string& name() const { return state_.name; }
+  /// The grid that they lie on.
   [[nodiscard]] const Grid& grid() const { return state_.grid; }
+  /// The number of values in a cell.
   [[nodiscard]] int components() const { return state_.components; }
+  /// For the library.
   [[nodiscard]] const detail::SourceState& state() const { return state_; }
 
  protected:
+  /// For the library.
   explicit FieldSource(detail::SourceState state) : state_(std::move(state)) {}
 
  private:
@@ -73,6 +79,7 @@ class FieldSource {
 template <detail::Arithmetic T>
 class DerivedField : public FieldSource {
  public:
+  /// The type of one component of a cell.
   using value_type = T;
 
   /// `value_at(Cell)` is a kernel that gives an owned cell's value, or a Kokkos::Array of its

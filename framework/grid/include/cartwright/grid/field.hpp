@@ -24,6 +24,7 @@ struct BoundaryFiller {
 };
 }  // namespace detail
 
+/// How a Field is laid out. By default a cell has one value.
 struct FieldSpec {
   int components = 1;
   /// Layers of ghost cells; by default as many along each axis as the grid's stencil reaches.
@@ -33,13 +34,18 @@ struct FieldSpec {
 /// A field of any value type. Like a Kokkos View it is a handle: copies share the values.
 class AnyField {
  public:
+  /// The name in files and messages.
   [[nodiscard]] const std::string& name() const;
+  /// The grid that the values lie on.
   [[nodiscard]] const Grid& grid() const;
+  /// The number of values in a cell.
   [[nodiscard]] int components() const;
+  /// The layers of ghost cells on each side along `axis`.
   [[nodiscard]] int ghost_depth(int axis) const;
 
   /// How many steps `iterate` has taken. Kernels and boundary conditions can read it.
   [[nodiscard]] std::int64_t step() const;
+  /// Sets that count, as after a restart. Local; give all ranks the same.
   void set_step(std::int64_t step) const;
 
   /// Overrides what `iterate` would choose. That throws unless all ranks gave the same.
@@ -48,15 +54,19 @@ class AnyField {
   /// What the last `iterate` did.
   [[nodiscard]] const Blocking& last_blocking() const;
 
+  /// For the library.
   [[nodiscard]] detail::FieldState& state() const { return *state_; }
 
  protected:
+  /// Allocates zeroed values of `type`. Collective.
   AnyField(std::string name, const Grid& grid, const FieldSpec& spec, detail::ScalarType type);
 
   /// The memory that the largest block of such a field takes.
   static double largest_block_bytes(const Grid& grid, const FieldSpec& spec, int value_bytes);
 
+  /// Sets the condition at one wall. Throws an InputError if the grid has none there.
   void set_filler(Face face, detail::BoundaryFiller filler) const;
+  /// Sets the condition at all walls.
   void set_filler(const detail::BoundaryFiller& filler) const;
 
  private:
@@ -82,6 +92,7 @@ void skip_agreement(const AnyField& field);
 template <detail::Arithmetic T>
 class Field : public AnyField {
  public:
+  /// The type of one component of a cell.
   using value_type = T;
 
   /// Collective.

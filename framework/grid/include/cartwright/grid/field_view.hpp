@@ -13,10 +13,13 @@ namespace cartwright {
 template <class T>
 class FieldView {
  public:
+  /// Of no field, to be set later.
   FieldView() = default;
+  /// For the library; call Field::view.
   FieldView(const detail::Values<T>& values, const detail::Memory& memory)
       : data_(values.data), layout_(values.layout), share_(memory) {}
 
+  /// The value of an owned or a ghost cell. The index is not checked.
   KOKKOS_FORCEINLINE_FUNCTION T& operator()(Cell cell, int component = 0) const {
     return data_[layout_.index(cell, component)];
   }
@@ -30,6 +33,7 @@ class FieldView {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION std::ptrdiff_t stride(int axis) const {
     return axis == 0 ? 1 : axis == 1 ? layout_.y_stride : layout_.z_stride;
   }
+  /// How many elements apart two components of a cell lie.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION std::ptrdiff_t component_stride() const {
     return layout_.component_stride;
   }

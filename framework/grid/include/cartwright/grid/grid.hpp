@@ -36,10 +36,15 @@ class Grid {
   /// Collective.
   Grid(const Communicator& comm, const GridSpec& spec);
 
+  /// The number of axes, 1 to 3.
   [[nodiscard]] int dimension() const { return geometry().dimension; }
+  /// The offsets that an update reads, as the GridSpec gave them.
   [[nodiscard]] const Stencil& stencil() const;
+  /// Where the cells lie in space.
   [[nodiscard]] const Geometry& geometry() const;
+  /// How the cells are cut into the ranks' blocks.
   [[nodiscard]] const Decomposition& decomposition() const;
+  /// False for an axis that the grid lacks.
   [[nodiscard]] bool is_periodic(int axis) const;
 
   /// The outer faces that are not periodic.
@@ -85,6 +90,7 @@ class Grid {
   /// Whether both are the same grid, not merely alike.
   bool operator==(const Grid&) const = default;
 
+  /// For the library.
   [[nodiscard]] const detail::GridState& state() const { return *state_; }
 
  private:

@@ -12,11 +12,13 @@ namespace detail {
 struct HaloState;
 }
 
+/// Which way an exchange copies.
 enum class HaloDirection {
   to_ghosts,  ///< ghost cells get their owners' values
   to_owners,  ///< values that were written to ghost cells replace their owners'
 };
 
+/// What a HaloPlan is to exchange.
 struct HaloSpec {
   Stencil stencil;  ///< the offsets at which cells are read, or written for `to_owners`
   int depth = 1;    ///< how many applications of the stencil one exchange must serve
@@ -32,13 +34,17 @@ struct HaloSpec {
 /// An exchange under way. Its destructor finishes it.
 class [[nodiscard]] Exchange {
  public:
+  /// For the library; call `start_exchange`.
   explicit Exchange(std::shared_ptr<Request> request) : request_(std::move(request)) {}
+  /// Takes over the exchange.
   Exchange(Exchange&&) = default;
   Exchange& operator=(Exchange&&) = delete;
+  /// Waits.
   ~Exchange() { wait(); }
 
   /// Moves messages along; true when they have all arrived. Call it now and then during long work.
   bool test();
+  /// Returns when this rank's messages have left and arrived.
   void wait();
 
  private:
@@ -60,8 +66,10 @@ class HaloPlan {
  public:
   /// Collective.
   HaloPlan(const Grid& grid, const HaloSpec& spec);
+  /// For the library.
   explicit HaloPlan(std::shared_ptr<const detail::HaloState> state) : state_(std::move(state)) {}
 
+  /// The graph of the ranks that exchange cells.
   [[nodiscard]] const Communicator& neighbors() const;
 
   /// The offsets of the graph's edges in the process grid, in buffer order.
@@ -79,6 +87,7 @@ class HaloPlan {
   /// The same to its end, which lets ranks pass cells on and so saves messages. Collective.
   void exchange(const AnyField& field) const;
 
+  /// For the library.
   [[nodiscard]] const detail::HaloState& state() const { return *state_; }
 
  private:
@@ -90,10 +99,12 @@ class HaloPlan {
 /// Brings a field's ghost cells up to date, at walls and between ranks. Until the exchange has
 /// finished, the field must not be written and only `grid.core()` may be updated. Collective.
 Exchange start_exchange(const AnyField& field);
+/// The same by another plan than the grid's own.
 Exchange start_exchange(const AnyField& field, const HaloPlan& plan);
 
 /// The same to its end, which lets ranks pass cells on and so saves messages. Collective.
 void exchange_halo(const AnyField& field);
+/// The same by another plan than the grid's own.
 void exchange_halo(const AnyField& field, const HaloPlan& plan);
 
 }  // namespace cartwright

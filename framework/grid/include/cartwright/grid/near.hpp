@@ -10,6 +10,7 @@ namespace cartwright {
 template <class T>
 class Near {
  public:
+  /// For the library, which hands each kernel its arguments.
   KOKKOS_FORCEINLINE_FUNCTION Near(const detail::Source& source, Cell cell,
                                    detail::Screening screening = {}, int component = 0)
       : source_(&source), screening_(screening), cell_(cell), component_(component) {}
@@ -41,6 +42,7 @@ class Near {
     return Near(*source_, cell_, screening_, component);
   }
 
+  /// The cell that is being updated, by its index in the whole grid.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Cell cell() const { return cell_; }
 
   /// The field's step count.

@@ -22,13 +22,15 @@ std::vector<T> samples(const FieldSource& field, const std::vector<Place>& place
 
 /// Linear along each axis between the cells' centers, and extrapolated from there to the walls.
 /// A field of integers gives the value of the cell that holds the point. On a periodic axis a point
-/// may lie anywhere.
+/// may lie anywhere. Each rank passes points of its own. Collective.
 template <class Source, class T = typename Source::value_type>
   requires detail::Gatherable<Source, T>
 std::vector<T> sample(const Source& field, const std::vector<Point>& points) {
   return detail::samples<T>(field, points);
 }
 
+/// The values of `cells`, whichever ranks own them. Each rank passes a list of its own, which may
+/// be empty. A cell's components lie side by side in the result. Collective.
 template <class Source, class T = typename Source::value_type>
   requires detail::Gatherable<Source, T>
 std::vector<T> sample_cells(const Source& field, const std::vector<Cell>& cells) {

@@ -13,6 +13,7 @@ class [[nodiscard]] Future {
  public:
   /// Of no call. It is ready, and has no value.
   Future() = default;
+  /// For the library.
   explicit Future(std::shared_ptr<const detail::Outcome> outcome) : outcome_(std::move(outcome)) {}
 
   /// Serves a little; true when `get` would not wait.

@@ -27,6 +27,7 @@ class Group {
         object_(std::move(object)),
         engine_(detail::open_group(members_, typeid(T), object_.get())) {}
 
+  /// Takes over the group. Its stubs stay valid.
   Group(Group&&) noexcept = default;
   Group& operator=(Group&&) = delete;
 
@@ -35,8 +36,11 @@ class Group {
     if (engine_) detail::close_group(engine_);
   }
 
+  /// This member's number.
   [[nodiscard]] int rank() const { return members_.rank(); }
+  /// The number of members.
   [[nodiscard]] int size() const { return members_.size(); }
+  /// The members' ranks, fully connected.
   [[nodiscard]] const Communicator& comm() const { return members_; }
 
   /// This rank's own.
@@ -56,8 +60,10 @@ class Group {
   /// Runs the calls that have arrived, and waits for no others. Local.
   void serve_pending() const { detail::serve_arrived(*engine_); }
 
-  /// Local.
-  void serve_until(const std::function<bool()>& is_done) const { detail::serve_until(is_done); }
+  /// Runs calls as they arrive, until `is_done()`. Local.
+  void serve_until(const std::function<bool()>& is_done) const {
+    detail::Server::wait_until(is_done);
+  }
 
  private:
   Communicator members_;

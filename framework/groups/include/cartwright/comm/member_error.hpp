@@ -9,6 +9,7 @@ namespace cartwright {
 /// ranks know nothing of it.
 class MemberError : public std::runtime_error {
  public:
+  /// For what the member `rank` threw.
   MemberError(int rank, const std::string& message)
       : runtime_error("member " + std::to_string(rank) + " of a group: " + message), rank_(rank) {}
 

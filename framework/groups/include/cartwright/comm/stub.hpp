@@ -6,6 +6,7 @@
 
 namespace cartwright {
 
+/// A remote method with the signature `Result(Arguments...)`.
 template <class Signature>
 class Stub;
 
@@ -17,6 +18,7 @@ class Stub<Result(Arguments...)> {
  public:
   /// Of no method, to be set later.
   Stub() = default;
+  /// For the library; call Group::stub.
   Stub(std::shared_ptr<detail::GroupEngine> engine, detail::FunctionId method)
       : group_(std::move(engine)), plan_{.method = method, .target = detail::own_member(group())} {}
 
@@ -31,12 +33,14 @@ class Stub<Result(Arguments...)> {
   /// On the caller's own object; the default.
   [[nodiscard]] Stub local() const { return on(detail::own_member(group())); }
 
+  /// On one member. Throws an InputError if the group has no such member.
   [[nodiscard]] Stub on(int member) const {
     Stub stub = invoked(detail::Invocation::one);
     stub.plan_.target = detail::checked_member(group(), member);
     return stub;
   }
 
+  /// On all members, with the same arguments.
   [[nodiscard]] Stub on_all() const { return invoked(detail::Invocation::all); }
 
   /// On all members, each with the arguments that `personalize(member, arguments...)` returns on
@@ -91,8 +95,10 @@ class Stub<Result(Arguments...)> {
 
   // Calls. The arguments are copied before they return.
 
+  /// Calls the method, and serves until its result is there. Throws a MemberError if it threw.
   Result operator()(const Arguments&... arguments) const { return async(arguments...).get(); }
 
+  /// The same without waiting.
   Future<Result> async(const Arguments&... arguments) const {
     if (!personalize_)
       return Future<Result>(detail::start_call(group(), plan_, detail::packed(arguments...)));

@@ -2,8 +2,8 @@
 
 // Calls on a group, without their types.
 
-#include <cartwright/comm/communicator.hpp>
 #include <cartwright/detail/bytes.hpp>
+#include <cartwright/detail/server.hpp>
 
 #include <exception>
 #include <typeinfo>
@@ -53,7 +53,6 @@ void close_group(const std::shared_ptr<GroupEngine>& group) noexcept;
 
 void serve_with_all(GroupEngine& group);
 void serve_arrived(GroupEngine& group);
-void serve_until(const std::function<bool()>& is_done);
 
 int own_member(const GroupEngine& group);
 

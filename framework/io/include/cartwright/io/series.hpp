@@ -12,9 +12,11 @@ namespace cartwright {
 /// A time series: one NAME_STEP.hdf a snapshot, and NAME.xmf over them for ParaView and VisIt.
 class SnapshotSeries {
  public:
+  /// `name` may hold no '/' or ':'. Nothing is written yet. Local.
   explicit SnapshotSeries(std::filesystem::path folder, std::string name = "fields");
   SnapshotSeries(const SnapshotSeries&) = delete;
   SnapshotSeries& operator=(const SnapshotSeries&) = delete;
+  /// Brings NAME.xmf up to date, and warns if that fails. Local.
   ~SnapshotSeries();
 
   /// Writes a snapshot, making the folder if need be, and returns its path. It replaces an

@@ -11,12 +11,12 @@
 extern "C" {
 #endif
 
-/* Like MPI_Cart_create. `stencil` is a name such as "moore:1" or offsets such as "1,0;-1,0".
+/** Like MPI_Cart_create. `stencil` is a name such as "moore:1" or offsets such as "1,0;-1,0".
  * NULL takes it from CARTWRIGHT_STENCIL, or else means the nearest neighbors along the axes. */
 int cartwright_cart_create(MPI_Comm comm, int ndims, const int dims[], const int periods[],
                            const char* stencil, MPI_Comm* cart);
 
-/* Like MPI_Dist_graph_create_adjacent. The process with rank r in the new communicator takes the
+/** Like MPI_Dist_graph_create_adjacent. The process with rank r in the new communicator takes the
  * place in the graph that rank r of `comm` described, with its neighbors and weights in their
  * order. Moving that rank's data to it is up to the caller. */
 int cartwright_dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int sources[],
@@ -24,7 +24,7 @@ int cartwright_dist_graph_create_adjacent(MPI_Comm comm, int indegree, const int
                                           const int destinations[], const int* destweights,
                                           MPI_Info info, MPI_Comm* graph);
 
-/* Why this thread's last call failed. */
+/** Why this thread's last call failed. */
 const char* cartwright_last_error(void);
 
 #ifdef __cplusplus
