@@ -1,5 +1,6 @@
 #include <cartwright/io/checkpoint.hpp>
 
+#include <cartwright/comm/stop_signals.hpp>
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/grid/reduce.hpp>
 #include <cartwright/grid/sweep.hpp>
