@@ -21,8 +21,7 @@ int main(int argc, char** argv) {
   const double compute = std::pow(side, 3) / (1e6 * std::stod(argv[5]));
   const char* path = std::getenv("CARTWRIGHT_PROFILE");
   const NetworkProfile profile =
-      path == nullptr ? NetworkProfile{}
-                      : parse_profile(read_profile_text(path), path);
+      path == nullptr ? NetworkProfile{} : parse_profile(read_profile_text(path), path);
   const PLogP& link = profile.level(LinkLevel::site);
 
   // All that leaves a node takes one link, and nothing is hidden behind the work.
