@@ -1,7 +1,5 @@
 #include "registry.hpp"
 
-#include "run/server.hpp"
-
 #include <stdexcept>
 #include <unordered_map>
 

@@ -23,6 +23,7 @@ enum class Topology {
 
 /// The other end of an edge of a graph.
 struct Neighbor {
+  /// From a rank alone, or from `{rank, weight}`.
   constexpr Neighbor(int other_rank = no_rank, std::int64_t edge_weight = 1)
       : rank(other_rank), weight(edge_weight) {}
 
@@ -38,8 +39,18 @@ struct Arrivals {
   std::string_view algorithm = {};        ///< the one that ran
 };
 
+/// The source of a receive that takes a message from any rank.
 inline constexpr int any_source = -1001;  // like no_rank, unlike any constant of MPI
+/// The tag of a receive that takes a message with any tag.
 inline constexpr int any_tag = -1;
+
+/// Without `with_checks`, the ranks compare their arguments in so many of a communicator's first
+/// collectives, and then in one of every `calls_per_check`.
+inline constexpr int first_checked_calls = 100;
+/// See `first_checked_calls`.
+inline constexpr int calls_per_check = 10'000;
+
+struct PLogP;
 
 /// A group of ranks with a topology and, as a mere attribute, a Cartesian naming. Copies share the
 /// MPI communicators. Cartwright's messages never mix with those that you send on `handle()`.
@@ -50,15 +61,18 @@ class Communicator : public detail::Collectives {
   /// inter-communicator is bipartite, a dist graph stays a graph, and a Cartesian communicator's
   /// shape becomes the naming. Collective.
   explicit Communicator(MPI_Comm comm);
+  /// For the library.
   explicit Communicator(detail::CommState state) { state_ = std::move(state); }
 
   /// On a bipartite communicator, of this rank's own group.
   [[nodiscard]] int rank() const;
+  /// The number of ranks; on a bipartite communicator, in this rank's own group.
   [[nodiscard]] int size() const;
 
   /// Of the other group of a bipartite communicator.
   [[nodiscard]] int remote_size() const;
 
+  /// Whether it is fully connected, bipartite or a graph.
   [[nodiscard]] Topology topology() const;
 
   /// For plain MPI calls. A graph's handle is a dist graph without the `no_rank` neighbors.
@@ -68,14 +82,22 @@ class Communicator : public detail::Collectives {
   /// communicator, this rank's own group. Local.
   [[nodiscard]] Communicator base() const;
 
+  /// The ranks of `base()` with no naming and none of the options, for a library's own collectives.
+  /// Their arguments are never compared, which saves time. Local.
+  [[nodiscard]] Communicator unchecked() const;
+
   /// Where this rank's blocks come from and go to, in buffer order.
   [[nodiscard]] Neighborhood neighborhood() const;
 
   // Attributes. Each call is local and returns a changed copy; all ranks must give the same.
 
+  /// Gives the ranks Cartesian coordinates. The naming must have `size()` ranks.
   [[nodiscard]] Communicator with_naming(CartesianNaming naming) const;
+  /// Whether the ranks have coordinates.
   [[nodiscard]] bool has_naming() const { return state_.naming != nullptr; }
+  /// Throws an InputError if there is none.
   [[nodiscard]] const CartesianNaming& naming() const;
+  /// This rank's coordinates in the naming.
   [[nodiscard]] Coords coords() const { return naming().coords(rank()); }
 
   /// "auto", "mpi", "direct", "combining", "ring", "mesh", "hypercube", "split", "pairwise" or
@@ -93,6 +115,17 @@ class Communicator : public detail::Collectives {
 
   /// Whether persistent requests on a graph may use shared memory within a node.
   [[nodiscard]] Communicator with_shared_memory(bool on = true) const;
+
+  /// Promises that no rank blocks in a plain MPI call while one of its requests is under way.
+  /// "auto" may then have ranks pass each other's blocks on, as it does in blocking calls.
+  [[nodiscard]] Communicator with_forwarding(bool on = true) const;
+
+  /// How many ranks of `base()` share this rank's memory, whatever CARTWRIGHT_NODES declares.
+  /// Collective over all of `base()`.
+  [[nodiscard]] int ranks_on_node() const;
+  /// What messages cost on the slowest level of the network that joins the ranks of `base()`.
+  /// network_profile.hpp has the type. Local.
+  [[nodiscard]] const PLogP& slowest_link() const;
 
   /// The algorithm that such a call gets, and why. Local.
   [[nodiscard]] Explanation explain(const CallDescription& description) const;
@@ -130,9 +163,11 @@ class Communicator : public detail::Collectives {
 
   // Graphs of which only one end knows each edge. The other end gets its neighbors by rank.
 
+  /// Each rank lists those that it sends to. `mapping` is "none" or "best", as in `make_graph`.
   [[nodiscard]] Communicator make_graph_from_destinations(
       const std::vector<Neighbor>& destinations, std::string_view mapping = "none",
       Objective objective = Objective::sum) const;
+  /// The same if each rank lists those that it receives from.
   [[nodiscard]] Communicator make_graph_from_sources(const std::vector<Neighbor>& sources,
                                                      std::string_view mapping = "none",
                                                      Objective objective = Objective::sum) const;
@@ -153,10 +188,15 @@ class Communicator : public detail::Collectives {
   // Point to point, with neighbors only. `no_rank` is a peer with which nothing happens. A buffer
   // with one axis may receive a shorter message; any other must fit exactly.
 
+  /// Sends `data` to `destination`, and returns when it may be overwritten. Tags count from 0.
   void send(const ConstBufferRef& data, int destination, int tag = 0) const;
+  /// The same without waiting. `data` must not change until the request is complete.
   Request isend(const ConstBufferRef& data, int destination, int tag = 0) const;
+  /// Waits for a message from `source`, or `any_source`, with `tag`, or `any_tag`.
   Status recv(const BufferRef& data, int source, int tag = 0) const;
+  /// The same without waiting. The request has the Status once it is complete.
   Request irecv(const BufferRef& data, int source, int tag = 0) const;
+  /// Sends and receives at once, so that a ring of ranks cannot deadlock. The buffers may overlap.
   Status sendrecv(const ConstBufferRef& send, int destination, const BufferRef& receive, int source,
                   int tag = 0) const;
 
@@ -187,7 +227,11 @@ class Communicator : public detail::Collectives {
   /// Runs `work`. If it throws on any rank, every rank throws the lowest such rank's failure as an
   /// Error, or as the InputError that it was. Collective over all ranks, on any topology.
   void fail_together(const std::function<void()>& work) const;
+  /// Throws an InputError on all ranks unless they give the same `text`. The message calls it "the
+  /// `subject`". Collective over all ranks, on any topology.
+  void require_same(std::string_view subject, const std::string& text) const;
 
+  /// For the library.
   [[nodiscard]] const detail::CommState& state() const { return state_; }
 
  private:
