@@ -10,6 +10,8 @@ foreach(part formula geometry linear heat lbm)
 endforeach()
 
 # Neither changes a value. Without them, loops with a square root or a choice are not vectorized.
-set_property(SOURCE lbm/src/checks.cpp lbm/src/kernels/d2q9.cpp lbm/src/kernels/d3q19.cpp
-                    lbm/src/kernels/d3q27.cpp
-             PROPERTY COMPILE_OPTIONS -fno-math-errno -fno-trapping-math)
+target_compile_options(cartwright_lbm PRIVATE -fno-math-errno -fno-trapping-math)
+
+# Each velocity set takes as long to compile as a whole folder.
+set_property(SOURCE lbm/src/kernels/d2q9.cpp lbm/src/kernels/d3q19.cpp lbm/src/kernels/d3q27.cpp
+             PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

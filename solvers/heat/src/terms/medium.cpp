@@ -132,8 +132,7 @@ std::vector<int> materials_at_centers(const Field<std::uint8_t>& index, std::siz
       "cartwright::heat::found", index.grid().owned(), KOKKOS_LAMBDA(Cell cell) {
         if (found(material(cell)) == 0) Kokkos::atomic_exchange(&found(material(cell)), 1);
       });
-  const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), found);
-  return {on_host.data(), on_host.data() + count};
+  return host_list(found);
 }
 
 /// The stable step in a cell of one material whose neighbors have the conductivity `around`.

@@ -140,10 +140,9 @@ void BoundaryValues::sample(Source& source, Interval span) {
 }
 
 void BoundaryValues::check(const Source& source, Interval span) const {
-  Kokkos::fence();
-  const auto sampled = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), sampled_);
+  const auto sampled = host_list(sampled_);
   for (const Sample& each : source.samples) {
-    unless_not_finite(sampled(each.term), *source.formula, each.point,
+    unless_not_finite(sampled[each.term], *source.formula, each.point,
                       std::midpoint(span.low, span.high), grid_.dimension());
   }
 }
@@ -168,11 +167,10 @@ void BoundaryValues::update(Interval span, double ramped) {
   if (std::exchange(ramped_, ramped) != ramped || changes_) sum_up(span, ramped, present_);
 }
 
-Kokkos::View<double*, Kokkos::HostSpace> BoundaryValues::values_at(double time) {
+std::vector<double> BoundaryValues::values_at(double time) {
   const Kokkos::View<double*> results("cartwright::lbm::boundary_values", values_.size());
   sum_up({time, time}, 1, results);
-  Kokkos::fence();
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), results);
+  return host_list(results);
 }
 
 }  // namespace cartwright::detail

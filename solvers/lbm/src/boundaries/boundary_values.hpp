@@ -75,7 +75,7 @@ class BoundaryValues {
   [[nodiscard]] const double* data() const { return present_.data(); }
 
   /// All sums at `time`, without the ramp, on the host. Those of `data` stay as they are.
-  [[nodiscard]] Kokkos::View<double*, Kokkos::HostSpace> values_at(double time);
+  [[nodiscard]] std::vector<double> values_at(double time);
 
  private:
   /// All samples of one formula.

@@ -167,7 +167,7 @@ std::vector<Point> FlowBoundaries::momentum_exchange(Parity now, std::size_t obs
     return tally(obstacles_, ExchangedMomentum<Real>{obstacles_.data(), flow_.data<Real>(), now});
   });
   std::vector<std::array<ExactSum, 3>> sums(obstacles);
-  for (const TallyEntry& entry : std::span(entries.data(), entries.size())) {
+  for (const TallyEntry& entry : entries) {
     const Cell velocity = flow_.addresses().velocities[entry.direction];
     const double amount = entry.amount - 2 * flow_.addresses().weights[entry.direction] * drift;
     for (int axis = 0; axis < 3; ++axis) {

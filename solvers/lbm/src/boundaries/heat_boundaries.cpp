@@ -290,8 +290,7 @@ std::vector<double> HeatBoundaries::gains(Parity now) const {
     const auto entries = in_precision(heat_.precision(), [&]<class Real>(Real) {
       return tally(thin ? thin_links_ : links_, GainedHeat<Real>{links<Real>(thin, now)});
     });
-    for (const TallyEntry& entry : std::span(entries.data(), entries.size()))
-      sums[entry.account].add(entry.amount);
+    for (const TallyEntry& entry : entries) sums[entry.account].add(entry.amount);
   }
   std::vector<double> totals(accounts_);
   for (std::size_t i = 0; i < accounts_; ++i)
@@ -304,9 +303,8 @@ template <class Visit>
 void HeatBoundaries::for_each_link_at(double time, const Visit& visit) const {
   const auto values = values_.values_at(time);
   for (const auto& list : {links_, thin_links_}) {
-    const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), list);
-    for (const HeatLink& each : std::span(on_host.data(), on_host.size())) {
-      if (each.rule != Rule::insulated) visit(each.rule, &values(each.value));
+    for (const HeatLink& each : host_list(list)) {
+      if (each.rule != Rule::insulated) visit(each.rule, &values[each.value]);
     }
   }
 }

@@ -58,16 +58,14 @@ struct ReadFaceValues {
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const { values[i] = formula(cells[i]); }
 };
 
-Kokkos::View<double*, Kokkos::HostSpace> speeds_at(const Grid& grid, const Mouth& mouth,
-                                                   double time) {
+std::vector<double> speeds_at(const Grid& grid, const Mouth& mouth, double time) {
   GridExpression formula(*mouth.velocity, grid, mouth.face, GridExpression::Values::means);
   formula.set_times(0, {&time, 1});
   const auto cells = device_list("cartwright::lbm::inlet_cells", mouth.cells);
   const Kokkos::View<double*> speeds("cartwright::lbm::inlet_speeds", cells.size());
   for_each_item("cartwright::lbm::inlet_speeds", cells,
                 ReadFaceValues{formula.kernel(), cells.data(), speeds.data()});
-  Kokkos::fence();
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), speeds);
+  return host_list(speeds);
 }
 
 Mouth find_mouth(const Grid& grid, Face face, const FlowBoundary& boundary,
@@ -111,10 +109,10 @@ Account first_imbalance(const Grid& grid, const std::vector<Mouth>& mouths, doub
     }
     const auto speeds = speeds_at(grid, mouth, time);
     for (std::size_t i = 0; i < speeds.size(); ++i) {
-      if (speeds(i) == 0) continue;
+      if (speeds[i] == 0) continue;
       accounts[mouth.regions[i]].add({.region = mouth.regions[i],
-                                      .net = is_upper(mouth.face) ? -speeds(i) : speeds(i),
-                                      .gross = std::abs(speeds(i)),
+                                      .net = is_upper(mouth.face) ? -speeds[i] : speeds[i],
+                                      .gross = std::abs(speeds[i]),
                                       .faces = 1U << static_cast<unsigned>(mouth.face)});
     }
   }

@@ -24,13 +24,11 @@ struct WriteTally {
 
 /// `entry_of(i)` for each index of `list`, on the host.
 template <class T, class Function>
-Kokkos::View<TallyEntry*, Kokkos::HostSpace> tally(const Kokkos::View<T*>& list,
-                                                   const Function& entry_of) {
+std::vector<TallyEntry> tally(const Kokkos::View<T*>& list, const Function& entry_of) {
   const Kokkos::View<TallyEntry*> entries(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::lbm::tally"), list.size());
   for_each_item("cartwright::lbm::tally", list, WriteTally<Function>{entries.data(), entry_of});
-  Kokkos::fence();
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), entries);
+  return host_list(entries);
 }
 
 }  // namespace cartwright::detail

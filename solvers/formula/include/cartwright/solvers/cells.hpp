@@ -12,6 +12,12 @@
 
 namespace cartwright {
 
+namespace detail {
+// By bytes, since Kokkos's `deep_copy` is slow to compile for each type.
+void copy_to_device(void* to, const void* from, std::size_t bytes);
+void copy_to_host(void* to, const void* from, std::size_t bytes);
+}  // namespace detail
+
 /// The inverse of `Box::cell`.
 KOKKOS_INLINE_FUNCTION std::int64_t index_in(const Box& box, Cell cell) {
   const std::int64_t row =
@@ -40,21 +46,26 @@ inline Point center_on(Face face, const Geometry& geometry, Cell cell) {
 template <class T>
 Kokkos::View<T*> device_list(const std::string& label, const std::vector<T>& items) {
   const Kokkos::View<T*> list(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), items.size());
-  Kokkos::deep_copy(list, Kokkos::View<const T*, Kokkos::HostSpace>(items.data(), items.size()));
+  detail::copy_to_device(list.data(), items.data(), items.size() * sizeof(T));
   return list;
+}
+
+/// A copy of `list` on the host, once all kernels have finished.
+template <class T>
+std::vector<T> host_list(const Kokkos::View<T*>& list) {
+  std::vector<T> items(list.size());
+  detail::copy_to_host(items.data(), list.data(), items.size() * sizeof(T));
+  return items;
 }
 
 /// Sets the owned cells from `values` on the host, which has one for each cell of `box`, x fastest.
 template <class T>
 void copy_from_host(const Field<T>& field, const Box& box, const std::vector<T>& values) {
-  const auto list = Kokkos::create_mirror_view_and_copy(
-      Kokkos::DefaultExecutionSpace::memory_space(),
-      Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
+  const Kokkos::View<T*> list = device_list("cartwright::cells::from_host", values);
   const FieldView<T> out = field.view();
   for_each_cell(
       "cartwright::cells::copy", field.grid().owned(),
       KOKKOS_LAMBDA(Cell cell) { out(cell) = list(index_in(box, cell)); });
-  Kokkos::fence();
 }
 
 /// Calls `body(i)` for each index of `list`, in parallel.
