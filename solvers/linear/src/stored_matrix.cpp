@@ -42,11 +42,11 @@ int StoredMatrix::component_of(Term term) const {
   return terms_.grid().dimension() + (term.kind == Term::Kind::storage ? 1 : 2 + term.axis);
 }
 
-void StoredMatrix::set(Term term, const Vector& values) const {
+void StoredMatrix::set(Term term, const Field<double>& values) const {
   copy_component(terms_, component_of(term), values, 0);
 }
 
-void StoredMatrix::write(Term term, const Vector& out) const {
+void StoredMatrix::write(Term term, const Field<double>& out) const {
   copy_component(out, 0, terms_, component_of(term));
 }
 
