@@ -1,7 +1,7 @@
 #include "bench/options.hpp"
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 #include <cartwright/version.hpp>
 
 #include "bench/catalog.hpp"

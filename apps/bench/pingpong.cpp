@@ -1,5 +1,5 @@
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "bench/catalog.hpp"
 #include "bench/pattern.hpp"

@@ -1,7 +1,7 @@
 #include "common/periodic.hpp"
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 
@@ -13,8 +13,7 @@ std::vector<bool> parse_periodic(const std::string& text, int dimension) {
   if (lower == "all" || lower == "none") return periodic;
   for (const std::string_view name : split(lower, ',')) {
     const bool is_letter = name == "x" || name == "y" || name == "z";
-    const std::int64_t axis =
-        is_letter ? name.front() - 'x' : parse_integer(name).value_or(-1);
+    const std::int64_t axis = is_letter ? name.front() - 'x' : parse_integer(name).value_or(-1);
     if (axis < 0 || axis >= dimension) {
       throw InputError(
           fmt::format("--periodic {}: the grid has no axis '{}'; give all, none, or a list of x, "

@@ -41,7 +41,8 @@ HeatCase read_heat_case(Job& job) {
   const Method method = read_method(root.at("time"), job.stop);
   const std::optional<double> step = root.number("time.step");
   if (step && method == Method::steady_state)
-    root.at("time.step").fail("steady alone takes no time steps; add end or steps, or take step out");
+    root.at("time.step")
+        .fail("steady alone takes no time steps; add end or steps, or take step out");
 
   Blocking blocking;
   if (const CaseNode* depth = root.find("time.steps_per_pass")) {

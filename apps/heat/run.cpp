@@ -88,7 +88,8 @@ void run_heat(Job& job) {
     if (heat.step && is_explicit && heat.problem.materials.size() == 1)
       HeatSolver::check_time_step(*heat.step, safe_step);
     run.describe();
-    return describe_method(console, job.stop, heat, HeatSolver::choose_steps(job.stop, stepping, safe_step), safe_step);
+    return describe_method(console, job.stop, heat,
+                           HeatSolver::choose_steps(job.stop, stepping, safe_step), safe_step);
   }
 
   HeatSolver solver(grid, heat.problem);
@@ -109,13 +110,15 @@ void run_heat(Job& job) {
   for (const auto& [text, setting] : solver.warnings())
     console.warn(job.root.nearest(job.in_keys(setting)).where + ": " + job.in_keys(text));
   if (plan.steps && job.output.every.value_or(HUGE_VAL) < plan.steps->size())
-    console.warn("output.every is shorter than a step, so each step is written; set time.step for more");
+    console.warn(
+        "output.every is shorter than a step, so each step is written; set time.step for more");
   if (job.options.check) return;
 
   Summary summary;
   summary.groups.emplace_back("faces");
-  summary = is_steady ? run.solve_steady(simulation, steady_solve(solver, *job.stop.steady), summary)
-                      : run.step_in_time(simulation, plan, summary);
+  summary = is_steady
+                ? run.solve_steady(simulation, steady_solve(solver, *job.stop.steady), summary)
+                : run.step_in_time(simulation, plan, summary);
   if (summary.stopped_by) return;
   for (const Warning& warning : solver.result_warnings()) {
     if (is_steady) throw Error(warning.text);  // a solve has no other result to give

@@ -29,8 +29,9 @@ FieldSource HeatSimulation::field(const std::string& name) const {
 }
 
 PictureContent HeatSimulation::picture(const SlicePlane& /*plane*/) const {
-  PictureContent picture{
-      [this](const std::vector<Cell>& cells) { return sample_cells(solver_.temperature(), cells); }};
+  PictureContent picture{[this](const std::vector<Cell>& cells) {
+    return sample_cells(solver_.temperature(), cells);
+  }};
   if (heat_.problem.materials.size() > 1) picture.regions = solver_.material();
   return picture;
 }

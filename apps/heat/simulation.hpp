@@ -8,7 +8,8 @@ namespace cartwright::app {
 
 class HeatSimulation final : public Simulation {
  public:
-  HeatSimulation(const Job& job, const HeatCase& heat, HeatSolver& solver) : job_(job), heat_(heat), solver_(solver) {}
+  HeatSimulation(const Job& job, const HeatCase& heat, HeatSolver& solver)
+      : job_(job), heat_(heat), solver_(solver) {}
 
   [[nodiscard]] Moment moment() const override { return {solver_.steps_taken(), solver_.time()}; }
   [[nodiscard]] std::int64_t iterations() const override { return solver_.iterations(); }

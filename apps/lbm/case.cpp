@@ -16,7 +16,8 @@ namespace {
 VectorExpression read_vector(const CaseNode* node, int dimension) {
   VectorExpression vector;
   if (node == nullptr) return vector;
-  std::ranges::transform(node->items(dimension), vector.begin(), [](const CaseNode& item) { return item.expression(); });
+  std::ranges::transform(node->items(dimension), vector.begin(),
+                         [](const CaseNode& item) { return item.expression(); });
   return vector;
 }
 
@@ -35,7 +36,7 @@ LatticeModel read_model(const CaseNode& lattice) {
   LatticeModel model;
   if (const CaseNode* collision = lattice.find("collision")) {
     model.collision = static_cast<Collision>(std::ranges::find(collision_names, collision->word()) -
-        collision_names.begin());
+                                             collision_names.begin());
   }
   if (const CaseNode* precision = lattice.find("precision"))
     model.precision = precision->word() == "float" ? Precision::float32 : Precision::float64;
@@ -73,7 +74,8 @@ Thermal read_thermal(const CaseNode& node, const Job& job) {
     thermal.gravity = node.at("gravity").point(job.dimension());
   }
   thermal.reference_temperature = node.number("reference_temperature");
-  if (const CaseNode* initial = node.find("initial")) thermal.initial = initial->only().expression();
+  if (const CaseNode* initial = node.find("initial"))
+    thermal.initial = initial->only().expression();
   thermal.boundaries = read_thermal_walls(node.find("boundaries"), job.grid);
   return thermal;
 }
@@ -103,14 +105,16 @@ FlowProblem read_flow_case(Job& job) {
 
   FlowProblem problem{{root.at("fluid.density").number(), root.at("fluid.viscosity").number()}};
   problem.reference = {root.number("reference.velocity"), root.number("reference.length"),
-                       root.number("reference.area"), root.number("reference.temperature_difference")};
+                       root.number("reference.area"),
+                       root.number("reference.temperature_difference")};
   if (const CaseNode* lattice = root.find("lattice")) problem.lattice = read_model(*lattice);
   problem.boundaries = read_walls(root.find("boundaries"), job.grid, [&](const CaseNode& face) {
     return read_boundary(face, dimension);
   });
   if (const CaseNode* obstacles = root.find("obstacles")) {
     for (const CaseNode& node : obstacles->entries())
-      problem.obstacles.push_back({node.key, read_shape(node.at("shape"), job), node.expression("temperature")});
+      problem.obstacles.push_back(
+          {node.key, read_shape(node.at("shape"), job), node.expression("temperature")});
   }
   problem.initial_velocity = read_vector(root.find("initial.velocity"), dimension);
   problem.initial_pressure = root.expression("initial.pressure");

@@ -13,8 +13,12 @@ Form lattice_keys() {
       {"stencil", takes::word({"D2Q9", "D3Q19", "D3Q27"}), "by default `D2Q9` or `D3Q19`"},
       {"collision", takes::word(collision_names), "default `trt`"},
       {"precision", takes::word({"double", "float"}), "default `double`; `float` is twice as fast"},
-      {"velocity", takes::positive(), "the reference velocity in cells a step; by default [at most 0.05](flow.md#choosing-the-time-step-and-the-collision)"},
-      {"tau", takes::number(), "the relaxation time, in place of `velocity`. One of the two from `--set` replaces the other"},
+      {"velocity", takes::positive(),
+       "the reference velocity in cells a step; by default [at most "
+       "0.05](flow.md#choosing-the-time-step-and-the-collision)"},
+      {"tau", takes::number(),
+       "the relaxation time, in place of `velocity`. One of the two from `--set` replaces the "
+       "other"},
       {"magic", takes::positive(), "TRT's (tau - 1/2)(odd tau - 1/2); default 3/16"},
       {"smagorinsky", takes::number(), "the constant of the eddy viscosity; default 0"},
   });
@@ -24,8 +28,10 @@ Form reference_keys() {
   return takes::keys({
       {"velocity", takes::positive(), "m/s. It may be left out if `lattice.tau` is given"},
       {"length", takes::positive(), "m"},
-      {"area", takes::positive(), "m², for coefficients; by default the length squared, or in 2-D times 1 m"},
-      {"temperature_difference", takes::positive(), "K, for Nusselt numbers; by default between the hottest and the coldest boundary"},
+      {"area", takes::positive(),
+       "m², for coefficients; by default the length squared, or in 2-D times 1 m"},
+      {"temperature_difference", takes::positive(),
+       "K, for Nusselt numbers; by default between the hottest and the coldest boundary"},
   });
 }
 
@@ -44,12 +50,18 @@ Form thermal_keys() {
   const Form initial = takes::one_of({{"temperature", takes::formula(), "the same"}});
   return takes::keys({
       {"diffusivity", takes::positive(), "m²/s", Key::required},
-      {"heat_capacity", takes::positive(), "J/(kg K), needed for a flux or a convection. Without it the results have Nusselt numbers, but no watts"},
+      {"heat_capacity", takes::positive(),
+       "J/(kg K), needed for a flux or a convection. Without it the results have Nusselt numbers, "
+       "but no watts"},
       {"expansion", takes::number(), "1/K, for Boussinesq's buoyancy"},
       {"gravity", takes::point(), "m/s². It acts on nothing but the buoyancy"},
-      {"reference_temperature", takes::number(), "where the buoyancy is zero; by default the initial mean"},
-      {"initial", initial.or_just(takes::formula()), "the temperature at the start; by default the reference temperature, or 0"},
-      {"boundaries", thermal_walls(), "[as for heat](heat.md#keys). An opening takes a `temperature`; without one, fluid enters at the initial temperature and leaves with its own"},
+      {"reference_temperature", takes::number(),
+       "where the buoyancy is zero; by default the initial mean"},
+      {"initial", initial.or_just(takes::formula()),
+       "the temperature at the start; by default the reference temperature, or 0"},
+      {"boundaries", thermal_walls(),
+       "[as for heat](heat.md#keys). An opening takes a `temperature`; without one, fluid enters "
+       "at the initial temperature and leaves with its own"},
   });
 }
 
@@ -71,7 +83,8 @@ std::vector<Key> flow_keys() {
   return {
       {"lattice", lattice_keys()},
       {"fluid", fluid, "", Key::required},
-      {"reference", reference_keys(), "the scales of the time step, the Reynolds number and the coefficients"},
+      {"reference", reference_keys(),
+       "the scales of the time step, the Reynolds number and the coefficients"},
       {"initial", initial},
       {"acceleration", formulas(), "a body force per mass, in m/s²"},
       {"boundaries", boundary_keys(), "`x_min` to `z_max`, or `default`. Other faces are walls"},
@@ -82,9 +95,16 @@ std::vector<Key> flow_keys() {
 
 std::vector<Key> flow_time_keys() {
   return {
-      {"steady", takes::positive(), "the distance from the [steady state](flow.md#steady-flows) at which to stop. Else the run stops at the first step that reaches `end`", Key::changeable},
-      {"ramp", takes::number(), "the seconds in which constant [openings](flow.md#openings) go from the initial state to their values. The default, three periods of the slowest sound wave, leaves no wave ringing; 0 starts at once"},
-      {"step", takes::nothing(), "the time step follows from lattice.velocity or lattice.tau; set one of those"},
+      {"steady", takes::positive(),
+       "the distance from the [steady state](flow.md#steady-flows) at which to stop. Else the run "
+       "stops at the first step that reaches `end`",
+       Key::changeable},
+      {"ramp", takes::number(),
+       "the seconds in which constant [openings](flow.md#openings) go from the initial state to "
+       "their values. The default, three periods of the slowest sound wave, leaves no wave "
+       "ringing; 0 starts at once"},
+      {"step", takes::nothing(),
+       "the time step follows from lattice.velocity or lattice.tau; set one of those"},
   };
 }
 

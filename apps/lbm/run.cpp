@@ -9,7 +9,8 @@
 namespace cartwright::app {
 namespace {
 
-void describe_flow(const Console& console, const Job& job, const FlowProblem& problem, const FlowPlan& plan) {
+void describe_flow(const Console& console, const Job& job, const FlowProblem& problem,
+                   const FlowPlan& plan) {
   const LatticeUnits& units = plan.units;
   const LatticeModel& model = problem.lattice;
   console.line("lattice", fmt::format("{}, {}{}, in {}", job.grid.stencil.name(),
@@ -30,21 +31,21 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
   }
   const std::optional<double> area = reference_area(problem.reference, job.dimension());
   if (area && problem.reference.velocity && !problem.obstacles.empty()) {
-    const char* origin = problem.reference.area               ? ""
+    const char* origin = problem.reference.area ? ""
                          : job.dimension() == 2 ? " (the length times 1 m)"
-                                                              : " (the length squared)";
+                                                : " (the length squared)";
     console.line("forces", fmt::format("coefficients refer to {:.6g} m/s and a reference area of "
                                        "{:.6g} m^2{}",
                                        *problem.reference.velocity, *area, origin));
   }
   const std::int64_t last = plan.last_step;
-  console.line("time step",
-               fmt::format("{:.6g} s; {}", units.time_step,
-                           last == std::numeric_limits<std::int64_t>::max()
-                               ? "until the flow is steady"
-                               : fmt::format("{}{} steps to t = {:.6g} s",
-                                             job.stop.steady ? "at most " : "", last,
-                                             static_cast<double>(last) * units.time_step)));
+  console.line(
+      "time step",
+      fmt::format("{:.6g} s; {}", units.time_step,
+                  last == std::numeric_limits<std::int64_t>::max()
+                      ? "until the flow is steady"
+                      : fmt::format("{}{} steps to t = {:.6g} s", job.stop.steady ? "at most " : "",
+                                    last, static_cast<double>(last) * units.time_step)));
   if (units.ramp > 0)
     console.line("ramp",
                  fmt::format("the openings reach their values at t = {:.3g} s", units.ramp));
@@ -105,7 +106,10 @@ void run_flow(Job& job) {
   Summary summary;
   summary.set_up = lattice_settings(plan.units);
   summary.groups.insert(summary.groups.end(), {"faces", "obstacles"});
-  summary = run.step_in_time(simulation, {TimeSteps(plan.units.time_step), plan.last_step, FlowSolver::steps_between_tests()}, summary);
+  summary = run.step_in_time(
+      simulation,
+      {TimeSteps(plan.units.time_step), plan.last_step, FlowSolver::steps_between_tests()},
+      summary);
   if (!summary.stopped_by) warn(solver.result_warnings());
 }
 

@@ -124,7 +124,9 @@ Measurements FlowSimulation::measure() const {
 
 FieldSource FlowSimulation::field(const std::string& name) const {
   if (name == "solid") return solver_.solid();
-  return name == "velocity"   ? solver_.velocity() : name == "pressure" ? solver_.pressure() : solver_.temperature();
+  return name == "velocity"   ? solver_.velocity()
+         : name == "pressure" ? solver_.pressure()
+                              : solver_.temperature();
 }
 
 PictureContent FlowSimulation::picture(const SlicePlane& plane) const {
@@ -134,9 +136,8 @@ PictureContent FlowSimulation::picture(const SlicePlane& plane) const {
     return sample_cells(plane.field == "pressure" ? solver_.pressure() : solver_.temperature(),
                         cells);
   };
-  return {.values_at = values_at,
-          .solid = solver_.solid(),
-          .is_signed = plane.field == "vorticity"};
+  return {
+      .values_at = values_at, .solid = solver_.solid(), .is_signed = plane.field == "vorticity"};
 }
 
 }  // namespace cartwright::app

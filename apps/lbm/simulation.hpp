@@ -11,7 +11,8 @@ namespace cartwright::app {
 
 class FlowSimulation final : public Simulation {
  public:
-  FlowSimulation(const Job& job, const FlowProblem& problem, FlowSolver& solver) : job_(job), problem_(problem), solver_(solver) {}
+  FlowSimulation(const Job& job, const FlowProblem& problem, FlowSolver& solver)
+      : job_(job), problem_(problem), solver_(solver) {}
 
   [[nodiscard]] Moment moment() const override { return {solver_.steps_taken(), solver_.time()}; }
   void advance(std::int64_t steps) override { solver_.advance(steps); }

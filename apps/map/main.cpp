@@ -1,6 +1,6 @@
+#include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
 
 #include "map/request.hpp"
 #include "map/svg.hpp"
@@ -84,8 +84,7 @@ void print_table(const MapRequest& request, const Outcome& outcome) {
     row(name, cost.j_sum, cost.j_max, cost.j_site, fmt::format("{:.3f}", seconds));
   };
   row("method", "J_sum", "J_max", "J_site", "seconds");
-  const std::string chosen =
-      request.method.empty() ? "best" : lowercase(trim(request.method));
+  const std::string chosen = request.method.empty() ? "best" : lowercase(trim(request.method));
   for (const std::string& method : placement_methods()) {
     if (method == chosen || (!request.method.empty() && method != "blocked")) continue;
     std::string why = why_not_applicable(graph, machine, method);

@@ -1,8 +1,8 @@
 #include "map/request.hpp"
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/hardware.hpp>
+#include <cartwright/text.hpp>
 
 #include "common/arguments.hpp"
 #include "common/periodic.hpp"
@@ -134,8 +134,7 @@ Machine parse_machine(const Arguments& given) {
   Machine machine = Machine::parse(given.nodes);
   if (!given.topology) return machine;
   const std::string& node = *given.topology;
-  const bool is_file =
-      node.find(':') == std::string::npos || lowercase(node).ends_with(".xml");
+  const bool is_file = node.find(':') == std::string::npos || lowercase(node).ends_with(".xml");
   return (is_file ? Hardware::from_xml(node) : Hardware::synthetic(node)).bind_to_cores(machine);
 }
 

@@ -73,8 +73,7 @@ std::string draw_slice(const CartesianNaming& naming, const std::vector<int>& no
 }
 
 std::string text_at(double x, double y, const std::string& text) {
-  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\">{}</text>\n", x, y,
-                     xml_escaped(text));
+  return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\">{}</text>\n", x, y, xml_escaped(text));
 }
 
 std::string name_of_slice(const Coords& coords) {

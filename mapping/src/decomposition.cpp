@@ -1,7 +1,7 @@
 #include <cartwright/mapping/decomposition.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 
@@ -33,11 +33,10 @@ Decomposition::Decomposition(std::vector<int> cells, CartesianNaming naming)
     : cells_(std::move(cells)), naming_(std::move(naming)) {
   check_cells(cells_);
   if (!std::ranges::equal(cells_, naming_.dims(), std::greater_equal{})) {
-    throw InputError(
-        fmt::format("the process grid {} does not fit {} cells; it needs as many axes "
-                    "and at least one cell a rank",
-                    format_extents(naming_.dims()), format_extents(cells_)),
-        "dims");
+    throw InputError(fmt::format("the process grid {} does not fit {} cells; it needs as many axes "
+                                 "and at least one cell a rank",
+                                 format_extents(naming_.dims()), format_extents(cells_)),
+                     "dims");
   }
 }
 

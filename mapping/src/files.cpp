@@ -1,7 +1,7 @@
 #include <cartwright/files.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -39,7 +39,7 @@ int write_to_disk(const std::filesystem::path& path, const char* mode, std::stri
 }  // namespace
 
 std::string read_bytes(const std::filesystem::path& path, std::string_view what,
-                      std::size_t most_bytes) {
+                       std::size_t most_bytes) {
   std::error_code unknown;  // of a pipe
   const bool is_too_long = std::filesystem::file_size(path, unknown) > most_bytes && !unknown;
   std::ifstream file(path, std::ios::binary);
@@ -72,7 +72,8 @@ std::string read_text(const std::filesystem::path& path, std::string_view what,
                       std::size_t most_bytes) {
   std::string text = plain_text(read_bytes(path, what, most_bytes));
   if (text.find('\0') == std::string::npos) return text;
-  throw InputError(fmt::format("{}: this is no text in UTF-8; save the {} as that", path.string(), what));
+  throw InputError(
+      fmt::format("{}: this is no text in UTF-8; save the {} as that", path.string(), what));
 }
 
 std::string first_bytes(const std::filesystem::path& path, std::size_t count) {

@@ -1,8 +1,8 @@
 #include <cartwright/mapping/launcher.hpp>
 
+#include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
 
 #include <fmt/format.h>
 

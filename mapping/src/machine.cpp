@@ -1,7 +1,7 @@
 #include <cartwright/mapping/machine.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 

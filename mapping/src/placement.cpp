@@ -1,7 +1,7 @@
 #include <cartwright/mapping/placement.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "hierarchy.hpp"
 #include "methods/bands.hpp"

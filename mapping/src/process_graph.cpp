@@ -1,7 +1,7 @@
 #include <cartwright/mapping/process_graph.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "halo_shape.hpp"
 

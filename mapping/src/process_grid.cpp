@@ -1,7 +1,7 @@
 #include <cartwright/mapping/process_grid.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "halo_shape.hpp"
 #include "quick_placement.hpp"
@@ -213,10 +213,9 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, i
 
   CartesianNaming naming(dims, periodic);
   const auto refuse = [&](const std::string& why) {
-    throw InputError(
-        fmt::format("the process grid {} {}; {} would work", format_extents(dims), why,
-                    format_extents(choices.front().dims)),
-        "dims");
+    throw InputError(fmt::format("the process grid {} {}; {} would work", format_extents(dims), why,
+                                 format_extents(choices.front().dims)),
+                     "dims");
   };
   if (naming.size() != ranks) {
     refuse(fmt::format("needs {} ranks and the job has {}", naming.size(), ranks));

@@ -1,6 +1,6 @@
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/stencil.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include <cartwright/naming.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include <fmt/format.h>
 

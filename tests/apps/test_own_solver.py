@@ -93,7 +93,9 @@ def test_a_mistake_gets_one_message(fisher, tmp_path, word, status, text):
 def test_a_check_and_the_keys(fisher, program, tmp_path):
     assert "1360 steps to t = 40 s" in fisher.attempt(tmp_path / "run", "--check").stdout
     assert not (tmp_path / "run").exists()
-    assert "| `diffusivity` | number > 0, required | D, in m²/s |" in launch(program, "--keys").stdout
+    assert (
+        "| `diffusivity` | number > 0, required | D, in m²/s |" in launch(program, "--keys").stdout
+    )
     schema = jsonschema.Draft7Validator(json.loads(launch(program, "--schema").stdout))
     case = yaml.safe_load((EXAMPLE / "case.yaml").read_text())
     assert schema.is_valid(case)

@@ -6,9 +6,9 @@
 #include <cartwright/stencil.hpp>
 
 #include "case/case_file.hpp"
+#include "checkpoint_header.hpp"
 #include "mending/edges.hpp"
 #include "mending/mend.hpp"
-#include "checkpoint_header.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -35,7 +35,9 @@ bool is_accepted(const Call& call) {
 void read_in_every_way(driver::CaseNode node) {
   namespace takes = driver::takes;
   static const driver::Form count = takes::count(0);
-  static const driver::Form wall = takes::one_of({{"temperature", takes::list(count)}, {"flux", takes::named(count)}}).or_just(takes::boolean());
+  static const driver::Form wall =
+      takes::one_of({{"temperature", takes::list(count)}, {"flux", takes::named(count)}})
+          .or_just(takes::boolean());
   is_accepted([&] {
     driver::CaseNode copy = node;
     check_keys(copy, wall);
@@ -55,7 +57,7 @@ void read_in_every_way(driver::CaseNode node) {
 
 /// What follows "--set " is an override.
 void parse_case(std::string_view bytes) {
-  const std::string text (bytes);
+  const std::string text(bytes);
   const std::size_t flag = text.find("--set ");
   std::vector<std::string> overrides;
   if (flag != std::string::npos) overrides.push_back(text.substr(flag + 6));

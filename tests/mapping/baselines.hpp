@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cartwright/text.hpp>
 #include <cartwright/mapping/placement.hpp>
+#include <cartwright/text.hpp>
 
 #include <fstream>
 #include <map>

@@ -18,7 +18,8 @@ namespace cartwright::driver {
 namespace {
 
 /// Nothing if the user only asked about the program.
-std::optional<Options> parse(int argc, char** argv, const Program& program, const Form& form, bool speaks) {
+std::optional<Options> parse(int argc, char** argv, const Program& program, const Form& form,
+                             bool speaks) {
   Options options;
   std::string case_file;
   std::string output;
@@ -48,7 +49,9 @@ std::optional<Options> parse(int argc, char** argv, const Program& program, cons
   cli.add_flag("--quiet", options.quiet, "Print only warnings and errors");
   const auto print = [](const std::string& text) { throw CLI::CallForVersion(text, 0); };
   cli.add_flag_callback("--keys", [&] { print(table_of(form)); }, "Print the keys of a case");
-  cli.add_flag_callback("--schema", [&] { print(schema_of(form, program.name)); }, "Print them as a JSON Schema, for editors");
+  cli.add_flag_callback(
+      "--schema", [&] { print(schema_of(form, program.name)); },
+      "Print them as a JSON Schema, for editors");
   if (!app::parse_arguments(cli, argc, argv, speaks)) return std::nullopt;
   options.max_minutes = parse_number(minutes);
   if (limit->count() > 0 && options.max_minutes.value_or(0) <= 0) {

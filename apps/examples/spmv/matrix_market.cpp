@@ -37,9 +37,11 @@ MatrixPart read_matrix_market(const std::string& path, int part, int parts) {
     MatrixEntry entry{};
     require(read(entry.row, entry.column, entry.value),
             "entry " + std::to_string(i) + ": a row, a column and a value with a decimal point");
-    require(entry.row >= 1 && entry.row <= matrix.rows && entry.column >= 1 && entry.column <= matrix.columns,
+    require(entry.row >= 1 && entry.row <= matrix.rows && entry.column >= 1 &&
+                entry.column <= matrix.columns,
             "a row and a column of the matrix, counted from 1");
-    if (--entry.row % parts == part) matrix.entries.push_back({entry.row, entry.column - 1, entry.value});
+    if (--entry.row % parts == part)
+      matrix.entries.push_back({entry.row, entry.column - 1, entry.value});
   }
   require(!next_line(), "the end, after " + std::to_string(count) + " entries");
   return matrix;

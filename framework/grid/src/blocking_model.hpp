@@ -2,8 +2,8 @@
 
 #include <cartwright/grid/blocking.hpp>
 
-#include "skewed_tiles.hpp"
 #include "grid_state.hpp"
+#include "skewed_tiles.hpp"
 
 namespace cartwright::detail {
 

@@ -1,8 +1,8 @@
 #include <cartwright/grid/field.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/grid/derived_field.hpp>
+#include <cartwright/text.hpp>
 
 #include "grid_state.hpp"
 

@@ -1,7 +1,7 @@
 #include "places.hpp"
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "grid_state.hpp"
 

@@ -1,8 +1,8 @@
 #include <cartwright/io/series.hpp>
 
+#include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
 
 #include "hdf5_file.hpp"
 #include "snapshot_contents.hpp"
@@ -56,8 +56,7 @@ std::string data_item(const std::vector<hsize_t>& shape, detail::ScalarType type
                       const std::string& location) {
   return fmt::format(
       R"(<DataItem Dimensions="{}" NumberType="{}" Precision="{}" Format="HDF">{}</DataItem>)",
-      fmt::join(shape, " "), number_type(type), std::min(type.bytes, 8),
-      xml_escaped(location));
+      fmt::join(shape, " "), number_type(type), std::min(type.bytes, 8), xml_escaped(location));
 }
 
 std::string describe(const std::string& file, detail::SnapshotContents contents) {

@@ -1,7 +1,7 @@
 #include "stl_file.hpp"
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "mapped_file.hpp"
 
@@ -217,7 +217,8 @@ StlFile read_stl(const std::filesystem::path& path) {
 
 StlFile parse_stl(std::string_view bytes, const std::string& name) {
   if (bytes.size() > most_bytes) refuse_as_too_large(name);
-  StlFile file = is_binary(bytes) ? read_binary(bytes, name) : StlFile{TextReader(bytes, name).read()};
+  StlFile file =
+      is_binary(bytes) ? read_binary(bytes, name) : StlFile{TextReader(bytes, name).read()};
   if (file.triangles.empty())
     throw InputError(fmt::format("{}: it has no triangles; export it with a body selected", name));
   return file;

@@ -91,10 +91,8 @@ TEST(ReplaceFile, SwapsInTheWholeContentOrLeavesNoTrace) {
   replace_file(folder / "a", std::string("n\0l", 3));
   EXPECT_EQ(content_of(folder / "a"), std::string("n\0l", 3));
   std::filesystem::create_directory(folder / "b");
-  EXPECT_THAT([&] { replace_file(folder / "b", "text"); },
-              fails_with<Error>("Is a directory"));
-  EXPECT_THAT([&] { replace_file(folder / "c/d", "text"); },
-              fails_with<Error>("c/d", "No such"));
+  EXPECT_THAT([&] { replace_file(folder / "b", "text"); }, fails_with<Error>("Is a directory"));
+  EXPECT_THAT([&] { replace_file(folder / "c/d", "text"); }, fails_with<Error>("c/d", "No such"));
   EXPECT_THAT(files_in(folder.path()), ElementsAre("a", "b"));
 }
 

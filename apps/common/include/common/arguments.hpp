@@ -14,7 +14,8 @@
 
 namespace cartwright::app {
 
-/// False if the user only asked for help or the version, which is then printed if this rank `speaks`.
+/// False if the user only asked for help or the version, which is then printed if this rank
+/// `speaks`.
 inline bool parse_arguments(CLI::App& cli, int argc, char** argv, bool speaks = true) {
   try {
     cli.parse(argc, argv);

@@ -1,15 +1,15 @@
 #include "case/case_file.hpp"
 
+#include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
 
 #include "case/yaml_limits.hpp"
 #include "case/yaml_traps.hpp"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 #include <yaml-cpp/yaml.h>
+#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <map>
@@ -85,7 +85,8 @@ class Converter {
 
   [[nodiscard]] std::string text_of(const YAML::Node& scalar) const {
     if (is_utf8(scalar.Scalar())) return scalar.Scalar();
-    throw InputError(place(scalar.Mark()) + ": a letter here is not in UTF-8; save the case as that");
+    throw InputError(place(scalar.Mark()) +
+                     ": a letter here is not in UTF-8; save the case as that");
   }
 
   void convert(CaseNode& node, const YAML::Node& yaml, int depth) {
@@ -227,7 +228,8 @@ CaseNode parse_case(const std::string& bytes, const std::string& origin,
   Converter(text, origin, /*with_lines=*/true).parse_into(root);
   if (root.kind != Kind::map) {
     root.fail(
-        "a case is plain text in YAML, of keys with values, such as 'domain: {size: [1], cells: [100]}'");
+        "a case is plain text in YAML, of keys with values, such as 'domain: {size: [1], cells: "
+        "[100]}'");
   }
   for (const std::string& assignment : overrides) apply_override(root, assignment);
   return root;

@@ -1,7 +1,7 @@
 #include <cartwright/driver/case_node.hpp>
 
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "case/case_file.hpp"
 #include "case/units.hpp"
@@ -71,9 +71,7 @@ const std::vector<CaseNode>& CaseNode::entries() const {
   return children;
 }
 
-bool CaseNode::is(std::string_view name) const {
-  return lowercase(key) == lowercase(name);
-}
+bool CaseNode::is(std::string_view name) const { return lowercase(key) == lowercase(name); }
 
 const CaseNode* CaseNode::find(std::string_view keys) const {
   const CaseNode* node = this;
@@ -85,8 +83,8 @@ const CaseNode* CaseNode::find(std::string_view keys) const {
       throw Error(fmt::format("the program reads the key '{}', but does not declare it", keys));
     declared = known != nullptr ? &known->form : &declared->item.front();
     if (node == nullptr) continue;
-    const auto found =
-        std::ranges::find_if(node->entries(), [&](const CaseNode& child) { return child.is(name); });
+    const auto found = std::ranges::find_if(node->entries(),
+                                            [&](const CaseNode& child) { return child.is(name); });
     node = found == node->children.end() ? nullptr : &*found;
   }
   return node;
@@ -185,7 +183,8 @@ std::string CaseNode::word_of(const std::vector<std::string>& words) const {
   if (has(words, "true") && has({"yes", "on"}, lower)) return "true";
   if (has(words, "false") && has({"no", "off"}, lower)) return "false";
   const auto found = std::ranges::find(words, lower, lowercase);
-  if (found == words.end()) fail(fmt::format("unknown value '{}'; {}", text, choices(lower, words)));
+  if (found == words.end())
+    fail(fmt::format("unknown value '{}'; {}", text, choices(lower, words)));
   return *found;
 }
 

@@ -2,8 +2,8 @@
 
 #include <cartwright/comm/checksum.hpp>
 #include <cartwright/driver/program.hpp>
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/text.hpp>
 
 #include "case/case_file.hpp"
 
@@ -45,7 +45,8 @@ std::string checksum_of(const std::filesystem::path& path) {
   return fmt::format("{:016x}", sum);
 }
 
-void record(CheckpointValues& values, const Job& job, const CaseNode& node, const std::string& path) {
+void record(CheckpointValues& values, const Job& job, const CaseNode& node,
+            const std::string& path) {
   if (node.kind == CaseNode::Kind::scalar) {
     values.set("case." + path, node.text);
     const Form& form = node.form->item.empty() ? *node.form : node.form->item.front();
@@ -55,7 +56,8 @@ void record(CheckpointValues& values, const Job& job, const CaseNode& node, cons
     values.set("file.case." + path, sum);
   } else if (node.kind == CaseNode::Kind::list) {
     for (std::size_t i = 0; i < node.children.size(); ++i) {
-      const bool is_lone = node.children.size() == 1 && node.children[0].kind == CaseNode::Kind::scalar;
+      const bool is_lone =
+          node.children.size() == 1 && node.children[0].kind == CaseNode::Kind::scalar;
       record(values, job, node.children[i], is_lone ? path : fmt::format("{}[{}]", path, i));
     }
   } else if (node.children.empty() && path.find('.') != std::string::npos) {
@@ -81,12 +83,13 @@ std::string meaning_of(std::string text) {
 }
 
 /// How `key` has changed, if it has.
-std::optional<std::string> change_of(const Program& program, const std::string& key, const CheckpointValues& now,
-                                     const CheckpointValues& earlier) {
+std::optional<std::string> change_of(const Program& program, const std::string& key,
+                                     const CheckpointValues& now, const CheckpointValues& earlier) {
   const auto former = program.former_defaults.find(key.substr(5));
   if (former != program.former_defaults.end() && !earlier.contains(key)) {
     if (meaning_of(now.text(key)) == former->second) return std::nullopt;
-    return fmt::format("the checkpoint was written without this, which lets only {} go on from it", former->second);
+    return fmt::format("the checkpoint was written without this, which lets only {} go on from it",
+                       former->second);
   }
   if (!earlier.contains(key)) return "the checkpoint was written without this";
   if (!now.contains(key))

@@ -15,7 +15,8 @@ using Json = nlohmann::ordered_json;
 std::string without_links(std::string text) {
   for (std::size_t at = 0; (at = text.find("](")) != std::string::npos;) {
     text.erase(at, text.find(')', at) - at + 1);
-    if (const std::size_t open = text.rfind('[', at); open != std::string::npos) text.erase(open, 1);
+    if (const std::size_t open = text.rfind('[', at); open != std::string::npos)
+      text.erase(open, 1);
   }
   return text;
 }
@@ -35,7 +36,8 @@ Json own_schema(const Form& form, Json& definitions) {
   if (form.kind == word) {
     schema = Json::object();
     for (const std::string& each : form.words)
-      schema["enum"].push_back(each == "true" || each == "false" ? Json(each == "true") : Json(each));
+      schema["enum"].push_back(each == "true" || each == "false" ? Json(each == "true")
+                                                                 : Json(each));
   }
   if (form.kind == list) {
     const Json item = schema_in(form.item.front(), definitions);
@@ -46,7 +48,8 @@ Json own_schema(const Form& form, Json& definitions) {
   schema["type"] = Json::array({"object", "null"});
   schema["additionalProperties"] =
       form.kind == named ? schema_in(form.item.front(), definitions) : Json(false);
-  if (form.kind == one_of) schema.update({{"type", "object"}, {"minProperties", 1}, {"maxProperties", 1}});
+  if (form.kind == one_of)
+    schema.update({{"type", "object"}, {"minProperties", 1}, {"maxProperties", 1}});
   for (const Key& key : form.keys) {
     if (key.form.kind == none) continue;
     Json value = schema_in(key.form, definitions);
@@ -76,17 +79,18 @@ std::string phrase_of(const Form& form) {
   if (!form.title.empty()) return form.title;
   const std::string item = form.item.empty() ? "" : phrase_of(form.item.front());
   const std::string bound = form.most < 1'000'000 ? fmt::format(" to {}", form.most) : "";
-  const std::string phrase = form.kind == number     ? "number"
-                             : form.kind == positive ? "number > 0"
-                             : form.kind == count    ? fmt::format("whole number from {}{}", form.least, bound)
-                             : form.kind == formula  ? "formula"
-                             : form.kind == file     ? "file"
-                             : form.kind == word   ? fmt::format("`{}`", fmt::join(form.words, "`, `"))
-                             : form.kind == list   ? "list, each: " + item
-                             : form.kind == named  ? "by name: " + item
-                             : form.kind == one_of ? "one of the keys below"
-                             : has_faces(form)     ? "by face: " + phrase_of(form.keys[0].form)
-                                                   : "keys";
+  const std::string phrase =
+      form.kind == number     ? "number"
+      : form.kind == positive ? "number > 0"
+      : form.kind == count    ? fmt::format("whole number from {}{}", form.least, bound)
+      : form.kind == formula  ? "formula"
+      : form.kind == file     ? "file"
+      : form.kind == word     ? fmt::format("`{}`", fmt::join(form.words, "`, `"))
+      : form.kind == list     ? "list, each: " + item
+      : form.kind == named    ? "by name: " + item
+      : form.kind == one_of   ? "one of the keys below"
+      : has_faces(form)       ? "by face: " + phrase_of(form.keys[0].form)
+                              : "keys";
   return form.shortcut.empty() ? phrase : phrase_of(form.shortcut.front()) + "; or " + phrase;
 }
 

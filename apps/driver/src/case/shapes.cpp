@@ -74,20 +74,27 @@ Form takes::shape() {
   const Key center{"center", point(), "", Key::required};
   const Key radius{"radius", positive(), "", Key::required};
   return one_of({
-      {"box", keys({{"min", point(), "its lowest corner", Key::required},
-                    {"max", point(), "its highest corner", Key::required}})},
-      {"sphere", keys({center, radius}), "a disk in 2-D"},
-      {"cylinder", keys({center,
-                         {"axis", point().or_just(word({"x", "y", "z"})), "its direction", Key::required},
-                         radius,
-                         {"length", positive(), "without one it has no ends"}})},
-      {"where", formula(), "an [expression](heat.md#expressions) in `x`, `y` and `z` that is not zero inside"},
-      {"stl", keys({{"file", file(), "a closed surface, as text or binary", Key::required},
-                    {"scale", positive(), "0.001 for a file in millimeters; default 1"},
-                    {"translate", point(), "a point p of the file lands at `scale` p + `translate`; default 0"}})},
-      {"voxels", keys({{"file", file(), "a byte for each cell", Key::required},
-                       {"value", count(0, 255), "of the bytes that are inside; by default all but 0 are"}})},
-  }).called("SHAPE");
+                    {"box", keys({{"min", point(), "its lowest corner", Key::required},
+                                  {"max", point(), "its highest corner", Key::required}})},
+                    {"sphere", keys({center, radius}), "a disk in 2-D"},
+                    {"cylinder", keys({center,
+                                       {"axis", point().or_just(word({"x", "y", "z"})),
+                                        "its direction", Key::required},
+                                       radius,
+                                       {"length", positive(), "without one it has no ends"}})},
+                    {"where", formula(),
+                     "an [expression](heat.md#expressions) in `x`, `y` and `z` that is not zero "
+                     "inside"},
+                    {"stl",
+                     keys({{"file", file(), "a closed surface, as text or binary", Key::required},
+                           {"scale", positive(), "0.001 for a file in millimeters; default 1"},
+                           {"translate", point(),
+                            "a point p of the file lands at `scale` p + `translate`; default 0"}})},
+                    {"voxels", keys({{"file", file(), "a byte for each cell", Key::required},
+                                     {"value", count(0, 255),
+                                      "of the bytes that are inside; by default all but 0 are"}})},
+                })
+      .called("SHAPE");
 }
 
 Shape read_shape(const CaseNode& shape, const Job& job) {

@@ -26,8 +26,10 @@ Key domain_key() {
   const Form axes = takes::list(takes::word({"x", "y", "z"}));
   return {"domain",
           takes::keys({
-              {"size", takes::list(takes::positive()), "the length along each of 1 to 3 axes, in m", Key::required},
-              {"cells", takes::list(takes::count(1, max_cells_per_axis)), "the cells along each axis", Key::required},
+              {"size", takes::list(takes::positive()), "the length along each of 1 to 3 axes, in m",
+               Key::required},
+              {"cells", takes::list(takes::count(1, max_cells_per_axis)),
+               "the cells along each axis", Key::required},
               {"origin", takes::point(), "the lowest corner; default 0"},
               {"periodic", axes, "the axes along which the domain repeats; default none"},
           }),
@@ -37,9 +39,12 @@ Key domain_key() {
 Key parallel_key() {
   return {"parallel",
           takes::keys({
-              {"mapping", takes::word(placement_methods()), "how ranks are [placed on nodes](mapping.md); default `best`"},
-              {"objective", takes::word({"sum", "max"}), "whether to lower all traffic between nodes (the default), or that of the busiest"},
-              {"dims", takes::list(takes::count(1, max_ranks)), "the ranks along each axis; by default chosen"},
+              {"mapping", takes::word(placement_methods()),
+               "how ranks are [placed on nodes](mapping.md); default `best`"},
+              {"objective", takes::word({"sum", "max"}),
+               "whether to lower all traffic between nodes (the default), or that of the busiest"},
+              {"dims", takes::list(takes::count(1, max_ranks)),
+               "the ranks along each axis; by default chosen"},
           }),
           "", Key::changeable};
 }
@@ -88,10 +93,11 @@ Key time_key(const Program& program) {
 Until read_stop(const CaseNode& time) {
   const bool can_settle = time.form->find("steady") != nullptr;
   const Until stop{time.number("end"), time.integer("steps"),
-                  can_settle ? time.number("steady") : std::nullopt};
+                   can_settle ? time.number("steady") : std::nullopt};
   if (stop.steady >= 1) time.at("steady").fail("expected a tolerance below 1, such as 1e-8");
   if (!stop.end && !stop.steps && !stop.steady)
-    time.fail(can_settle ? "say when to stop: give end, steps or steady" : "say when to stop: give end or steps");
+    time.fail(can_settle ? "say when to stop: give end, steps or steady"
+                         : "say when to stop: give end or steps");
   return stop;
 }
 
@@ -103,19 +109,25 @@ Key output_key(const Program& program) {
   std::vector<std::string> words = pictures_of(program);
   const Form plane = takes::keys({
       {"field", takes::word(words), "by default the first of these"},
-      {"normal", takes::word({"x", "y", "z"}), "in 3-D, the axis across the picture's plane; default `z`"},
+      {"normal", takes::word({"x", "y", "z"}),
+       "in 3-D, the axis across the picture's plane; default `z`"},
       {"at", takes::number(), "where the plane cuts that axis; by default in the middle"},
   });
   words.insert(words.end(), {"true", "false"});
-  return {"output",
-          takes::keys({
-              {"every", takes::positive(), "seconds between snapshots. There is one at the start, and one at the first step that reaches each multiple. The last step always has one"},
-              {"every_steps", takes::count(1), "steps between snapshots, in place of `every`"},
-              {"fields", takes::list(takes::word(program.fields)), "what snapshots hold; by default all that the case has, and nothing with `[]`"},
-              {"picture", plane.or_just(takes::word(words)), "a PNG with each snapshot; default `false`"},
-              {"history_steps", takes::count(1), "steps between the rows of the history; default 100"},
-          }),
-          "", Key::changeable};
+  return {
+      "output",
+      takes::keys({
+          {"every", takes::positive(),
+           "seconds between snapshots. There is one at the start, and one at the first step that "
+           "reaches each multiple. The last step always has one"},
+          {"every_steps", takes::count(1), "steps between snapshots, in place of `every`"},
+          {"fields", takes::list(takes::word(program.fields)),
+           "what snapshots hold; by default all that the case has, and nothing with `[]`"},
+          {"picture", plane.or_just(takes::word(words)),
+           "a PNG with each snapshot; default `false`"},
+          {"history_steps", takes::count(1), "steps between the rows of the history; default 100"},
+      }),
+      "", Key::changeable};
 }
 
 std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& grid,
@@ -137,7 +149,8 @@ std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& 
 }
 
 OutputSettings read_output(const CaseNode& root, const GridSpec& grid, const Program& program) {
-  OutputSettings settings{root.number("output.every"), root.integer("output.every_steps"), program.fields, {}};
+  OutputSettings settings{
+      root.number("output.every"), root.integer("output.every_steps"), program.fields, {}};
   if (settings.every && settings.every_steps)
     root.at("output.every_steps").fail("give every or every_steps, not both");
   if (const CaseNode* fields = root.find("output.fields")) {
@@ -167,10 +180,14 @@ Form form_of(const Program& program) {
   if (program.fields.empty()) throw Error("the program must name its fields in Program::fields");
   Form form = takes::keys({domain_key()});
   form.keys.insert(form.keys.end(), program.keys.begin(), program.keys.end());
-  form.keys.insert(form.keys.end(),
-                   {time_key(program),
-                    {"probes", takes::named(takes::point()), "points in the domain or on its faces, whose values the results have", Key::changeable},
-                    output_key(program), checkpoint_key(), parallel_key()});
+  form.keys.insert(
+      form.keys.end(),
+      {time_key(program),
+       {"probes", takes::named(takes::point()),
+        "points in the domain or on its faces, whose values the results have", Key::changeable},
+       output_key(program),
+       checkpoint_key(),
+       parallel_key()});
   for (const Key& key : form.keys) {
     if (form.find(key.name) != &key)
       throw Error(fmt::format("the program's key '{}' must be new and in lower case", key.name));
@@ -191,7 +208,8 @@ void read_shared_keys(Job& job) {
     }
   }
   job.output = read_output(root, job.grid, job.program);
-  job.checkpoints = {root.integer("checkpoint.every_steps"), root.number("checkpoint.every_minutes")};
+  job.checkpoints = {root.integer("checkpoint.every_steps"),
+                     root.number("checkpoint.every_minutes")};
 }
 
 std::map<Face, const CaseNode*> read_walls(const CaseNode* faces, const GridSpec& grid) {
@@ -215,9 +233,15 @@ std::map<Face, const CaseNode*> read_walls(const CaseNode* faces, const GridSpec
 
 std::string Job::in_keys(std::string text) const {
   std::map<std::string, std::string> keys = program.settings;
-  keys.insert({{"cells", "domain.cells"}, {"size", "domain.size"}, {"origin", "domain.origin"},
-               {"dims", "parallel.dims"}, {"mapping", "parallel.mapping"}, {"GridSpec::", "domain."},
-               {"end", "time.end"}, {"Until", "time"}, {"Until::", "time."}});
+  keys.insert({{"cells", "domain.cells"},
+               {"size", "domain.size"},
+               {"origin", "domain.origin"},
+               {"dims", "parallel.dims"},
+               {"mapping", "parallel.mapping"},
+               {"GridSpec::", "domain."},
+               {"end", "time.end"},
+               {"Until", "time"},
+               {"Until::", "time."}});
   if (keys.contains(text)) return keys[text];
   // Backwards, so that a name comes before the names that it begins with.
   for (auto entry = keys.rbegin(); entry != keys.rend(); ++entry) {

@@ -31,26 +31,33 @@ struct ComponentOf {
 
 template <class Op>
 double reduce_component(Op op, const RealField& field, int component) {
-  return std::visit([&]<class T>(const Field<T>& typed) { return reduce(op, ComponentOf<T>{component}, pointwise(typed)); }, field);
+  return std::visit(
+      [&]<class T>(const Field<T>& typed) {
+        return reduce(op, ComponentOf<T>{component}, pointwise(typed));
+      },
+      field);
 }
 
 /// The first `Place` has all its components, then the next.
 template <class Place>
 std::vector<double> values_at(const RealField& field, const std::vector<Place>& places) {
-  return std::visit([&](const auto& typed) -> std::vector<double> {
-    if constexpr (std::is_same_v<Place, Cell>) {
-      const auto values = sample_cells(typed, places);
-      return {values.begin(), values.end()};
-    } else {
-      const auto values = sample(typed, places);
-      return {values.begin(), values.end()};
-    }
-  }, field);
+  return std::visit(
+      [&](const auto& typed) -> std::vector<double> {
+        if constexpr (std::is_same_v<Place, Cell>) {
+          const auto values = sample_cells(typed, places);
+          return {values.begin(), values.end()};
+        } else {
+          const auto values = sample(typed, places);
+          return {values.begin(), values.end()};
+        }
+      },
+      field);
 }
 
 class FieldSimulation final : public Simulation {
  public:
-  FieldSimulation(const Job& job, const FieldSolver& solver) : job_(job), solver_(solver), steps_(solver.time_step) {
+  FieldSimulation(const Job& job, const FieldSolver& solver)
+      : job_(job), solver_(solver), steps_(solver.time_step) {
     for (const RealField& field : solver.fields) all_.push_back(any_of(field));
     for (const std::string& name : job.program.fields) std::ignore = named(name);
     for (const AnyField& field : all_) field.set_step(0);
@@ -68,7 +75,10 @@ class FieldSimulation final : public Simulation {
     for (const RealField& field : solver_.fields) {
       for (int component = 0; component < any_of(field).components(); ++component) {
         if (std::isfinite(reduce_component(op::sum, field, component))) continue;
-        throw Error(fmt::format("the field '{}' is no longer finite at step {}; the time step may be too long for these values", any_of(field).name(), step()));
+        throw Error(
+            fmt::format("the field '{}' is no longer finite at step {}; the time step may be too "
+                        "long for these values",
+                        any_of(field).name(), step()));
       }
     }
   }
@@ -85,7 +95,9 @@ class FieldSimulation final : public Simulation {
         const std::string part = count == 1 ? name : fmt::format("{}_{}", name, component);
         all.push_back({"fields", part, "min", reduce_component(op::min, field, component)});
         all.push_back({"fields", part, "max", reduce_component(op::max, field, component)});
-        all.push_back({"fields", part, "mean", reduce_component(op::sum, field, component) / static_cast<double>(all_[0].grid().domain().size())});
+        all.push_back({"fields", part, "mean",
+                       reduce_component(op::sum, field, component) /
+                           static_cast<double>(all_[0].grid().domain().size())});
         for (std::size_t i = 0; i < points.size(); ++i)
           all.push_back({"probes", job_.probes[i].name, part, probed[i * count + component]});
       }
@@ -117,7 +129,9 @@ class FieldSimulation final : public Simulation {
   void read_checkpoint(const std::filesystem::path& path) const {
     const double earlier = cartwright::read_checkpoint(path, all_).number("fields.time_step");
     if (earlier == solver_.time_step) return;
-    throw InputError(fmt::format("the checkpoint's time step is {} s, and this run's {} s; start a new run", earlier, solver_.time_step));
+    throw InputError(
+        fmt::format("the checkpoint's time step is {} s, and this run's {} s; start a new run",
+                    earlier, solver_.time_step));
   }
 
  private:
@@ -146,12 +160,15 @@ void fill_with_means(const Field<T>& field, const Expression& formula) {
 
 void run_fields(const Job& job, const FieldSolver& solver) {
   if (!(solver.time_step > 0) || std::isinf(solver.time_step))
-    throw InputError(fmt::format("the case gives a time step of {} s; check its values", solver.time_step));
+    throw InputError(
+        fmt::format("the case gives a time step of {} s; check its values", solver.time_step));
   FieldSimulation simulation(job, solver);
   Run run(job, any_of(solver.fields.front()).grid());
   double bytes = 0;
   for (const RealField& field : solver.fields) {
-    bytes += std::visit([](const auto& typed) { return typed.bytes_per_rank(typed.grid(), {typed.components()}); }, field);
+    bytes += std::visit(
+        [](const auto& typed) { return typed.bytes_per_rank(typed.grid(), {typed.components()}); },
+        field);
   }
   run.reserve(bytes);  // for the second buffers of `iterate`
   if (job.options.restart) simulation.read_checkpoint(run.checkpoint());
@@ -159,11 +176,15 @@ void run_fields(const Job& job, const FieldSolver& solver) {
   const std::int64_t last = job.stop.last_step(TimeSteps(solver.time_step, job.stop.end));
   run.check(simulation, last);
   run.describe();
-  run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", steps.size(), last, steps.time(last)));
-  if (!job.options.check) run.step_in_time(simulation, {.steps = steps, .last = last, .shares_passes = true});
+  run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", steps.size(),
+                                              last, steps.time(last)));
+  if (!job.options.check)
+    run.step_in_time(simulation, {.steps = steps, .last = last, .shares_passes = true});
 }
 
-void fill(const Field<double>& field, const Expression& formula) { fill_with_means(field, formula); }
+void fill(const Field<double>& field, const Expression& formula) {
+  fill_with_means(field, formula);
+}
 void fill(const Field<float>& field, const Expression& formula) { fill_with_means(field, formula); }
 
 }  // namespace cartwright::driver

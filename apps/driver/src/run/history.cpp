@@ -1,8 +1,8 @@
 #include "run/history.hpp"
 
+#include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
-#include <cartwright/error.hpp>
 
 #include <cartwright/driver/report.hpp>
 
@@ -105,7 +105,8 @@ void History::add(const Moment& moment, Measurements measurements) {
 
 void History::flush() {
   if (!needs_rewrite_ && !pending_.empty() && !std::filesystem::exists(path_)) {
-    Console(/*is_first_rank=*/true, /*quiet=*/false).warn(fmt::format("'{}' is gone, so it begins anew", path_.string()));
+    Console(/*is_first_rank=*/true, /*quiet=*/false)
+        .warn(fmt::format("'{}' is gone, so it begins anew", path_.string()));
     needs_rewrite_ = true;
   }
   if (needs_rewrite_) {

@@ -100,8 +100,7 @@ void Recorder::finish(Summary summary, const Console& console) {
   folder_.claim(summary_name);
   grid_.comm().fail_together([&] {
     if (series_) series_->flush();
-    if (grid_.comm().rank() == 0)
-      replace_file(folder_.path() / summary_name, summary.json(grid_));
+    if (grid_.comm().rank() == 0) replace_file(folder_.path() / summary_name, summary.json(grid_));
   });
   if (!summary.stopped_by) folder_.commit();
   for (const Measurement& each : summary.measurements) {

@@ -3,12 +3,12 @@
 #include <cartwright/error.hpp>
 #include <cartwright/io/series.hpp>
 
+#include <cartwright/driver/report.hpp>
+#include <cartwright/driver/settings.hpp>
 #include "run/history.hpp"
 #include "run/picture.hpp"
 #include "run/progress.hpp"
-#include <cartwright/driver/report.hpp>
 #include "run/run_folder.hpp"
-#include <cartwright/driver/settings.hpp>
 
 namespace cartwright::driver {
 

@@ -1,10 +1,10 @@
 #include "run/result_files.hpp"
 
-#include <cartwright/files.hpp>
-#include <cartwright/text.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/files.hpp>
 #include <cartwright/io/checkpoint.hpp>
 #include <cartwright/io/series.hpp>
+#include <cartwright/text.hpp>
 
 #include "run/history.hpp"
 #include "run/picture.hpp"

@@ -89,14 +89,19 @@ void Run::describe() const {
   const Decomposition& blocks = grid_.decomposition();
   const int ranks = grid_.comm().size();
   console_.line("case", job_.options.case_file.string());
-  console_.line("grid", fmt::format("{} cells ({}) on {} ({}), {} each", blocks.cell_count(),
-                           format_extents(blocks.cells()), counted(ranks, "rank"),
-                           format_extents(blocks.naming().dims()),
-                           counted(Kokkos::DefaultHostExecutionSpace().concurrency(), "thread")));
+  console_.line("grid",
+                fmt::format("{} cells ({}) on {} ({}), {} each", blocks.cell_count(),
+                            format_extents(blocks.cells()), counted(ranks, "rank"),
+                            format_extents(blocks.naming().dims()),
+                            counted(Kokkos::DefaultHostExecutionSpace().concurrency(), "thread")));
   console_.line("mapping", cartwright::describe(*grid_.comm().placement(), /*in_bytes=*/true));
-  if (const auto advice = console_.speaks() ? advise_fewer_ranks(blocks, grid_.stencil(), grid_.machine()) : std::nullopt)
+  if (const auto advice = console_.speaks()
+                              ? advise_fewer_ranks(blocks, grid_.stencil(), grid_.machine())
+                              : std::nullopt)
     console_.line("advice", cartwright::describe(*advice));
-  console_.line("memory", fmt::format("{} for fields, {} a rank", format_bytes(bytes_per_rank_ * ranks), format_bytes(bytes_per_rank_)));
+  console_.line("memory",
+                fmt::format("{} for fields, {} a rank", format_bytes(bytes_per_rank_ * ranks),
+                            format_bytes(bytes_per_rank_)));
 }
 
 void Run::check(const Simulation& simulation, std::int64_t last) const {
@@ -248,7 +253,8 @@ void Run::record(const Simulation& simulation, bool row, bool snapshot) {
 
 /// One that was written unasked, or that a restart went on from, must not lag behind the results.
 bool Run::saves_at_the_end() const {
-  return job_.root.find("checkpoint") != nullptr || job_.options.restart || recorder_->has_checkpoint();
+  return job_.root.find("checkpoint") != nullptr || job_.options.restart ||
+         recorder_->has_checkpoint();
 }
 
 void Run::save(const Simulation& simulation, Pacer& pacer) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "run/folder_lock.hpp"
 #include <cartwright/driver/job.hpp>
+#include "run/folder_lock.hpp"
 
 #include <filesystem>
 #include <map>
