@@ -1,7 +1,7 @@
 #include <cartwright/driver/run.hpp>
 #include <cartwright/error.hpp>
 
-#include "heat/simulation.hpp"
+#include "heat/case.hpp"
 
 #include <fmt/format.h>
 
@@ -99,11 +99,11 @@ void run_heat(Job& job) {
   } else {
     solver.set_goal(job.stop, stepping);
   }
-  HeatSimulation simulation(job, heat, solver);
+  const auto simulation = simulation_of(job, heat, solver);
   const bool shares_passes = is_explicit && !heat.problem.source.depends_on_time();
   const StepPlan plan{solver.time_steps(), job.stop.last_step(solver.time_steps()),
                       solver.steps_between_tests(), shares_passes};
-  run.check(simulation, plan.last);
+  run.check(*simulation, plan.last);
   run.describe();
   describe_method(console, job.stop, heat, plan.steps, is_steady ? 0 : solver.stability_limit());
   describe_source(console, heat, solver);
@@ -117,8 +117,8 @@ void run_heat(Job& job) {
   Summary summary;
   summary.groups.emplace_back("faces");
   summary = is_steady
-                ? run.solve_steady(simulation, steady_solve(solver, *job.stop.steady), summary)
-                : run.step_in_time(simulation, plan, summary);
+                ? run.solve_steady(*simulation, steady_solve(solver, *job.stop.steady), summary)
+                : run.step_in_time(*simulation, plan, summary);
   if (summary.stopped_by) return;
   for (const Warning& warning : solver.result_warnings()) {
     if (is_steady) throw Error(warning.text);  // a solve has no other result to give

@@ -2,7 +2,7 @@
 
 // The flow program has these walls too.
 
-#include <cartwright/driver/measurement.hpp>
+#include <cartwright/driver/report.hpp>
 #include <cartwright/driver/settings.hpp>
 #include <cartwright/solvers/thermal_wall.hpp>
 

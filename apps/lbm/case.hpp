@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cartwright/driver/job.hpp>
-#include <cartwright/solvers/flow_problem.hpp>
+#include <cartwright/driver/simulation.hpp>
+#include <cartwright/solvers/lbm.hpp>
 
 namespace cartwright::app {
 
@@ -18,6 +19,10 @@ FlowProblem read_flow_case(Job& job);
 
 /// Of the force coefficients, in m^2.
 std::optional<double> reference_area(const FlowReference& reference, int dimension);
+
+/// What the run needs of the solver.
+std::unique_ptr<Simulation> simulation_of(const Job& job, const FlowProblem& problem,
+                                          FlowSolver& solver);
 
 /// Checks the case, prints its plan and, unless only a check is wanted, runs it.
 void run_flow(Job& job);

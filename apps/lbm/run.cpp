@@ -1,6 +1,6 @@
 #include <cartwright/driver/run.hpp>
 
-#include "lbm/simulation.hpp"
+#include "lbm/case.hpp"
 
 #include <fmt/format.h>
 
@@ -96,9 +96,9 @@ void run_flow(Job& job) {
     return describe(plan.warnings(problem.reference.velocity.value_or(0)));
 
   FlowSolver solver(plan);
-  FlowSimulation simulation(job, problem, solver);
+  const auto simulation = simulation_of(job, problem, solver);
   if (job.options.restart) solver.read_checkpoint(run.checkpoint());
-  run.check(simulation, plan.last_step);
+  run.check(*simulation, plan.last_step);
   describe(solver.warnings());
   warn_of_buried_probes(console, job, solver);
   if (job.options.check) return;
@@ -107,7 +107,7 @@ void run_flow(Job& job) {
   summary.set_up = lattice_settings(plan.units);
   summary.groups.insert(summary.groups.end(), {"faces", "obstacles"});
   summary = run.step_in_time(
-      simulation,
+      *simulation,
       {TimeSteps(plan.units.time_step), plan.last_step, FlowSolver::steps_between_tests()},
       summary);
   if (!summary.stopped_by) warn(solver.result_warnings());

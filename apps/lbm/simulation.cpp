@@ -1,10 +1,11 @@
-#include "lbm/simulation.hpp"
+#include "lbm/case.hpp"
 
 #include <cartwright/grid/sample.hpp>
 
 #include "heat/thermal_walls.hpp"
 
 #include <cmath>
+#include <tuple>
 
 namespace cartwright::app {
 namespace {
@@ -86,58 +87,83 @@ std::vector<double> speeds(const DerivedField<double>& velocity, const std::vect
   return result;
 }
 
+class FlowSimulation final : public Simulation {
+ public:
+  FlowSimulation(const Job& job, const FlowProblem& problem, FlowSolver& solver)
+      : job_(job), problem_(problem), solver_(solver) {}
+
+  [[nodiscard]] Moment moment() const override { return {solver_.steps_taken(), solver_.time()}; }
+  void advance(std::int64_t steps) override { solver_.advance(steps); }
+
+  bool is_steady(double /*tolerance*/, Summary& summary) override {
+    const Steadiness found = solver_.test_steady();
+    summary.residual = found.distance;
+    summary.has_stalled = found.has_stalled;
+    return found.is_reached;
+  }
+
+  void check_finite() const override { std::ignore = solver_.totals(); }
+
+  [[nodiscard]] Measurements measure() const override {
+    const Grid& grid = solver_.solid().grid();
+    const int dimension = grid.dimension();
+    const FlowTotals totals = solver_.totals();
+    Measurements all{{"", "", "mass", totals.mass, "kg"},
+                     {"", "", "kinetic_energy", totals.kinetic_energy, "J"}};
+    add_vector(all, {"", "", "mean_velocity", 0, "m/s"}, totals.mean_velocity, dimension);
+    if (totals.permeability) all.push_back({"", "", "permeability", *totals.permeability, "m^2"});
+    for (const Probe& probe : job_.probes) {
+      const FlowSample sample = solver_.sample(probe.point);
+      add_vector(all, {"probes", probe.name, "velocity", 0, "m/s"}, sample.velocity, dimension);
+      all.push_back({"probes", probe.name, "pressure", sample.pressure, "Pa"});
+      if (sample.temperature)
+        all.push_back({"probes", probe.name, "temperature", *sample.temperature});
+    }
+    for (const Face face : grid.walls()) {
+      if (!problem_.thermal || problem_.is_open(face)) continue;
+      if (knows_watts(problem_))
+        all.push_back({"faces", name_of(face), "heat_flow", solver_.heat_flow(face), "W"});
+      if (const std::optional<double> nusselt = solver_.nusselt(face))
+        all.push_back({"faces", name_of(face), "nusselt", *nusselt});
+    }
+    add_obstacles(all, problem_, solver_, dimension);
+    app::check_finite(all, solver_.time());
+    return all;
+  }
+
+  [[nodiscard]] FieldSource field(const std::string& name) const override {
+    if (name == "solid") return solver_.solid();
+    return name == "velocity"   ? solver_.velocity()
+           : name == "pressure" ? solver_.pressure()
+                                : solver_.temperature();
+  }
+
+  [[nodiscard]] PictureContent picture(const SlicePlane& plane) const override {
+    const auto values_at = [this, plane](const std::vector<Cell>& cells) {
+      if (plane.field == "speed") return speeds(solver_.velocity(), cells);
+      if (plane.field == "vorticity") return vorticities(solver_.velocity(), cells, plane.normal);
+      return sample_cells(plane.field == "pressure" ? solver_.pressure() : solver_.temperature(),
+                          cells);
+    };
+    return {
+        .values_at = values_at, .solid = solver_.solid(), .is_signed = plane.field == "vorticity"};
+  }
+
+  void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {
+    solver_.write_checkpoint(path, std::move(values));
+  }
+
+ private:
+  const Job& job_;
+  const FlowProblem& problem_;
+  FlowSolver& solver_;
+};
+
 }  // namespace
 
-bool FlowSimulation::is_steady(double /*tolerance*/, Summary& summary) {
-  const Steadiness found = solver_.test_steady();
-  summary.residual = found.distance;
-  summary.has_stalled = found.has_stalled;
-  return found.is_reached;
-}
-
-Measurements FlowSimulation::measure() const {
-  const Grid& grid = solver_.solid().grid();
-  const int dimension = grid.dimension();
-  const FlowTotals totals = solver_.totals();
-  Measurements all{{"", "", "mass", totals.mass, "kg"},
-                   {"", "", "kinetic_energy", totals.kinetic_energy, "J"}};
-  add_vector(all, {"", "", "mean_velocity", 0, "m/s"}, totals.mean_velocity, dimension);
-  if (totals.permeability) all.push_back({"", "", "permeability", *totals.permeability, "m^2"});
-  for (const Probe& probe : job_.probes) {
-    const FlowSample sample = solver_.sample(probe.point);
-    add_vector(all, {"probes", probe.name, "velocity", 0, "m/s"}, sample.velocity, dimension);
-    all.push_back({"probes", probe.name, "pressure", sample.pressure, "Pa"});
-    if (sample.temperature)
-      all.push_back({"probes", probe.name, "temperature", *sample.temperature});
-  }
-  for (const Face face : grid.walls()) {
-    if (!problem_.thermal || problem_.is_open(face)) continue;
-    if (knows_watts(problem_))
-      all.push_back({"faces", name_of(face), "heat_flow", solver_.heat_flow(face), "W"});
-    if (const std::optional<double> nusselt = solver_.nusselt(face))
-      all.push_back({"faces", name_of(face), "nusselt", *nusselt});
-  }
-  add_obstacles(all, problem_, solver_, dimension);
-  app::check_finite(all, solver_.time());
-  return all;
-}
-
-FieldSource FlowSimulation::field(const std::string& name) const {
-  if (name == "solid") return solver_.solid();
-  return name == "velocity"   ? solver_.velocity()
-         : name == "pressure" ? solver_.pressure()
-                              : solver_.temperature();
-}
-
-PictureContent FlowSimulation::picture(const SlicePlane& plane) const {
-  const auto values_at = [this, plane](const std::vector<Cell>& cells) {
-    if (plane.field == "speed") return speeds(solver_.velocity(), cells);
-    if (plane.field == "vorticity") return vorticities(solver_.velocity(), cells, plane.normal);
-    return sample_cells(plane.field == "pressure" ? solver_.pressure() : solver_.temperature(),
-                        cells);
-  };
-  return {
-      .values_at = values_at, .solid = solver_.solid(), .is_signed = plane.field == "vorticity"};
+std::unique_ptr<Simulation> simulation_of(const Job& job, const FlowProblem& problem,
+                                          FlowSolver& solver) {
+  return std::make_unique<FlowSimulation>(job, problem, solver);
 }
 
 }  // namespace cartwright::app

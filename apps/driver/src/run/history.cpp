@@ -4,8 +4,6 @@
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
 
-#include <cartwright/driver/report.hpp>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

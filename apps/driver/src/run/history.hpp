@@ -2,7 +2,7 @@
 
 #include <cartwright/io/hdf5.hpp>
 
-#include <cartwright/driver/measurement.hpp>
+#include <cartwright/driver/report.hpp>
 
 #include <filesystem>
 #include <string>

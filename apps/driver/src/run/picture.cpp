@@ -2,6 +2,7 @@
 
 #include <cartwright/files.hpp>
 #include <cartwright/grid/sample.hpp>
+#include <cartwright/text.hpp>
 
 #include "run/font.hpp"
 
@@ -248,8 +249,9 @@ void write_picture(const std::filesystem::path& path, const Grid& grid,
                         flags(content.solid)};
   grid.comm().fail_together([&] {
     if (grid.comm().rank() != 0) return;
-    replace_file(path,
-                 draw(slice, samples, content.title + slice.caption, content.is_signed).png());
+    replace_file(
+        path,
+        draw(slice, samples, lowercase(content.title) + slice.caption, content.is_signed).png());
   });
 }
 

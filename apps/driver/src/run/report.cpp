@@ -10,6 +10,11 @@
 
 namespace cartwright::driver {
 
+std::string Measurement::label() const {
+  return (group.empty() ? "" : group + '.' + name + '.') + quantity +
+         (axis ? fmt::format(".{}", "xyz"[*axis]) : "");
+}
+
 // fmt::print would throw where std::fputs only fails.
 void Console::line(const std::string& topic, const std::string& text) const {
   if (!speaks()) return;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cartwright/driver/job.hpp>
-#include <cartwright/driver/measurement.hpp>
+#include <cartwright/driver/report.hpp>
 #include <cartwright/grid/field.hpp>
 
 #include <functional>

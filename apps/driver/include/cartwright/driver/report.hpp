@@ -3,13 +3,28 @@
 #include <cartwright/grid/grid.hpp>
 #include <cartwright/io/hdf5.hpp>
 
-#include <cartwright/driver/measurement.hpp>
-
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace cartwright::driver {
+
+/// One number that a run reports, in the summary and in a column of the history.
+struct Measurement {
+  std::string group;     ///< "probes" in `probes.NAME.temperature`; empty for the whole domain
+  std::string name;      ///< NAME there; empty for the whole domain
+  std::string quantity;  ///< "temperature" there
+  double value;
+  std::string unit = {};         ///< printed after the value
+  std::optional<int> axis = {};  ///< of a vector, whose components follow each other
+
+  /// The heading of its column.
+  [[nodiscard]] std::string label() const;
+};
+
+/// All that a run reports at one step.
+using Measurements = std::vector<Measurement>;
 
 /// Prints for all ranks: the plan and the results to standard output, warnings to standard error.
 /// A terminal or a pipe that has gone does not stop the run.

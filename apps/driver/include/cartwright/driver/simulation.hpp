@@ -12,7 +12,7 @@ namespace cartwright::driver {
 /// What a picture shows.
 struct PictureContent {
   std::function<std::vector<double>(const std::vector<Cell>&)> values_at;  ///< as sample_cells
-  std::string title = {};  ///< in lower case; by default the name of the field
+  std::string title = {};                           ///< by default the name of the field
   std::optional<Field<std::uint8_t>> regions = {};  ///< their borders are drawn
   std::optional<Field<std::uint8_t>> solid = {};    ///< drawn in gray
   bool is_signed = false;                           ///< the scale is the same on both sides of 0
