@@ -100,6 +100,10 @@ class KernelMatrix : public GridMatrix {
                 const Field<double>& x) const override;
   void relax(const Field<double>& x, const Field<double>& b, const Field<double>& inverse_diagonal,
              const Weights& weights, int first) const override;
+
+ private:
+  friend Derived;
+  KernelMatrix() = default;
 };
 
 // Outside the class, so that `extern template` keeps the kernels in one source.
