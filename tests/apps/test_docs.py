@@ -8,7 +8,7 @@ from programs import INPUTS, ROOT
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 SOURCES = {
     "cpp": list((ROOT / "apps/examples").glob("*/*.cpp")),
-    "yaml": list(INPUTS.glob("*.yaml")),
+    "yaml": [*INPUTS.glob("*.yaml"), *(ROOT / "apps/examples").glob("*/*.yaml")],
 }
 
 

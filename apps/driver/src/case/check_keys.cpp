@@ -21,6 +21,7 @@ std::vector<std::string> names_in(const Form& form) {
 
 std::string example_of(const Key& key, const std::string& number) {
   std::vector<std::string> parts;
+  parts.reserve(key.form.keys.size());
   for (const Key& inner : key.form.keys) parts.push_back(example_of(inner, number));
   if (!parts.empty()) return fmt::format("{}: {{{}}}", key.name, fmt::join(parts, ", "));
   return key.name + ": " + (key.form.kind == Form::Kind::list ? "[" + number + ", ...]" : number);

@@ -25,21 +25,21 @@ const Key* Form::find(const std::string& name) const {
 
 namespace takes {
 
-Form number() { return {Form::Kind::number}; }
-Form positive() { return {Form::Kind::positive}; }
+Form number() { return {Form::Kind::number, {}}; }
+Form positive() { return {Form::Kind::positive, {}}; }
 Form count(std::int64_t least, std::int64_t most) {
-  return {.kind = Form::Kind::count, .least = least, .most = most};
+  return {.kind = Form::Kind::count, .keys = {}, .least = least, .most = most};
 }
-Form formula() { return {Form::Kind::formula}; }
-Form file() { return {Form::Kind::file}; }
+Form formula() { return {Form::Kind::formula, {}}; }
+Form file() { return {Form::Kind::file, {}}; }
 Form word(std::vector<std::string> words) { return {Form::Kind::word, {}, std::move(words)}; }
 Form boolean() { return word({"true", "false"}); }
-Form list(Form item) { return {.kind = Form::Kind::list, .item = {std::move(item)}}; }
+Form list(Form item) { return {Form::Kind::list, {}, {}, {std::move(item)}}; }
 Form point() { return list(number()); }
 Form keys(std::vector<Key> keys) { return {Form::Kind::keys, std::move(keys)}; }
 Form one_of(std::vector<Key> keys) { return {Form::Kind::one_of, std::move(keys)}; }
-Form named(Form item) { return {.kind = Form::Kind::named, .item = {std::move(item)}}; }
-Form nothing() { return {}; }
+Form named(Form item) { return {Form::Kind::named, {}, {}, {std::move(item)}}; }
+Form nothing() { return {Form::Kind::none, {}}; }
 
 Form faces(const Form& condition) {
   Form form = keys({});

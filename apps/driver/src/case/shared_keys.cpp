@@ -232,7 +232,9 @@ std::map<Face, const CaseNode*> read_walls(const CaseNode* faces, const GridSpec
 }
 
 std::string Job::in_keys(std::string text) const {
-  std::map<std::string, std::string> keys = program.settings;
+  // Backwards, so that a name comes before the names that it begins with.
+  std::map<std::string, std::string, std::greater<>> keys(program.settings.begin(),
+                                                          program.settings.end());
   keys.insert({{"cells", "domain.cells"},
                {"size", "domain.size"},
                {"origin", "domain.origin"},
@@ -243,9 +245,7 @@ std::string Job::in_keys(std::string text) const {
                {"Until", "time"},
                {"Until::", "time."}});
   if (keys.contains(text)) return keys[text];
-  // Backwards, so that a name comes before the names that it begins with.
-  for (auto entry = keys.rbegin(); entry != keys.rend(); ++entry) {
-    const auto& [name, key] = *entry;
+  for (const auto& [name, key] : keys) {
     if (name.find_first_of(":{") == std::string::npos) continue;
     for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + key.size()))
       text.replace(at, name.size(), key);

@@ -17,12 +17,12 @@ struct Form {
   enum class Kind { number, positive, count, formula, file, word, list, keys, one_of, named, none };
 
   Kind kind = Kind::none;
-  std::vector<Key> keys = {};
+  std::vector<Key> keys;
   std::vector<std::string> words = {};
   std::vector<Form> item = {};      ///< of a list, or of what has names: one form
   std::vector<Form> shortcut = {};  ///< see `or_just`: at most one form
   std::int64_t least = 0;
-  std::int64_t most = 1'000'000'000'000'000;
+  std::int64_t most = 0;
   std::string title = {};  ///< see `called`
 
   /// This form, or a single value of the form `other` in its place.
@@ -60,7 +60,7 @@ Form number();
 Form positive();
 
 /// A whole number within these bounds. Read it with CaseNode::integer.
-Form count(std::int64_t least, std::int64_t most = Form{}.most);
+Form count(std::int64_t least, std::int64_t most = 1'000'000'000'000'000);
 
 /// A number, or a formula in x, y, z and t. Read it with CaseNode::expression.
 Form formula();

@@ -95,9 +95,14 @@ struct Jacobi {
 template <class Derived>
 class KernelMatrix : public GridMatrix {
  public:
+  /// One sweep of the kernel.
   void multiply(const Field<double>& out, const Field<double>& x) const override;
+
+  /// One sweep, which subtracts as it goes.
   void subtract(const Field<double>& out, const Field<double>& b,
                 const Field<double>& x) const override;
+
+  /// All steps in one `iterate`, so that they can share a pass over memory.
   void relax(const Field<double>& x, const Field<double>& b, const Field<double>& inverse_diagonal,
              const Weights& weights, int first) const override;
 
