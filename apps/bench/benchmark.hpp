@@ -13,9 +13,6 @@ namespace cartwright::bench {
 /// The memory that a variant works on. Both calls are local.
 class Payload {
  public:
-  Payload() = default;
-  Payload(const Payload&) = delete;
-  Payload& operator=(const Payload&) = delete;
   virtual ~Payload() = default;
 
   /// Writes data to send that differs from stamp to stamp, and spoils what is to be received.
@@ -25,10 +22,13 @@ class Payload {
   [[nodiscard]] virtual bool is_right(int stamp) const = 0;
 };
 
+/// Makes so many calls.
+using Loop = std::function<void(int calls)>;
+
 /// One way to do a benchmark's job.
 struct Variant {
   std::shared_ptr<Payload> payload;
-  std::function<void(int calls)> run;
+  Loop run;
 
   /// Why the MPI library may get this wrong, which then does not end the run.
   std::string known_fault = {};
@@ -36,8 +36,8 @@ struct Variant {
 
 /// Puts the loop behind the std::function, so that no indirect call is timed with each `call`.
 template <class Call>
-std::function<void(int)> in_a_loop(Call call) {
-  return [call = std::move(call)](int calls) {
+Loop in_a_loop(Call call) {
+  return [call = std::move(call)](int calls) mutable {
     for (int i = 0; i < calls; ++i) call();
   };
 }
@@ -51,28 +51,22 @@ struct Trial {
 };
 
 /// A size is a value of --bytes or of --cells, whichever the benchmark takes.
-class Benchmark {
- public:
-  Benchmark() = default;
-  Benchmark(const Benchmark&) = delete;
-  Benchmark& operator=(const Benchmark&) = delete;
-  virtual ~Benchmark() = default;
+struct Benchmark {
+  std::string title;
+  std::vector<std::int64_t> default_sizes;
 
-  [[nodiscard]] virtual std::string title() const = 0;
-  [[nodiscard]] virtual std::vector<std::int64_t> default_sizes() const = 0;
+  /// The bytes that one rank needs, at most.
+  std::function<double(std::int64_t size)> memory;
+
+  /// Collective.
+  std::function<Trial(std::int64_t size)> set_up;
 
   /// Throws an InputError that names a size which would work. By default, MPI must be able to count
   /// so many bytes.
-  virtual void check_size(std::int64_t size) const { static_cast<void>(Message(size)); }
-
-  /// The bytes that one rank needs, at most.
-  [[nodiscard]] virtual double memory(std::int64_t size) const = 0;
-
-  /// Collective.
-  [[nodiscard]] virtual Trial set_up(std::int64_t size) const = 0;
+  std::function<void(std::int64_t size)> check_size = message_of;
 
   /// What the variant 'auto' does, for a benchmark that takes --explain.
-  [[nodiscard]] virtual std::string explain(std::int64_t /*size*/) const { return {}; }
+  std::function<std::string(std::int64_t size)> explain = {};
 };
 
 }  // namespace cartwright::bench

@@ -1,21 +1,59 @@
 #include "bench/catalog.hpp"
 
 namespace cartwright::bench {
+namespace {
 
-std::vector<std::string> CatalogEntry::options() const {
-  std::vector<std::string> all = other_options;
-  if (!size_option.empty()) all.insert(all.begin(), size_option);
+std::vector<CatalogEntry> list_entries() {
+  std::vector<CatalogEntry> all{
+      {.name = "pingpong",
+       .summary = "send and recv of a View of doubles, against MPI_Send and MPI_Recv",
+       .variants = {"auto", "mpi"},
+       .options = {"--bytes", "--dimension", "--strided"},
+       .fewest_ranks = 2,
+       .make = pingpong_benchmark},
+      {.name = "neighbor-alltoall",
+       .summary = "alltoall on a stencil's graph, against MPI_Neighbor_alltoall",
+       .variants = {"auto", "direct", "combining", "persistent", "mpi"},
+       .options = {"--bytes", "--stencil", "--dimension", "--periodic"},
+       .most_dimensions = 12,
+       .make = neighbor_alltoall_benchmark},
+      {.name = "halo",
+       .summary = "a field's halo, against MPI_Neighbor_alltoallw and packing by hand",
+       .variants = {"auto", "direct", "combining", "messages", "packed", "mpi"},
+       .options = {"--cells", "--stencil", "--dimension", "--periodic"},
+       .make = halo_benchmark},
+      {.name = "heat",
+       .summary = "a 3-D heat loop that sends subviews, against one with derived datatypes",
+       .variants = {"auto", "mpi"},
+       .options = {"--cells"},
+       .make = heat_benchmark},
+      {.name = "sparse",
+       .summary = "alltoall_crs to random ranks, against MPI_Issend and MPI_Ibarrier",
+       .variants = {"auto", "personalized", "non-blocking", "locality-personalized",
+                    "locality-non-blocking", "mpi"},
+       .options = {"--bytes", "--partners", "--explain"},
+       .make = sparse_benchmark},
+      {.name = "group",
+       .summary = "a remote call on a Group, against a round trip by MPI_Send and MPI_Recv",
+       .variants = {"auto", "mpi"},
+       .options = {"--bytes"},
+       .fewest_ranks = 2,
+       .make = group_benchmark},
+      {.name = "plogp",
+       .summary = "measures the network, finds its sites and saves a profile",
+       .variants = {},
+       .options = {"--output"},
+       .fewest_ranks = 2,
+       .run = run_plogp}};
+  const std::vector<CatalogEntry> collectives = collective_entries();
+  all.insert(all.begin() + 1, collectives.begin(), collectives.end());
   return all;
 }
 
+}  // namespace
+
 const std::vector<CatalogEntry>& catalog() {
-  static const std::vector<CatalogEntry> entries = [] {
-    std::vector<CatalogEntry> all = collective_entries();
-    all.insert(all.begin(), pingpong_entry());
-    all.insert(all.end(), {neighbor_alltoall_entry(), halo_entry(), heat_entry(), sparse_entry(),
-                           group_entry(), plogp_entry()});
-    return all;
-  }();
+  static const std::vector<CatalogEntry> entries = list_entries();
   return entries;
 }
 

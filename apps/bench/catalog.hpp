@@ -12,32 +12,25 @@ struct CatalogEntry {
   std::string name;
   std::string summary;
   std::vector<std::string> variants;
-  std::string size_option = "--bytes";
-  std::vector<std::string> other_options = {};
+  std::vector<std::string> options;  ///< the first gives the sizes, if it has any
   int most_dimensions = 3;
   int fewest_ranks = 1;
-  std::unique_ptr<Benchmark> (*make)(const Communicator& world, const Options& options) = nullptr;
+  Benchmark (*make)(const Communicator& world, const Options& options) = nullptr;
   void (*run)(const Communicator& world, const Options& options) = nullptr;  ///< in place of `make`
-
-  [[nodiscard]] std::vector<std::string> options() const;
 };
 
-/// All benchmarks. A new one is a file with a function like those below, and a line in this list.
+/// All benchmarks. A new one is a file with a function like those below, and an entry in this list.
 const std::vector<CatalogEntry>& catalog();
 
-CatalogEntry pingpong_entry();
+Benchmark pingpong_benchmark(const Communicator& world, const Options& options);
+Benchmark neighbor_alltoall_benchmark(const Communicator& world, const Options& options);
+Benchmark halo_benchmark(const Communicator& world, const Options& options);
+Benchmark heat_benchmark(const Communicator& world, const Options& options);
+Benchmark sparse_benchmark(const Communicator& world, const Options& options);
+Benchmark group_benchmark(const Communicator& world, const Options& options);
 std::vector<CatalogEntry> collective_entries();
-CatalogEntry neighbor_alltoall_entry();
-CatalogEntry halo_entry();
-CatalogEntry heat_entry();
-CatalogEntry sparse_entry();
-CatalogEntry group_entry();
-CatalogEntry plogp_entry();
 
-/// Makes a benchmark of the given class, for `CatalogEntry::make`.
-template <class Kind>
-std::unique_ptr<Benchmark> construct(const Communicator& world, const Options& options) {
-  return std::make_unique<Kind>(world, options);
-}
+/// Measures the network and saves its profile.
+void run_plogp(const Communicator& world, const Options& options);
 
 }  // namespace cartwright::bench

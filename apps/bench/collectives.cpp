@@ -107,26 +107,15 @@ struct Summands : Payload {
   HostVector<double> received;
 };
 
-using Loop = std::function<void(int)>;
-
 Loop our_loop(const Communicator& comm, const MovedBytes& data) {
-  const auto loop = [&](auto call) {
-    return in_a_loop([=, out = data.sent, in = data.received, root = data.party.root] {
-      call(comm, out, in, root);
-    });
-  };
-  switch (data.party.kind) {
-    case Kind::bcast:
-      return loop([](auto& on, auto&, auto& in, int root) { on.bcast(in, root); });
-    case Kind::scatter:
-      return loop([](auto& on, auto& out, auto& in, int root) { on.scatter(out, in, root); });
-    case Kind::gather:
-      return loop([](auto& on, auto& out, auto& in, int root) { on.gather(out, in, root); });
-    case Kind::allgather:
-      return loop([](auto& on, auto& out, auto& in, int) { on.allgather(out, in); });
-    default:
-      return loop([](auto& on, auto& out, auto& in, int) { on.alltoall(out, in); });
-  }
+  const HostVector<std::uint8_t> out = data.sent;
+  const HostVector<std::uint8_t> in = data.received;
+  const int root = data.party.root;
+  if (data.party.kind == Kind::bcast) return in_a_loop([=] { comm.bcast(in, root); });
+  if (data.party.kind == Kind::scatter) return in_a_loop([=] { comm.scatter(out, in, root); });
+  if (data.party.kind == Kind::gather) return in_a_loop([=] { comm.gather(out, in, root); });
+  if (data.party.kind == Kind::allgather) return in_a_loop([=] { comm.allgather(out, in); });
+  return in_a_loop([=] { comm.alltoall(out, in); });
 }
 
 Loop our_loop(const Communicator& comm, const Summands& data) {
@@ -139,26 +128,19 @@ Loop our_loop(const Communicator& comm, const Summands& data) {
 }
 
 Loop plain_loop(MPI_Comm comm, const MovedBytes& data) {
-  const Message block(data.bytes);
-  const auto loop = [&, out = data.sent.data(), in = data.received.data()](auto call,
-                                                                           auto... root) {
-    return in_a_loop(
-        [=] { call(out, block.count, block.type, in, block.count, block.type, root..., comm); });
+  const Message block = message_of(data.bytes);
+  std::uint8_t* in = data.received.data();
+  const int root = data.party.root;
+  if (data.party.kind == Kind::bcast)
+    return in_a_loop([=] { MPI_Bcast(in, block.count, block.type, root, comm); });
+  const auto loop = [&, out = data.sent.data()](auto call, auto... any_root) {
+    return in_a_loop([=] {
+      call(out, block.count, block.type, in, block.count, block.type, any_root..., comm);
+    });
   };
-  switch (data.party.kind) {
-    case Kind::bcast:
-      return in_a_loop([=, in = data.received.data(), root = data.party.root] {
-        MPI_Bcast(in, block.count, block.type, root, comm);
-      });
-    case Kind::scatter:
-      return loop(MPI_Scatter, data.party.root);
-    case Kind::gather:
-      return loop(MPI_Gather, data.party.root);
-    case Kind::allgather:
-      return loop(MPI_Allgather);
-    default:
-      return loop(MPI_Alltoall);
-  }
+  if (data.party.kind == Kind::scatter) return loop(MPI_Scatter, root);
+  if (data.party.kind == Kind::gather) return loop(MPI_Gather, root);
+  return loop(data.party.kind == Kind::allgather ? MPI_Allgather : MPI_Alltoall);
 }
 
 Loop plain_loop(MPI_Comm comm, const Summands& data) {
@@ -172,58 +154,39 @@ Loop plain_loop(MPI_Comm comm, const Summands& data) {
   return loop(data.party.kind == Kind::scan ? MPI_Scan : MPI_Allreduce);
 }
 
-class OverAllRanks : public Benchmark {
- public:
-  OverAllRanks(const Communicator& world, const Options& options)
-      : world_(world.with_naming(torus_for(options, world.size()))),
-        name_(options.benchmark->name),
-        party_{static_cast<Kind>(std::ranges::find(names, name_) - names.begin()), world.rank(),
-               world.size(), checked_root(options, world.size())} {}
+template <class Data>
+Trial trial_on(const Communicator& comm, const Party& party, std::int64_t bytes) {
+  const auto data = std::make_shared<Data>(party, bytes);
+  return {fmt::to_string(bytes), bytes, [=](const std::string& name) {
+            return Variant{data, name == "mpi" ? plain_loop(comm.handle(), *data)
+                                               : our_loop(comm.with_algorithm(name), *data)};
+          }};
+}
 
-  [[nodiscard]] std::string title() const override {
-    return fmt::format("contiguous Views on {} ranks", world_.size());
-  }
-  [[nodiscard]] std::vector<std::int64_t> default_sizes() const override {
-    return collective_sizes;
-  }
-  void check_size(std::int64_t bytes) const override {
-    static_cast<void>(Message(bytes));
-    if (reduces(party_.kind) && bytes % 8 != 0) {
-      throw InputError(fmt::format("--bytes {}: {} sums doubles; give a multiple of 8, such as {}",
-                                   bytes, name_, bytes / 8 * 8 + 8));
-    }
-  }
-
+Benchmark collective_benchmark(const Communicator& world, const Options& options) {
+  const Communicator torus = world.with_naming(torus_for(options, world.size()));
+  const std::string name = options.benchmark->name;
+  const auto kind = static_cast<Kind>(std::ranges::find(names, name) - names.begin());
+  const Party party{kind, world.rank(), world.size(), checked_root(options, world.size())};
   // With the room that the hungriest algorithm takes.
-  [[nodiscard]] double memory(std::int64_t bytes) const override {
-    const double ranks = party_.ranks;
-    return static_cast<double>(bytes) * (party_.kind == Kind::bcast ? 3
-                                         : reduces(party_.kind)     ? ranks + 7
-                                                                    : 7 * ranks);
-  }
-
-  [[nodiscard]] Trial set_up(std::int64_t bytes) const override {
-    return reduces(party_.kind) ? trial_on<Summands>(bytes) : trial_on<MovedBytes>(bytes);
-  }
-
-  [[nodiscard]] std::string explain(std::int64_t bytes) const override {
-    return text_of(world_.explain({name_, static_cast<std::size_t>(bytes), party_.root}));
-  }
-
- private:
-  template <class Data>
-  [[nodiscard]] Trial trial_on(std::int64_t bytes) const {
-    const auto data = std::make_shared<Data>(party_, bytes);
-    return {fmt::to_string(bytes), bytes, [this, data](const std::string& name) {
-              return Variant{data, name == "mpi" ? plain_loop(world_.handle(), *data)
-                                                 : our_loop(world_.with_algorithm(name), *data)};
-            }};
-  }
-
-  Communicator world_;
-  std::string name_;
-  Party party_;
-};
+  const double copies = kind == Kind::bcast ? 3 : reduces(kind) ? party.ranks + 7 : 7 * party.ranks;
+  const auto check_size = [=](std::int64_t bytes) {
+    message_of(bytes);
+    if (!reduces(kind) || bytes % 8 == 0) return;
+    throw InputError(fmt::format("--bytes {}: {} sums doubles; give a multiple of 8, such as {}",
+                                 bytes, name, bytes / 8 * 8 + 8));
+  };
+  const auto explain = [=](std::size_t bytes) {
+    return text_of(torus.explain({name, bytes, party.root}));
+  };
+  return {.title = fmt::format("contiguous Views on {} ranks", world.size()),
+          .default_sizes = collective_sizes,
+          .memory = [=](double bytes) { return copies * bytes; },
+          .set_up = std::bind_front(reduces(kind) ? trial_on<Summands> : trial_on<MovedBytes>,
+                                    torus, party),
+          .check_size = check_size,
+          .explain = explain};
+}
 
 }  // namespace
 
@@ -233,15 +196,15 @@ std::vector<CatalogEntry> collective_entries() {
     std::vector<std::string> variants = algorithms_for(name);
     variants.insert(variants.begin(), "auto");
     variants.emplace_back("mpi");
-    std::vector<std::string> options{"--dims",  "--explain", "--predict", "--profile",
-                                     "--model", "--ts",      "--tw"};
+    std::vector<std::string> options{"--bytes",   "--dims",  "--explain", "--predict",
+                                     "--profile", "--model", "--ts",      "--tw"};
     if (name == "bcast" || name == "reduce" || name == "scatter" || name == "gather")
-      options.insert(options.begin(), "--root");
+      options.insert(options.begin() + 1, "--root");
     entries.push_back({.name = name,
                        .summary = fmt::format("{} of Views, against MPI's", name),
                        .variants = variants,
-                       .other_options = options,
-                       .make = construct<OverAllRanks>});
+                       .options = options,
+                       .make = collective_benchmark});
   }
   return entries;
 }

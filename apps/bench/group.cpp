@@ -18,82 +18,59 @@ struct Echo {
   std::int64_t calls = 0;
 };
 
-class CallBlocks : public Payload {
- public:
-  CallBlocks(int rank, std::size_t bytes) : sent(bytes), received(bytes), rank_(rank) {}
+struct CallBlocks : Payload {
+  CallBlocks(int own_rank, std::size_t bytes) : rank(own_rank), sent(bytes), received(bytes) {}
 
   void prepare(int stamp) override {
-    Pattern(stamp, rank_).write(std::as_writable_bytes(std::span(sent)));
+    Pattern(stamp, rank).write(std::as_writable_bytes(std::span(sent)));
     Pattern(stamp, no_rank).write(std::as_writable_bytes(std::span(received)));
   }
   [[nodiscard]] bool is_right(int /*stamp*/) const override {
-    return rank_ != 0 || received == sent;
+    return rank != 0 || received == sent;
   }
 
+  int rank;
   Block sent;
   Block received;
-
- private:
-  int rank_;
 };
 
-class RemoteCall : public Benchmark {
- public:
-  RemoteCall(const Communicator& world, const Options& /*options*/) : group_(world) {}
-
-  [[nodiscard]] std::string title() const override {
-    return "a call from rank 0 to rank 1 that takes a vector and returns it";
-  }
-  [[nodiscard]] std::vector<std::int64_t> default_sizes() const override {
-    return {8, 64, 1024, 16384, 1048576};
-  }
-  [[nodiscard]] double memory(std::int64_t bytes) const override {
-    return 6 * static_cast<double>(bytes);
-  }
-
-  [[nodiscard]] Trial set_up(std::int64_t bytes) const override {
-    const auto blocks = std::make_shared<CallBlocks>(group_.rank(), bytes);
-    return {std::to_string(bytes), bytes, [this, blocks, bytes](const std::string& name) {
-              return Variant{blocks,
-                             name == "mpi" ? round_trips(*blocks, Message(bytes)) : calls(*blocks)};
-            }};
-  }
-
- private:
-  [[nodiscard]] std::function<void(int)> calls(CallBlocks& blocks) const {
-    if (group_.rank() == 0) {
-      return in_a_loop([&blocks, answer = group_.stub<&Echo::answer>().on(1)] {
-        blocks.received = answer(blocks.sent);
-      });
-    }
-    if (group_.rank() > 1) return [](int /*count*/) {};
-    return [this](int count) {
-      const Echo& echo = group_.object();
-      group_.serve_until([&echo, end = echo.calls + count] { return echo.calls == end; });
-    };
-  }
-
-  [[nodiscard]] std::function<void(int)> round_trips(CallBlocks& blocks, Message block) const {
-    return in_a_loop([&blocks, block, comm = group_.comm().handle(), rank = group_.rank()] {
-      if (rank > 1) return;
-      if (rank == 0) MPI_Send(blocks.sent.data(), block.count, block.type, 1, 0, comm);
-      MPI_Recv(blocks.received.data(), block.count, block.type, 1 - rank, 0, comm,
-               MPI_STATUS_IGNORE);
-      if (rank == 1) MPI_Send(blocks.received.data(), block.count, block.type, 0, 0, comm);
+Loop remote_calls(const Group<Echo>& group, CallBlocks& blocks) {
+  if (group.rank() == 0) {
+    return in_a_loop([&blocks, answer = group.stub<&Echo::answer>().on(1)] {
+      blocks.received = answer(blocks.sent);
     });
   }
+  if (group.rank() > 1) return [](int /*count*/) {};
+  return [&group, &echo = group.object()](int count) {
+    group.serve_until([&echo, end = echo.calls + count] { return echo.calls == end; });
+  };
+}
 
-  Group<Echo> group_;
-};
+Loop echoes_by_hand(MPI_Comm comm, CallBlocks& blocks, Message block) {
+  return in_a_loop([&blocks, block, comm, rank = blocks.rank] {
+    if (rank > 1) return;
+    if (rank == 0) MPI_Send(blocks.sent.data(), block.count, block.type, 1, 0, comm);
+    MPI_Recv(blocks.received.data(), block.count, block.type, 1 - rank, 0, comm, MPI_STATUS_IGNORE);
+    if (rank == 1) MPI_Send(blocks.received.data(), block.count, block.type, 0, 0, comm);
+  });
+}
 
 }  // namespace
 
-CatalogEntry group_entry() {
-  return {.name = "group",
-          .summary = "a remote call on a Group, against a round trip by MPI_Send and MPI_Recv",
-          .variants = {"auto", "mpi"},
-          .fewest_ranks = 2,
-          .make = construct<RemoteCall>};
+Benchmark group_benchmark(const Communicator& world, const Options& /*options*/) {
+  const auto group = std::make_shared<Group<Echo>>(world);
+  const auto set_up = [=](std::int64_t bytes) {
+    const auto blocks = std::make_shared<CallBlocks>(group->rank(), bytes);
+    return Trial{std::to_string(bytes), bytes, [=](const std::string& name) -> Variant {
+                   if (name != "mpi") return {blocks, remote_calls(*group, *blocks)};
+                   return {blocks,
+                           echoes_by_hand(group->comm().handle(), *blocks, message_of(bytes))};
+                 }};
+  };
+  return {.title = "a call from rank 0 to rank 1 that takes a vector and returns it",
+          .default_sizes = {8, 64, 1024, 16384, 1048576},
+          .memory = [](double bytes) { return 6 * bytes; },
+          .set_up = set_up};
 }
 
 }  // namespace cartwright::bench

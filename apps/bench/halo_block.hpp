@@ -17,9 +17,9 @@ class HaloBlock : public Payload {
   void prepare(int stamp) override;
   [[nodiscard]] bool is_right(int stamp) const override;
 
+  [[nodiscard]] const RankGrid& grid() const { return grid_; }
   [[nodiscard]] const Box& owned() const { return owned_; }
   [[nodiscard]] const Box& whole() const { return whole_; }
-  [[nodiscard]] std::vector<double>& values() { return values_; }
   [[nodiscard]] std::byte* bytes() { return reinterpret_cast<std::byte*>(values_.data()); }
   [[nodiscard]] double* at(Cell cell);
 

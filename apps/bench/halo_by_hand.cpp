@@ -5,7 +5,7 @@
 #include "bench/plain_mpi.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <tuple>
 
 namespace cartwright::bench {
 namespace {
@@ -23,7 +23,9 @@ bool reaches(const Offset& offset, const Offset& direction) {
                             [](int step, int side) { return side == 0 || step * side > 0; });
 }
 
-std::vector<Edge> find_edges(int rank, const RankGrid& grid, const Box& owned) {
+std::vector<Edge> find_edges(int rank, const HaloBlock& block) {
+  const RankGrid& grid = block.grid();
+  const Box& owned = block.owned();
   std::vector<Edge> edges;
   for (const Offset& direction : moore(grid.naming.dimension()).neighbors()) {
     const auto needs_it = [&](const Offset& offset) { return reaches(offset, negated(direction)); };
@@ -46,57 +48,15 @@ std::vector<Edge> find_edges(int rank, const RankGrid& grid, const Box& owned) {
   return edges;
 }
 
-class DatatypeExchange {
- public:
-  DatatypeExchange(MPI_Comm comm, const std::vector<Edge>& edges, HaloBlock& block)
-      : values_(block.values().data()),
-        graph_(comm, neighbors_of(edges)),
-        ones_(edges.size(), 1),
-        zeros_(edges.size(), 0) {
-    // MPI refuses null lists, even on a rank without neighbors.
-    sent_.reserve(edges.size());
-    received_.reserve(edges.size());
-    for (const Edge& edge : edges) {
-      if (edge.ranks.destination != no_rank) sent_.push_back(commit(block.whole(), edge.inner));
-      if (edge.ranks.source != no_rank) received_.push_back(commit(block.whole(), edge.ghosts));
-    }
+Subarray subarray_in(const Box& whole, const Box& part) {
+  Subarray subarray;
+  for (int axis = 2; axis >= 0; --axis) {
+    subarray.whole.push_back(whole.extent(axis));
+    subarray.start.push_back(part.begin[axis] - whole.begin[axis]);
+    subarray.extents.push_back(part.extent(axis));
   }
-
-  [[nodiscard]] const DistGraph& graph() const { return graph_; }
-
-  void run() const {
-    MPI_Neighbor_alltoallw(values_, ones_.data(), zeros_.data(), sent_.data(), values_,
-                           ones_.data(), zeros_.data(), received_.data(), graph_.handle());
-  }
-
- private:
-  static Neighborhood neighbors_of(const std::vector<Edge>& edges) {
-    Neighborhood neighbors;
-    for (const Edge& edge : edges) {
-      neighbors.sources.push_back(edge.ranks.source);
-      neighbors.destinations.push_back(edge.ranks.destination);
-    }
-    return neighbors;
-  }
-
-  MPI_Datatype commit(const Box& whole, const Box& part) {
-    Subarray subarray;
-    for (int axis = 2; axis >= 0; --axis) {
-      subarray.whole.push_back(whole.extent(axis));
-      subarray.start.push_back(part.begin[axis] - whole.begin[axis]);
-      subarray.extents.push_back(part.extent(axis));
-    }
-    return types_.emplace_back(subarray).handle();
-  }
-
-  double* values_;
-  DistGraph graph_;
-  std::deque<Datatype> types_;
-  std::vector<MPI_Datatype> sent_;
-  std::vector<MPI_Datatype> received_;
-  std::vector<int> ones_;
-  std::vector<MPI_Aint> zeros_;
-};
+  return subarray;
+}
 
 /// The first cell of a box in some array, and that array's strides.
 struct Corner {
@@ -124,78 +84,76 @@ void copy(const Box& box, const Corner from, const Corner to) {
   }
 }
 
-class PackedExchange {
- public:
-  PackedExchange(MPI_Comm comm, const std::vector<Edge>& edges, HaloBlock& block) : comm_(comm) {
-    const auto corner = [&](const Box& box) { return Corner(block.at(box.begin), block.whole()); };
-    for (int tag = 0; tag < std::ssize(edges); ++tag) {
-      const auto& [ranks, inner, ghosts] = edges[tag];
-      if (ranks.destination == rank_in(comm)) {
-        copies_.push_back({inner, corner(inner), corner(ghosts)});
-        continue;
-      }
-      const std::vector<double> packed(inner.size());
-      if (ranks.destination != no_rank) {
-        sends_.push_back({ranks.destination, tag, inner, corner(inner), packed});
-      }
-      if (ranks.source != no_rank) {
-        receives_.push_back({ranks.source, tag, ghosts, corner(ghosts), packed});
-      }
-    }
-    requests_.resize(sends_.size() + receives_.size());
-  }
-
-  void run() {
-    MPI_Request* request = requests_.data();
-    for (auto& [peer, tag, box, cells, packed] : receives_) {
-      MPI_Irecv(packed.data(), static_cast<int>(packed.size()), MPI_DOUBLE, peer, tag, comm_,
-                request++);
-    }
-    for (auto& [peer, tag, box, cells, packed] : sends_) {
-      copy(box, cells, {packed.data(), box});
-      MPI_Isend(packed.data(), static_cast<int>(packed.size()), MPI_DOUBLE, peer, tag, comm_,
-                request++);
-    }
-    for (const auto& [box, from, to] : copies_) copy(box, from, to);
-    MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-    for (auto& [peer, tag, box, cells, packed] : receives_) copy(box, {packed.data(), box}, cells);
-  }
-
- private:
-  struct Transfer {
-    int peer;
-    int tag;
-    Box box;
-    Corner cells;
-    std::vector<double> packed;
-  };
-  struct LocalCopy {
-    Box box;
-    Corner from;
-    Corner to;
-  };
-
-  MPI_Comm comm_;
-  std::vector<Transfer> sends_;
-  std::vector<Transfer> receives_;
-  std::vector<LocalCopy> copies_;
-  std::vector<MPI_Request> requests_;
+struct Transfer {
+  int peer;
+  int tag;
+  Box box;
+  Corner cells;
+  std::vector<double> packed = std::vector<double>(box.size());
 };
 
 }  // namespace
 
-Variant exchange_with_datatypes(MPI_Comm comm, const RankGrid& grid,
-                                const std::shared_ptr<HaloBlock>& block) {
-  const auto exchange = std::make_shared<DatatypeExchange>(
-      comm, find_edges(rank_in(comm), grid, block->owned()), *block);
-  return {block, in_a_loop([exchange] { exchange->run(); }), exchange->graph().known_fault()};
+Variant exchange_with_datatypes(MPI_Comm comm, const std::shared_ptr<HaloBlock>& block) {
+  const std::vector<Edge> edges = find_edges(rank_in(comm), *block);
+  Neighborhood neighbors;
+  std::vector<Shared<MPI_Datatype>> types;
+  const auto type_of = [&](const Box& part) {
+    return *types.emplace_back(commit(subarray_in(block->whole(), part)));
+  };
+  std::vector<MPI_Datatype> sent;
+  std::vector<MPI_Datatype> received;
+  for (const auto& [ranks, inner, ghosts] : edges) {
+    neighbors.sources.push_back(ranks.source);
+    neighbors.destinations.push_back(ranks.destination);
+    if (ranks.destination != no_rank) sent.push_back(type_of(inner));
+    if (ranks.source != no_rank) received.push_back(type_of(ghosts));
+  }
+  // MPI refuses null lists, even on a rank without neighbors.
+  sent.resize(edges.size(), MPI_DOUBLE);
+  received.resize(edges.size(), MPI_DOUBLE);
+  const std::vector<int> ones(edges.size(), 1);
+  const std::vector<MPI_Aint> zeros(edges.size(), 0);
+  const DistGraph graph = make_dist_graph(comm, neighbors);
+  const auto exchange = [=, values = block->bytes(), keep = types] {
+    MPI_Neighbor_alltoallw(values, ones.data(), zeros.data(), sent.data(), values, ones.data(),
+                           zeros.data(), received.data(), *graph.comm);
+  };
+  return {block, in_a_loop(exchange), graph.known_fault};
 }
 
-Variant exchange_packed(MPI_Comm comm, const RankGrid& grid,
-                        const std::shared_ptr<HaloBlock>& block) {
-  const auto exchange = std::make_shared<PackedExchange>(
-      comm, find_edges(rank_in(comm), grid, block->owned()), *block);
-  return {block, in_a_loop([exchange] { exchange->run(); })};
+Variant exchange_packed(MPI_Comm comm, const std::shared_ptr<HaloBlock>& block) {
+  const auto corner = [&](const Box& box) { return Corner(block->at(box.begin), block->whole()); };
+  const std::vector<Edge> edges = find_edges(rank_in(comm), *block);
+  std::vector<Transfer> sends;
+  std::vector<Transfer> receives;
+  std::vector<std::tuple<Box, Corner, Corner>> copies;
+  for (int tag = 0; tag < std::ssize(edges); ++tag) {
+    const auto& [ranks, inner, ghosts] = edges[tag];
+    if (ranks.destination == rank_in(comm)) {
+      copies.emplace_back(inner, corner(inner), corner(ghosts));
+      continue;
+    }
+    if (ranks.destination != no_rank)
+      sends.push_back({ranks.destination, tag, inner, corner(inner)});
+    if (ranks.source != no_rank) receives.push_back({ranks.source, tag, ghosts, corner(ghosts)});
+  }
+  std::vector<MPI_Request> requests(sends.size() + receives.size());
+  auto exchange = [=]() mutable {
+    MPI_Request* request = requests.data();
+    for (auto& [peer, tag, box, cells, packed] : receives)
+      MPI_Irecv(packed.data(), static_cast<int>(packed.size()), MPI_DOUBLE, peer, tag, comm,
+                request++);
+    for (auto& [peer, tag, box, cells, packed] : sends) {
+      copy(box, cells, {packed.data(), box});
+      MPI_Isend(packed.data(), static_cast<int>(packed.size()), MPI_DOUBLE, peer, tag, comm,
+                request++);
+    }
+    for (const auto& [box, from, to] : copies) copy(box, from, to);
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    for (auto& [peer, tag, box, cells, packed] : receives) copy(box, {packed.data(), box}, cells);
+  };
+  return {block, in_a_loop(std::move(exchange))};
 }
 
 }  // namespace cartwright::bench

@@ -6,10 +6,8 @@
 #include <fmt/format.h>
 #include <Kokkos_Core.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
-#include <deque>
 
 namespace cartwright::bench {
 namespace {
@@ -105,11 +103,11 @@ struct Cube : Payload {
     return Kokkos::subview(u, inner, inner, layer.index);
   }
 
-  [[nodiscard]] Subarray subarray_of(Layer layer) const {
+  [[nodiscard]] Shared<MPI_Datatype> type_of(Layer layer) const {
     Subarray box{std::vector(3, cells + 2), std::vector(3, 1), std::vector(3, cells)};
     box.start[layer.axis] = layer.index;
     box.extents[layer.axis] = 1;
-    return box;
+    return commit(box);
   }
 
   /// Returns the highest temperature on this rank.
@@ -163,23 +161,22 @@ void step_on_views(const Communicator& comm, Cube& cube) {
   cube.hottest = comm.allreduce(cube.advance(), op::max);
 }
 
-/// For each direction.
+/// Of a Direction's layers.
 struct LayerTypes {
-  std::deque<Datatype> inner;
-  std::deque<Datatype> ghosts;
+  Shared<MPI_Datatype> inner;
+  Shared<MPI_Datatype> ghosts;
 };
 
-void step_on_plain_mpi(MPI_Comm comm, const LayerTypes& types, Cube& cube) {
+void step_on_plain_mpi(MPI_Comm comm, const std::vector<LayerTypes>& types, Cube& cube) {
   std::array<MPI_Request, std::size_t{2} * directions> requests{};
   int count = 0;
   for (int tag = 0; tag < directions; ++tag) {
     const Shift& ranks = cube.flows[tag].ranks;
     if (ranks.source != no_rank) {
-      MPI_Irecv(cube.u.data(), 1, types.ghosts[tag].handle(), ranks.source, tag, comm,
-                &requests[count++]);
+      MPI_Irecv(cube.u.data(), 1, *types[tag].ghosts, ranks.source, tag, comm, &requests[count++]);
     }
     if (ranks.destination != no_rank) {
-      MPI_Isend(cube.u.data(), 1, types.inner[tag].handle(), ranks.destination, tag, comm,
+      MPI_Isend(cube.u.data(), 1, *types[tag].inner, ranks.destination, tag, comm,
                 &requests[count++]);
     }
   }
@@ -188,59 +185,33 @@ void step_on_plain_mpi(MPI_Comm comm, const LayerTypes& types, Cube& cube) {
   MPI_Allreduce(&local_hottest, &cube.hottest, 1, MPI_DOUBLE, MPI_MAX, comm);
 }
 
-Variant make_variant(const Communicator& world, const std::shared_ptr<Cube>& cube,
+Variant heat_variant(const Communicator& world, const std::shared_ptr<Cube>& cube,
                      const std::string& name) {
   if (name != "mpi") return {cube, in_a_loop([world, cube] { step_on_views(world, *cube); })};
-  const auto types = std::make_shared<LayerTypes>();
-  for (const Direction& flow : cube->flows) {
-    types->inner.emplace_back(cube->subarray_of(flow.inner));
-    types->ghosts.emplace_back(cube->subarray_of(flow.ghosts));
-  }
-  MPI_Comm comm = world.handle();
-  return {cube, in_a_loop([comm, types, cube] { step_on_plain_mpi(comm, *types, *cube); })};
+  std::vector<LayerTypes> types(directions);
+  for (int tag = 0; tag < directions; ++tag)
+    types[tag] = {cube->type_of(cube->flows[tag].inner), cube->type_of(cube->flows[tag].ghosts)};
+  return {cube, in_a_loop([=, comm = world.handle()] { step_on_plain_mpi(comm, types, *cube); })};
 }
-
-/// The first cut goes across the rows, so that even two ranks trade the most scattered layers.
-CartesianNaming choose_naming(int ranks) {
-  std::vector<int> dims = balanced_factors(ranks, 3);
-  std::ranges::reverse(dims);
-  return CartesianNaming(dims);
-}
-
-class Heat : public Benchmark {
- public:
-  Heat(Communicator world, const Options& /*options*/)
-      : world_(std::move(world)), naming_(choose_naming(world_.size())) {}
-
-  [[nodiscard]] std::string title() const override {
-    return fmt::format("one step of exchange, update and allreduce on {} ranks",
-                       format_extents(naming_.dims()));
-  }
-  [[nodiscard]] std::vector<std::int64_t> default_sizes() const override { return {8, 16, 32, 64}; }
-  void check_size(std::int64_t /*cells*/) const override {}
-  [[nodiscard]] double memory(std::int64_t cells) const override {
-    return 2 * sizeof(double) * std::pow(cells + 4, 3);  // the ghosts, and as much for messages
-  }
-
-  [[nodiscard]] Trial set_up(std::int64_t cells) const override {
-    const auto cube = std::make_shared<Cube>(naming_, world_.rank(), static_cast<int>(cells));
-    return {fmt::format("{0}x{0}x{0}", cells), cells * cells * cells * std::int64_t{sizeof(double)},
-            [this, cube](const std::string& name) { return make_variant(world_, cube, name); }};
-  }
-
- private:
-  Communicator world_;
-  CartesianNaming naming_;
-};
 
 }  // namespace
 
-CatalogEntry heat_entry() {
-  return {.name = "heat",
-          .summary = "a 3-D heat loop that sends subviews, against one with derived datatypes",
-          .variants = {"auto", "mpi"},
-          .size_option = "--cells",
-          .make = construct<Heat>};
+Benchmark heat_benchmark(const Communicator& world, const Options& /*options*/) {
+  // The first cut goes across the rows, so that even two ranks trade the most scattered layers.
+  const CartesianNaming naming(ascending_factors(world.size(), 3));
+  const auto set_up = [=](std::int64_t cells) {
+    const auto cube = std::make_shared<Cube>(naming, world.rank(), static_cast<int>(cells));
+    return Trial{fmt::format("{0}x{0}x{0}", cells),
+                 cells * cells * cells * std::int64_t{sizeof(double)},
+                 std::bind_front(heat_variant, world, cube)};
+  };
+  return {.title = fmt::format("one step of exchange, update and allreduce on {} ranks",
+                               format_extents(naming.dims())),
+          .default_sizes = {8, 16, 32, 64},
+          // With the ghosts, and as much for messages.
+          .memory = [](double cells) { return 2 * sizeof(double) * std::pow(cells + 4, 3); },
+          .set_up = set_up,
+          .check_size = [](std::int64_t /*cells*/) {}};
 }
 
 }  // namespace cartwright::bench

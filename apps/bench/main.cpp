@@ -1,8 +1,9 @@
 #include <cartwright/comm/environment.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/grid/memory.hpp>
+#include <cartwright/text.hpp>
 
 #include "bench/catalog.hpp"
-#include "bench/memory.hpp"
 #include "bench/prediction.hpp"
 #include "bench/report.hpp"
 #include "bench/timing.hpp"
@@ -29,7 +30,7 @@ TrialResult measure(const Communicator& world, const Options& options, const Tri
   std::vector<Variant> variants;
   for (const std::string& name : options.variants) {
     variants.push_back(trial.make_variant(name));
-    result.variants.push_back({.variant = name, .microseconds = 0, .is_right = true});
+    result.variants.push_back({.variant = name, .microseconds = 0});
   }
   const auto check_all = [&] {
     for (std::size_t i = 0; i < variants.size(); ++i) {
@@ -56,22 +57,38 @@ TrialResult measure(const Communicator& world, const Options& options, const Tri
   return result;
 }
 
+/// Throws an InputError if some node has no room for the benchmark at `size`. Collective.
+void require_memory(const Communicator& world, const Benchmark& benchmark,
+                    const std::string& size_option, std::int64_t size) {
+  const int ranks = world.ranks_on_node();
+  world.fail_together([&] {
+    const double available = available_memory();
+    const auto needed = [&](std::int64_t at) { return ranks * benchmark.memory(at); };
+    if (needed(size) <= available) return;
+    std::int64_t fitting = 1;
+    while (needed(2 * fitting) <= available) fitting *= 2;
+    throw InputError(fmt::format("{0} {1} needs {2} on a node that has {3} free; {0} {4} would fit",
+                                 size_option, size, format_bytes(needed(size)),
+                                 format_bytes(available), fitting));
+  });
+}
+
 void time_benchmark(const Communicator& world, const Options& options) {
   const CatalogEntry& entry = *options.benchmark;
-  const std::unique_ptr<Benchmark> benchmark = entry.make(world, options);
+  const Benchmark benchmark = entry.make(world, options);
   const std::vector<std::int64_t> sizes =
-      options.sizes.empty() ? benchmark->default_sizes() : options.sizes;
+      options.sizes.empty() ? benchmark.default_sizes : options.sizes;
   for (const std::int64_t size : sizes) {
-    require_memory(world, *benchmark, entry.size_option, size);
-    benchmark->check_size(size);
+    require_memory(world, benchmark, entry.options.front(), size);
+    benchmark.check_size(size);
   }
 
   pass_first_checks(world);
-  Report report(options, Report::Source::measured);
-  if (world.rank() == 0) report.begin(benchmark->title());
+  Report report(options);
+  if (world.rank() == 0) report.begin(benchmark.title);
   for (const std::int64_t size : sizes) {
-    TrialResult result = measure(world, options, benchmark->set_up(size));
-    if (options.explains) result.explanation = benchmark->explain(size);
+    TrialResult result = measure(world, options, benchmark.set_up(size));
+    if (options.explains) result.explanation = benchmark.explain(size);
     if (world.rank() == 0) report.add(result);
   }
   if (world.rank() == 0) report.end();

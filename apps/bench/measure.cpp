@@ -3,6 +3,9 @@
 #include "bench/measure.hpp"
 
 #include <cartwright/comm/blocking_section.hpp>
+#include <cartwright/mapping/mpi.hpp>
+
+#include "bench/estimates.hpp"
 #include "bench/sites.hpp"
 #include "bench/stopwatch.hpp"
 
@@ -25,12 +28,13 @@ std::vector<int> first_ranks(const Machine& machine, int Location::* part, int c
   return first;
 }
 
-std::vector<Location> locate_ranks(Stopwatch& stopwatch, const Machine& machine, bool knows_sites) {
+std::vector<Location> locate_ranks(MPI_Comm comm) {
+  const Machine machine = detect_machine(comm);
   std::vector<int> found;
-  if (!knows_sites) {
+  if (!has_declared_sites(comm)) {
     const std::vector<int> heads = first_ranks(machine, &Location::node, machine.nodes());
     found = find_sites(machine.nodes(), [&](int first, int second) {
-      return stopwatch.round_trip(heads[first], {heads[second]}, probe_bytes);
+      return time_round_trip(comm, heads[first], {heads[second]}, probe_bytes);
     });
   }
   std::vector<Location> locations;
@@ -41,25 +45,25 @@ std::vector<Location> locate_ranks(Stopwatch& stopwatch, const Machine& machine,
   return locations;
 }
 
-std::optional<PLogP> measure_level(Stopwatch& stopwatch, const Machine& machine, LinkLevel level) {
+std::optional<PLogP> measure_level(MPI_Comm comm, const Machine& machine, LinkLevel level) {
   const std::span<const int> ranks = machine.ranks_by_location();
   const auto pair = std::ranges::adjacent_find(ranks, [&](int a, int b) {
     return level_between(machine.location(a), machine.location(b)) == level;
   });
   if (pair == ranks.end()) return std::nullopt;
-  return stopwatch.parameters(pair[0], pair[1]);
+  return time_link(comm, pair[0], pair[1]);
 }
 
 bool differ(double a, double b, double factor) { return std::max(a, b) > factor * std::min(a, b); }
 
-void measure_sites(Stopwatch& stopwatch, const Machine& machine, NetworkProfile& profile) {
+void measure_sites(MPI_Comm comm, const Machine& machine, NetworkProfile& profile) {
   const std::vector<int> heads = first_ranks(machine, &Location::site, machine.sites());
   std::vector<SiteLink> links;
   for (int first = 0; first < machine.sites(); ++first) {
     for (int second = first + 1; second < machine.sites(); ++second) {
       const auto timed = [&](int bytes) {
         return SizeTimings{static_cast<double>(bytes),
-                           stopwatch.round_trip(heads[first], {heads[second]}, bytes)};
+                           time_round_trip(comm, heads[first], {heads[second]}, bytes)};
       };
       std::array timings{timed(0), timed(2 * probe_bytes)};
       reconcile(timings);
@@ -71,8 +75,8 @@ void measure_sites(Stopwatch& stopwatch, const Machine& machine, NetworkProfile&
   }
   std::ranges::stable_sort(links, {}, &SiteLink::bytes_per_second);
   const SiteLink usual = links[links.size() / 2];
-  const PLogP& level = profile.measured.back().emplace(
-      stopwatch.parameters(heads[usual.first], heads[usual.second]));
+  const PLogP& level =
+      profile.measured.back().emplace(time_link(comm, heads[usual.first], heads[usual.second]));
   for (SiteLink link : links) {
     if (!differ(link.bytes_per_second, usual.bytes_per_second, odd_rate_factor) &&
         !differ(link.latency, usual.latency, odd_latency_factor))
@@ -85,7 +89,7 @@ void measure_sites(Stopwatch& stopwatch, const Machine& machine, NetworkProfile&
   for (int third = 0; third < machine.sites(); ++third) {
     if (third == usual.first || third == usual.second) continue;
     const auto trip = [&](const std::vector<int>& targets) {
-      return stopwatch.round_trip(heads[usual.first], targets, 2 * probe_bytes);
+      return time_round_trip(comm, heads[usual.first], targets, 2 * probe_bytes);
     };
     const double one = trip({heads[usual.second]});
     const double other = trip({heads[third]});
@@ -101,13 +105,11 @@ void measure_sites(Stopwatch& stopwatch, const Machine& machine, NetworkProfile&
 NetworkProfile measure_network(const Communicator& world) {
   const BlockingSection section(world);
   MPI_Comm comm = world.handle();
-  Stopwatch stopwatch(comm);
-  NetworkProfile profile{
-      .locations = locate_ranks(stopwatch, detect_machine(comm), has_declared_sites(comm))};
+  NetworkProfile profile{.locations = locate_ranks(comm)};
   const Machine machine(profile.locations);
   for (const LinkLevel level : {LinkLevel::node, LinkLevel::site})
-    profile.measured.at(static_cast<std::size_t>(level)) = measure_level(stopwatch, machine, level);
-  if (machine.sites() > 1) measure_sites(stopwatch, machine, profile);
+    profile.measured.at(static_cast<std::size_t>(level)) = measure_level(comm, machine, level);
+  if (machine.sites() > 1) measure_sites(comm, machine, profile);
   return profile;
 }
 

@@ -65,87 +65,52 @@ class Blocks : public Payload {
   Gaps gaps_;
 };
 
-class NeighborAlltoall : public Benchmark {
- public:
-  NeighborAlltoall(const Communicator& world, const Options& options)
-      : grid_(world.size(), options),
-        graph_(world.with_naming(grid_.naming).make_graph(grid_.stencil)),
-        edges_(std::ssize(grid_.stencil.neighbors())),
-        variants_(options.variants) {
-    pass_first_checks(graph_);
-  }
-
-  [[nodiscard]] std::string title() const override {
-    return fmt::format("{}; one block for each of {} neighbors", grid_.describe(), edges_);
-  }
-
-  [[nodiscard]] std::vector<std::int64_t> default_sizes() const override {
-    std::vector<std::int64_t> sizes{4, 32, 256, 1024, 4096, 16384, 131072, 1048576};
-    std::erase_if(sizes, [&](std::int64_t size) { return size * edges_ > largest_default_buffer; });
-    return sizes;
-  }
-
-  /// Combining may hold a block twice at each hop, and so may shared memory at its only one.
-  [[nodiscard]] double memory(std::int64_t bytes) const override {
-    const auto hops = std::ranges::count(variants_, "combining") * grid_.naming.dimension() +
-                      std::ranges::count(variants_, "persistent");
-    const auto copies = 2 + 2 * hops;
-    return static_cast<double>(bytes) * static_cast<double>(edges_ * copies);
-  }
-
-  [[nodiscard]] Trial set_up(std::int64_t bytes) const override {
-    const auto buffers = std::make_shared<Buffers>(bytes * edges_);
-    return {fmt::format("{}x{}", edges_, bytes), bytes,
-            [this, buffers, bytes](const std::string& name) {
-              return name == "mpi" ? on_plain_mpi(buffers, Message(bytes))
-                                   : on_graph(buffers, name);
-            }};
-  }
-
- private:
-  [[nodiscard]] Variant on_graph(const std::shared_ptr<Buffers>& buffers,
-                                 const std::string& name) const {
-    const auto blocks = std::make_shared<Blocks>(graph_, buffers, Gaps::kept);
-    const std::span<const std::byte> sent = buffers->sent;
-    const std::span<std::byte> received = buffers->received;
-    if (name == "persistent") {
-      const auto request = std::make_shared<Request>(graph_.alltoall_init(sent, received));
-      return {blocks, in_a_loop([request] {
-                request->start();
-                request->wait();
-              })};
-    }
-    const Communicator graph = graph_.with_algorithm(name);
-    return {blocks, in_a_loop([=] { graph.alltoall(sent, received); })};
-  }
-
-  [[nodiscard]] Variant on_plain_mpi(const std::shared_ptr<Buffers>& buffers, Message block) const {
-    const auto graph = std::make_shared<DistGraph>(graph_.base().handle(), graph_.neighborhood());
-    const std::byte* sent = buffers->sent.data();
-    std::byte* received = buffers->received.data();
+Variant neighbor_variant(const Communicator& graph, const std::shared_ptr<Buffers>& buffers,
+                         Message block, const std::string& name) {
+  const auto blocks =
+      std::make_shared<Blocks>(graph, buffers, name == "mpi" ? Gaps::closed : Gaps::kept);
+  const std::span<const std::byte> sent = buffers->sent;
+  const std::span<std::byte> received = buffers->received;
+  if (name == "mpi") {
+    const DistGraph plain = make_dist_graph(graph.base().handle(), graph.neighborhood());
     const auto exchange = [=] {
-      MPI_Neighbor_alltoall(sent, block.count, block.type, received, block.count, block.type,
-                            graph->handle());
+      MPI_Neighbor_alltoall(sent.data(), block.count, block.type, received.data(), block.count,
+                            block.type, *plain.comm);
     };
-    return {std::make_shared<Blocks>(graph_, buffers, Gaps::closed), in_a_loop(exchange),
-            graph->known_fault()};
+    return {blocks, in_a_loop(exchange), plain.known_fault};
   }
-
-  RankGrid grid_;
-  Communicator graph_;
-  std::int64_t edges_;
-  std::vector<std::string> variants_;
-};
+  if (name == "persistent") {
+    const auto request = std::make_shared<Request>(graph.alltoall_init(sent, received));
+    return {blocks, in_a_loop([request] {
+              request->start();
+              request->wait();
+            })};
+  }
+  return {blocks, in_a_loop([=, on = graph.with_algorithm(name)] { on.alltoall(sent, received); })};
+}
 
 }  // namespace
 
-CatalogEntry neighbor_alltoall_entry() {
-  return {.name = "neighbor-alltoall",
-          .summary = "alltoall on a stencil's graph, against MPI_Neighbor_alltoall",
-          .variants = {"auto", "direct", "combining", "persistent", "mpi"},
-          .other_options = {"--stencil", "--dimension", "--periodic"},
-          .most_dimensions = 12,
-          .make = construct<NeighborAlltoall>};
+Benchmark neighbor_alltoall_benchmark(const Communicator& world, const Options& options) {
+  const RankGrid grid(world.size(), options);
+  const Communicator graph = world.with_naming(grid.naming).make_graph(grid.stencil);
+  pass_first_checks(graph);
+  const std::int64_t edges = std::ssize(grid.stencil.neighbors());
+  std::vector<std::int64_t> sizes{4, 32, 256, 1024, 4096, 16384, 131072, 1048576};
+  std::erase_if(sizes, [&](std::int64_t size) { return size * edges > largest_default_buffer; });
+  // Combining may hold a block twice at each hop, and so may shared memory at its only one.
+  const auto hops = std::ranges::count(options.variants, "combining") * grid.naming.dimension() +
+                    std::ranges::count(options.variants, "persistent");
+  const auto set_up = [=](std::int64_t bytes) {
+    const auto buffers = std::make_shared<Buffers>(bytes * edges);
+    return Trial{fmt::format("{}x{}", edges, bytes), bytes,
+                 std::bind_front(neighbor_variant, graph, buffers, message_of(bytes))};
+  };
+  return {
+      .title = fmt::format("{}; one block for each of {} neighbors", grid.describe(), edges),
+      .default_sizes = sizes,
+      .memory = [=](double bytes) { return bytes * static_cast<double>(edges * (2 + 2 * hops)); },
+      .set_up = set_up};
 }
 
 }  // namespace cartwright::bench

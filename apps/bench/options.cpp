@@ -44,7 +44,7 @@ std::string describe_benchmarks() {
     text += fmt::format("  {:<19}{}\n", entry.name, entry.summary);
     if (!entry.variants.empty())
       text += fmt::format("{:21}variants: {}\n", "", fmt::join(entry.variants, ", "));
-    text += fmt::format("{:21}options: {}\n", "", fmt::join(entry.options(), ", "));
+    text += fmt::format("{:21}options: {}\n", "", fmt::join(entry.options, ", "));
   }
   return text;
 }
@@ -83,22 +83,28 @@ std::vector<std::string> choose_variants(const CatalogEntry& benchmark,
 void refuse_foreign_options(const CLI::App& cli, const CatalogEntry& benchmark) {
   for (const CLI::Option* option : cli.get_options()) {
     if (option->get_group() != special_group || option->count() == 0) continue;
-    if (contains(benchmark.options(), option->get_name())) continue;
+    if (contains(benchmark.options, option->get_name())) continue;
     throw InputError(fmt::format("{} does not apply to {}, which takes {}", option->get_name(),
-                                 benchmark.name, fmt::join(benchmark.options(), ", ")));
+                                 benchmark.name, fmt::join(benchmark.options, ", ")));
   }
 }
 
 template <class Integer>
-Integer parse_number(const std::string& flag, const std::string& text, Integer least,
-                     Integer most) {
+Integer parse_number(const char* flag, const std::string& text, Integer least, Integer most) {
   const auto value = parse_integer(text);
   if (value && *value >= least && *value <= most) return static_cast<Integer>(*value);
   throw InputError(
       fmt::format("{} {}: give a whole number from {} to {}", flag, text, least, most));
 }
 
-double parse_seconds(const std::string& flag, std::string_view text) {
+std::optional<int> given_number(const CLI::App& cli, const char* flag, int least, int most) {
+  if (cli.count(flag) == 0) return std::nullopt;
+  return parse_number(flag, cli[flag]->results().front(), least, most);
+}
+
+std::optional<double> given_seconds(const CLI::App& cli, const char* flag) {
+  if (cli.count(flag) == 0) return std::nullopt;
+  const std::string_view text = cli[flag]->results().front();
   double value = -1;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error == std::errc{} && end == text.end() && value >= 0 && value <= 1e6) return value;
@@ -133,14 +139,9 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
                                      const std::string& profile) {
   Options options;
   options.profile = profile;
-  std::string root = "0";
-  std::string startup;
-  std::string per_byte;
-  std::string machine;
   std::string name;
-  std::string repeats;
-  std::string dimension;
-  std::string partners;
+  std::string machine;
+  std::string number;  // unread: `cli` keeps each one until the benchmark is known
   std::vector<std::string> variants;
   std::vector<std::string> bytes;
   std::vector<std::string> cells;
@@ -155,7 +156,7 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
   };
   add("NAME", name, "", "One of the benchmarks below");
   add("--variant", variants, "V", "A variant to time; may be repeated (default: all)");
-  add("--repeat", repeats, "R", "Time exactly R calls of each variant, one by one");
+  add("--repeat", number, "R", "Time exactly R calls of each variant, one by one");
   cli.add_flag("--json", options.json, "Print a list of {name, variant, bytes, microseconds}");
   for (
       CLI::Option* option : {
@@ -163,12 +164,12 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
           add("--cells", cells, "N", "The cells a side on each rank; may be repeated"),
           add("--stencil", options.stencil, "NAME",
               "D3Q27 and the like, von-neumann:R or moore:R (default: moore:1)"),
-          add("--dimension", dimension, "D", "Default: 3, or a lattice's own; 1 for pingpong"),
+          add("--dimension", number, "D", "Default: 3, or a lattice's own; 1 for pingpong"),
           add("--periodic", options.periodic, "AXES", "all (default), none, or such as x,y or 0,3"),
           cli.add_flag("--strided", options.strided, "Send a subview, against a derived datatype"),
-          add("--partners", partners, "K",
+          add("--partners", number, "K",
               "Blocks that a rank sends; default: 32, or one for each other rank if that is fewer"),
-          add("--root", root, "R", "Default: 0"),
+          add("--root", number, "R", "Default: 0"),
           add("--dims", options.dims, "AxB",
               "The torus for 'mesh' and the models; default: 2 axes"),
           cli.add_flag("--explain", options.explains, "Say what 'auto' runs, and why"),
@@ -177,8 +178,8 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
           add("--profile", options.profile, "FILE", "For --predict; default: CARTWRIGHT_PROFILE"),
           add("--model", options.model, "NAME",
               "plogp (default), oblivious, cut-through or store-and-forward"),
-          add("--ts", startup, "S", "Seconds a message, for the last three"),
-          add("--tw", per_byte, "S", "Seconds a byte"),
+          add("--ts", number, "S", "Seconds a message, for the last three"),
+          add("--tw", number, "S", "Seconds a byte"),
           add("--output", options.output, "FILE", "For plogp; default: cartwright.profile"),
       }) {
     option->group(special_group);
@@ -189,24 +190,18 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
   refuse_foreign_options(cli, benchmark);
   options.benchmark = &benchmark;
   options.variants = choose_variants(benchmark, variants);
-  for (const std::string& size : bytes) {
+  for (const std::string& size : bytes)
     options.sizes.push_back(parse_number<std::int64_t>("--bytes", size, 0, most_bytes));
-  }
-  for (const std::string& size : cells) {
+  for (const std::string& size : cells)
     options.sizes.push_back(parse_number("--cells", size, 1, most_cells));
-  }
-  if (cli.count("--repeat") > 0)
-    options.repeats = parse_number("--repeat", repeats, 1, most_repeats);
-  if (cli.count("--dimension") > 0) {
-    options.dimension = parse_number("--dimension", dimension, 1, benchmark.most_dimensions);
-  }
-  if (cli.count("--partners") > 0)
-    options.partners = parse_number("--partners", partners, 0, most_partners);
-  options.root = parse_number("--root", root, 0, max_ranks);
+  options.repeats = given_number(cli, "--repeat", 1, most_repeats);
+  options.dimension = given_number(cli, "--dimension", 1, benchmark.most_dimensions);
+  options.partners = given_number(cli, "--partners", 0, most_partners);
+  options.root = given_number(cli, "--root", 0, max_ranks).value_or(0);
   check_prediction_options(cli);
   if (cli.count("--predict") > 0) options.predicted_machine = machine;
-  if (cli.count("--ts") > 0) options.startup = parse_seconds("--ts", startup);
-  if (cli.count("--tw") > 0) options.seconds_per_byte = parse_seconds("--tw", per_byte);
+  options.startup = given_seconds(cli, "--ts");
+  options.seconds_per_byte = given_seconds(cli, "--tw");
   return options;
 }
 

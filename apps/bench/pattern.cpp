@@ -2,6 +2,7 @@
 
 #include <cartwright/comm/checksum.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 namespace cartwright::bench {
@@ -19,22 +20,16 @@ std::uint64_t Pattern::word(std::size_t index) const { return scrambled(seed_ + 
 double Pattern::number(std::size_t index) const { return static_cast<double>(word(index) >> 11U); }
 
 void Pattern::write(std::span<std::byte> bytes) const {
-  std::size_t at = 0;
-  for (; at + word_bytes <= bytes.size(); at += word_bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += word_bytes) {
     const std::uint64_t value = word(at);
-    std::memcpy(&bytes[at], &value, word_bytes);
+    std::memcpy(&bytes[at], &value, std::min(word_bytes, bytes.size() - at));
   }
-  for (; at < bytes.size(); ++at) bytes[at] = static_cast<std::byte>(word(at));
 }
 
 bool Pattern::matches(std::span<const std::byte> bytes) const {
-  std::size_t at = 0;
-  for (; at + word_bytes <= bytes.size(); at += word_bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += word_bytes) {
     const std::uint64_t value = word(at);
-    if (std::memcmp(&bytes[at], &value, word_bytes) != 0) return false;
-  }
-  for (; at < bytes.size(); ++at) {
-    if (bytes[at] != static_cast<std::byte>(word(at))) return false;
+    if (std::memcmp(&bytes[at], &value, std::min(word_bytes, bytes.size() - at)) != 0) return false;
   }
   return true;
 }

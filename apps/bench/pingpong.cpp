@@ -73,7 +73,7 @@ struct Arrays : Payload {
 
 /// Ranks 0 and 1 play, and any others watch.
 template <class Send, class Receive>
-std::function<void(int)> round_trips(int rank, const Send& send, const Receive& receive) {
+Loop round_trips(int rank, const Send& send, const Receive& receive) {
   return in_a_loop([=] {
     if (rank == 0) {
       send(1);
@@ -113,8 +113,8 @@ Variant on_views(const Communicator& comm, const std::shared_ptr<Arrays>& arrays
 
 Variant on_plain_mpi(MPI_Comm comm, const std::shared_ptr<Arrays>& arrays) {
   const bool strided = arrays->box.extents != arrays->box.whole;
-  const auto derived = strided ? std::make_shared<Datatype>(arrays->box) : nullptr;
-  MPI_Datatype type = strided ? derived->handle() : MPI_DOUBLE;
+  const auto derived = strided ? commit(arrays->box) : nullptr;
+  MPI_Datatype type = strided ? *derived : MPI_DOUBLE;
   const int count = strided ? 1 : static_cast<int>(arrays->sent.size());
   const double* sent = arrays->sent.data();
   double* received = arrays->received.data();
@@ -125,71 +125,45 @@ Variant on_plain_mpi(MPI_Comm comm, const std::shared_ptr<Arrays>& arrays) {
   return {arrays, round_trips(arrays->rank, send, receive)};
 }
 
-class PingPong : public Benchmark {
- public:
-  PingPong(Communicator world, const Options& options)
-      : world_(std::move(world)),
-        dimension_(options.dimension.value_or(1)),
-        strided_(options.strided) {}
+int elements_in(std::int64_t bytes) {
+  return static_cast<int>(std::clamp<std::int64_t>(bytes / element_bytes, 1, most_elements));
+}
 
-  [[nodiscard]] std::string title() const override {
-    return fmt::format("half a round trip of a {} {}-D View of doubles, between ranks 0 and 1",
-                       strided_ ? "strided" : "contiguous", dimension_);
-  }
-
-  [[nodiscard]] std::vector<std::int64_t> default_sizes() const override {
-    std::vector<std::int64_t> sizes{64, 256, 1024, 4096, 32768, 262144, 2097152};
-    for (std::int64_t& size : sizes) size *= element_bytes;
-    return sizes;
-  }
-
-  void check_size(std::int64_t bytes) const override {
-    if (bytes == element_bytes * elements_in(bytes)) return;
-    throw InputError(
-        fmt::format("--bytes {}: pingpong sends 1 to {} doubles; give a multiple of "
-                    "8, such as {}",
-                    bytes, most_elements, element_bytes * elements_in(bytes)));
-  }
-
-  [[nodiscard]] double memory(std::int64_t bytes) const override {
-    const Subarray box = place_message(elements_in(bytes), dimension_, strided_);
-    const auto array = static_cast<double>(product(box.whole) * element_bytes);
-    const auto message = static_cast<double>(bytes);
-    return 2 * std::max(array, message) + (strided_ ? 2 * message : 0);  // with the packed copies
-  }
-
-  [[nodiscard]] Trial set_up(std::int64_t bytes) const override {
-    const auto arrays = std::make_shared<Arrays>(
-        world_.rank(), place_message(elements_in(bytes), dimension_, strided_));
-    return {.shape = format_extents(std::span(arrays->box.extents).first(dimension_)),
-            .bytes = bytes,
-            .make_variant =
-                [this, arrays](const std::string& name) {
-                  return name == "mpi" ? on_plain_mpi(world_.handle(), arrays)
-                                       : on_views(world_, arrays, dimension_);
-                },
-            .trips = 2};
-  }
-
- private:
-  static int elements_in(std::int64_t bytes) {
-    return static_cast<int>(std::clamp<std::int64_t>(bytes / element_bytes, 1, most_elements));
-  }
-
-  Communicator world_;
-  int dimension_;
-  bool strided_;
-};
+void check_whole_elements(std::int64_t bytes) {
+  if (bytes == element_bytes * elements_in(bytes)) return;
+  throw InputError(
+      fmt::format("--bytes {}: pingpong sends 1 to {} doubles; give a multiple of 8, such as {}",
+                  bytes, most_elements, element_bytes * elements_in(bytes)));
+}
 
 }  // namespace
 
-CatalogEntry pingpong_entry() {
-  return {.name = "pingpong",
-          .summary = "send and recv of a View of doubles, against MPI_Send and MPI_Recv",
-          .variants = {"auto", "mpi"},
-          .other_options = {"--dimension", "--strided"},
-          .fewest_ranks = 2,
-          .make = construct<PingPong>};
+Benchmark pingpong_benchmark(const Communicator& world, const Options& options) {
+  const int dimension = options.dimension.value_or(1);
+  const bool strided = options.strided;
+  const auto memory = [=](std::int64_t bytes) {
+    const Subarray box = place_message(elements_in(bytes), dimension, strided);
+    const auto array = static_cast<double>(product(box.whole) * element_bytes);
+    const auto message = static_cast<double>(bytes);
+    return 2 * std::max(array, message) + (strided ? 2 * message : 0);  // with the packed copies
+  };
+  const auto set_up = [=](std::int64_t bytes) {
+    const Subarray box = place_message(elements_in(bytes), dimension, strided);
+    const auto arrays = std::make_shared<Arrays>(world.rank(), box);
+    const auto make_variant = [=](const std::string& name) {
+      return name == "mpi" ? on_plain_mpi(world.handle(), arrays)
+                           : on_views(world, arrays, dimension);
+    };
+    return Trial{format_extents(std::span(box.extents).first(dimension)), bytes, make_variant,
+                 /*trips=*/2};
+  };
+  return {
+      .title = fmt::format("half a round trip of a {} {}-D View of doubles, between ranks 0 and 1",
+                           strided ? "strided" : "contiguous", dimension),
+      .default_sizes = {512, 2048, 8192, 32768, 262144, 2097152, 16777216},
+      .memory = memory,
+      .set_up = set_up,
+      .check_size = check_whole_elements};
 }
 
 }  // namespace cartwright::bench

@@ -66,13 +66,12 @@ void print_levels(const NetworkProfile& profile) {
 }
 
 void print_json(const Options& options, const NetworkProfile& profile) {
-  Report report(options, Report::Source::measured);
+  Report report(options);
   for (std::size_t i = 0; i < all_link_levels.size(); ++i) {
     if (!profile.measured[i]) continue;
     const auto result = [&](const char* parameter, double seconds) {
       return VariantResult{fmt::format("{}.{}", name_of(all_link_levels[i]), parameter),
-                           1e6 * seconds,
-                           /*is_right=*/true};
+                           1e6 * seconds};
     };
     report.add({"", 0, {result("L", profile.measured[i]->latency)}});
     for (const auto& [bytes, sending, receiving, gap] : profile.measured[i]->samples) {
@@ -84,7 +83,9 @@ void print_json(const Options& options, const NetworkProfile& profile) {
   report.end();
 }
 
-void measure_and_save(const Communicator& world, const Options& options) {
+}  // namespace
+
+void run_plogp(const Communicator& world, const Options& options) {
   if (options.repeats) throw InputError("--repeat does not apply to plogp, which takes --output");
   world.fail_together([&] {
     if (world.rank() == 0) check_output(options.output);
@@ -100,18 +101,6 @@ void measure_and_save(const Communicator& world, const Options& options) {
     fmt::print("\nTo use it, set CARTWRIGHT_PROFILE to {}\n",
                std::filesystem::absolute(options.output).string());
   });
-}
-
-}  // namespace
-
-CatalogEntry plogp_entry() {
-  return {.name = "plogp",
-          .summary = "measures the network, finds its sites and saves a profile",
-          .variants = {},
-          .size_option = "",
-          .other_options = {"--output"},
-          .fewest_ranks = 2,
-          .run = measure_and_save};
 }
 
 }  // namespace cartwright::bench

@@ -84,7 +84,7 @@ void print_predictions(const Options& options) {
   const Predictor predictor(machine, profile, torus);
   const std::string& name = options.benchmark->name;
 
-  Report report(options, Report::Source::predicted);
+  Report report(options);
   report.begin(fmt::format("PREDICTED, not measured, for {} ranks on {}, by {}", machine.ranks(),
                            *options.predicted_machine, describe(options, model, torus)));
   for (const std::int64_t bytes : options.sizes.empty() ? collective_sizes : options.sizes) {
@@ -92,7 +92,7 @@ void print_predictions(const Options& options) {
     TrialResult result{fmt::to_string(bytes), bytes, {}};
     for (const std::string& variant : options.variants) {
       const std::optional<double> seconds = predictor.seconds(call, variant, model);
-      result.variants.push_back({variant, 1e6 * seconds.value_or(NAN), /*is_right=*/true});
+      result.variants.push_back({variant, 1e6 * seconds.value_or(NAN)});
     }
     if (options.explains) result.explanation = text_of(predictor.explain(call));
     report.add(result);

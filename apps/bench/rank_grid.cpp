@@ -19,17 +19,12 @@ Stencil choose_stencil(const Options& options) {
                         is_lattice ? options.dimension : options.dimension.value_or(3));
 }
 
-CartesianNaming choose_naming(int ranks, int dimension, const std::string& periodic) {
-  std::vector<int> dims = balanced_factors(ranks, dimension);
-  std::ranges::reverse(dims);
-  return CartesianNaming(dims, app::parse_periodic(periodic, dimension), Order::column_major);
-}
-
 }  // namespace
 
 RankGrid::RankGrid(int ranks, const Options& options)
     : stencil(choose_stencil(options)),
-      naming(choose_naming(ranks, stencil.dimension(), options.periodic)) {}
+      naming(ascending_factors(ranks, stencil.dimension()),
+             app::parse_periodic(options.periodic, stencil.dimension()), Order::column_major) {}
 
 std::string RankGrid::describe() const {
   const auto periodic = std::count(naming.periods().begin(), naming.periods().end(), true);

@@ -41,7 +41,7 @@ void Report::begin(const std::string& title) const {
   if (options_.json) return;
   fmt::print("{}: {}\n\n", options_.benchmark->name, title);
   print_row("shape", "bytes", "variant",
-            source_ == Source::measured ? "microseconds" : "predicted us", "over mpi", "");
+            options_.predicted_machine ? "predicted us" : "microseconds", "over mpi", "");
 }
 
 // The names and explanations are the program's own words, and need no escaping.
@@ -52,7 +52,7 @@ void Report::add(const TrialResult& result) {
         R"({{"name": "{}", "variant": "{}", "bytes": {}, "microseconds": {}{}{}}})",
         options_.benchmark->name, each.variant, result.bytes,
         std::isnan(each.microseconds) ? "null" : fmt::format("{:.4f}", each.microseconds),
-        source_ == Source::predicted ? R"(, "predicted": true)" : "",
+        options_.predicted_machine ? R"(, "predicted": true)" : "",
         each.variant == "auto" && !result.explanation.empty()
             ? fmt::format(R"(, "explanation": "{}")", result.explanation)
             : ""));

@@ -7,7 +7,7 @@ namespace cartwright::bench {
 struct VariantResult {
   std::string variant;
   double microseconds;  // NaN if a model cannot say
-  bool is_right;
+  bool is_right = true;
 };
 
 /// The results at one size.
@@ -21,9 +21,7 @@ struct TrialResult {
 /// Prints a table as it grows, or JSON at the end.
 class Report {
  public:
-  enum class Source { measured, predicted };
-
-  Report(const Options& options, Source source) : options_(options), source_(source) {}
+  explicit Report(const Options& options) : options_(options) {}
 
   void begin(const std::string& title) const;
   void add(const TrialResult& result);
@@ -31,7 +29,6 @@ class Report {
 
  private:
   const Options& options_;
-  Source source_;
   std::vector<std::string> json_entries_;
 };
 

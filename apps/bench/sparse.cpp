@@ -32,45 +32,53 @@ struct Origin {
   std::size_t block;
 };
 
-class SparseBlocks : public Payload {
- public:
-  SparseBlocks(int rank, std::vector<int> partners, std::vector<Origin> origins, std::size_t bytes)
-      : destinations(std::move(partners)),
-        sent(destinations.size() * bytes),
-        rank_(rank),
-        origins_(std::move(origins)),
-        bytes_(bytes) {}
+struct SparseBlocks : Payload {
+  SparseBlocks(const Communicator& comm, int partners, std::size_t block_bytes)
+      : rank(comm.rank()),
+        bytes(block_bytes),
+        destinations(partners_of(rank, comm.size(), partners)),
+        sent(partners * bytes) {
+    for (int other = 0; other < comm.size(); ++other) {
+      const std::vector<int> theirs = partners_of(other, comm.size(), partners);
+      for (std::size_t block = 0; block < theirs.size(); ++block) {
+        if (theirs[block] == rank) origins.push_back({other, block});
+      }
+    }
+  }
 
   void prepare(int stamp) override {
     for (std::size_t i = 0; i < destinations.size(); ++i)
-      Pattern(stamp, rank_, i).write(std::span(sent).subspan(i * bytes_, bytes_));
+      Pattern(stamp, rank, i).write(std::span(sent).subspan(i * bytes, bytes));
     sources.clear();
     received.clear();
   }
 
   [[nodiscard]] bool is_right(int stamp) const override {
-    bool right = std::ranges::equal(sources, origins_, {}, {}, &Origin::rank) &&
-                 received.size() == origins_.size() * bytes_;
-    for (std::size_t i = 0; right && i < origins_.size(); ++i) {
-      right = Pattern(stamp, origins_[i].rank, origins_[i].block)
-                  .matches(std::span(received).subspan(i * bytes_, bytes_));
+    bool right = std::ranges::equal(sources, origins, {}, {}, &Origin::rank) &&
+                 received.size() == origins.size() * bytes;
+    for (std::size_t i = 0; right && i < origins.size(); ++i) {
+      right = Pattern(stamp, origins[i].rank, origins[i].block)
+                  .matches(std::span(received).subspan(i * bytes, bytes));
     }
     return right;
   }
 
+  Arrivals exchange(const Communicator& comm) {
+    return comm.alltoall_crs(destinations, sent, received);
+  }
+
+  int rank;
+  std::size_t bytes;
   std::vector<int> destinations;
   std::vector<std::byte> sent;
+  std::vector<Origin> origins;  ///< of the blocks that must arrive
   std::vector<int> sources;
   std::vector<std::byte> received;
-
- private:
-  int rank_;
-  std::vector<Origin> origins_;
-  std::size_t bytes_;
 };
 
 /// The non-blocking algorithm, as a program without Cartwright would have it.
-void exchange_by_hand(MPI_Comm comm, SparseBlocks& blocks, Message block, std::size_t bytes) {
+void exchange_by_hand(MPI_Comm comm, SparseBlocks& blocks, Message block) {
+  const std::size_t bytes = blocks.bytes;
   static int tag = 0;
   tag = 1 - tag;
   std::vector<MPI_Request> sends(blocks.destinations.size());
@@ -105,76 +113,36 @@ void exchange_by_hand(MPI_Comm comm, SparseBlocks& blocks, Message block, std::s
   }
 }
 
-class Sparse : public Benchmark {
- public:
-  Sparse(Communicator world, const Options& options)
-      : world_(std::move(world)),
-        partners_(options.partners.value_or(std::clamp(world_.size() - 1, 1, usual_partners))) {
-    for (int rank = 0; rank < world_.size(); ++rank) {
-      const std::vector<int> partners = partners_of(rank, world_.size(), partners_);
-      for (std::size_t block = 0; block < partners.size(); ++block) {
-        if (partners[block] == world_.rank()) origins_.push_back({rank, block});
-      }
-    }
-  }
-
-  [[nodiscard]] std::string title() const override {
-    return fmt::format("alltoall_crs on {} ranks, each with {} random partners", world_.size(),
-                       partners_);
-  }
-
-  [[nodiscard]] std::vector<std::int64_t> default_sizes() const override {
-    return {8, 512, 8192, 131072};
-  }
-
-  /// Twice what is sent, and twice as much for what arrives and may be passed on, with some to
-  /// spare for ranks that many have picked.
-  [[nodiscard]] double memory(std::int64_t bytes) const override {
-    return 8.0 * partners_ * static_cast<double>(bytes);
-  }
-
-  [[nodiscard]] Trial set_up(std::int64_t bytes) const override {
-    return {fmt::format("{}x{}", partners_, bytes), bytes,
-            [this, bytes, blocks = make_blocks(bytes)](const std::string& name) -> Variant {
-              if (name == "mpi") {
-                return {blocks, in_a_loop([=, comm = world_.handle(), block = Message(bytes)] {
-                          exchange_by_hand(comm, *blocks, block, bytes);
-                        })};
-              }
-              return {blocks, in_a_loop([blocks, comm = world_.with_algorithm(name)] {
-                        blocks->sources = exchange(comm, *blocks).sources;
-                      })};
-            }};
-  }
-
-  [[nodiscard]] std::string explain(std::int64_t bytes) const override {
-    return fmt::format("auto runs {}", exchange(world_, *make_blocks(bytes)).algorithm);
-  }
-
- private:
-  static Arrivals exchange(const Communicator& comm, SparseBlocks& blocks) {
-    return comm.alltoall_crs(blocks.destinations, blocks.sent, blocks.received);
-  }
-
-  [[nodiscard]] std::shared_ptr<SparseBlocks> make_blocks(std::int64_t bytes) const {
-    return std::make_shared<SparseBlocks>(
-        world_.rank(), partners_of(world_.rank(), world_.size(), partners_), origins_, bytes);
-  }
-
-  Communicator world_;
-  int partners_;
-  std::vector<Origin> origins_;
-};
+Variant sparse_variant(const Communicator& world, const std::shared_ptr<SparseBlocks>& blocks,
+                       Message block, const std::string& name) {
+  if (name == "mpi")
+    return {blocks,
+            in_a_loop([=, comm = world.handle()] { exchange_by_hand(comm, *blocks, block); })};
+  const Communicator comm = world.with_algorithm(name);
+  return {blocks, in_a_loop([=] { blocks->sources = blocks->exchange(comm).sources; })};
+}
 
 }  // namespace
 
-CatalogEntry sparse_entry() {
-  return {.name = "sparse",
-          .summary = "alltoall_crs to random ranks, against MPI_Issend and MPI_Ibarrier",
-          .variants = {"auto", "personalized", "non-blocking", "locality-personalized",
-                       "locality-non-blocking", "mpi"},
-          .other_options = {"--partners", "--explain"},
-          .make = construct<Sparse>};
+Benchmark sparse_benchmark(const Communicator& world, const Options& options) {
+  const int partners = options.partners.value_or(std::clamp(world.size() - 1, 1, usual_partners));
+  const auto set_up = [=](std::int64_t bytes) {
+    const auto blocks = std::make_shared<SparseBlocks>(world, partners, bytes);
+    return Trial{fmt::format("{}x{}", partners, bytes), bytes,
+                 std::bind_front(sparse_variant, world, blocks, message_of(bytes))};
+  };
+  const auto explain = [=](std::int64_t bytes) {
+    return fmt::format("auto runs {}",
+                       SparseBlocks(world, partners, bytes).exchange(world).algorithm);
+  };
+  return {.title = fmt::format("alltoall_crs on {} ranks, each with {} random partners",
+                               world.size(), partners),
+          .default_sizes = {8, 512, 8192, 131072},
+          // Twice what is sent, and twice as much for what arrives and may be passed on, with some
+          // to spare for ranks that many have picked.
+          .memory = [=](double bytes) { return 8 * bytes * partners; },
+          .set_up = set_up,
+          .explain = explain};
 }
 
 }  // namespace cartwright::bench
