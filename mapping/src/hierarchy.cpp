@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <numeric>
 
@@ -68,37 +69,32 @@ std::vector<int> run_lengths(std::span<const int> items, const Key& key) {
 constexpr std::array levels_in_a_node{&Location::package, &Location::numa_domain, &Location::cache,
                                       &Location::core};
 
-class RankAssigner {
- public:
-  RankAssigner(const ProcessGraph* stencil, const Machine& machine, std::int64_t work,
-               std::vector<int>& rank_at)
-      : stencil_(stencil),
-        machine_(machine),
-        work_per_rank_(work / machine.ranks() / 2),
-        rank_at_(rank_at) {}
-
-  void assign(const Share& share, std::span<const int> ranks, std::size_t level) const {
-    if (level == levels_in_a_node.size() || ranks.size() <= 2) {
-      for (std::size_t i = 0; i < ranks.size(); ++i) rank_at_[share.vertices[i]] = ranks[i];
+std::vector<int> assign_inside_nodes(const Traffic& traffic, const Machine& machine,
+                                     const Parts& node_of, std::int64_t work) {
+  const std::int64_t work_per_rank = work / machine.ranks() / 2;
+  std::vector<int> rank_at(node_of.size());
+  std::span<const int> ranks_left = machine.ranks_by_location();
+  const std::function<void(const Share&, int)> assign = [&](const Share& share, int level) {
+    const auto count = static_cast<int>(share.vertices.size());
+    if (level == std::ssize(levels_in_a_node) || count <= 2) {
+      for (int i = 0; i < count; ++i) rank_at[share.vertices[i]] = ranks_left[i];
+      ranks_left = ranks_left.subspan(count);
       return;
     }
-    const auto sizes = run_lengths(
-        ranks, [&](int rank) { return machine_.location(rank).*levels_in_a_node[level]; });
+    const auto sizes = run_lengths(ranks_left.first(count), [&](int rank) {
+      return machine.location(rank).*levels_in_a_node[level];
+    });
     const Parts parts =
-        split(share, stencil_, sizes, Objective::sum, work_per_rank_ * std::ssize(ranks));
-    for (const Share& inner : divide(Traffic(share.edges, static_cast<int>(ranks.size())),
-                                     share.vertices, parts, sizes.size())) {
-      assign(inner, ranks.first(inner.vertices.size()), level + 1);
-      ranks = ranks.subspan(inner.vertices.size());
-    }
-  }
-
- private:
-  const ProcessGraph* stencil_;
-  const Machine& machine_;
-  std::int64_t work_per_rank_;
-  std::vector<int>& rank_at_;
-};
+        split(share, traffic.stencil(), sizes, Objective::sum, work_per_rank * count);
+    for (const Share& inner :
+         divide(Traffic(share.edges, count), share.vertices, parts, sizes.size()))
+      assign(inner, level + 1);
+  };
+  for (const Share& node :
+       divide(traffic, first_integers(node_of.size()), node_of, machine.nodes()))
+    assign(node, 0);
+  return rank_at;
+}
 
 bool knows_inside_of_nodes(const Machine& machine) {
   return std::ranges::any_of(machine.ranks_by_location(), [&](int rank) {
@@ -166,17 +162,10 @@ Parts regroup_nodes(const Traffic& traffic, const Machine& machine, const Parts&
 
 std::vector<int> assign_ranks(const Traffic& traffic, const Machine& machine, const Parts& node_of,
                               std::int64_t work) {
+  if (work > 0 && knows_inside_of_nodes(machine))
+    return assign_inside_nodes(traffic, machine, node_of, work);
   std::vector<int> rank_at(node_of.size());
-  std::span<const int> ranks = machine.ranks_by_location();
-  if (work > 0 && knows_inside_of_nodes(machine)) {
-    const RankAssigner assigner(traffic.stencil(), machine, work, rank_at);
-    for (const Share& node :
-         divide(traffic, first_integers(node_of.size()), node_of, machine.nodes())) {
-      assigner.assign(node, ranks.first(node.vertices.size()), 0);
-      ranks = ranks.subspan(node.vertices.size());
-    }
-    return rank_at;
-  }
+  const std::span<const int> ranks = machine.ranks_by_location();
   std::vector<int> next(machine.nodes());
   std::exclusive_scan(machine.node_sizes().begin(), machine.node_sizes().end(), next.begin(), 0);
   for (std::size_t position = 0; position < node_of.size(); ++position)

@@ -9,44 +9,6 @@
 #include <numeric>
 
 namespace cartwright {
-namespace {
-
-struct NodeRun {
-  int site;
-  int nodes;
-  int ranks_each;
-};
-
-std::vector<NodeRun> parse_runs(std::string_view spec) {
-  const std::string lower = lowercase(spec);
-  std::vector<NodeRun> runs;
-  std::int64_t ranks = 0;
-  int site = 0;
-  for (const std::string_view site_text : split(lower, '/')) {
-    for (const std::string_view run : split(site_text, '+')) {
-      const auto factors = split(run, 'x');
-      const std::int64_t nodes = parse_integer(factors.front()).value_or(0);
-      const std::int64_t each = parse_integer(factors.back()).value_or(0);
-      if (factors.size() != 2 || nodes < 1 || each < 1) {
-        throw InputError(fmt::format("cannot read '{}' in the node layout '{}'; write nodes x "
-                                     "ranks on each, both 1 or more: 50x48, 25x48+30x40 or 4x8/4x8",
-                                     run, spec),
-                         "nodes");
-      }
-      if (nodes > (max_ranks - ranks) / each) {
-        throw InputError(fmt::format("the node layout '{}' has more ranks than the limit of {}",
-                                     spec, max_ranks),
-                         "nodes");
-      }
-      ranks += nodes * each;
-      runs.push_back({site, static_cast<int>(nodes), static_cast<int>(each)});
-    }
-    ++site;
-  }
-  return runs;
-}
-
-}  // namespace
 
 Machine::Machine(std::vector<Location> locations) : locations_(std::move(locations)) {
   if (locations_.empty() || locations_.size() > max_ranks) {
@@ -73,12 +35,30 @@ Machine::Machine(std::vector<Location> locations) : locations_(std::move(locatio
 }
 
 Machine Machine::parse(std::string_view spec) {
+  const std::string lower = lowercase(spec);
   std::vector<Location> locations;
   int node = 0;
-  for (const NodeRun& run : parse_runs(spec)) {
-    for (int i = 0; i < run.nodes; ++i) {
-      locations.insert(locations.end(), run.ranks_each, {.site = run.site, .node = node++});
+  int site = 0;
+  for (const std::string_view site_text : split(lower, '/')) {
+    for (const std::string_view run : split(site_text, '+')) {
+      const auto factors = split(run, 'x');
+      const std::int64_t nodes = parse_integer(factors.front()).value_or(0);
+      const std::int64_t each = parse_integer(factors.back()).value_or(0);
+      if (factors.size() != 2 || nodes < 1 || each < 1) {
+        throw InputError(fmt::format("cannot read '{}' in the node layout '{}'; write nodes x "
+                                     "ranks on each, both 1 or more: 50x48, 25x48+30x40 or 4x8/4x8",
+                                     run, spec),
+                         "nodes");
+      }
+      if (nodes > (max_ranks - std::ssize(locations)) / each) {
+        throw InputError(fmt::format("the node layout '{}' has more ranks than the limit of {}",
+                                     spec, max_ranks),
+                         "nodes");
+      }
+      for (int i = 0; i < nodes; ++i)
+        locations.insert(locations.end(), each, {.site = site, .node = node++});
     }
+    ++site;
   }
   return Machine(std::move(locations));
 }

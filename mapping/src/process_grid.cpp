@@ -3,6 +3,7 @@
 #include <cartwright/error.hpp>
 #include <cartwright/text.hpp>
 
+#include "factors.hpp"
 #include "halo_shape.hpp"
 #include "quick_placement.hpp"
 
@@ -50,22 +51,32 @@ class ProcessGridSearch {
     }
   }
 
-  [[nodiscard]] int most_blocks(std::size_t axis) const { return most_blocks_[axis]; }
+  /// Whether no cut leaves a block thinner than the stencil reaches.
+  [[nodiscard]] bool fits(const std::vector<int>& dims) const {
+    return std::ranges::equal(dims, most_blocks_, std::less_equal{});
+  }
 
   /// The process grids that fit, the cheapest for one rank first. Ties go to the grid that cuts the
   /// earlier axes less.
-  std::vector<Choice> choices(int ranks) {
-    found_.clear();
-    dims_.assign(cells_.size(), 1);
-    factor(0, ranks);
-    std::vector<Choice> ranked(found_.begin(), found_.end());
+  [[nodiscard]] std::vector<Choice> choices(int ranks) const {
+    std::set<Choice> found;
+    std::vector<int> dims(cells_.size());
+    const auto most = [&](std::size_t axis) { return most_blocks_[axis]; };
+    detail::for_each_factoring(dims, ranks, most, [&] {
+      // The share of the cells that lie on cuts picks the grids that are worth costing.
+      double on_cuts = 0;
+      for (std::size_t i = 0; i < dims.size(); ++i) on_cuts += reach_[i] * dims[i] / cells_[i];
+      found.insert({on_cuts, dims});
+      if (found.size() > most_costed) found.erase(std::prev(found.end()));
+    });
+    std::vector<Choice> ranked(found.begin(), found.end());
     for (Choice& choice : ranked) choice.cost = rank_cost(choice.dims);
     std::ranges::sort(ranked);
     ranked.resize(std::min(ranked.size(), most_choices));
     return ranked;
   }
 
-  int most_ranks_below(int ranks) {
+  [[nodiscard]] int most_ranks_below(int ranks) const {
     const double capacity =
         std::accumulate(most_blocks_.begin(), most_blocks_.end(), 1.0, std::multiplies{});
     auto fewer = static_cast<int>(std::min<double>(capacity, ranks - 1));
@@ -98,36 +109,11 @@ class ProcessGridSearch {
   }
 
  private:
-  void factor(std::size_t axis, int ranks) {
-    const auto take = [&](int blocks) {
-      if (blocks > most_blocks_[axis]) return;
-      dims_[axis] = blocks;
-      factor(axis + 1, ranks / blocks);
-    };
-    if (axis == dims_.size()) {
-      // The share of the cells that lie on cuts picks the grids that are worth costing.
-      double on_cuts = 0;
-      for (std::size_t i = 0; i < dims_.size(); ++i) on_cuts += reach_[i] * dims_[i] / cells_[i];
-      found_.insert({on_cuts, dims_});
-      if (found_.size() > most_costed) found_.erase(std::prev(found_.end()));
-    } else if (axis + 1 == dims_.size()) {
-      take(ranks);
-    } else {
-      for (int divisor = 1; divisor <= ranks / divisor; ++divisor) {
-        if (ranks % divisor != 0) continue;
-        take(divisor);
-        if (divisor != ranks / divisor) take(ranks / divisor);
-      }
-    }
-  }
-
   std::vector<int> cells_;
   std::vector<bool> periodic_;
   detail::HaloShape halo_;
   std::vector<double> reach_;
   std::vector<int> most_blocks_;
-  std::vector<int> dims_;
-  std::set<Choice> found_;
 };
 
 /// Niethammer and Rabenseifner's grid, for equal nodes, if its blocks are thick enough.
@@ -141,9 +127,7 @@ std::optional<Choice> weighted_choice(const ProcessGridSearch& search,
   for (int axis = 0; axis < stencil.dimension(); ++axis)
     weights.push_back(1.0 * stencil.radius(axis) / cells[axis]);
   const std::vector<int> dims = weighted_dims(weights, std::vector{machine.nodes(), node_size});
-  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-    if (dims[axis] > search.most_blocks(axis)) return std::nullopt;
-  }
+  if (!search.fits(dims)) return std::nullopt;
   return Choice{search.rank_cost(dims), dims};
 }
 
@@ -160,7 +144,7 @@ double network_cost(const Decomposition& blocks, const Stencil& stencil, const M
 /// The grid with the least modelled time for a step, in cell updates; infinite if none fits.
 Choice fastest(const std::vector<int>& cells, const Stencil& stencil,
                const std::vector<bool>& periodic, const Machine& machine, Objective objective) {
-  ProcessGridSearch search(cells, stencil, periodic);
+  const ProcessGridSearch search(cells, stencil, periodic);
   std::vector<Choice> choices = search.choices(machine.ranks());
   const std::int64_t work_each = std::int64_t{machine.ranks()} * (stencil.size() + 16);
   choices.resize(
@@ -198,8 +182,8 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, i
     throw InputError(fmt::format("a grid takes 1 to {} ranks, not {}", max_ranks, ranks));
   }
 
-  ProcessGridSearch search(cells, stencil,
-                           periodic.empty() ? std::vector<bool>(cells.size()) : periodic);
+  const ProcessGridSearch search(cells, stencil,
+                                 periodic.empty() ? std::vector<bool>(cells.size()) : periodic);
   const std::vector<Choice> choices = search.choices(ranks);
   if (choices.empty()) {
     throw InputError(
@@ -220,11 +204,8 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, i
   if (naming.size() != ranks) {
     refuse(fmt::format("needs {} ranks and the job has {}", naming.size(), ranks));
   }
-  for (std::size_t axis = 0; axis < cells.size(); ++axis) {
-    if (dims[axis] > search.most_blocks(axis)) {
-      refuse(fmt::format("cuts {} cells into blocks thinner than the stencil reaches", shape));
-    }
-  }
+  if (!search.fits(dims))
+    refuse(fmt::format("cuts {} cells into blocks thinner than the stencil reaches", shape));
   return {cells, std::move(naming)};
 }
 
@@ -241,7 +222,7 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil,
 std::optional<FewerRanks> advise_fewer_ranks(const Decomposition& blocks, const Stencil& stencil,
                                              const Machine& machine) {
   const std::vector<bool>& periodic = blocks.naming().periods();
-  ProcessGridSearch search(blocks.cells(), stencil, periodic);
+  const ProcessGridSearch search(blocks.cells(), stencil, periodic);
   const double own_work = search.rank_cost(blocks.naming().dims());
   // Only the count that does best without the network is worth placing.
   int ranks = 0;

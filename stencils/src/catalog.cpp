@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 
 namespace cartwright {
 namespace {
@@ -14,56 +15,43 @@ constexpr int most_offsets = 1 << 20;
 constexpr int most_dimensions = 64;
 
 /// Lists a neighborhood in lexicographic order.
-class Family {
- public:
-  Family(std::string name, bool axes_share_radius)
-      : name_(std::move(name)), axes_share_radius_(axes_share_radius) {}
-
-  Stencil make(int dimension, int radius) {
-    if (dimension < 1 || dimension > most_dimensions || radius < 1) {
-      throw InputError(fmt::format("{} needs a dimension from 1 to {} and a radius of 1 or more, "
-                                   "not dimension {} and radius {}",
-                                   name_, most_dimensions, dimension, radius),
+Stencil list_family(const std::string& family, bool axes_share_radius, int dimension, int radius) {
+  if (dimension < 1 || dimension > most_dimensions || radius < 1) {
+    throw InputError(fmt::format("{} needs a dimension from 1 to {} and a radius of 1 or more, "
+                                 "not dimension {} and radius {}",
+                                 family, most_dimensions, dimension, radius),
+                     "stencil");
+  }
+  const std::string name = fmt::format("{}:{}", family, radius);
+  std::vector<Offset> offsets;
+  Offset offset(dimension);
+  const std::function<void(int, int)> list = [&](int axis, int reach) {
+    if (offsets.size() > most_offsets) {
+      throw InputError(fmt::format("{} in {} dimensions has more than {} offsets; lower the "
+                                   "radius or the dimension",
+                                   name, dimension, most_offsets),
                        "stencil");
     }
-    name_ += fmt::format(":{}", radius);
-    offset_.assign(dimension, 0);
-    list(0, radius);
-    std::erase(offsets_, Offset(dimension, 0));
-    return Stencil(std::move(offsets_), name_);
-  }
-
- private:
-  void list(std::size_t axis, int reach) {
-    if (axis == offset_.size()) {
-      if (offsets_.size() > most_offsets) {
-        throw InputError(fmt::format("{} in {} dimensions has more than {} offsets; lower the "
-                                     "radius or the dimension",
-                                     name_, offset_.size(), most_offsets),
-                         "stencil");
-      }
-      offsets_.push_back(offset_);
-      return;
-    }
+    if (axis == dimension) return offsets.push_back(offset);
     for (int entry = -reach; entry <= reach; ++entry) {
-      offset_[axis] = entry;
-      list(axis + 1, axes_share_radius_ ? reach - std::abs(entry) : reach);
+      offset[axis] = entry;
+      list(axis + 1, axes_share_radius ? reach - std::abs(entry) : reach);
     }
-  }
-
-  std::string name_;
-  bool axes_share_radius_;
-  Offset offset_;
-  std::vector<Offset> offsets_;
-};
+  };
+  list(0, radius);
+  std::erase(offsets, Offset(dimension, 0));
+  return Stencil(std::move(offsets), name);
+}
 
 }  // namespace
 
 Stencil von_neumann(int dimension, int radius) {
-  return Family("von-neumann", true).make(dimension, radius);
+  return list_family("von-neumann", /*axes_share_radius=*/true, dimension, radius);
 }
 
-Stencil moore(int dimension, int radius) { return Family("moore", false).make(dimension, radius); }
+Stencil moore(int dimension, int radius) {
+  return list_family("moore", /*axes_share_radius=*/false, dimension, radius);
+}
 
 Stencil Stencil::parse_offsets(std::string_view text) {
   std::vector<Offset> offsets;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <tuple>
 
@@ -28,51 +29,37 @@ std::vector<std::int64_t> axis_scores(const ProcessGraph& graph) {
   return scores;
 }
 
-class Hyperplane {
- public:
-  Hyperplane(const ProcessGraph& graph, int nodes)
-      : naming_(graph.naming()), scores_(axis_scores(graph)), node_size_(graph.size() / nodes) {
-    while (graph.size() % node_size_ != 0) --node_size_;
-  }
+}  // namespace
 
-  PositionList list() && {
-    positions_.reserve(naming_.size());
-    bisect(Coords(naming_.dimension(), 0), naming_.dims());
-    return std::move(positions_);
-  }
-
- private:
-  void bisect(Coords low, std::vector<int> extents) {
+PositionList list_hyperplane(const ProcessGraph& graph, std::span<const int> node_sizes) {
+  const CartesianNaming& naming = graph.naming();
+  const std::vector<std::int64_t> scores = axis_scores(graph);
+  int node_size = graph.size() / static_cast<int>(node_sizes.size());
+  while (graph.size() % node_size != 0) --node_size;
+  PositionList positions;
+  positions.reserve(graph.size());
+  const std::function<void(Coords, std::vector<int>)> bisect = [&](Coords low,
+                                                                   std::vector<int> extents) {
     std::vector<int> axes = first_integers(extents.size());
-    std::ranges::sort(axes, {}, [&](int a) { return std::tuple(scores_[a], -extents[a], a); });
+    std::ranges::sort(axes, {}, [&](int a) { return std::tuple(scores[a], -extents[a], a); });
     const int volume = std::accumulate(extents.begin(), extents.end(), 1, std::multiplies{});
-    for (std::size_t i = 0; volume > 2 * node_size_ && i < axes.size(); ++i) {
+    for (std::size_t i = 0; volume > 2 * node_size && i < axes.size(); ++i) {
       const int axis = axes[i];
       const int extent = extents[axis];
-      const int granule = node_size_ / std::gcd(node_size_, volume / extent);
+      const int granule = node_size / std::gcd(node_size, volume / extent);
       int layers = extent / 2 / granule * granule;
       if (layers == 0) continue;
-      if (low[axis] + extent / 2 >= naming_.dims()[axis] / 2) layers = extent - layers;
+      if (low[axis] + extent / 2 >= naming.dims()[axis] / 2) layers = extent - layers;
       extents[axis] = layers;
       bisect(low, extents);
       low[axis] += layers;
       extents[axis] = extent - layers;
-      bisect(std::move(low), std::move(extents));
-      return;
+      return bisect(std::move(low), std::move(extents));
     }
-    list_box(positions_, naming_, naming_.rank(low), extents, axes);
-  }
-
-  CartesianNaming naming_;
-  std::vector<std::int64_t> scores_;
-  int node_size_;
-  PositionList positions_;
-};
-
-}  // namespace
-
-PositionList list_hyperplane(const ProcessGraph& graph, std::span<const int> node_sizes) {
-  return Hyperplane(graph, static_cast<int>(node_sizes.size())).list();
+    list_box(positions, naming, naming.rank(low), extents, axes);
+  };
+  bisect(Coords(naming.dimension(), 0), naming.dims());
+  return positions;
 }
 
 }  // namespace cartwright::detail

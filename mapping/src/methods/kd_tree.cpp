@@ -3,54 +3,37 @@
 namespace cartwright::detail {
 namespace {
 
-class KdTree {
- public:
-  explicit KdTree(const ProcessGraph& graph)
-      : naming_(graph.naming()), extents_(naming_.dims()), crossing_(extents_.size()) {
-    for (std::size_t edge = 0; edge < graph.offsets().size(); ++edge) {
-      for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
-        if (graph.offsets()[edge][axis] != 0)
-          crossing_[axis] += static_cast<double>(graph.least_weights()[edge]);
-      }
-    }
+/// Cuts the axis that is longest for the traffic across it. It leaves `extents` as they were.
+void halve(PositionList& positions, const CartesianNaming& naming, std::span<const double> crossing,
+           int corner, std::span<int> extents) {
+  int axis = -1;
+  for (int other = 0; other < naming.dimension(); ++other) {
+    if (extents[other] == 1) continue;
+    if (axis < 0 || extents[other] * crossing[axis] > extents[axis] * crossing[other]) axis = other;
   }
-
-  PositionList list() && {
-    halve(0);
-    return std::move(positions_);
-  }
-
- private:
-  /// Cuts the axis that is longest for the traffic across it.
-  void halve(int corner) {
-    int axis = -1;
-    for (int other = 0; other < naming_.dimension(); ++other) {
-      if (extents_[other] == 1) continue;
-      if (axis < 0 || extents_[other] * crossing_[axis] > extents_[axis] * crossing_[other])
-        axis = other;
-    }
-    if (axis < 0) {
-      positions_.push_back(corner);
-      return;
-    }
-    const int extent = extents_[axis];
-    extents_[axis] = extent / 2;
-    halve(corner);
-    extents_[axis] = extent - extent / 2;
-    halve(corner + extent / 2 * naming_.stride(axis));
-    extents_[axis] = extent;
-  }
-
-  CartesianNaming naming_;
-  std::vector<int> extents_;
-  std::vector<double> crossing_;
-  PositionList positions_;
-};
+  if (axis < 0) return positions.push_back(corner);
+  const int extent = extents[axis];
+  extents[axis] = extent / 2;
+  halve(positions, naming, crossing, corner, extents);
+  extents[axis] = extent - extent / 2;
+  halve(positions, naming, crossing, corner + extent / 2 * naming.stride(axis), extents);
+  extents[axis] = extent;
+}
 
 }  // namespace
 
 PositionList list_kd_tree(const ProcessGraph& graph, std::span<const int> /*node_sizes*/) {
-  return KdTree(graph).list();
+  std::vector<int> extents = graph.naming().dims();
+  std::vector<double> crossing(extents.size());
+  for (std::size_t edge = 0; edge < graph.offsets().size(); ++edge) {
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      if (graph.offsets()[edge][axis] != 0)
+        crossing[axis] += static_cast<double>(graph.least_weights()[edge]);
+    }
+  }
+  PositionList positions;
+  halve(positions, graph.naming(), crossing, 0, extents);
+  return positions;
 }
 
 }  // namespace cartwright::detail

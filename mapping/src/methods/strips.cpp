@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace cartwright::detail {
 namespace {
@@ -27,63 +28,44 @@ std::vector<double> distortions(const ProcessGraph& graph) {
   return spans;
 }
 
-class Strips {
- public:
-  Strips(const ProcessGraph& graph, int nodes)
-      : naming_(graph.naming()),
-        axes_(first_integers(naming_.dimension())),
-        counts_(naming_.dims()),
-        extents_(counts_) {
-    const auto long_axis = axes_.begin() + (std::ranges::max_element(counts_) - counts_.begin());
-    std::rotate(long_axis, long_axis + 1, axes_.end());
-    const std::vector<double> distortion = distortions(graph);
-    int volume = graph.size() / nodes;
-    for (const int axis : std::span(axes_).first(axes_.size() - 1)) {
-      const int extent = naming_.dims()[axis];
-      const auto width =
-          static_cast<int>(std::pow(volume * distortion[axis], 1.0 / naming_.dimension()));
-      counts_[axis] = std::max(1, extent / std::max(1, width));
-      volume /= extent / counts_[axis];
-    }
+}  // namespace
+
+PositionList list_strips(const ProcessGraph& graph, std::span<const int> node_sizes) {
+  const CartesianNaming& naming = graph.naming();
+  std::vector<int> axes = first_integers(naming.dimension());
+  std::vector<int> counts = naming.dims();
+  const auto long_axis = axes.begin() + (std::ranges::max_element(counts) - counts.begin());
+  std::rotate(long_axis, long_axis + 1, axes.end());
+  const std::vector<double> distortion = distortions(graph);
+  int volume = graph.size() / static_cast<int>(node_sizes.size());
+  for (const int axis : std::span(axes).first(axes.size() - 1)) {
+    const int extent = naming.dims()[axis];
+    const auto width =
+        static_cast<int>(std::pow(volume * distortion[axis], 1.0 / naming.dimension()));
+    counts[axis] = std::max(1, extent / std::max(1, width));
+    volume /= extent / counts[axis];
   }
 
-  PositionList list() && {
-    walk(0, 0, 0);
-    return std::move(positions_);
-  }
-
- private:
-  /// An axis runs downward when the strips before it have an odd sum of indices.
-  void walk(std::size_t level, int corner, int index_sum) {
-    if (level == axes_.size()) {
-      list_box(positions_, naming_, corner, extents_, axes_);
-      return;
-    }
-    const int axis = axes_[level];
-    const int count = counts_[axis];
-    const int width = naming_.dims()[axis] / count;
-    const int wider = naming_.dims()[axis] % count;
+  PositionList positions;
+  std::vector<int> extents(axes.size());
+  // An axis runs downward when the strips before it have an odd sum of indices.
+  const std::function<void(int, int, int)> walk = [&](int level, int corner, int index_sum) {
+    if (level == naming.dimension()) return list_box(positions, naming, corner, extents, axes);
+    const int axis = axes[level];
+    const int count = counts[axis];
+    const int width = naming.dims()[axis] / count;
+    const int wider = naming.dims()[axis] % count;
     const bool downward = index_sum % 2 == 1;
     for (int i = 0; i < count; ++i) {
       const int strip = downward ? count - 1 - i : i;
       const int extent = width + (strip < wider ? 1 : 0);
       const int first = strip * width + std::min(strip, wider) + (downward ? extent - 1 : 0);
-      extents_[axis] = downward ? -extent : extent;
-      walk(level + 1, corner + first * naming_.stride(axis), index_sum + strip);
+      extents[axis] = downward ? -extent : extent;
+      walk(level + 1, corner + first * naming.stride(axis), index_sum + strip);
     }
-  }
-
-  CartesianNaming naming_;
-  std::vector<int> axes_;
-  std::vector<int> counts_;
-  std::vector<int> extents_;
-  PositionList positions_;
-};
-
-}  // namespace
-
-PositionList list_strips(const ProcessGraph& graph, std::span<const int> node_sizes) {
-  return Strips(graph, static_cast<int>(node_sizes.size())).list();
+  };
+  walk(0, 0, 0);
+  return positions;
 }
 
 }  // namespace cartwright::detail

@@ -1,6 +1,5 @@
-#include "search/anneal.hpp"
-
 #include "search/balance.hpp"
+#include "search/search.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,20 +15,12 @@ constexpr double last_spring = 0.3;
 constexpr float pressure_rate = 0.02F;
 
 /// SplitMix64 (Steele, Lea and Flood, 2014).
-class Random {
- public:
-  explicit Random(std::uint64_t seed) : state_(seed) {}
-
-  std::uint64_t operator()() {
-    std::uint64_t bits = state_ += 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
-    return bits ^ bits >> 31U;
-  }
-
- private:
-  std::uint64_t state_;
-};
+std::uint64_t next_random(std::uint64_t& state) {
+  std::uint64_t bits = state += 0x9e3779b97f4a7c15U;
+  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
+  return bits ^ bits >> 31U;
+}
 
 /// Samples of the exponential distribution: how far uphill a move may go, in temperatures.
 const std::array<float, 4096>& allowances() {
@@ -48,13 +39,8 @@ const std::array<float, 4096>& allowances() {
 /// full: an augmented Lagrangian.
 class Annealer {
  public:
-  Annealer(const Adjacency& graph, std::span<const int> sizes, Parts start, const Annealing& plan)
-      : graph_(graph),
-        sizes_(sizes),
-        plan_(plan),
-        parts_(std::move(start)),
-        state_(sizes.size()),
-        random_(plan.seed) {
+  Annealer(const Adjacency& graph, std::span<const int> sizes, Parts start)
+      : graph_(graph), sizes_(sizes), parts_(std::move(start)), state_(sizes.size()) {
     const std::vector<std::int64_t> leaving = graph.leaving(parts_, sizes.size());
     for (std::size_t part = 0; part < sizes.size(); ++part) state_[part].leaving = leaving[part];
     // The spread of a sum of links: moves change the cut by about this much.
@@ -65,13 +51,16 @@ class Annealer {
     scale_ = std::sqrt(squares / graph.size());
   }
 
-  Parts run() && {
-    for (std::int64_t work = 0; work < plan_.work;) {
-      const double progress = static_cast<double>(work) / static_cast<double>(plan_.work);
-      temperature_ = static_cast<float>(scale_ * std::lerp(plan_.heat, last_heat, progress));
+  /// `heat` is the first temperature, as a share of a typical vertex's weight. The result has exact
+  /// sizes, and may be worse than the start.
+  Parts run(Objective objective, double heat, std::int64_t all_work) && {
+    random_state_ = all_work;
+    for (std::int64_t work = 0; work < all_work;) {
+      const double progress = static_cast<double>(work) / static_cast<double>(all_work);
+      temperature_ = static_cast<float>(scale_ * std::lerp(heat, last_heat, progress));
       spring_ = static_cast<float>(scale_ * first_spring *
                                    std::pow(last_spring / first_spring, progress * progress));
-      work += plan_.objective == Objective::sum ? sweep<Objective::sum>() : sweep<Objective::max>();
+      work += objective == Objective::sum ? sweep<Objective::sum>() : sweep<Objective::max>();
       for (Part& part : state_)
         part.pressure += pressure_rate * spring_ * static_cast<float>(part.excess);
     }
@@ -98,7 +87,7 @@ class Annealer {
     for (int vertex = 0; vertex < graph_.size(); ++vertex) {
       const auto links = graph_.links(vertex);
       if (links.empty()) continue;
-      const std::uint64_t bits = random_();
+      const std::uint64_t bits = next_random(random_state_);
       const int from = parts[vertex];
       const int to = parts[links[(bits >> 32U) * links.size() >> 32U].to];
       if (to == from) continue;
@@ -149,10 +138,9 @@ class Annealer {
 
   const Adjacency& graph_;
   std::span<const int> sizes_;
-  Annealing plan_;
   Parts parts_;
   std::vector<Part> state_;
-  Random random_;
+  std::uint64_t random_state_ = 0;
   double scale_ = 0;
   float temperature_ = 0;
   float spring_ = 0;
@@ -161,9 +149,17 @@ class Annealer {
 
 }  // namespace
 
-Parts anneal(const Adjacency& graph, std::span<const int> sizes, Parts start,
-             const Annealing& plan) {
-  return Annealer(graph, sizes, std::move(start), plan).run();
+void improve(Contest& contest, const Adjacency& graph, std::span<const int> sizes,
+             std::int64_t work) {
+  constexpr std::int64_t most_work_per_link = 15'000;  // small graphs gain nothing from more
+  work = std::min(work, most_work_per_link * graph.link_count());
+  const auto run = [&](double heat, std::int64_t share) {
+    const Parts& start = contest.best_between_nodes().parts;
+    contest.offer("anneal", Annealer(graph, sizes, start).run(contest.objective(), heat, share));
+  };
+  // Hot enough to reshape the parts; then mild, which keeps a regular pattern and mends its flaws.
+  run(0.35, work * 4 / 5);
+  run(0.16, work / 5);
 }
 
 }  // namespace cartwright::detail
