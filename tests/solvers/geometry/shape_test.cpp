@@ -289,8 +289,6 @@ TEST_F(Shapes, StlFilesComeInManyDialects) {
   const std::string plain = ascii_stl(cube);
   std::string upper = plain;
   for (char& c : upper) c = static_cast<char>(std::toupper(c));
-  std::string wide = "\xFF\xFE";  // UTF-16
-  for (const char c : plain) wide += {c, '\0'};
   const Mesh first(cube.begin(), cube.begin() + 5);
   const Mesh second(cube.begin() + 5, cube.end());
   for (const std::string& bytes :
@@ -299,7 +297,7 @@ TEST_F(Shapes, StlFilesComeInManyDialects) {
         replaced(replaced(plain, " 2", "\t+2."), " 7", " 7000E-3"),
         ascii_stl(first) + ascii_stl(second),
         replaced(plain, "normal 0 0 0", "normal nan -1.#IND 0"), replaced(plain, " a body\n", "\n"),
-        plain.substr(0, plain.size() - 1), wide, replaced(plain, "a body", "K\xF6rper")}) {
+        plain.substr(0, plain.size() - 1), replaced(plain, "a body", "K\xF6rper")}) {
     SCOPED_TRACE(files);
     expect_covers(Shape::stl(file(bytes)), grid, in_cube);
   }
@@ -318,11 +316,14 @@ TEST_F(Shapes, CornersThatDifferByRoundingAreWelded) {
 
 TEST_F(Shapes, BadStlFilesAreRefused) {
   const std::string text = ascii_stl(cube);
+  std::string wide = "\xFF\xFE";  // UTF-16
+  for (const char c : text) wide += {c, '\0'};
   Mesh infinite = cube;
   infinite[4][1].y = HUGE_VAL;
   const Mesh open(cube.begin() + 1, cube.end());
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "it is empty"},
+      {wide, "save it as UTF-8"},
       {binary_stl({}), "no triangles"},
       {ascii_stl({}), "no triangles"},
       {ascii_stl({{Point{1}, Point{1}, Point{2}}}), "none of its triangles has an area"},
