@@ -319,6 +319,13 @@ class Parser {
   std::vector<Instruction> program_;
 };
 
+/// Whether it loads the time, or else a coordinate.
+bool loads(const std::vector<Instruction>& program, bool time) {
+  return std::ranges::any_of(program, [&](const Instruction& each) {
+    return each.operation == ExpressionOp::variable && (each.variable == time_variable) == time;
+  });
+}
+
 }  // namespace
 
 std::string describe_place(Point point, int dimension) {
@@ -361,17 +368,7 @@ bool Expression::is_constant() const {
   return program_.size() == 1 && program_.front().operation == ExpressionOp::constant;
 }
 
-bool Expression::depends_on_place() const {
-  return std::ranges::any_of(program_, [](const Instruction& instruction) {
-    return instruction.operation == ExpressionOp::variable &&
-           instruction.variable != detail::time_variable;
-  });
-}
-
-bool Expression::depends_on_time() const {
-  return std::ranges::any_of(program_, [](const Instruction& instruction) {
-    return instruction.operation == ExpressionOp::variable && instruction.variable == time_variable;
-  });
-}
+bool Expression::depends_on_place() const { return loads(program_, /*time=*/false); }
+bool Expression::depends_on_time() const { return loads(program_, /*time=*/true); }
 
 }  // namespace cartwright

@@ -10,28 +10,12 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <limits>
 
 namespace cartwright {
 namespace {
 
 using detail::Instruction;
 using detail::time_variable;
-
-/// The index in the whole grid of a cell with a bad value; for a good one, the largest integer.
-struct BadCell {
-  static constexpr std::int64_t none = std::numeric_limits<std::int64_t>::max();
-
-  GridExpression::Kernel values;
-  std::int64_t step;
-  double least;
-  Box domain;
-
-  KOKKOS_INLINE_FUNCTION std::int64_t operator()(Cell cell) const {
-    const double value = values(cell, step);
-    return value >= least && std::fabs(value) < HUGE_VAL ? none : index_in(domain, cell);
-  }
-};
 
 bool has_variable(unsigned variables, int variable) { return (variables >> variable & 1U) != 0; }
 
@@ -190,9 +174,15 @@ void GridExpression::check_values(std::int64_t step, double least) const {
     const double value = expression_({});
     if (value >= least && std::isfinite(value)) return;
   } else {
+    const Kernel values = kernel_;
+    const Box domain = grid_.domain();
+    const auto index_if_bad = KOKKOS_LAMBDA(Cell cell) {
+      const double value = values(cell, step);
+      return value >= least && std::fabs(value) < HUGE_VAL ? domain.size() : index_in(domain, cell);
+    };
     first = reduce_cells(op::min, grid_.comm(), face_ ? grid_.owned_along(*face_) : grid_.owned(),
-                         BadCell{kernel_, step, least, grid_.domain()});
-    if (first == BadCell::none) return;
+                         index_if_bad);
+    if (first == domain.size()) return;
   }
   const Cell cell = grid_.domain().cell(first);
   const Point point = center_of(cell, grid_, face_);

@@ -5,7 +5,6 @@
 
 #include <cartwright/solvers/expression.hpp>
 
-#include <algorithm>
 #include <cmath>
 
 namespace cartwright::detail {
@@ -16,8 +15,6 @@ struct ValueRange : Interval {
 
   [[nodiscard]] bool is_constant() const { return low == high && !may_be_nan; }
   [[nodiscard]] bool holds(double value) const { return low <= value && value <= high; }
-  [[nodiscard]] double magnitude() const { return std::max(-low, high); }
-  [[nodiscard]] double distance_from_zero() const { return std::max({low, -high, 0.0}); }
 };
 
 inline double middle(Interval of) { return of.low + of.width() / 2; }

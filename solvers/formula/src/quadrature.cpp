@@ -30,7 +30,7 @@ struct Part {
   Cover cover;
   double share;  // of the whole
   double doubt;  // of its integral
-  Survey survey = {};
+  FormulaSurvey survey = {};
   std::optional<double> estimate = {};  // from lines across its switch
 
   bool operator<(const Part& other) const { return doubt < other.doubt; }
@@ -142,7 +142,7 @@ class Quadrature {
   }
 
   [[nodiscard]] int variable_to_halve(const Part& part) const {
-    const Survey& survey = part.survey;
+    const FormulaSurvey& survey = part.survey;
     return largest_of(std::ranges::max(survey.roughness) > effort_.most_roughness ? survey.roughness
                                                                                   : survey.slant);
   }
@@ -153,12 +153,12 @@ class Quadrature {
 
   [[nodiscard]] bool is_finest(const Cover& cover, int variable) const {
     const Interval side = cover[variable];
-    return side.width() <= 1e-14 * std::max(whole_[variable].width(), ValueRange{side}.magnitude());
+    return side.width() <= 1e-14 * std::max(whole_[variable].width(), side.magnitude());
   }
 
   Integral integrate(const Part& part) {
     const int points_across = is_negligible(part.doubt) ? 2 : most_gauss_points;
-    const Survey& survey = part.survey;
+    const FormulaSurvey& survey = part.survey;
     const bool is_slanted = std::ranges::max(survey.slant) > 0;
     const bool is_rough = std::ranges::max(survey.roughness) > 4 * effort_.most_roughness;
     const bool takes_lines =
@@ -185,7 +185,7 @@ class Quadrature {
       return own;
     });
     // The lines are off by a small share of what they see, or of a corner that most of them miss.
-    const double at_stake = part.share * std::max(seen.width(), ValueRange{seen}.magnitude());
+    const double at_stake = part.share * std::max(seen.width(), seen.magnitude());
     return {
         part.share * mean,
         3e-5 * (lead_of_hits > 0 && at_stake > 0 ? std::min(at_stake, part.doubt) : part.doubt)};

@@ -130,12 +130,12 @@ unsigned aligned_switches(Enclosure& formula) {
   return variables;
 }
 
-Survey survey_of(Enclosure& formula, const Cover& cover) {
+FormulaSurvey survey_of(Enclosure& formula, const Cover& cover) {
   std::optional<Star> sampled;
   const auto star = [&]() -> const Star& {
     return sampled ? *sampled : sampled.emplace(formula, cover);
   };
-  Survey survey;
+  FormulaSurvey survey;
   std::optional<Place> normal;
   for (const int node : formula.live_nodes()) {
     const unsigned variables = formula.varying(node);

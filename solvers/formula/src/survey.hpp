@@ -5,7 +5,7 @@
 namespace cartwright::detail {
 
 /// How a formula behaves within a cover, as far as a rule of integration must know.
-struct Survey {
+struct FormulaSurvey {
   /// By variable: how far the formula is from a polynomial of low degree. See `roughness_of`.
   Place roughness{};
 
@@ -22,6 +22,6 @@ struct Survey {
 unsigned aligned_switches(Enclosure& formula);
 
 /// `cover` is the last one.
-Survey survey_of(Enclosure& formula, const Cover& cover);
+FormulaSurvey survey_of(Enclosure& formula, const Cover& cover);
 
 }  // namespace cartwright::detail

@@ -2,11 +2,7 @@
 
 #include "enclosure.hpp"
 
-#include <limits>
-
 namespace cartwright::detail {
-
-inline constexpr std::size_t all_switches = std::numeric_limits<std::size_t>::max();
 
 /// A switch lies between two numbers that differ by rounding.
 using Switches = std::vector<Interval>;

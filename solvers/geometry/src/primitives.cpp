@@ -82,8 +82,8 @@ class Convex : public Region {
   [[nodiscard]] virtual Interval part_inside(Point from, Point way) const = 0;
 
   /// For a box that meets the bounds.
-  [[nodiscard]] virtual bool may_reach(const Bounds& box) const = 0;
-  [[nodiscard]] virtual Point slant_in(const Bounds& box) const = 0;
+  [[nodiscard]] virtual bool may_reach(const Bounds& /*box*/) const { return true; }
+  [[nodiscard]] virtual Point slant_in(const Bounds& /*box*/) const { return {}; }
 };
 
 class Cuboid : public Convex {
@@ -103,8 +103,6 @@ class Cuboid : public Convex {
     }
     return inside;
   }
-  [[nodiscard]] bool may_reach(const Bounds& /*box*/) const override { return true; }
-  [[nodiscard]] Point slant_in(const Bounds& /*box*/) const override { return {}; }
 };
 
 class Sphere : public Convex {

@@ -7,7 +7,17 @@ namespace cartwright::detail {
 /// A hierarchy of bounding boxes over a surface.
 class TriangleTree {
  public:
-  explicit TriangleTree(Surface surface);
+  explicit TriangleTree(Surface surface) : surface_(std::move(surface)) {
+    std::vector<Item> items;
+    items.reserve(surface_.triangles.size());
+    for (const Surface::Corners& corners : surface_.triangles) {
+      const auto [a, b, c] = surface_[corners];
+      const Bounds bounds = bounds_of(a, b, c);
+      items.push_back({0.5 * (bounds.min + bounds.max), corners});
+    }
+    add_subtree(items, 0, static_cast<std::uint32_t>(items.size()));
+    std::ranges::transform(items, surface_.triangles.begin(), &Item::corners);
+  }
 
   /// Whether `test` holds for some triangle whose bounds meet `box`. It ends at the first.
   template <class Test>
@@ -45,9 +55,38 @@ class TriangleTree {
     std::uint32_t begin = 0;  // a leaf's triangles
     std::uint32_t end = 0;
   };
-  struct Item;
+  struct Item {
+    Point middle;
+    Surface::Corners corners;
+  };
 
-  Bounds add_subtree(std::vector<Item>& items, std::uint32_t begin, std::uint32_t end);
+  Bounds add_subtree(std::vector<Item>& items, std::uint32_t begin, std::uint32_t end) {
+    constexpr std::uint32_t most_in_a_leaf = 8;
+    const std::size_t index = nodes_.size();
+    nodes_.emplace_back();
+    Node node;
+    if (end - begin <= most_in_a_leaf) {
+      node.begin = begin;
+      node.end = end;
+      for (std::uint32_t i = begin; i < end; ++i) {
+        for (const Point corner : surface_[items[i].corners]) node.bounds.include(corner);
+      }
+    } else {
+      Bounds middles;
+      for (std::uint32_t i = begin; i < end; ++i) middles.include(items[i].middle);
+      const int axis = middles.longest_axis();
+      const std::uint32_t half = begin + (end - begin) / 2;
+      std::nth_element(
+          items.begin() + begin, items.begin() + half, items.begin() + end,
+          [=](const Item& a, const Item& b) { return a.middle[axis] < b.middle[axis]; });
+      const Bounds lower = add_subtree(items, begin, half);
+      const Bounds upper = add_subtree(items, half, end);
+      node.bounds = bounds_of(lower.min, lower.max, upper.min, upper.max);
+    }
+    node.after = static_cast<std::uint32_t>(nodes_.size());
+    nodes_[index] = node;
+    return node.bounds;
+  }
 
   Surface surface_;
   std::vector<Node> nodes_;

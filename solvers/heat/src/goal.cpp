@@ -84,19 +84,17 @@ std::vector<Warning> HeatSolver::result_warnings() const {
   const auto& [distance, is_reached, has_stalled] = state_->steadiness;
   const Until& until = state_->until;
   if (!until.steady || is_reached) return {};
-  const std::string text =
-      has_stalled ? fmt::format(
-                        "the steady solve did not converge: the relative residual is {:.2g}, above "
-                        "Until::steady = "
-                        "{:g}, and no longer falls; the results are those of the last iteration, "
-                        "so check them and "
-                        "raise the tolerance",
-                        distance, *until.steady)
-                  : fmt::format(
-                        "the run stopped before the steady state: {:.2g} of the way is left, above "
-                        "Until::steady = {:g}",
-                        distance, *until.steady);
-  return {{text, "Until::steady"}};
+  const std::string too_much = fmt::format("above Until::steady = {:g}", *until.steady);
+  if (!has_stalled) {
+    return {{fmt::format("the run stopped before the steady state: {:.2g} of the way is left, {}",
+                         distance, too_much),
+             "Until::steady"}};
+  }
+  return {{fmt::format("the steady solve did not converge: the relative residual is {:.2g}, {}, "
+                       "and no longer falls; the results are those of the last iteration, so "
+                       "check them and raise the tolerance",
+                       distance, too_much),
+           "Until::steady"}};
 }
 
 }  // namespace cartwright

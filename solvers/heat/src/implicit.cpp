@@ -23,8 +23,6 @@ constexpr double step_tolerance = 3e-3;
 // A given step with more switches takes their mean, as the user has asked for no such detail.
 constexpr std::size_t most_switches_in_a_step = 64;
 
-double magnitude_of(Interval a) { return std::max(-a.low, a.high); }
-
 Interval bounds_after(Interval start, const Influence& influence) {
   const Interval drawn = hull(start, influence.ambient);
   return {influence.cools ? -HUGE_VAL : drawn.low, influence.heats ? HUGE_VAL : drawn.high};
@@ -102,7 +100,7 @@ void ImplicitSteps::take_adaptive(AdaptiveSteps& steps) {
     const Interval span{steps.time, left <= size ? stop : steps.time + std::min(size, left / 2)};
     const Attempt tried = attempt(state_.temperature, span, span.width());
     const double allowed =
-        std::max(step_tolerance * tried.spread, 10 * round_off * magnitude_of(tried.reached));
+        std::max(step_tolerance * tried.spread, 10 * round_off * tried.reached.magnitude());
     const double fitting =
         tried.error > 0 ? 0.9 * span.width() * std::sqrt(allowed / tried.error) : HUGE_VAL;
     if (tried.error <= allowed || size <= shortest) {
@@ -168,14 +166,13 @@ ImplicitSteps::Attempt ImplicitSteps::attempt(const Vector& start, Interval span
   // Once differences have faded, those of earlier times set the scale.
   const double spread = std::max(both.width(), 0.1 * hull(pending_.temperatures, both).width());
   pending_.temperatures = hull(pending_.temperatures, before);
-  return {magnitude_of(extremes_of(change_, -1 / stage, first_stage_)), largest_magnitude(change_),
+  return {extremes_of(change_, -1 / stage, first_stage_).magnitude(), largest_magnitude(change_),
           reached, bounds_after(before, influence), spread};
 }
 
 void ImplicitSteps::complete(const Vector& end, const Vector& start, Interval span, double size,
                              const Attempt& tried, bool is_too_long) {
-  const double slack =
-      10 * solve_tolerance * tried.change + round_off * magnitude_of(tried.reached);
+  const double slack = 10 * solve_tolerance * tried.change + round_off * tried.reached.magnitude();
   const bool is_within = tried.reached.low >= tried.bounds.low - slack &&
                          tried.reached.high <= tried.bounds.high + slack;
   if (is_within && !is_too_long) {

@@ -18,14 +18,6 @@ namespace cartwright {
 namespace detail {
 namespace {
 
-Cell wrapped(Cell cell, const Grid& grid) {
-  for (int axis = 0; axis < 3; ++axis) {
-    const int count = grid.domain().end[axis];
-    cell[axis] = (cell[axis] + count) % count;
-  }
-  return cell;
-}
-
 /// The cells around a point. Their indices and places go on across a periodic face.
 class Surroundings {
  public:
@@ -51,6 +43,7 @@ class Surroundings {
 
   double temperature() {
     std::vector<Cell> cells;
+    std::vector<Cell> in_domain;
     std::vector<double> weights;
     for (unsigned corner = 0; corner < 8; ++corner) {
       Cell cell = own_;
@@ -62,11 +55,9 @@ class Surroundings {
       }
       if (weight <= 0) continue;
       cells.push_back(cell);
+      in_domain.push_back(wrapped(cell, state_.grid));
       weights.push_back(weight * conductivity_from(cell));
     }
-    std::vector<Cell> in_domain(cells.size());
-    std::ranges::transform(cells, in_domain.begin(),
-                           [&](Cell cell) { return wrapped(cell, state_.grid); });
     const std::vector<double> values = gather(state_.temperature, in_domain);
     // Differences from one value keep a uniform temperature exact.
     double rise = 0;

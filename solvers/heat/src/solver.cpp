@@ -22,32 +22,6 @@ Grid checked_for_heat(const Grid& grid) {
       "stencil");
 }
 
-struct DistanceFrom {
-  GridExpression::Kernel formula;
-
-  KOKKOS_INLINE_FUNCTION double operator()(Near<double> value) const {
-    return std::fabs(value() - formula(value.cell()));
-  }
-};
-
-/// The cells' means hold the heat of a hot spot that no center sees. Where the grid resolves the
-/// formula, the values at the centers are as near to them, and are what a probe should read.
-void fill_initial(const Field<double>& temperature, const Expression& formula) {
-  const Grid& grid = temperature.grid();
-  const GridExpression means(formula, grid, {}, GridExpression::Values::means);
-  if (formula.depends_on_place()) {
-    fill(temperature, GridExpression(formula, grid).kernel());
-    const double near = 0.005 * detail::extremes_of(temperature).width();
-    // The bound saves a pass over the cells.
-    if (std::isfinite(near) &&
-        (grid.comm().allreduce(means.distance_from_centers(), op::max) <= near ||
-         reduce(op::max, DistanceFrom{means.kernel()}, pointwise(temperature)) <= near))
-      return;
-  }
-  fill(temperature, means.kernel());
-  if (!std::isfinite(largest_magnitude(temperature))) means.check_values(0);
-}
-
 }  // namespace
 
 namespace detail {
@@ -71,7 +45,7 @@ HeatState::HeatState(const Grid& on, const HeatProblem& given)
                                  name_of(conditions.begin()->first)));
   }
   if (!problem.initial_temperature.is_zero()) {
-    fill_initial(temperature, problem.initial_temperature);
+    fill(temperature, problem.initial_temperature);
     medium.weigh_initial(temperature);
   }
 }

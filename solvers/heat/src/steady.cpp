@@ -17,6 +17,35 @@ double mixed_temperature(const HeatState& state, const Vector& temperature) {
   return state.medium.heat_in(temperature) / state.medium.total_capacity();
 }
 
+/// The W that enter for ever if no wall sets a level, beyond the error of the formulas' means.
+double surplus_of(const HeatState& state) {
+  if (state.wall_conductance() > 0) return 0;
+  const bool is_exact = std::ranges::all_of(
+      state.formulas({}), [](const auto& formula) { return formula.first->is_constant(); });
+  const HeatFlow flow = state.heat_flow(state.temperature);
+  return std::abs(flow.net) <= (is_exact ? 1e-9 : 1e-3) * flow.gross ? 0 : flow.net;
+}
+
+/// For the formulas at `time`, from a start that is the same after a restart.
+std::optional<Vector> steady_temperature_at(HeatState& state, double time, double tolerance) {
+  std::optional<Vector> temperature;
+  state.set_span({time, time});
+  try {
+    if (surplus_of(state) == 0) {
+      SteadySolve(state, temperature.emplace("steady temperature", state.grid))
+          .solve(std::clamp(tolerance / 100, 1e-14, 1e-8), [&](const SteadyState& /*now*/) {
+            if (state.on_pause) state.on_pause();
+          });
+      state.steady_has_level = state.wall_conductance() > 0;
+    }
+  } catch (...) {
+    state.return_to_present();
+    throw;
+  }
+  state.return_to_present();
+  return temperature;
+}
+
 }  // namespace
 
 SteadySolve::SteadySolve(const HeatState& state, Vector temperature)
@@ -128,38 +157,6 @@ void SteadySolve::restore(const CheckpointValues& values) {
   solver_.search().energy = values.number("heat.steady.energy");
 }
 
-namespace {
-
-/// The W that enter for ever if no wall sets a level, beyond the error of the formulas' means.
-double surplus_of(const HeatState& state) {
-  if (state.wall_conductance() > 0) return 0;
-  const bool is_exact = std::ranges::all_of(
-      state.formulas({}), [](const auto& formula) { return formula.first->is_constant(); });
-  const HeatFlow flow = state.heat_flow(state.temperature);
-  return std::abs(flow.net) <= (is_exact ? 1e-9 : 1e-3) * flow.gross ? 0 : flow.net;
-}
-
-/// For the formulas at `time`, from a start that is the same after a restart.
-std::optional<Vector> steady_temperature_at(HeatState& state, double time, double tolerance) {
-  std::optional<Vector> temperature;
-  state.set_span({time, time});
-  try {
-    if (surplus_of(state) == 0) {
-      SteadySolve(state, temperature.emplace("steady temperature", state.grid))
-          .solve(std::clamp(tolerance / 100, 1e-14, 1e-8), [&](const SteadyState& /*now*/) {
-            if (state.on_pause) state.on_pause();
-          });
-      state.steady_has_level = state.wall_conductance() > 0;
-    }
-  } catch (...) {
-    state.return_to_present();
-    throw;
-  }
-  state.return_to_present();
-  return temperature;
-}
-
-}  // namespace
 }  // namespace detail
 
 void HeatSolver::check_steady() const {

@@ -27,20 +27,15 @@ struct Accelerate {
   }
 };
 
-struct ForceSums {
-  GridExpression::Kernel acceleration;
-  std::int64_t step;
-
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 3> operator()(Cell cell) const {
-    const double value = acceleration(cell, step);
-    return {value, std::fabs(value), value * value};
-  }
-};
-
 /// The means of the value, its size and its square.
 Kokkos::Array<double, 3> means_of(const GridExpression& formula, const Grid& grid,
                                   std::int64_t step) {
-  auto sums = reduce_cells(op::sum, grid.comm(), grid.owned(), ForceSums{formula.kernel(), step});
+  const GridExpression::Kernel acceleration = formula.kernel();
+  const auto powers = KOKKOS_LAMBDA(Cell cell) {
+    const double value = acceleration(cell, step);
+    return Kokkos::Array<double, 3>{value, std::fabs(value), value * value};
+  };
+  auto sums = reduce_cells(op::sum, grid.comm(), grid.owned(), powers);
   for (int i = 0; i < 3; ++i) sums[i] /= static_cast<double>(grid.domain().size());
   return sums;
 }

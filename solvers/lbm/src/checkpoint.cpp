@@ -33,24 +33,6 @@ struct Sent {
   }
 };
 
-/// From there to where they lie after an even number. Two cells share the places of their link.
-template <class Real>
-struct CrossLinks {
-  Addresses at;
-  Real* f;
-  Box owned;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    for (int i = 1; i < at.directions; ++i) {
-      if (i % 2 == 0 && owned.contains(at.on_ring(detail::moved(cell, at.velocities[i])))) continue;
-      const detail::Link link = at.link(cell, i);
-      const Real sent = f[link.inner];
-      f[link.inner] = f[link.outer];
-      f[link.outer] = sent;
-    }
-  }
-};
-
 template <int Directions, int... Others>
 FieldSource sent_by(const Populations& set, const FlowState& state) {
   if constexpr (sizeof...(Others) > 0) {
@@ -63,11 +45,21 @@ FieldSource sent_by(const Populations& set, const FlowState& state) {
   });
 }
 
-void cross_links(const Populations& set) {
-  detail::in_precision(set.precision(), [&]<class Real>(Real) {
-    for_each_cell("cartwright::lbm::cross_links", set.grid().owned(),
-                  CrossLinks<Real>{set.addresses(), set.data<Real>(), set.grid().owned()});
-  });
+/// From their places after an odd number of streamings to those after an even number. Two cells
+/// share the places of their link.
+template <class Real>
+void cross_links(const Addresses& at, Real* f, const Box& owned) {
+  for_each_cell(
+      "cartwright::lbm::cross_links", owned, KOKKOS_LAMBDA(Cell cell) {
+        for (int i = 1; i < at.directions; ++i) {
+          if (i % 2 == 0 && owned.contains(at.on_ring(detail::moved(cell, at.velocities[i]))))
+            continue;
+          const detail::Link link = at.link(cell, i);
+          const Real sent = f[link.inner];
+          f[link.inner] = f[link.outer];
+          f[link.outer] = sent;
+        }
+      });
 }
 
 constexpr const char* holds_force_key = "flow.holds_force";
@@ -77,26 +69,22 @@ Field<double> field_for_force(const Grid& grid) {
 }
 
 template <class Real>
-struct CopyForce {
-  detail::ForceView<Real> force;
-  FieldView<double> stored;
-  FieldView<std::uint8_t> solid;
-  int axes;
-  bool restores;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    for (int axis = 0; axis < axes; ++axis) {
-      if (restores) force(cell, axis) = static_cast<Real>(stored(cell, axis));
-      stored(cell, axis) = solid(cell) == 0 ? force(cell, axis) : 0;
-    }
-  }
-};
+void copy_force_as(const FlowState& state, const FieldView<double>& stored, bool restores) {
+  const detail::ForceView<Real> force = state.fields().force->view<Real>();
+  const FieldView<std::uint8_t> solid = state.solid.view();
+  const int axes = state.grid.dimension();
+  for_each_cell(
+      "cartwright::lbm::copy_force", state.grid.owned(), KOKKOS_LAMBDA(Cell cell) {
+        for (int axis = 0; axis < axes; ++axis) {
+          if (restores) force(cell, axis) = static_cast<Real>(stored(cell, axis));
+          stored(cell, axis) = solid(cell) == 0 ? force(cell, axis) : 0;
+        }
+      });
+}
 
 void copy_force(const FlowState& state, const Field<double>& stored, bool restores) {
   detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
-    for_each_cell("cartwright::lbm::copy_force", state.grid.owned(),
-                  CopyForce<Real>{state.fields().force->view<Real>(), stored.view(),
-                                  state.solid.view(), state.grid.dimension(), restores});
+    copy_force_as<Real>(state, stored.view(), restores);
   });
 }
 
@@ -169,7 +157,10 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
     return values;
   }
   if (state.parity() == Parity::even) {
-    for (const Populations* set : sets_of(state)) cross_links(*set);
+    detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
+      for (const Populations* set : sets_of(state))
+        cross_links(set->addresses(), set->data<Real>(), state.grid.owned());
+    });
   }
   state.stream_again();
   if (force) copy_force(state, *force, /*restores=*/true);

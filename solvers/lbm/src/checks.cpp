@@ -56,17 +56,6 @@ struct Wildness {
   }
 };
 
-template <class Real>
-struct IndexIfWildest {
-  Wildness<Real> wildness;
-  double wildest;
-  Box domain;
-
-  KOKKOS_INLINE_FUNCTION std::int64_t operator()(Cell cell) const {
-    return wildness(cell) == wildest ? index_in(domain, cell) : domain.size();
-  }
-};
-
 /// Of the temperature if there are `bounds` for it, else of the flow.
 template <class Real>
 Wildness<Real> wildness(const FlowState& state, std::optional<Interval> bounds) {
@@ -74,14 +63,14 @@ Wildness<Real> wildness(const FlowState& state, std::optional<Interval> bounds) 
           bounds ? state.temperature_level + std::midpoint(bounds->low, bounds->high) : 0};
 }
 
-Cell wildest_cell(const FlowState& state, std::optional<Interval> bounds) {
-  const Grid& grid = state.grid;
-  return grid.domain().cell(in_precision(state.flow.precision(), [&]<class Real>(Real) {
-    const Wildness<Real> measure = wildness<Real>(state, bounds);
-    const double wildest = reduce_cells(op::max, grid.comm(), grid.owned(), measure);
-    return reduce_cells(op::min, grid.comm(), grid.owned(),
-                        IndexIfWildest<Real>{measure, wildest, grid.domain()});
-  }));
+template <class Real>
+Cell wildest_cell(const Grid& grid, const Wildness<Real>& measure) {
+  const Box domain = grid.domain();
+  const double wildest = reduce_cells(op::max, grid.comm(), grid.owned(), measure);
+  const auto index_if_wildest = KOKKOS_LAMBDA(Cell cell) {
+    return measure(cell) == wildest ? index_in(domain, cell) : domain.size();
+  };
+  return domain.cell(reduce_cells(op::min, grid.comm(), grid.owned(), index_if_wildest));
 }
 
 /// By the maximum principle no temperature lies beyond the initial ones and those that boundaries
@@ -101,7 +90,7 @@ bool has_run_away(const FlowState& state, Interval bounds) {
   constexpr double overshoot = 0.5;
   constexpr double rounding = 1e-3;
   const double room = overshoot * std::max(1.0, *state.units.thermal_tau) * bounds.width() +
-                      rounding * std::max(-bounds.low, bounds.high);
+                      rounding * bounds.magnitude();
   return !(state.temperatures.low >= bounds.low - room &&
            state.temperatures.high <= bounds.high + room);
 }
@@ -112,8 +101,7 @@ std::string advice_for_heat(const FlowState& state, Interval bounds) {
                         state.problem.thermal->diffusivity;
   return fmt::format(
       "it has left the range from {:.4g} to {:.4g} that the problem allows. Its tau is {:.6g}, and "
-      "a "
-      "cell's Peclet number about {:.2g}: raise GridSpec::cells or Thermal::diffusivity",
+      "a cell's Peclet number about {:.2g}: raise GridSpec::cells or Thermal::diffusivity",
       state.temperature_level + bounds.low, state.temperature_level + bounds.high,
       *state.units.thermal_tau, peclet);
 }
@@ -126,7 +114,9 @@ std::string advice_for_flow(const FlowState& state) {
       state.units.setting_for(0.5));
 }
 
-void check_changing_formulas(FlowState& state, Interval span) {
+}  // namespace
+
+double check_faces_at(FlowState& state, Interval span) {
   const double time = std::midpoint(span.low, span.high);
   state.grid.comm().fail_together([&] {
     state.values.check_terms(span);
@@ -138,13 +128,7 @@ void check_changing_formulas(FlowState& state, Interval span) {
                           [&](Point point) { check_transfer(coefficient, point, time); });
     }
   });
-}
 
-}  // namespace
-
-double check_faces_at(FlowState& state, Interval span) {
-  check_changing_formulas(state, span);
-  const double time = std::midpoint(span.low, span.high);
   double highest = 0;
   for (const auto& [face, boundary] : state.problem.boundaries) {
     const VectorExpression* velocity = velocity_of(boundary);
@@ -191,7 +175,9 @@ void FlowState::fail_as_diverged(std::optional<Interval> bounds) {
     check_faces_at(*this, span_of(step));
     acceleration.check_values(step + 1);
   }
-  const Point center = grid.geometry().center(wildest_cell(*this, bounds));
+  const Point center = in_precision(flow.precision(), [&]<class Real>(Real) {
+    return grid.geometry().center(wildest_cell(grid, wildness<Real>(*this, bounds)));
+  });
   throw Error(fmt::format("the {} diverged by step {} (t = {:g} s) near {}; {}",
                           bounds ? "temperature" : "flow", steps, time(),
                           describe_place(center, grid.dimension()),

@@ -5,7 +5,6 @@
 #include <cartwright/solvers/flow_problem.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <string>
 #include <vector>
 

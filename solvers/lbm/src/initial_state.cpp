@@ -41,40 +41,18 @@ KOKKOS_INLINE_FUNCTION double equilibrium(Cell c, double density, Point u) {
   return density + 3 * speed + 4.5 * speed * speed - 1.5 * times(u, u);
 }
 
-struct SpeedSquared {
-  InitialState::Kernel initial;
-  FieldView<std::uint8_t> solid;
-
-  KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
-    const Point u = solid(cell) == 0 ? initial.velocity(cell) : Point{};
-    return times(u, u);
-  }
-};
-
-struct SignedTemperature {
-  InitialState::Kernel initial;
-  FieldView<std::uint8_t> solid;
-  double sign;
-
-  KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
-    return solid(cell) == 0 ? sign * initial.temperature(cell) : -HUGE_VAL;
-  }
-};
-
 template <class Real>
-struct EmitFlow {
-  InitialState::Kernel initial;
-  Addresses at;
-  Real* f;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    const Point u = initial.velocity(cell);
-    const double density = initial.density(cell);
-    for (int i = 0; i < at.directions; ++i)
-      f[at.index(cell, opposite(i))] =
-          static_cast<Real>(at.weights[i] * equilibrium(at.velocities[i], density, u));
-  }
-};
+void emit_flow(const InitialState::Kernel& initial, const Addresses& at, Real* f,
+               const Box& cells) {
+  for_each_cell(
+      "cartwright::lbm::initial_flow", cells, KOKKOS_LAMBDA(Cell cell) {
+        const Point u = initial.velocity(cell);
+        const double density = initial.density(cell);
+        for (int i = 0; i < at.directions; ++i)
+          f[at.index(cell, opposite(i))] =
+              static_cast<Real>(at.weights[i] * equilibrium(at.velocities[i], density, u));
+      });
+}
 
 template <class Real>
 struct SettleFlow {
@@ -199,23 +177,31 @@ InitialState::Kernel InitialState::kernel() const {
 }
 
 double InitialState::highest_speed(const FieldView<std::uint8_t>& solid) const {
-  return units_.velocity * std::sqrt(reduce_cells(op::max, grid_.comm(), grid_.owned(),
-                                                  SpeedSquared{kernel(), solid}));
+  const Kernel initial = kernel();
+  const auto square = KOKKOS_LAMBDA(Cell cell) {
+    const Point u = solid(cell) == 0 ? initial.velocity(cell) : Point{};
+    return times(u, u);
+  };
+  return units_.velocity * std::sqrt(reduce_cells(op::max, grid_.comm(), grid_.owned(), square));
 }
 
 Interval InitialState::temperatures(const FieldView<std::uint8_t>& solid) const {
-  const auto highest = [&](double sign) {
-    return reduce_cells(op::max, grid_.comm(), grid_.owned(),
-                        SignedTemperature{kernel(), solid, sign});
-  };
-  return {-highest(-1), highest(1)};
+  const Kernel initial = kernel();
+  Interval all;
+  for (const double sign : {-1.0, 1.0}) {
+    const auto value = KOKKOS_LAMBDA(Cell cell) {
+      return solid(cell) == 0 ? sign * initial.temperature(cell) : -HUGE_VAL;
+    };
+    (sign < 0 ? all.low : all.high) =
+        sign * reduce_cells(op::max, grid_.comm(), grid_.owned(), value);
+  }
+  return all;
 }
 
 void InitialState::emit_equilibrium(const LatticeFields& fields) const {
   const Populations& flow = *fields.flow;
   in_precision(flow.precision(), [&]<class Real>(Real) {
-    for_each_cell("cartwright::lbm::initial_flow", grid_.owned(),
-                  EmitFlow<Real>{kernel(), flow.addresses(), flow.data<Real>()});
+    emit_flow(kernel(), flow.addresses(), flow.data<Real>(), grid_.owned());
   });
   set_heat(fields, kernel(), /*emits=*/true);
 }

@@ -1,6 +1,7 @@
 #include "interpolation.hpp"
 
 #include <cartwright/grid/gather.hpp>
+#include <cartwright/solvers/cells.hpp>
 #include <cartwright/solvers/space.hpp>
 
 #include <algorithm>
@@ -38,11 +39,8 @@ std::vector<Candidate> cells_around(const Field<std::uint8_t>& solid, Point poin
   std::vector<Cell> cells(window.size());
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Cell cell = window.cell(static_cast<std::int64_t>(i));
-    for (int axis = 0; axis < 3; ++axis) {
-      cells[i][axis] = (cell[axis] % count[axis] + count[axis]) % count[axis];
-      found[i].offset[axis] = cell[axis] - at[axis];
-    }
-    found[i].cell = cells[i];
+    for (int axis = 0; axis < 3; ++axis) found[i].offset[axis] = cell[axis] - at[axis];
+    found[i].cell = cells[i] = wrapped(cell, grid);
   }
   const std::vector<std::uint8_t> flags = gather(solid, cells);
   for (std::size_t i = 0; i < found.size(); ++i) found[i].is_fluid = flags[i] == 0;

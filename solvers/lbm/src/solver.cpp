@@ -2,7 +2,6 @@
 
 #include <cartwright/grid/overlap.hpp>
 
-#include "boundaries/inflow.hpp"
 #include "formulas.hpp"
 #include "state.hpp"
 
@@ -14,32 +13,15 @@ namespace detail {
 namespace {
 
 constexpr std::int64_t steps_between_overflow_checks = 10;
-constexpr std::int64_t cells_between_progress = 1 << 17;
 
 bool is_buoyant(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->expansion != 0 && problem.thermal->gravity != Point{};
 }
 
-bool has_images(const FlowProblem& problem) {
-  return has_face<SlipWall>(problem) || has_face<PressureOpening>(problem);
-}
-
 bool can_drift(const FlowProblem& problem) {
-  bool has_inlet = false;
-  for (const auto& [face, boundary] : problem.boundaries) {
-    if (std::holds_alternative<PressureOpening>(boundary)) return false;
-    has_inlet = has_inlet || problem.is_open(face);
-  }
-  return has_inlet || !problem.obstacles.empty();
-}
-
-std::vector<Box> slabs_of(const Box& box, int axis) {
-  std::vector<Box> slabs;
-  if (box.empty()) return slabs;
-  const auto layers = static_cast<int>(1 + cells_between_progress * box.extent(axis) / box.size());
-  for (int low = box.begin[axis]; low < box.end[axis]; low += layers)
-    slabs.push_back(box.with_range(axis, low, std::min(low + layers, box.end[axis])));
-  return slabs;
+  const auto is_open = [&](const auto& entry) { return problem.is_open(entry.first); };
+  return !has_face<PressureOpening>(problem) &&
+         (std::ranges::any_of(problem.boundaries, is_open) || !problem.obstacles.empty());
 }
 
 std::unique_ptr<LatticeKernels> make_kernels(const FlowState& state) {
@@ -90,7 +72,8 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
       problem(std::move(given)),
       units(grid, problem),
       solid("solid", grid, {.ghost_depth = 0}),
-      flow("populations", grid, grid.stencil(), problem.lattice.precision, has_images(problem)),
+      flow("populations", grid, grid.stencil(), problem.lattice.precision,
+           /*ghosts_stream=*/has_face<SlipWall>(problem) || has_face<PressureOpening>(problem)),
       acceleration(grid, problem, units),
       values(grid) {
   const Precision precision = problem.lattice.precision;
@@ -98,8 +81,6 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
   if (is_buoyant(problem)) buoyant_force.emplace(grid, precision, /*uniform=*/false);
   kernels = make_kernels(*this);
   shell = boxes_around(grid.owned(), flow.core());
-  core = grid.comm().size() == 1 ? std::vector{flow.core()}
-                                 : slabs_of(flow.core(), grid.dimension() - 1);
 
   const InitialState initial(grid, problem, units);
   pressure_level = initial.pressure_level();

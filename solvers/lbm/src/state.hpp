@@ -90,7 +90,6 @@ struct FlowState {
   std::optional<HeatBoundaries> heat_boundaries;
   std::unique_ptr<LatticeKernels> kernels;
   std::vector<Box> shell;
-  std::vector<Box> core;  // in slabs, between which the exchange is moved along
 
   double pressure_level = 0;
   Interval initial_temperatures;  // above the level, as all that follow
@@ -115,5 +114,9 @@ inline constexpr int temperature_quantity = 4;
 /// The highest speed that the faces set in the middle of `span`. Throws an InputError where a
 /// formula of theirs is not finite, or too fast. Collective.
 double check_faces_at(FlowState& state, Interval span);
+
+/// Throws an InputError if an opening that sets the velocity has no fluid in front of it, or such
+/// openings fill or drain a part of the fluid that no pressure opening reaches. Collective.
+void check_inflow(const FlowState& state, const ObstacleMap& obstacles);
 
 }  // namespace cartwright::detail

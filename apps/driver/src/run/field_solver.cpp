@@ -5,9 +5,7 @@
 #include <cartwright/error.hpp>
 #include <cartwright/grid/reduce.hpp>
 #include <cartwright/grid/sample.hpp>
-#include <cartwright/grid/sweep.hpp>
 #include <cartwright/io/checkpoint.hpp>
-#include <cartwright/solvers/grid_expression.hpp>
 
 #include <fmt/format.h>
 
@@ -149,13 +147,6 @@ class FieldSimulation final : public Simulation {
   std::vector<AnyField> all_;
 };
 
-template <class T>
-void fill_with_means(const Field<T>& field, const Expression& formula) {
-  const GridExpression values(formula, field.grid(), {}, GridExpression::Values::means);
-  values.check_values(0);
-  cartwright::fill(field, values.kernel());
-}
-
 }  // namespace
 
 void run_fields(const Job& job, const FieldSolver& solver) {
@@ -181,10 +172,5 @@ void run_fields(const Job& job, const FieldSolver& solver) {
   if (!job.options.check)
     run.step_in_time(simulation, {.steps = steps, .last = last, .shares_passes = true});
 }
-
-void fill(const Field<double>& field, const Expression& formula) {
-  fill_with_means(field, formula);
-}
-void fill(const Field<float>& field, const Expression& formula) { fill_with_means(field, formula); }
 
 }  // namespace cartwright::driver

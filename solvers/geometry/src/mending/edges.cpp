@@ -1,7 +1,5 @@
 #include "edges.hpp"
 
-#include <numeric>
-
 namespace cartwright::detail {
 
 EdgeTable::EdgeTable(const Surface& surface)
@@ -29,10 +27,6 @@ EdgeTable::EdgeTable(const Surface& surface)
 EdgeTable::Uses EdgeTable::at(Edge edge) const {
   const Uses from_lower = Uses(uses_).first(begins_[edge[0] + 1]).subspan(begins_[edge[0]]);
   return Uses(std::ranges::equal_range(from_lower, edge[1], {}, &Use::higher));
-}
-
-DisjointSets::DisjointSets(std::size_t count) : lower_(count) {
-  std::iota(lower_.begin(), lower_.end(), 0);
 }
 
 }  // namespace cartwright::detail

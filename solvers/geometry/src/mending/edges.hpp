@@ -2,6 +2,7 @@
 
 #include "../surface.hpp"
 
+#include <numeric>
 #include <span>
 
 namespace cartwright::detail {
@@ -55,7 +56,9 @@ class EdgeTable {
 /// Sets of numbers, each known by its lowest.
 class DisjointSets {
  public:
-  explicit DisjointSets(std::size_t count);
+  explicit DisjointSets(std::size_t count) : lower_(count) {
+    std::iota(lower_.begin(), lower_.end(), 0);
+  }
 
   std::uint32_t find(std::uint32_t member) {
     while (lower_[member] != member) member = lower_[member] = lower_[lower_[member]];

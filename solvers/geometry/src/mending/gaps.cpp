@@ -24,7 +24,7 @@ double area_of(const Surface& surface, const std::vector<Surface::Corners>& tria
   double area = 0;
   for (const Surface::Corners& corners : triangles) {
     const auto [a, b, c] = surface[corners];
-    area += std::sqrt(square_of(cross(b - a, c - a)));
+    area += length(cross(b - a, c - a));
   }
   return area;
 }
@@ -169,10 +169,8 @@ class Rim {
   void measure_edges() {
     twin_reach_.assign(surface_.vertices.size(), widest_);
     for (const Edge edge : open_) {
-      const double length =
-          std::sqrt(square_of(surface_.vertices[edge[0]] - surface_.vertices[edge[1]]));
-      for (const std::uint32_t end : edge)
-        twin_reach_[end] = std::min(twin_reach_[end], length / 4);
+      const double side = length(surface_.vertices[edge[0]] - surface_.vertices[edge[1]]);
+      for (const std::uint32_t end : edge) twin_reach_[end] = std::min(twin_reach_[end], side / 4);
     }
   }
 
@@ -184,14 +182,14 @@ class Rim {
     const Point way = surface_.vertices[edge[1]] - from;
     const auto share_at = [&](Point point) { return dot(point - from, way) / square_of(way); };
     const auto distance_of = [&](Point point) {
-      return std::sqrt(square_of(point - from - std::clamp(share_at(point), 0.0, 1.0) * way));
+      return length(point - from - std::clamp(share_at(point), 0.0, 1.0) * way);
     };
     const Bounds around = bounds_of(from, from + way).grown(reach);
     std::set<std::pair<double, std::uint32_t>> found;
     tree.search(
         [&](const Bounds& box) {
-          return box.meets(around) && distance_of(0.5 * (box.min + box.max)) <=
-                                          reach + 0.5 * std::sqrt(square_of(box.max - box.min));
+          return box.meets(around) &&
+                 distance_of(0.5 * (box.min + box.max)) <= reach + 0.5 * length(box.max - box.min);
         },
         [&](const PointTree::Entry& end) {
           const double share = share_at(end.point);

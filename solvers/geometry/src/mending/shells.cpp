@@ -28,8 +28,6 @@ struct Sample {
 /// As long as the area, and pointing to the front.
 Point area_vector(const Triangle& t) { return 0.5 * cross(t[1] - t[0], t[2] - t[0]); }
 
-double length_of(Point vector) { return std::sqrt(dot(vector, vector)); }
-
 std::vector<Shell> measured(const Surface& surface, const Shells& shells) {
   std::vector<Shell> all(shells.is_certain.size());
   for (std::uint32_t i = 0; i < surface.triangles.size(); ++i) {
@@ -38,7 +36,7 @@ std::vector<Shell> measured(const Surface& surface, const Shells& shells) {
     const Triangle triangle = surface[surface.triangles[i]];
     const Point origin = surface.vertices[surface.triangles[shell.triangles.front()][0]];
     shell.volume += dot(triangle[0] - origin, area_vector(triangle)) / 3;
-    shell.area += length_of(area_vector(triangle));
+    shell.area += length(area_vector(triangle));
     for (const Point corner : triangle) shell.bounds.include(corner);
   }
   return all;
@@ -52,13 +50,13 @@ void add_samples(const Surface& surface, const Shell& shell, std::uint32_t first
   for (const std::uint32_t index : shell.triangles) {
     const auto [a, b, c] = surface[surface.triangles[index]];
     const Point front = area_vector({a, b, c});
-    area += length_of(front);
+    area += length(front);
     for (; taken < samples_in_a_shell && (taken + 0.5) * shell.area < samples_in_a_shell * area;
          ++taken) {
       // Irrational shares, so that a line along x from here meets no edge of a regular mesh.
       const double u = 0.2 + 0.2 * std::fmod((taken + 1) * 0.7548776662466927, 1);
       const double v = 0.2 + 0.2 * std::fmod((taken + 1) * 0.5698402909980532, 1);
-      const double inward = 0.1 * shell.volume / shell.area / length_of(front);
+      const double inward = 0.1 * shell.volume / shell.area / length(front);
       samples.push_back({a + u * (b - a) + v * (c - a) - inward * front, first_number + taken});
     }
   }

@@ -1,5 +1,7 @@
 #include "cell_lists.hpp"
 
+#include <cartwright/solvers/cells.hpp>
+
 #include <tuple>
 
 namespace cartwright::detail {
@@ -12,10 +14,9 @@ void sort_uniquely(std::vector<Cell>& cells) {
 }
 
 std::optional<Cell> neighbor_of(Cell cell, int axis, int step, const Grid& grid) {
-  const int count = grid.domain().end[axis];
-  const int beyond = cell[axis] + step;
-  cell[axis] = (beyond + count) % count;
-  return cell[axis] == beyond || grid.is_periodic(axis) ? std::optional(cell) : std::nullopt;
+  cell[axis] += step;
+  if (!grid.domain().contains(cell) && !grid.is_periodic(axis)) return std::nullopt;
+  return wrapped(cell, grid);
 }
 
 std::vector<Cell> cells_near_surfaces(const Arrangement& arrangement, const Grid& grid,

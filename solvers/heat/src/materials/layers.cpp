@@ -53,7 +53,12 @@ std::vector<Reach> reaches_along(int axis, const MixedCell& cell) {
   return reaches;
 }
 
-}  // namespace
+/// The heat that a source generates along an axis of a box, W/m^2, and how far from the box's lower
+/// side its middle lies.
+struct SourceMoment {
+  double heat;
+  double offset;
+};
 
 SourceMoment moment_of(const Expression& source, const Scope& scope, int axis) {
   const double width = scope.max[axis] - scope.min[axis];
@@ -66,6 +71,8 @@ SourceMoment moment_of(const Expression& source, const Scope& scope, int axis) {
   const Expression arm = Expression::parse(fmt::format("{} - ({})", "xyz"[axis], scope.min[axis]));
   return {mean * width, std::clamp(source.times(arm).mean(scope) / mean, 0.0, width)};
 }
+
+}  // namespace
 
 SourceDrops drops_of(const Expression& source, const MixedCell& cell) {
   if (std::ranges::all_of(cell.layers, &std::vector<Layer>::empty)) return {};
@@ -107,10 +114,8 @@ SourceDrops drops_of(const Expression& source, const MixedCell& cell) {
 
 void SourceLine::extend(const MixedCell& cell, Point from, Point to) {
   if (from == to) return;
-  std::vector<Stretch> stretches;
-  cell.scene.add_stretches(from, to, stretches);
   const double direction = to[axis_] > from[axis_] ? 1 : -1;
-  for (const auto& [length, material] : stretches) {
+  for (const auto& [length, material] : cell.scene.stretches(from, to)) {
     to[axis_] = from[axis_] + direction * length;
     if (!cell.layers[axis_].empty()) parts_.push_back({from, to, material, resistance_});
     resistance_ += length / arrangement_->conductivity(material);

@@ -7,15 +7,6 @@
 
 namespace cartwright::detail {
 
-/// The heat that a source generates along an axis of a box, W/m^2, and how far from the box's lower
-/// side its middle lies.
-struct SourceMoment {
-  double heat;
-  double offset;
-};
-
-SourceMoment moment_of(const Expression& source, const Scope& scope, int axis);
-
 /// By face: how much warmer the way to it is for the cell's source lying on that way, and not at
 /// the node, K/(W/m^3). Times the way's conductance, it is the share that leaves through the face.
 /// A source that moves counts as it lies when it first comes on.

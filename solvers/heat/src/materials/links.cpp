@@ -57,14 +57,12 @@ class Half {
     };
     if (std::ranges::none_of(cell_.shares, is_worse)) return 0;
     const auto along = [&](std::span<const Point> corners) {
-      std::vector<Stretch> stretches;
-      for (std::size_t i = 0; i + 1 < corners.size(); ++i) {
-        if (corners[i] != corners[i + 1])
-          cell_.scene.add_stretches(corners[i], corners[i + 1], stretches);
-      }
       double sum = 0;
-      for (const auto& [length, material] : stretches)
-        sum += length * std::max(0.0, 1 / arrangement_.conductivity(material) - 1 / conductivity);
+      for (std::size_t i = 0; i + 1 < corners.size(); ++i) {
+        if (corners[i] == corners[i + 1]) continue;
+        for (const auto& [length, material] : cell_.scene.stretches(corners[i], corners[i + 1]))
+          sum += length * std::max(0.0, 1 / arrangement_.conductivity(material) - 1 / conductivity);
+      }
       return sum;
     };
     double least = along(std::array{cell_.anchor, point});

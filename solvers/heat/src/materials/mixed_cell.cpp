@@ -25,13 +25,10 @@ Point anchor_among(const std::vector<Piece>& pieces, int host) {
     sum = sum + piece.share * piece.box.center();
     volume += piece.share;
   }
-  return std::ranges::min_element(pieces, {},
-                                  [&](const Piece& piece) {
-                                    return piece.material == host
-                                               ? length(piece.box.center() - 1 / volume * sum)
-                                               : HUGE_VAL;
-                                  })
-      ->box.center();
+  const auto distance = [&](const Piece& piece) {
+    return piece.material == host ? length(piece.box.center() - 1 / volume * sum) : HUGE_VAL;
+  };
+  return std::ranges::min_element(pieces, {}, distance)->box.center();
 }
 
 std::vector<Layer> layers_along(int axis, const std::vector<Piece>& pieces,
@@ -195,12 +192,12 @@ MixedCell Arrangement::analyze(Cell cell, const Expression* initial) const {
     result.conductivity += share * conductivity(material);
     result.capacity += share * capacity_of(materials_[material]);
   }
-  result.host = std::ranges::max_element(shares, {}, [&](const auto& each) {
-                  // A corner that a sheet clips is small, but its cuts through the faces are less
-                  // so.
-                  return std::sqrt(each.second) * conductivity(each.first) *
-                         (each.first == at_center ? lead_of_a_host : 1);
-                })->first;
+  // A corner that a sheet clips is small, but its cuts through the faces are less so.
+  const auto claim = [&](const auto& each) {
+    return std::sqrt(each.second) * conductivity(each.first) *
+           (each.first == at_center ? lead_of_a_host : 1);
+  };
+  result.host = std::ranges::max_element(shares, {}, claim)->first;
   // Within rounding of a surface, the center may belong to either side.
   const Bounds core = scene.core();
   const Point skin = 2 * (core.min - scene.box().min);
@@ -226,10 +223,9 @@ MixedCell Arrangement::analyze(Cell cell, const Expression* initial) const {
 }
 
 double Arrangement::resistance(const MixedCell& cell, Point from, Point to) const {
-  std::vector<Stretch> stretches;
-  cell.scene.add_stretches(from, to, stretches);
   double sum = 0;
-  for (const Stretch& stretch : stretches) sum += stretch.length / conductivity(stretch.material);
+  for (const Stretch& stretch : cell.scene.stretches(from, to))
+    sum += stretch.length / conductivity(stretch.material);
   return sum;
 }
 
@@ -240,9 +236,7 @@ Point Arrangement::node_of(const MixedCell& cell) const {
     if (left == 0) continue;
     Point end = cell.anchor;
     end[axis] = (cell.shift[axis] > 0 ? cell.scene.box().min : cell.scene.box().max)[axis];
-    std::vector<Stretch> stretches;
-    cell.scene.add_stretches(cell.anchor, end, stretches);
-    for (const Stretch& stretch : stretches) {
+    for (const Stretch& stretch : cell.scene.stretches(cell.anchor, end)) {
       const double walked = std::min(stretch.length, left * conductivity(stretch.material));
       node[axis] -= std::copysign(walked, cell.shift[axis]);
       left -= walked / conductivity(stretch.material);

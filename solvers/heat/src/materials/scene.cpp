@@ -134,7 +134,7 @@ void CellScene::add_crossings(Point from, Point to, std::vector<double>& shares)
   for (const Cutting& each : cutting_) each.shape->add_crossings(from, to, shares);
 }
 
-void CellScene::add_stretches(Point from, Point to, std::vector<Stretch>& stretches) const {
+std::vector<Stretch> CellScene::stretches(Point from, Point to) const {
   const Point way = to - from;
   double sliver = 1;  // as a share of the way
   for (int axis = 0; axis < 3; ++axis) {
@@ -146,13 +146,14 @@ void CellScene::add_stretches(Point from, Point to, std::vector<Stretch>& stretc
   std::erase_if(shares, [&](double share) { return share > 1 - sliver; });
   std::ranges::sort(shares);
   shares.push_back(1);
+  std::vector<Stretch> all;
   double done = 0;
   for (const double share : shares) {
     if (share < 1 && share - done < sliver) continue;
-    stretches.push_back(
-        {(share - done) * length(way), material_at(from + (done + share) / 2 * way)});
+    all.push_back({(share - done) * length(way), material_at(from + (done + share) / 2 * way)});
     done = share;
   }
+  return all;
 }
 
 std::vector<double> CellScene::slabs(int axis, std::vector<double> cuts) const {

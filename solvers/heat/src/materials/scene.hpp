@@ -36,7 +36,7 @@ class CellScene {
   void add_crossings(Point from, Point to, std::vector<double>& shares) const;
 
   /// Slivers that only rounding has made are left out.
-  void add_stretches(Point from, Point to, std::vector<Stretch>& stretches) const;
+  [[nodiscard]] std::vector<Stretch> stretches(Point from, Point to) const;
 
   /// The cell's faces along an axis, and between them the cuts that are more than rounding apart.
   [[nodiscard]] std::vector<double> slabs(int axis, std::vector<double> cuts) const;

@@ -1,7 +1,6 @@
 #include "medium.hpp"
 
 #include "materials/cell_lists.hpp"
-#include "step_limit.hpp"
 
 #include <fmt/format.h>
 
@@ -11,7 +10,9 @@
 namespace cartwright::detail {
 namespace {
 
-void check_materials(const std::vector<Material>& materials) {
+bool lacks_capacity(const Material& material) { return capacity_of(material) == 0; }
+
+std::vector<Material> checked_and_completed(std::vector<Material> materials) {
   if (materials.empty() || materials.size() > HeatProblem::max_materials) {
     throw InputError(fmt::format("a problem has 1 to {} materials, not {}",
                                  HeatProblem::max_materials, materials.size()),
@@ -32,12 +33,6 @@ void check_materials(const std::vector<Material>& materials) {
                             : "every material after the first needs a shape",
                      material_setting(i));
   }
-}
-
-bool lacks_capacity(const Material& material) { return capacity_of(material) == 0; }
-
-std::vector<Material> checked_and_completed(std::vector<Material> materials) {
-  check_materials(materials);
   if (std::ranges::none_of(materials, lacks_capacity)) return materials;
   for (Material& material : materials) material.density = material.heat_capacity = 1;
   return materials;
@@ -170,7 +165,7 @@ Medium::Medium(const Grid& grid, const HeatProblem& problem)
       coefficients_.emplace("coefficients", grid, FieldSpec{.components = dimension + 1});
   fill_whole_cells(coefficients, conductivity, table_of(materials, capacity_of));
   const Point limits = limiting_axes(grid, problem);
-  stability_limit_ = StepLimit(coefficients, wall_links_, limits).value();
+  stability_limit_ = step_limit(coefficients, wall_links_, limits);
 
   CutCells cut = find_cut_cells(arrangement_, grid, problem.initial_temperature);
   find_parts(cut);
@@ -186,9 +181,7 @@ Medium::Medium(const Grid& grid, const HeatProblem& problem)
     if (has_part_of(i))
       wanted = std::min(wanted, step_within(materials[i], materials[i].conductivity, grid, limits));
   }
-  const StepLimit limit(coefficients, wall_links_, limits);
-  limit.raise_toward(wanted);
-  stability_limit_ = limit.value();
+  stability_limit_ = step_limit(coefficients, wall_links_, limits, wanted);
 }
 
 void Medium::find_parts(const CutCells& cut) {

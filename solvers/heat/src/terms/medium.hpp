@@ -107,6 +107,16 @@ struct CellCapacity {
 Interval extremes_of(const Field<double>& a, double factor, const Field<double>& b);
 inline Interval extremes_of(const Field<double>& a) { return extremes_of(a, 0, a); }
 
+/// The longest explicit step that is sure to be stable for a field of MixedConduction's
+/// coefficients. By Gershgorin's theorem it is the least over the cells of their capacity over the
+/// sum of their conductances, whatever the walls' conditions. `axes` is 1 along those that count.
+///
+/// A cell with a small corner of a good conductor stores little and conducts much. To come near a
+/// `wanted` step, it takes over some capacity from the neighbors that it is tied to, and whose
+/// temperature it shares. Collective.
+double step_limit(const Field<double>& coefficients, const std::map<Face, WallLinks>& walls,
+                  Point axes, std::optional<double> wanted = {});
+
 /// How errors and warnings name a material.
 std::string material_setting(std::size_t index);
 

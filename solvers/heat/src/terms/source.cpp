@@ -1,17 +1,6 @@
 #include "source.hpp"
 
 namespace cartwright::detail {
-namespace {
-
-/// The sums of the positive and of the negative values.
-Kokkos::Array<double, 2> sums_by_sign(const Field<double>& field) {
-  using Sums = Kokkos::Array<double, 2>;
-  return reduce(
-      op::sum, KOKKOS_LAMBDA(double value) { return value > 0 ? Sums{value, 0} : Sums{0, value}; },
-      pointwise(field));
-}
-
-}  // namespace
 
 HeatSource::HeatSource(const Expression& formula, const Grid& grid, const Medium& medium)
     : field_("source", grid), spills_(formula, grid, medium) {
@@ -38,7 +27,11 @@ void HeatSource::check_values() const {
 const HeatFlow& HeatSource::power() const {
   if (!power_) {
     const double volume = field_.grid().geometry().cell_volume();
-    const Kokkos::Array<double, 2> sums = sums_by_sign(field_);
+    using Sums = Kokkos::Array<double, 2>;  // of the positive and of the negative values
+    const auto by_sign = KOKKOS_LAMBDA(double value) {
+      return value > 0 ? Sums{value, 0} : Sums{0, value};
+    };
+    const Sums sums = reduce(op::sum, by_sign, pointwise(field_));
     power_ = {volume * (sums[0] + sums[1]), volume * (sums[0] - sums[1])};
   }
   return *power_;

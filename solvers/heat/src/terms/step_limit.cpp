@@ -1,4 +1,4 @@
-#include "step_limit.hpp"
+#include "medium.hpp"
 
 namespace cartwright::detail {
 namespace {
@@ -70,24 +70,23 @@ void even_out(const Field<double>& coefficients, const Field<double>& sums,
 
 }  // namespace
 
-StepLimit::StepLimit(const Field<double>& coefficients, const std::map<Face, WallLinks>& walls,
-                     Point axes)
-    : coefficients_(coefficients), conductances_("conductances", coefficients.grid()) {
-  sum_inner_faces(conductances_, coefficients, axes);
+double step_limit(const Field<double>& coefficients, const std::map<Face, WallLinks>& walls,
+                  Point axes, std::optional<double> wanted) {
+  const Field<double> sums("conductances", coefficients.grid());
+  sum_inner_faces(sums, coefficients, axes);
   for (const auto& [face, links] : walls) {
-    if (axes[axis_of(face)] != 0) add_wall(conductances_, links);
+    if (axes[axis_of(face)] != 0) add_wall(sums, links);
   }
-}
+  const auto limit = [&] { return 1 / fastest_rate(sums, coefficients); };
+  if (!wanted) return limit();
 
-double StepLimit::value() const { return 1 / fastest_rate(conductances_, coefficients_); }
-
-void StepLimit::raise_toward(double step) const {
   // More rounds would move capacity further than the grid's own error does.
   constexpr int most_rounds = 6;
-  const Field<double> limits("limits", conductances_.grid());
-  for (int round = 0; round < most_rounds && value() < 0.9 * step; ++round)
-    even_out(coefficients_, conductances_, limits, step);
-  exchange_halo(coefficients_);
+  const Field<double> limits("limits", sums.grid());
+  for (int round = 0; round < most_rounds && limit() < 0.9 * *wanted; ++round)
+    even_out(coefficients, sums, limits, *wanted);
+  exchange_halo(coefficients);
+  return limit();
 }
 
 }  // namespace cartwright::detail

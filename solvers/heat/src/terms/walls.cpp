@@ -76,15 +76,6 @@ struct OptionalView {
   double constant;
 };
 
-struct AddConductance {
-  WallCells wall;
-  FieldView<double> to;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    to(cell) += wall(cell).conductance / wall.links.spacing;
-  }
-};
-
 struct FluxThroughWall {
   WallCells wall;
   FieldView<double> temperature;
@@ -100,56 +91,13 @@ struct FluxThroughWall {
   }
 };
 
-struct AddInflow {
-  FluxThroughWall flux;
-  FieldView<double> to;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    to(cell) += flux(cell)[0] / flux.wall.links.spacing;
-  }
-};
-
-struct Drain {
-  WallCells wall;
-  OptionalView change;
-
-  KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
-    return wall(cell).conductance * change(cell);
-  }
-};
-
-/// The flux or the ambient temperature, times `sign`; where the wall does nothing, the least
-/// number.
-struct SignedValue {
-  WallCells wall;
-  double sign;
-
-  KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
-    const WallExchange exchange = wall(cell);
-    if (wall.kind == WallKind::flux) return sign * exchange.flux;
-    return exchange.conductance > 0 ? sign * exchange.ambient : -HUGE_VAL;
-  }
-};
-
-WallKind kind_of(const ThermalWall& wall) {
-  if (std::holds_alternative<WallFlux>(wall)) return WallKind::flux;
-  return std::holds_alternative<WallTemperature>(wall) ? WallKind::temperature
-                                                       : WallKind::convection;
-}
-
 }  // namespace
-
-void Influence::include(const Influence& other) {
-  ambient = hull(ambient, other.ambient);
-  heats = heats || other.heats;
-  cools = cools || other.cools;
-}
 
 Wall::Wall(const Grid& grid, Face face, const ThermalWall& condition, const Medium& medium,
            Kokkos::View<double*> drops)
     : grid_(grid),
       face_(face),
-      kind_(kind_of(condition)),
+      kind_(static_cast<WallKind>(condition.index())),
       formulas_{value_of(condition), coefficient_of(condition)},
       is_weighted_(std::ranges::none_of(formulas_, &Expression::is_constant)),
       value_(is_weighted_ ? formulas_[0].times(formulas_[1]) : formulas_[0], grid, face,
@@ -186,15 +134,21 @@ void Wall::impose_on_change(const Field<double>& change, std::int64_t step) cons
 
 void Wall::add_conductance(const Field<double>& to, std::int64_t step) const {
   if (kind_ == WallKind::flux) return;
-  for_each_cell("cartwright::heat::wall_conductance", links_.cells,
-                AddConductance{cells(step), to.view()});
+  const WallCells wall = cells(step);
+  const FieldView<double> sum = to.view();
+  for_each_cell(
+      "cartwright::heat::wall_conductance", links_.cells,
+      KOKKOS_LAMBDA(Cell cell) { sum(cell) += wall(cell).conductance / wall.links.spacing; });
 }
 
 void Wall::add_inflow(const Field<double>& to, const Field<double>& temperature,
                       std::int64_t step) const {
   if (is_insulated()) return;
-  for_each_cell("cartwright::heat::wall_inflow", links_.cells,
-                AddInflow{{cells(step), temperature.view(), {nullptr, 0}}, to.view()});
+  const FluxThroughWall flux{cells(step), temperature.view(), {nullptr, 0}};
+  const FieldView<double> sum = to.view();
+  for_each_cell(
+      "cartwright::heat::wall_inflow", links_.cells,
+      KOKKOS_LAMBDA(Cell cell) { sum(cell) += flux(cell)[0] / flux.wall.links.spacing; });
 }
 
 int Wall::steps_at_once() const {
@@ -236,16 +190,25 @@ HeatFlow Wall::heat_flow(const Field<double>& temperature, const Field<double>* 
 
 double Wall::drain(const Field<double>* change, std::int64_t step) const {
   if (kind_ == WallKind::flux) return 0;
-  return area_of_a_face() *
-         reduce_cells(op::sum, grid_.comm(), links_.cells, Drain{cells(step), {change, 1}});
+  const WallCells wall = cells(step);
+  const OptionalView rise(change, 1);
+  const auto drained = KOKKOS_LAMBDA(Cell cell) { return wall(cell).conductance * rise(cell); };
+  return area_of_a_face() * reduce_cells(op::sum, grid_.comm(), links_.cells, drained);
 }
 
 Influence Wall::influence(std::int64_t step) const {
   if (is_insulated()) return {};
-  const auto extreme = [&](double sign) {
-    return sign * reduce_cells(op::max, grid_.comm(), links_.cells, SignedValue{cells(step), sign});
-  };
-  const Interval values{extreme(-1), extreme(1)};
+  const WallCells wall = cells(step);
+  Interval values;  // of the flux or the ambient temperature, where the wall does anything
+  for (const double sign : {-1.0, 1.0}) {
+    const auto value = KOKKOS_LAMBDA(Cell cell) {
+      const WallExchange exchange = wall(cell);
+      if (wall.kind == WallKind::flux) return sign * exchange.flux;
+      return exchange.conductance > 0 ? sign * exchange.ambient : -HUGE_VAL;
+    };
+    (sign < 0 ? values.low : values.high) =
+        sign * reduce_cells(op::max, grid_.comm(), links_.cells, value);
+  }
   if (kind_ == WallKind::flux) return {.heats = values.high > 0, .cools = values.low < 0};
   return {.ambient = values};
 }

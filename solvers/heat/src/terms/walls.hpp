@@ -7,6 +7,7 @@
 
 namespace cartwright::detail {
 
+/// In the order of ThermalWall's alternatives.
 enum class WallKind { flux, temperature, convection };
 
 /// Through a wall, `conductance * (ambient - T) + flux` enters a cell of temperature T, in W/m^2.
@@ -30,7 +31,11 @@ struct Influence {
   bool heats = false;            // by a flux or a source
   bool cools = false;
 
-  void include(const Influence& other);
+  void include(const Influence& other) {
+    ambient = hull(ambient, other.ambient);
+    heats = heats || other.heats;
+    cools = cools || other.cools;
+  }
 };
 
 /// W into the domain.

@@ -124,8 +124,7 @@ void BoundaryValues::finish() {
         device_list("cartwright::lbm::boundary_groups", std::exchange(source.groups, {}));
     source.program = device_list("cartwright::lbm::boundary_program", source.formula->program());
     changes_ = changes_ || source.formula->depends_on_time();
-    sample(source, {});
-    check(source, {});
+    sample_and_check(source, {});
   }
 }
 
@@ -139,7 +138,8 @@ void BoundaryValues::sample(Source& source, Interval span) {
                    source.means.has_value(), std::midpoint(span.low, span.high), sampled_.data()});
 }
 
-void BoundaryValues::check(const Source& source, Interval span) const {
+void BoundaryValues::sample_and_check(Source& source, Interval span) {
+  sample(source, span);
   const auto sampled = host_list(sampled_);
   for (const Sample& each : source.samples) {
     unless_not_finite(sampled[each.term], *source.formula, each.point,
@@ -149,9 +149,7 @@ void BoundaryValues::check(const Source& source, Interval span) const {
 
 void BoundaryValues::check_terms(Interval span) {
   for (Source& source : sources_) {
-    if (!source.formula->depends_on_time()) continue;
-    sample(source, span);
-    check(source, span);
+    if (source.formula->depends_on_time()) sample_and_check(source, span);
   }
 }
 

@@ -90,7 +90,7 @@ class BoundaryValues {
   };
 
   void sample(Source& source, Interval span);
-  void check(const Source& source, Interval span) const;
+  void sample_and_check(Source& source, Interval span);
   void sum_up(Interval span, double ramped, const Kokkos::View<double*>& results);
 
   Grid grid_;

@@ -21,11 +21,10 @@ class LinkFinder {
         problem_(problem),
         units_(units),
         level_(level),
-        initial_pressure_(problem.initial_pressure.value_or(level)),
+
         obstacles_(obstacles),
         values_(values),
-        core_(flow.core()),
-        cells_(grid_.domain().end) {
+        core_(flow.core()) {
     for (const Face face : grid_.walls()) {
       is_walled_[axis_of(face)] = true;
       const auto given = problem.boundaries.find(face);
@@ -237,11 +236,11 @@ class LinkFinder {
   const FlowProblem& problem_;
   const LatticeUnits& units_;
   double level_;
-  Expression initial_pressure_;
+  Expression initial_pressure_ = problem_.initial_pressure.value_or(level_);
   const ObstacleMap& obstacles_;
   BoundaryValues& values_;
   Box core_;
-  Cell cells_;
+  Cell cells_ = grid_.domain().end;
   std::array<bool, 3> is_walled_{};
   FlowBoundary wall_at_rest_ = NoSlipWall{};
   std::array<Side, 6> sides_;

@@ -119,13 +119,7 @@ void check_transfer(const Expression& coefficient, Point point, double time) {
 class HeatBoundaries::Finder {
  public:
   Finder(HeatBoundaries& result, const FlowProblem& problem, const ObstacleMap& obstacles)
-      : result_(result),
-        grid_(result.heat_.grid()),
-        addresses_(result.heat_.addresses()),
-        problem_(problem),
-        initial_(problem.thermal->initial_temperature()),
-        obstacles_(obstacles),
-        values_(result.values_) {}
+      : result_(result), problem_(problem), obstacles_(obstacles) {}
 
   void find() {
     std::vector<HeatLink> links;
@@ -217,12 +211,12 @@ class HeatBoundaries::Finder {
   }
 
   HeatBoundaries& result_;
-  const Grid& grid_;
-  const Addresses& addresses_;
   const FlowProblem& problem_;
-  Expression initial_;
   const ObstacleMap& obstacles_;
-  BoundaryValues& values_;
+  const Grid& grid_ = result_.heat_.grid();
+  const Addresses& addresses_ = result_.heat_.addresses();
+  BoundaryValues& values_ = result_.values_;
+  Expression initial_ = problem_.thermal->initial_temperature();
 };
 
 HeatBoundaries::HeatBoundaries(const HeatPopulations& thermal, const FlowProblem& problem,

@@ -1,4 +1,3 @@
-#include "inflow.hpp"
 
 #include <cartwright/error.hpp>
 #include <cartwright/solvers/cells.hpp>
@@ -50,21 +49,15 @@ struct Account {
   }
 };
 
-struct ReadFaceValues {
-  GridExpression::Kernel formula;
-  const Cell* cells;
-  double* values;
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const { values[i] = formula(cells[i]); }
-};
-
 std::vector<double> speeds_at(const Grid& grid, const Mouth& mouth, double time) {
   GridExpression formula(*mouth.velocity, grid, mouth.face, GridExpression::Values::means);
   formula.set_times(0, {&time, 1});
   const auto cells = device_list("cartwright::lbm::inlet_cells", mouth.cells);
   const Kokkos::View<double*> speeds("cartwright::lbm::inlet_speeds", cells.size());
-  for_each_item("cartwright::lbm::inlet_speeds", cells,
-                ReadFaceValues{formula.kernel(), cells.data(), speeds.data()});
+  const GridExpression::Kernel mean = formula.kernel();
+  for_each_item(
+      "cartwright::lbm::inlet_speeds", cells,
+      KOKKOS_LAMBDA(std::int64_t i) { speeds(i) = mean(cells(i)); });
   return host_list(speeds);
 }
 

@@ -27,11 +27,9 @@ Box grown(Box box, int dimension) {
 
 /// The cells that meet in the middle of a link.
 Box block_around(Cell cell, Cell step) {
-  Box block;
-  for (int axis = 0; axis < 3; ++axis) {
-    block = block.with_range(axis, cell[axis] + std::min(step[axis], 0),
-                             cell[axis] + std::max(step[axis], 0) + 1);
-  }
+  Box block = box_of(cell);
+  for (int axis = 0; axis < 3; ++axis)
+    (step[axis] < 0 ? block.begin : block.end)[axis] += step[axis];
   return block;
 }
 

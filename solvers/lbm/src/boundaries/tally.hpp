@@ -15,19 +15,13 @@ struct TallyEntry {
   int direction;
 };
 
-template <class Function>
-struct WriteTally {
-  TallyEntry* entries;
-  Function entry_of;
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const { entries[i] = entry_of(i); }
-};
-
 /// `entry_of(i)` for each index of `list`, on the host.
 template <class T, class Function>
 std::vector<TallyEntry> tally(const Kokkos::View<T*>& list, const Function& entry_of) {
   const Kokkos::View<TallyEntry*> entries(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::lbm::tally"), list.size());
-  for_each_item("cartwright::lbm::tally", list, WriteTally<Function>{entries.data(), entry_of});
+  for_each_item(
+      "cartwright::lbm::tally", list, KOKKOS_LAMBDA(std::int64_t i) { entries(i) = entry_of(i); });
   return host_list(entries);
 }
 

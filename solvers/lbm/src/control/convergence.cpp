@@ -4,7 +4,7 @@
 #include "state.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cfloat>
 
 namespace cartwright::detail {
 namespace {
@@ -30,8 +30,7 @@ Trend::State mean_state(const Sketch& a, const Sketch& b, double cells) {
 }
 
 double epsilon_of(Precision precision) {
-  return in_precision(
-      precision, []<class Real>(Real) { return double{std::numeric_limits<Real>::epsilon()}; });
+  return precision == Precision::float32 ? FLT_EPSILON : DBL_EPSILON;
 }
 
 double noise_in(const FlowState& state, const Sketch& sketch) {

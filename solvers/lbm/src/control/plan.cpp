@@ -13,10 +13,8 @@ namespace {
 
 /// Of a face, or of the domain. It is a little off, as a formula may vanish in the very middle.
 Point point_within(const Scope& scope) {
-  Point point;
-  for (int axis = 0; axis < 3; ++axis)
-    point[axis] = std::lerp(scope.min[axis], scope.max[axis], 0.47);
-  return point;
+  const auto along = [&](int axis) { return std::lerp(scope.min[axis], scope.max[axis], 0.47); };
+  return {along(0), along(1), along(2)};
 }
 
 /// Pa between the highest and the lowest pressure that the problem sets.

@@ -6,25 +6,6 @@
 #include <numeric>
 
 namespace cartwright {
-namespace {
-
-std::vector<Expression> face_formulas(const FlowProblem& problem) {
-  std::vector<Expression> all;
-  for (const auto& [face, boundary] : problem.boundaries) {
-    if (const VectorExpression* velocity = detail::velocity_of(boundary)) {
-      for (const Expression& component : *velocity) all.push_back(component);
-    } else if (const auto* opening = std::get_if<PressureOpening>(&boundary)) {
-      all.push_back(opening->pressure);
-    }
-  }
-  if (!problem.thermal) return all;
-  for (const auto& [face, wall] : problem.thermal->boundaries) {
-    all.insert(all.end(), {coefficient_of(wall), value_of(wall)});
-  }
-  return all;
-}
-
-}  // namespace
 
 FlowBoundary FlowProblem::boundary(Face face) const {
   const auto found = boundaries.find(face);
@@ -56,7 +37,17 @@ bool FlowProblem::changes_in_time() const { return !detail::changing_formulas(*t
 namespace detail {
 
 std::vector<Expression> changing_formulas(const FlowProblem& problem) {
-  std::vector<Expression> all = face_formulas(problem);
+  std::vector<Expression> all;
+  for (const auto& [face, boundary] : problem.boundaries) {
+    if (const VectorExpression* velocity = velocity_of(boundary))
+      all.insert(all.end(), velocity->begin(), velocity->end());
+    if (const auto* opening = std::get_if<PressureOpening>(&boundary))
+      all.push_back(opening->pressure);
+  }
+  if (problem.thermal) {
+    for (const auto& [face, wall] : problem.thermal->boundaries)
+      all.insert(all.end(), {coefficient_of(wall), value_of(wall)});
+  }
   all.insert(all.end(), problem.acceleration.begin(), problem.acceleration.end());
   for (const Obstacle& obstacle : problem.obstacles)
     all.push_back(obstacle.temperature.value_or(0));
@@ -67,7 +58,7 @@ std::vector<Expression> changing_formulas(const FlowProblem& problem) {
 double time_of_peak(const Expression& formula, Scope scope) {
   const auto promise = [&](Interval time) {
     const Interval range = formula.range({scope.min, scope.max, time});
-    return std::pair{std::max(-range.low, range.high), std::max({range.low, -range.high, 0.0})};
+    return std::pair{range.magnitude(), range.distance_from_zero()};
   };
   for (int halvings = 0; halvings < 48; ++halvings) {
     Interval& time = scope.time;

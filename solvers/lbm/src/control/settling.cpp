@@ -30,30 +30,6 @@ double lowest_eigenvalue(const Grid& grid, double longest_side, const Holds& hol
   return std::max(sum, squared(std::numbers::pi / 2 / longest_side));
 }
 
-struct LastingFaces {
-  double pressure_drop;  // Pa
-  bool move;
-};
-
-LastingFaces lasting_faces(const FlowState& state) {
-  const double time = state.last_foreseen_time();
-  Interval pressures = no_values;
-  int moving = 0;
-  for (const auto& entry : state.problem.boundaries) {
-    for_each_face_point(state.grid, entry.first, [&](Point point) {
-      if (const auto* opening = std::get_if<PressureOpening>(&entry.second)) {
-        const double pressure = opening->pressure(point, time);
-        pressures = hull(pressures, {pressure, pressure});
-      } else if (const VectorExpression* velocity = velocity_of(entry.second)) {
-        for (const Expression& component : *velocity)
-          moving = std::abs(component(point, time)) > 0 ? 1 : moving;
-      }
-    });
-  }
-  const Communicator& comm = state.grid.comm();
-  return {std::max(hull_over(comm, pressures).width(), 0.0), comm.allreduce(moving, op::max) > 0};
-}
-
 /// The acceleration by the pressures at both ends of `axis`, if the fluid can pass freely along it.
 std::optional<double> free_passage(const FlowState& state, int axis) {
   const FlowProblem& problem = state.problem;
@@ -129,9 +105,7 @@ Settling::Settling(FlowState& state)
     forces_.push_back(lasting.root_mean_square * state.units.time_step / state.units.velocity);
   }
   pore_share_ = shortest_side / static_cast<double>(grid.domain().size());
-  const LastingFaces faces = lasting_faces(state);
-  faces_move_ = faces.move;
-  forces_.push_back(faces.pressure_drop / (3 * state.units.pressure * longest_side_));
+  add_lasting_faces(state);
 
   const double viscous = 1 / (viscosity_ * lowest_eigenvalue(grid, longest_side_, [&](Face face) {
                                 return velocity_of(state.problem.boundary(face)) != nullptr;
@@ -145,6 +119,27 @@ Settling::Settling(FlowState& state)
       state.heat_boundaries->balance(state.last_foreseen_time());
   check_heat_can_settle(state, balance);
   heat_steps_ = slowest_heat(state, longest_side_, balance.conductance);
+}
+
+void Settling::add_lasting_faces(const FlowState& state) {
+  const double time = state.last_foreseen_time();
+  Interval pressures = no_values;
+  int moving = 0;
+  for (const auto& entry : state.problem.boundaries) {
+    for_each_face_point(state.grid, entry.first, [&](Point point) {
+      if (const auto* opening = std::get_if<PressureOpening>(&entry.second)) {
+        const double pressure = opening->pressure(point, time);
+        pressures = hull(pressures, {pressure, pressure});
+      } else if (const VectorExpression* velocity = velocity_of(entry.second)) {
+        for (const Expression& component : *velocity)
+          moving = std::abs(component(point, time)) > 0 ? 1 : moving;
+      }
+    });
+  }
+  const Communicator& comm = state.grid.comm();
+  const double pressure_drop = std::max(hull_over(comm, pressures).width(), 0.0);
+  forces_.push_back(pressure_drop / (3 * state.units.pressure * longest_side_));
+  faces_move_ = comm.allreduce(moving, op::max) > 0;
 }
 
 std::vector<double> Settling::forces(double kelvins) const {

@@ -29,6 +29,7 @@ class Settling {
   [[nodiscard]] double least_speed(double kelvins) const;
 
  private:
+  void add_lasting_faces(const FlowState& state);
   [[nodiscard]] std::vector<double> forces(double kelvins) const;
 
   double viscosity_;

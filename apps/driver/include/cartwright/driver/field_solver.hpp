@@ -3,6 +3,7 @@
 #include <cartwright/driver/job.hpp>
 #include <cartwright/driver/report.hpp>
 #include <cartwright/grid/field.hpp>
+#include <cartwright/solvers/grid_expression.hpp>
 
 #include <functional>
 #include <variant>
@@ -31,12 +32,5 @@ struct FieldSolver {
 /// writes the history, snapshots, pictures, checkpoints and the summary. A value that is no longer
 /// finite ends the run with an Error. Collective.
 void run_fields(const Job& job, const FieldSolver& solver);
-
-/// Sets each cell of a field with one component to the mean of a formula over it, at t = 0. Refuses
-/// one that is not finite. Collective.
-void fill(const Field<double>& field, const Expression& formula);
-
-/// The same in single precision.
-void fill(const Field<float>& field, const Expression& formula);
 
 }  // namespace cartwright::driver

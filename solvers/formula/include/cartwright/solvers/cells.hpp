@@ -35,6 +35,14 @@ inline std::array<Box, 2> halves_of(const Box& box) {
   return {box.with_range(axis, box.begin[axis], half), box.with_range(axis, half, box.end[axis])};
 }
 
+/// The cell of the domain that `cell` stands for if all axes are periodic.
+inline Cell wrapped(Cell cell, const Grid& grid) {
+  const Cell count = grid.domain().end;
+  for (int axis = 0; axis < 3; ++axis)
+    cell[axis] = (cell[axis] % count[axis] + count[axis]) % count[axis];
+  return cell;
+}
+
 /// The point on `face` in front of a cell's center.
 inline Point center_on(Face face, const Geometry& geometry, Cell cell) {
   Point point = geometry.center(cell);

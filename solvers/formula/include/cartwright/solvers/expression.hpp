@@ -19,6 +19,10 @@ struct Interval {
 
   /// Negative if it holds no number.
   [[nodiscard]] double width() const { return high - low; }
+  /// The greatest absolute value of its numbers.
+  [[nodiscard]] double magnitude() const { return std::max(-low, high); }
+  /// The least.
+  [[nodiscard]] double distance_from_zero() const { return std::max({low, -high, 0.0}); }
   bool operator==(const Interval&) const = default;  ///< Compares both ends.
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/grid/grid.hpp>
+#include <cartwright/grid/field.hpp>
 #include <cartwright/solvers/expression.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -105,5 +105,14 @@ class GridExpression {
   std::vector<Table> time_tables_;
   std::vector<Interval> spans_;  // by slot
 };
+
+/// Sets a field with one component to a formula at t = 0. The cells get its means, so that a spot
+/// smaller than a cell counts in full. If all of those lie within 0.5% of the formula's range from
+/// its values at the centers, the cells get these. Throws an InputError that names the place where
+/// it is not finite. Collective.
+void fill(const Field<double>& field, const Expression& formula);
+
+/// The same in single precision.
+void fill(const Field<float>& field, const Expression& formula);
 
 }  // namespace cartwright
