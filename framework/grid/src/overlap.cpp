@@ -48,7 +48,9 @@ ExecutionSpace detail::current_instance() {
 void update_during(std::span<Exchange> exchanges, const Grid& grid, const Box& cells,
                    const Box& core, const std::function<void(const Box&)>& update, int most_slabs) {
   const auto all_arrived = [&] {
-    return std::ranges::count_if(exchanges, &Exchange::test) == std::ssize(exchanges);
+    bool all = true;
+    for (Exchange& exchange : exchanges) all = exchange.test() && all;  // each must move along
+    return all;
   };
   const int axis = grid.dimension() - 1;
   const std::int64_t slabs = std::max<std::int64_t>(

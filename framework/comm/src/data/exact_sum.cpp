@@ -5,7 +5,6 @@
 #include <cfenv>
 #include <cmath>
 #include <limits>
-#include <optional>
 
 namespace cartwright {
 namespace {
@@ -22,17 +21,19 @@ class GradualUnderflow {
     const volatile double least = std::numeric_limits<double>::denorm_min();
     const double below_normal = std::numeric_limits<double>::min() - least;
     if (std::bit_cast<std::uint64_t>(below_normal) == (std::uint64_t{1} << 52U) - 1) return;
-    std::fegetenv(&flushing_.emplace());
+    was_flushing_ = true;
+    std::fegetenv(&earlier_);
     std::fesetenv(FE_DFL_ENV);
   }
   GradualUnderflow(const GradualUnderflow&) = delete;
   GradualUnderflow& operator=(const GradualUnderflow&) = delete;
   ~GradualUnderflow() {
-    if (flushing_) std::fesetenv(&*flushing_);
+    if (was_flushing_) std::fesetenv(&earlier_);
   }
 
  private:
-  std::optional<std::fenv_t> flushing_;
+  bool was_flushing_ = false;
+  std::fenv_t earlier_{};  // nvcc 12 crashes on a std::optional of this
 };
 
 /// The terms' magnitudes are below 2 to this power; infinity and NaN give more than 1024.
