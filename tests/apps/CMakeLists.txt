@@ -11,6 +11,8 @@ endif()
 if(NOT cartwright_sanitized) # a user's program would need the sanitizers' flags too
   list(APPEND suites own_solver package preload)
 endif()
+cartwright_test_program(slips SOURCES slips.cpp LIBRARIES Cartwright::driver)
+target_compile_options(slips PRIVATE -O0)
 add_library(simulated_clock MODULE simulated_clock.c)
 set_target_properties(simulated_clock PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

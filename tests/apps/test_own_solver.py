@@ -81,7 +81,7 @@ def test_a_signal_stops_it_with_a_checkpoint(fisher, tmp_path):
         ("diffusivity=[1]", 2, "diffusivity: expected a single value, not a list"),
         ("initial=log(x - 1)", 2, "initial: "),
         ("time.steady=1e-3", 2, "unknown key 'steady'"),
-        ("initial=-1e3", 1, "the field 'density' is no longer finite"),
+        ("initial=-1e3", 1, "the field 'density' is not finite"),
     ],
 )
 def test_a_mistake_gets_one_message(fisher, tmp_path, word, status, text):
@@ -100,3 +100,31 @@ def test_a_check_and_the_keys(fisher, program, tmp_path):
     case = yaml.safe_load((EXAMPLE / "case.yaml").read_text())
     assert schema.is_valid(case)
     assert not schema.is_valid(case | {"growth": -1})
+
+
+@pytest.fixture
+def slips(tmp_path):
+    (tmp_path / "a.yaml").write_text("domain: {size: 1, cells: 1}\ntime: {steps: 300}\nslip: none")
+    return Case(BUILD / "tests/bin/slips", tmp_path / "a.yaml")
+
+
+def test_walls_know_the_step_in_a_solver_of_sweeps(slips, tmp_path):
+    slips.run(tmp_path / "run", "time.steps=123", "checkpoint={}")
+    assert slips.run(tmp_path / "run", "--restart")["fields"]["sum"]["max"] == sum(range(300))
+
+
+@pytest.mark.parametrize(
+    ("word", "text"),
+    [
+        ("slip=call", "the program reads 'slip' with number()"),
+        ("slip=key", "the program reads the key 'undeclared'"),
+        ("slip=name", "field 'sum' needs a name of its own"),
+        ("slip=advance", "give step in place of advance"),
+        ("slip=result", "result 'time' needs another name"),
+        ("unread=5 kHz", "write 5000 (for Hz)"),
+    ],
+)
+def test_a_slip_in_the_program_is_found_at_the_start(slips, tmp_path, word, text):
+    result = slips.attempt(tmp_path / "run", word)
+    assert result.returncode == (1 if word.startswith("slip") else 2)
+    assert text in result.stderr

@@ -25,6 +25,8 @@ std::optional<TimeSteps> HeatSolver::choose_steps(const Until& until, const Heat
 
 void HeatSolver::set_goal(const Until& until, const HeatStepping& stepping) {
   until.check();
+  if (until.has_end())
+    detail::Medium::require_capacities(state_->problem.materials, "the goal is in seconds");
   if (!until.has_end()) {
     check_steady();
   } else if (const auto steps = choose_steps(until, stepping, stability_limit())) {

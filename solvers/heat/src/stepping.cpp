@@ -12,7 +12,11 @@
 namespace cartwright {
 namespace {
 
-constexpr std::string_view stepping_needs_them = "steps in time depend on the heat that it stores";
+/// A lone material with neither property has a diffusivity for its conductivity.
+void require_capacities(const std::vector<Material>& materials) {
+  if (materials.size() == 1 && materials[0].density == 0 && materials[0].heat_capacity == 0) return;
+  detail::Medium::require_capacities(materials, "steps in time depend on the heat that it stores");
+}
 
 /// As many of `count` as can share their passes over memory.
 void take_explicit_steps(detail::HeatState& state, const TimeSteps& steps, std::int64_t count) {
@@ -65,12 +69,12 @@ const std::optional<TimeSteps>& HeatSolver::time_steps() const { return state_->
 
 double HeatSolver::safe_step(const Grid& grid, const HeatProblem& problem) {
   const double step = detail::Medium::safe_step(grid, problem);
-  detail::Medium::require_capacities(problem.materials, stepping_needs_them);
+  require_capacities(problem.materials);
   return step;
 }
 
 double HeatSolver::stability_limit() const {
-  detail::Medium::require_capacities(state_->problem.materials, stepping_needs_them);
+  require_capacities(state_->problem.materials);
   return state_->medium.stability_limit();
 }
 

@@ -135,7 +135,6 @@ void Multigrid::derive_from(std::size_t level) const {
     pass_down({Term::Kind::walls, axis}, walls);
   }
   invert(diagonal);
-  if (sums) coarse->complete();
 }
 
 void Multigrid::cycle_from(std::size_t level) const {

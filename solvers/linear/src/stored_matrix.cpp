@@ -3,6 +3,8 @@
 #include <cartwright/grid/for_each_cell.hpp>
 #include <cartwright/grid/halo.hpp>
 
+#include <utility>
+
 namespace cartwright {
 namespace {
 
@@ -22,6 +24,19 @@ void copy_component(const Field<double>& to, int to_component, const Field<doubl
       KOKKOS_LAMBDA(Cell cell) { out(cell, to_component) = in(cell, from_component); });
 }
 
+void sum_and_exchange(const Field<double>& field) {
+  const FieldView<double> terms = field.view();
+  const int total = field.grid().dimension();
+  const int count = field.components();
+  for_each_cell(
+      "cartwright::linear::complete", field.grid().owned(), KOKKOS_LAMBDA(Cell cell) {
+        double sum = 0;
+        for (int i = total + 1; i < count; ++i) sum += terms(cell, i);
+        terms(cell, total) = sum;
+      });
+  exchange_halo(field);
+}
+
 }  // namespace
 
 StoredMatrix::StoredMatrix(const Grid& grid)
@@ -31,6 +46,7 @@ StoredMatrix::StoredMatrix(const Grid& grid)
 
 template <class Use>
 void StoredMatrix::dispatch(const Use& use) const {
+  if (!std::exchange(*is_summed_, true)) sum_and_exchange(terms_);
   const int dimension = terms_.grid().dimension();
   if (dimension == 1) use(StoredProduct<1>{}, exchanged(terms_));
   if (dimension == 2) use(StoredProduct<2>{}, exchanged(terms_));
@@ -44,23 +60,11 @@ int StoredMatrix::component_of(Term term) const {
 
 void StoredMatrix::set(Term term, const Field<double>& values) const {
   copy_component(terms_, component_of(term), values, 0);
+  *is_summed_ = false;
 }
 
 void StoredMatrix::write(Term term, const Field<double>& out) const {
   copy_component(out, 0, terms_, component_of(term));
-}
-
-void StoredMatrix::complete() const {
-  const FieldView<double> terms = terms_.view();
-  const int total = terms_.grid().dimension();
-  const int count = terms_.components();
-  for_each_cell(
-      "cartwright::linear::complete", terms_.grid().owned(), KOKKOS_LAMBDA(Cell cell) {
-        double sum = 0;
-        for (int i = total + 1; i < count; ++i) sum += terms(cell, i);
-        terms(cell, total) = sum;
-      });
-  exchange_halo(terms_);
 }
 
 template class KernelMatrix<StoredMatrix>;

@@ -1,3 +1,4 @@
+#include <cartwright/grid/gather.hpp>
 #include <cartwright/solvers/grid_shape.hpp>
 
 #include "solvers/geometry/meshes.hpp"
@@ -301,6 +302,16 @@ TEST_F(Shapes, StlFilesComeInManyDialects) {
     SCOPED_TRACE(files);
     expect_covers(Shape::stl(file(bytes)), grid, in_cube);
   }
+}
+
+TEST_F(Shapes, FillTheCellsWhoseCentersTheyHold) {
+  const Field<float> field("speed", grid, {.components = 2});
+  fill(field, Shape::box({1.2, 2.7, 0.1}, {4.4, 4.6, 1.4}), 3);
+  const std::vector<float> values = gather(field, grid.domain());
+  EXPECT_EQ(std::ranges::count(values, 3), 2 * (3 * 2 * 1));
+  EXPECT_THAT(gather(field, Box{{1, 3, 0}, {4, 5, 1}}), ::testing::Each(3));
+  EXPECT_THAT([&] { fill(field, Shape::sphere({900, 0, 0}, 2), 1); },
+              is_refused("no cell's center"));
 }
 
 TEST_F(Shapes, CornersThatDifferByRoundingAreWelded) {

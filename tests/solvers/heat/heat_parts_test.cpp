@@ -386,6 +386,11 @@ TEST(HeatParts, TheHeatThatMaterialsStoreIsRequiredWhereItMatters) {
   EXPECT_THAT([&] { HeatSolver(grid, problem).check_steady(); }, is_refused("initial heat"));
   problem.materials[1].shape = Shape::box({}, {1});
   EXPECT_THAT([&] { HeatSolver(grid, problem); }, is_refused("nothing is left of the first"));
+  HeatSolver alone(grid, {.materials = {{.conductivity = 2}}});
+  EXPECT_DOUBLE_EQ(alone.stability_limit(), 1.0 / (2 * 2 * 16 * 16));
+  EXPECT_THAT([&] { alone.set_goal({.end = 1}); }, is_refused("a density"));
+  EXPECT_THAT([&] { return HeatSolver(grid, {.materials = {{2, 7800}}}).stability_limit(); },
+              is_refused("a density"));
 }
 
 }  // namespace

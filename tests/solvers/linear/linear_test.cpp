@@ -37,7 +37,6 @@ void set_terms(const StoredMatrix& matrix, const Grid& grid, const Helmholtz& pr
         });
     matrix.set({Kind::walls, axis}, values);
   }
-  matrix.complete();
 }
 
 /// Adds `factor` times the product of sin(2 pi k x) over the axes.

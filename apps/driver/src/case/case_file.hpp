@@ -17,6 +17,9 @@ CaseNode parse_case(const std::string& bytes, const std::string& origin,
 /// Refuses keys that `form` lacks or misses, and gives each node its part of the form.
 void check_keys(CaseNode& node, const Form& form);
 
+/// Refuses values that do not have their form.
+void check_values(const CaseNode& node);
+
 /// A finite number. It takes 1e5, 100_000 and a constant formula such as 2*pi/3 too.
 std::optional<double> parse_number(std::string_view typed);
 

@@ -24,6 +24,13 @@ bool has(const std::vector<std::string>& words, const std::string& word) {
   return std::ranges::find(words, word) != words.end();
 }
 
+/// A slip in the program must not pass for one in the case.
+void require_form(const CaseNode& node, std::initializer_list<Form::Kind> kinds, const char* call) {
+  if (std::ranges::count(kinds, node.form->kind) > 0) return;
+  throw Error(
+      fmt::format("the program reads '{}' with {}(), but declares another form", node.path, call));
+}
+
 template <class Value>
 std::optional<Value> if_given(const CaseNode* node, Value (CaseNode::*read)() const) {
   return node != nullptr ? std::optional((node->*read)()) : std::nullopt;
@@ -130,6 +137,7 @@ std::vector<CaseNode> CaseNode::items(int dimension) const {
 }
 
 double CaseNode::number() const {
+  require_form(*this, {Form::Kind::number, Form::Kind::positive, Form::Kind::count}, "number");
   const auto value = parse_number(text);
   if (value && *value <= 0 && form->kind == Form::Kind::positive) fail_as_not("a positive number");
   if (value) return *value;
@@ -144,6 +152,7 @@ double CaseNode::number() const {
 }
 
 std::int64_t CaseNode::integer() const {
+  require_form(*this, {Form::Kind::count}, "integer");
   constexpr double rounding = 1e-9;  // 0.3/0.1 is not quite 3
   const auto value = parse_number(text);
   const double whole = std::round(value.value_or(0));
@@ -175,6 +184,11 @@ Expression CaseNode::expression() const {
     refuse_unit(*this);
     fail(error.what());
   }
+}
+
+std::string CaseNode::word() const {
+  require_form(*this, {Form::Kind::word}, "word");
+  return word_of(form->words);
 }
 
 std::string CaseNode::word_of(const std::vector<std::string>& words) const {

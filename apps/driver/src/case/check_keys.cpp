@@ -78,7 +78,7 @@ void check_map(CaseNode& node, const Form& form) {
 
 }  // namespace
 
-// Values are checked when they are read, where the number of axes is known.
+// Values come later, as the program has better messages once it knows the number of axes.
 void check_keys(CaseNode& node, const Form& form) {
   node.form = &form;
   if (node.kind == CaseNode::Kind::scalar && !form.shortcut.empty()) {
@@ -98,6 +98,16 @@ void check_keys(CaseNode& node, const Form& form) {
     if (form.kind == Form::Kind::word) std::ignore = node.word();
     node.fail_as_not(form.kind == Form::Kind::file ? "the name of a file" : "a single value");
   }
+}
+
+void check_values(const CaseNode& node) {
+  using enum Form::Kind;
+  const Form::Kind kind = node.form->kind;
+  if (kind == number || kind == positive) std::ignore = node.number();
+  if (kind == count) std::ignore = node.integer();
+  if (kind == formula) std::ignore = node.expression();
+  if (kind == word) std::ignore = node.word();
+  for (const CaseNode& child : kind == list ? node.items() : node.children) check_values(child);
 }
 
 }  // namespace cartwright::driver

@@ -174,6 +174,16 @@ Key checkpoint_key() {
           "with this key, the last step has a [checkpoint](restart.md) too", Key::changeable};
 }
 
+void check_names(const Form& form) {
+  for (const Key& key : form.keys) {
+    if (form.find(key.name) != &key || key.name.find('.') != std::string::npos)
+      throw Error(fmt::format("the program's key '{}' must be new, in lower case and without a dot",
+                              key.name));
+    check_names(key.form);
+  }
+  for (const Form& item : form.item) check_names(item);
+}
+
 }  // namespace
 
 Form form_of(const Program& program) {
@@ -188,10 +198,7 @@ Form form_of(const Program& program) {
        output_key(program),
        checkpoint_key(),
        parallel_key()});
-  for (const Key& key : form.keys) {
-    if (form.find(key.name) != &key)
-      throw Error(fmt::format("the program's key '{}' must be new and in lower case", key.name));
-  }
+  check_names(form);
   return form;
 }
 

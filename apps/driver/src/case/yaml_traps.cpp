@@ -78,7 +78,7 @@ std::string advice_on_yaml(std::string_view text, const YAML::Mark& mark) {
   if (holds(line, " ? ")) return "write a choice as \"if(condition, a, b)\", with the quotes";
   if (holds(text, "\n\t") || holds(text, " \t"))
     return "check that lines are indented with spaces, not tabs";
-  return "check the indentation, brackets and quotes here and above";
+  return "check the indentation, brackets, quotes and the space after each colon, here and above";
 }
 
 std::optional<int> markdown_fence_in(std::string_view text) {

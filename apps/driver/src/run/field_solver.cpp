@@ -56,17 +56,40 @@ class FieldSimulation final : public Simulation {
  public:
   FieldSimulation(const Job& job, const FieldSolver& solver)
       : job_(job), solver_(solver), steps_(solver.time_step) {
-    for (const RealField& field : solver.fields) all_.push_back(any_of(field));
+    if (!solver.step == !solver.advance)
+      throw Error("the program must give either step or advance");
+    for (const RealField& each : solver.fields) {
+      const AnyField field = any_of(each);
+      // Else only the first checkpoint would tell, when the work is lost.
+      if (std::ranges::count(all_, field.name(), &AnyField::name) > 0 || field.name().empty() ||
+          field.name().find_first_of("/:") != std::string::npos ||
+          field.grid() != any_of(solver.fields[0]).grid())
+        throw Error(
+            fmt::format("the program's field '{}' needs a name of its own, without '/' or ':', and "
+                        "the grid of the others",
+                        field.name()));
+      all_.push_back(field);
+    }
     for (const std::string& name : job.program.fields) std::ignore = named(name);
-    for (const AnyField& field : all_) field.set_step(0);
+    set_step(0);
   }
 
   [[nodiscard]] Moment moment() const override { return {step(), steps_.time(step())}; }
 
   void advance(std::int64_t steps) override {
     const std::int64_t reached = step() + steps;
-    solver_.advance(steps);
-    for (const AnyField& field : all_) field.set_step(reached);  // `sweep` counts no steps
+    if (solver_.advance) {
+      solver_.advance(steps);
+      if (std::ranges::max(all_, {}, &AnyField::step).step() != reached)
+        throw Error(
+            "the program's advance did not call iterate with the steps that it was given; for "
+            "anything else, such as sweep, give step in place of advance");
+      return set_step(reached);
+    }
+    for (std::int64_t next = step() + 1; next <= reached; ++next) {
+      solver_.step();
+      set_step(next);
+    }
   }
 
   void check_finite() const override {
@@ -74,8 +97,8 @@ class FieldSimulation final : public Simulation {
       for (int component = 0; component < any_of(field).components(); ++component) {
         if (std::isfinite(reduce_component(op::sum, field, component))) continue;
         throw Error(
-            fmt::format("the field '{}' is no longer finite at step {}; the time step may be too "
-                        "long for these values",
+            fmt::format("the field '{}' is not finite at step {}; check the case's values and "
+                        "formulas, and that the time step is short enough",
                         any_of(field).name(), step()));
       }
     }
@@ -135,10 +158,17 @@ class FieldSimulation final : public Simulation {
  private:
   [[nodiscard]] std::int64_t step() const { return all_.front().step(); }
 
+  void set_step(std::int64_t step) const {
+    for (const AnyField& field : all_) field.set_step(step);
+  }
+
   [[nodiscard]] const RealField& named(const std::string& name) const {
     const auto found = std::ranges::find(all_, name, &AnyField::name);
     if (found != all_.end()) return solver_.fields[found - all_.begin()];
-    throw Error(fmt::format("the program names the field '{}', but its solver has none", name));
+    std::string names;
+    for (const AnyField& field : all_) names += " '" + field.name() + "'";
+    throw Error(
+        fmt::format("the program names the field '{}', but its solver has only{}", name, names));
   }
 
   const Job& job_;
@@ -166,11 +196,12 @@ void run_fields(const Job& job, const FieldSolver& solver) {
   const TimeSteps steps(solver.time_step);
   const std::int64_t last = job.stop.last_step(TimeSteps(solver.time_step, job.stop.end));
   run.check(simulation, last);
+  simulation.check_finite();
   run.describe();
   run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", steps.size(),
                                               last, steps.time(last)));
   if (!job.options.check)
-    run.step_in_time(simulation, {.steps = steps, .last = last, .shares_passes = true});
+    run.step_in_time(simulation, {.steps = steps, .last = last, .shares_passes = !solver.step});
 }
 
 }  // namespace cartwright::driver

@@ -1,5 +1,6 @@
 #include <cartwright/driver/report.hpp>
 
+#include <cartwright/error.hpp>
 #include <cartwright/version.hpp>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cstdio>
+#include <set>
 
 namespace cartwright::driver {
 
@@ -29,6 +31,18 @@ void Console::warn(const std::string& text) const {
 double Summary::mlups(const Grid& grid) const {
   const double updates = static_cast<double>(grid.domain().size()) * static_cast<double>(steps());
   return solve_seconds > 0 ? 1e-6 * updates / solve_seconds : 0;
+}
+
+void Summary::check_labels(const Grid& grid) const {
+  const auto own = nlohmann::json::parse(Summary{}.json(grid));
+  std::set<std::string> labels{"step"};
+  for (const Measurement& each : measurements) {
+    const std::string& first = each.group.empty() ? each.quantity : each.group;
+    if (labels.insert(each.label()).second && (each.group == "probes" || !own.contains(first)))
+      continue;
+    throw Error(fmt::format("the program's result '{}' needs another name, as this one is taken",
+                            each.label()));
+  }
 }
 
 std::string Summary::json(const Grid& grid) const {

@@ -3,6 +3,7 @@
 #include <cartwright/io/checkpoint.hpp>
 #include <cartwright/text.hpp>
 
+#include "case/case_file.hpp"
 #include "case/case_record.hpp"
 #include "run/output_schedule.hpp"
 #include "run/pacer.hpp"
@@ -105,6 +106,7 @@ void Run::describe() const {
 }
 
 void Run::check(const Simulation& simulation, std::int64_t last) const {
+  check_values(job_.root);
   folder_->check();
   const Moment now = simulation.moment();
   if (last >= now.step) return;
@@ -244,7 +246,8 @@ void Run::record(const Simulation& simulation, bool row, bool snapshot) {
   timed(summary_.output_seconds, [&] {
     simulation.check_finite();
     if (row) {
-      summary_.measurements = simulation.measure();
+      if (std::exchange(summary_.measurements, simulation.measure()).empty())
+        summary_.check_labels(grid_);
       recorder_->add_row(summary_.moment, summary_.measurements);
     }
     if (snapshot) recorder_->add_snapshot(simulation, summary_.counts_iterations);

@@ -75,7 +75,7 @@ struct CaseNode {
   [[nodiscard]] std::optional<Expression> expression(std::string_view keys) const;
 
   /// The value of takes::word, spelled as it was declared.
-  [[nodiscard]] std::string word() const { return word_of(form->words); }
+  [[nodiscard]] std::string word() const;
 
   /// The same, where only some of the `words` suit this case.
   [[nodiscard]] std::string word_of(const std::vector<std::string>& words) const;

@@ -20,9 +20,13 @@ struct FieldSolver {
   /// In seconds. The run stops at the first step that reaches `time.end`.
   double time_step;
 
-  /// Takes that many steps. At each call, `step()` of all fields is the number taken before.
-  /// Collective.
-  std::function<void(std::int64_t steps)> advance;
+  /// Takes one step. Meanwhile `step()` of all fields is the number taken before, so that kernels
+  /// and walls know the time. Collective.
+  std::function<void()> step = {};
+
+  /// In place of that, for a solver that is one call of `iterate`: takes that many steps, which is
+  /// faster. How many come at once depends on the clock, so nothing else may happen here.
+  std::function<void(std::int64_t steps)> advance = {};
 
   /// Results beside the probes and each field's minimum, maximum and mean. Collective.
   std::function<Measurements()> measure = {};

@@ -72,6 +72,9 @@ struct Summary {
   /// Million cell updates a second.
   [[nodiscard]] double mlups(const Grid& grid) const;
 
+  /// Throws an Error if a measurement would take the place of another entry.
+  void check_labels(const Grid& grid) const;
+
   /// The text of summary.json.
   [[nodiscard]] std::string json(const Grid& grid) const;
 };

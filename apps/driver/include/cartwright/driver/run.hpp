@@ -51,7 +51,8 @@ class Run {
   /// well run on a login node, for a job on larger ones: it then gets a warning and false.
   bool reserve(double bytes_per_rank);
 
-  /// Refuses a folder that cannot take the results, and a `last` step that lies behind.
+  /// Refuses an unfit value that the program has not read, a folder that cannot take the results,
+  /// and a `last` step that lies behind.
   void check(const Simulation& simulation, std::int64_t last) const;
 
   /// Prints the start of the plan: the case, the cells, the ranks, their placement and the memory.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cartwright/driver/job.hpp>
-#include <cartwright/solvers/shape.hpp>
+#include <cartwright/solvers/grid_shape.hpp>
 
 namespace cartwright::driver {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/grid/grid.hpp>
+#include <cartwright/grid/field.hpp>
 #include <cartwright/solvers/shape.hpp>
 
 #include <functional>
@@ -49,5 +49,12 @@ class GridShape {
   Grid grid_;
   std::vector<Point> shifts_;  // to the shape's periodic images; the first is zero
 };
+
+/// Sets all components to `value` in the cells whose centers lie in `shape`, and leaves the other
+/// cells. Throws an InputError if there is no such cell. Collective.
+void fill(const Field<double>& field, const Shape& shape, double value);
+
+/// The same in single precision.
+void fill(const Field<float>& field, const Shape& shape, float value);
 
 }  // namespace cartwright

@@ -24,7 +24,8 @@ struct HeatState;
 }
 
 /// A solid and where it lies. What depends on the heat that materials store throws an InputError if
-/// a density or a heat capacity is left out.
+/// a density or a heat capacity is left out. Only steps that you set yourself take a lone material
+/// with neither: they solve dT/dt = k laplacian(T), so its conductivity is a diffusivity.
 struct Material {
   double conductivity = 0;          ///< W/(m K)
   double density = 0;               ///< kg/m^3

@@ -155,9 +155,6 @@ class StoredMatrix : public KernelMatrix<StoredMatrix> {
   /// Copies each cell's value of `term` from `values`.
   void set(Term term, const Field<double>& values) const;
 
-  /// Call it after the terms were set, and before the matrix is used.
-  void complete() const;
-
   void write(Term term, const Field<double>& out) const override;
 
  private:
@@ -168,6 +165,7 @@ class StoredMatrix : public KernelMatrix<StoredMatrix> {
   [[nodiscard]] int component_of(Term term) const;
 
   Field<double> terms_;  // the faces; the sum of all that follows; the storage; the walls
+  std::shared_ptr<bool> is_summed_ = std::make_shared<bool>();
 };
 
 }  // namespace cartwright
