@@ -12,7 +12,7 @@ template <class T>
 void fill_from_formula(const Field<T>& field, const Expression& formula) {
   const Grid& grid = field.grid();
   const GridExpression means(formula, grid, {}, GridExpression::Values::means);
-  const GridExpression::Kernel mean = means.kernel();
+  const GridExpression::Kernel& mean = means.kernel();
   if (formula.depends_on_place()) {
     fill(field, GridExpression(formula, grid).kernel());
     const double near = 0.005 * Interval{reduce(op::min, field), reduce(op::max, field)}.width();

@@ -30,7 +30,7 @@ struct Accelerate {
 /// The means of the value, its size and its square.
 Kokkos::Array<double, 3> means_of(const GridExpression& formula, const Grid& grid,
                                   std::int64_t step) {
-  const GridExpression::Kernel acceleration = formula.kernel();
+  const GridExpression::Kernel& acceleration = formula.kernel();
   const auto powers = KOKKOS_LAMBDA(Cell cell) {
     const double value = acceleration(cell, step);
     return Kokkos::Array<double, 3>{value, std::fabs(value), value * value};

@@ -307,9 +307,10 @@ TEST_F(Shapes, StlFilesComeInManyDialects) {
 TEST_F(Shapes, FillTheCellsWhoseCentersTheyHold) {
   const Field<float> field("speed", grid, {.components = 2});
   fill(field, Shape::box({1.2, 2.7, 0.1}, {4.4, 4.6, 1.4}), 3);
-  const std::vector<float> values = gather(field, grid.domain());
-  EXPECT_EQ(std::ranges::count(values, 3), 2 * (3 * 2 * 1));
-  EXPECT_THAT(gather(field, Box{{1, 3, 0}, {4, 5, 1}}), ::testing::Each(3));
+  for (const int component : {0, 1}) {
+    EXPECT_EQ(std::ranges::count(gather(field, grid.domain(), component), 3), 6);
+    EXPECT_THAT(gather(field, Box{{2, 3, 1}, {5, 5, 2}}, component), ::testing::Each(3));
+  }
   EXPECT_THAT([&] { fill(field, Shape::sphere({900, 0, 0}, 2), 1); },
               is_refused("no cell's center"));
 }
