@@ -87,7 +87,7 @@ function(cartwright_mpi_run name program)
 endfunction()
 
 # cartwright_mpi_test(NAME RANKS 1 2 ... SOURCES ... LIBRARIES ... [FILTER ...]): GoogleTest on
-# each of the rank counts, with the communicator in "support/world.hpp".
+# each of the rank counts, with the communicator and helpers of "support/mpi_test.hpp".
 function(cartwright_mpi_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILTER" "RANKS;SOURCES;LIBRARIES")
   cartwright_test_program(${name} SOURCES ${arg_SOURCES}

@@ -6,8 +6,9 @@
 #include <cartwright/grid/for_each_cell.hpp>
 #include <cartwright/grid/gather.hpp>
 
+#include "support/mpi_test.hpp"
+
 #include <fmt/format.h>
-#include <gtest/gtest.h>
 
 #include <array>
 #include <functional>
@@ -26,6 +27,13 @@ KOKKOS_INLINE_FUNCTION T pattern(Cell cell, int component = 0) {
     return static_cast<T>(hash >> (std::is_same_v<T, bool> ? 63U : 0U));
   }
 }
+
+template <class T, int... Components>
+struct Patterns {
+  KOKKOS_INLINE_FUNCTION Kokkos::Array<T, sizeof...(Components)> operator()(Cell cell) const {
+    return {pattern<T>(cell, Components)...};
+  }
+};
 
 inline std::vector<Cell> cells_of(const Box& box) {
   std::vector<Cell> cells;
@@ -55,6 +63,19 @@ void write_pattern(const Field<T>& field, int first = 0) {
         "pattern", field.grid().owned(),
         KOKKOS_LAMBDA(Cell cell) { view(cell, component) = pattern<T>(cell, first + component); });
   }
+}
+
+/// With the stencil of the nearest neighbors.
+inline Grid grid_of(const std::vector<int>& cells, const Communicator& comm = world()) {
+  return {comm, {.cells = cells, .stencil = von_neumann(static_cast<int>(cells.size()))}};
+}
+
+/// A new field that holds `pattern`.
+template <class T>
+Field<T> patterned(const std::string& name, const Grid& grid, int components = 1, int first = 0) {
+  const Field<T> field(name, grid, {.components = components});
+  write_pattern(field, first);
+  return field;
 }
 
 template <class T>

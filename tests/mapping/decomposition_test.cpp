@@ -6,8 +6,6 @@
 namespace cartwright::testing {
 namespace {
 
-using ::testing::ElementsAre;
-
 std::vector<int> dims_for(const std::vector<int>& cells, const Stencil& stencil, int ranks) {
   return decompose(cells, stencil, ranks).naming().dims();
 }

@@ -7,7 +7,6 @@
 namespace cartwright::testing {
 namespace {
 
-using ::testing::ElementsAre;
 constexpr int anywhere = Location::anywhere;
 
 TEST(Machine, ParsesEvenAndUnevenNodesAndSites) {

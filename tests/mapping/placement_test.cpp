@@ -19,12 +19,6 @@ void PrintTo(const PlacementCost& cost, std::ostream* out) {
 namespace testing {
 namespace {
 
-CartesianNaming random_naming(Random& random, int most_axes, int longest) {
-  const int dimension = random.between(1, most_axes);
-  return CartesianNaming{random.list(dimension, 1, longest), random.coins(dimension),
-                         random.coin() ? Order::row_major : Order::column_major};
-}
-
 /// Nodes of equal or uneven sizes, with their ranks scattered.
 Machine random_machine(Random& random, int ranks) {
   int nodes = random.between(1, std::min(ranks, 9));
@@ -140,7 +134,7 @@ TEST(Placement, EveryMethodUsesEachRankOnceAndReportsItsTrueCost) {
   Random random(5);
   for (int trial = 0; trial < 300; ++trial) {
     SCOPED_TRACE(trial);
-    const CartesianNaming naming = random_naming(random, 4, trial % 10 == 0 ? 6 : 4);
+    const CartesianNaming naming = random.naming(4, trial % 10 == 0 ? 6 : 4);
     const Stencil stencil = random.stencil(naming.dimension(), 3);
     const Machine machine = random_machine(random, naming.size());
     const ProcessGraph graph(naming, stencil);
@@ -169,7 +163,7 @@ TEST(Placement, BlockedGathersRanksThatWereDealtRoundRobin) {
   for (int rank = 0; rank < 6; ++rank) locations[rank].node = rank % 2;
   const Placement placement =
       place(ProcessGraph(CartesianNaming({6}), D1Q3), Machine(locations), "blocked");
-  EXPECT_THAT(placement.rank_at, ::testing::ElementsAre(0, 2, 4, 1, 3, 5));
+  EXPECT_THAT(placement.rank_at, ElementsAre(0, 2, 4, 1, 3, 5));
   EXPECT_EQ(placement.cost, (PlacementCost{2, 1}));
 }
 
@@ -195,7 +189,7 @@ TEST(Placement, CostInBytesCoversWhatAnyStencilReads) {
   Random random(7);
   for (int trial = 0; trial < 100; ++trial) {
     SCOPED_TRACE(trial);
-    const CartesianNaming naming = random_naming(random, 3, 3);
+    const CartesianNaming naming = random.naming(3, 3);
     const Stencil stencil = random.stencil(naming.dimension(), 2, trial % 2 == 0 ? 1 : 6);
     const Decomposition blocks(random.list(naming.dimension(), 6, 9), naming);
     const std::vector<int> node_of = random.list(naming.size(), 0, 3);

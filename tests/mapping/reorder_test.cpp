@@ -1,10 +1,8 @@
 #include <cartwright/mapping/reorder.h>
 
-#include "support/scoped.hpp"
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include <array>
 
@@ -62,7 +60,7 @@ TEST(CartCreate, FailsOnAllRanksWithTheReason) {
   MPI_Comm cart = MPI_COMM_NULL;
   EXPECT_EQ(cartwright_cart_create(MPI_COMM_WORLD, 1, &extent, &periodic, "D9Q9", &cart),
             MPI_ERR_ARG);
-  EXPECT_THAT(cartwright_last_error(), ::testing::HasSubstr("unknown stencil 'D9Q9'"));
+  EXPECT_THAT(cartwright_last_error(), HasSubstr("unknown stencil 'D9Q9'"));
 }
 
 TEST(GraphCreate, ANewRankTakesOverTheEdgesThatItsNumberHad) {

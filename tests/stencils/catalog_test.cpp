@@ -12,7 +12,6 @@
 namespace cartwright::testing {
 namespace {
 
-using ::testing::ElementsAre;
 using ::testing::UnorderedElementsAreArray;
 
 const std::vector<Stencil> lattices{D1Q3, D2Q5, D2Q9, D3Q7, D3Q15, D3Q19, D3Q27};

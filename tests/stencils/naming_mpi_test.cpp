@@ -1,9 +1,6 @@
 #include <cartwright/naming.hpp>
 
-#include "support/random.hpp"
-
-#include <gtest/gtest.h>
-#include <mpi.h>
+#include "support/mpi_test.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -15,15 +12,12 @@ void expect_agreement_with_mpi(Order order) {
     return entries;
   };
   const auto ours = [](int rank) { return rank == MPI_PROC_NULL ? no_rank : rank; };
-  int me = 0;
-  int ranks = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &me);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  const int me = world().rank();
   Random random(4);
   for (int trial = 0; trial < 20; ++trial) {
     const int dimension = random.between(1, 4);
     const std::vector<bool> periods = random.coins(dimension);
-    const CartesianNaming naming(random.dims(dimension, ranks), periods, order);
+    const CartesianNaming naming(random.dims(dimension, world().size()), periods, order);
     MPI_Comm cart = MPI_COMM_NULL;
     MPI_Cart_create(MPI_COMM_WORLD, dimension, for_mpi(naming.dims()).data(),
                     for_mpi({periods.begin(), periods.end()}).data(), /*reorder=*/0, &cart);

@@ -8,8 +8,6 @@
 namespace cartwright::testing {
 namespace {
 
-using ::testing::ElementsAre;
-
 /// The positions in the order of their ranks, by sorting.
 std::vector<Coords> positions_of(const std::vector<int>& dims, Order order) {
   std::vector<Coords> positions{{}};
@@ -40,16 +38,10 @@ int rank_by_walking(const CartesianNaming& naming, const std::vector<Coords>& po
   return static_cast<int>(std::ranges::find(positions, at) - positions.begin());
 }
 
-CartesianNaming random_naming(Random& random) {
-  const int dimension = random.between(1, 4);
-  return CartesianNaming{random.list(dimension, 1, 4), random.coins(dimension),
-                         random.coin() ? Order::row_major : Order::column_major};
-}
-
 TEST(Naming, MatchesAWalkOverTheGridInBothOrders) {
   Random random(2);
   for (int trial = 0; trial < 200; ++trial) {
-    const CartesianNaming naming = random_naming(random);
+    const CartesianNaming naming = random.naming(4, 4);
     const std::vector<Coords> positions = positions_of(naming.dims(), naming.order());
     ASSERT_EQ(naming.size(), positions.size());
     for (int rank = 0; rank < naming.size(); ++rank) {
@@ -67,7 +59,7 @@ TEST(Naming, MatchesAWalkOverTheGridInBothOrders) {
 TEST(Naming, OffsetCoordsIsTheShortestWayAndPrefersThePositive) {
   Random random(3);
   for (int trial = 0; trial < 500; ++trial) {
-    const CartesianNaming naming = random_naming(random);
+    const CartesianNaming naming = random.naming(4, 4);
     const int from = random.between(0, naming.size() - 1);
     const int to = random.between(0, naming.size() - 1);
     const Offset offset = naming.offset_coords(from, to);

@@ -8,10 +8,17 @@
 
 namespace cartwright::testing {
 
+// The matchers that most tests use.
+using ::testing::Contains;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
 /// Matches a call that throws a `Failure` whose message holds all of `parts`.
 template <class Failure, class... Parts>
 auto fails_with(const Parts&... parts) {
-  return ::testing::ThrowsMessage<Failure>(::testing::AllOf(::testing::HasSubstr(parts)...));
+  return ::testing::ThrowsMessage<Failure>(::testing::AllOf(HasSubstr(parts)...));
 }
 
 /// The same for an InputError.

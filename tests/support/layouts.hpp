@@ -30,4 +30,11 @@ inline Communicator scattered_over(const std::string& layout, Random& random) {
   return adopted_on(layout).split(0, random.list(world().size(), 0, 1000)[world().rank()]);
 }
 
+/// All ranks but the last, unless it is alone. Collective.
+inline std::optional<Communicator> fewer_ranks() {
+  const bool is_left_out = is_last() && world().size() > 1;
+  const Communicator part = world().split(is_left_out ? 1 : 0);
+  return is_left_out ? std::nullopt : std::optional(part);
+}
+
 }  // namespace cartwright::testing

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/naming.hpp>
 #include <cartwright/stencil.hpp>
 
 #include <algorithm>
@@ -63,6 +64,14 @@ class Random {
       for (; ranks % factor == 0; ranks /= factor) extents[between(0, dimension - 1)] *= factor;
     }
     return extents;
+  }
+
+  Order order() { return coin() ? Order::row_major : Order::column_major; }
+
+  /// Of 1 to `most_axes` axes, each periodic or open, with 1 to `longest` positions along it.
+  CartesianNaming naming(int most_axes, int longest) {
+    const int dimension = between(1, most_axes);
+    return CartesianNaming{list(dimension, 1, longest), coins(dimension), order()};
   }
 
  private:

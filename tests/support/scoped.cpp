@@ -48,12 +48,4 @@ ScopedVariable::~ScopedVariable() {
   }
 }
 
-FirstRanks::FirstRanks(int count) {
-  MPI_Comm_split(MPI_COMM_WORLD, world().rank() < count ? 0 : MPI_UNDEFINED, 0, &handle_);
-}
-
-FirstRanks::~FirstRanks() {
-  if (includes_me()) MPI_Comm_free(&handle_);
-}
-
 }  // namespace cartwright::testing

@@ -44,19 +44,4 @@ struct DeclaredNodes : ScopedVariable {
   explicit DeclaredNodes(const std::string& layout) : ScopedVariable("CARTWRIGHT_NODES", layout) {}
 };
 
-/// The first `count` ranks of the world. Collective over all of it.
-class FirstRanks {
- public:
-  explicit FirstRanks(int count);
-  FirstRanks(const FirstRanks&) = delete;
-  FirstRanks& operator=(const FirstRanks&) = delete;
-  ~FirstRanks();
-
-  [[nodiscard]] bool includes_me() const { return handle_ != MPI_COMM_NULL; }
-  [[nodiscard]] Communicator comm() const { return Communicator(handle_); }
-
- private:
-  MPI_Comm handle_ = MPI_COMM_NULL;
-};
-
 }  // namespace cartwright::testing

@@ -6,9 +6,6 @@
 #include "framework/comm/model/made_up_network.hpp"
 #include "framework/comm/model/trial.hpp"
 #include "framework/comm/mpi_spy.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
 
 #include <fmt/format.h>
 
@@ -19,9 +16,8 @@ namespace {
 Communicator world_with(const std::string& profile, const std::string& nodes) {
   const ScratchFolder folder;
   if (world().rank() == 0) replace_file(folder / "a profile", profile);
-  const DeclaredNodes declared(nodes);
   const ScopedVariable variable("CARTWRIGHT_PROFILE", folder / "a profile");
-  return Communicator(MPI_COMM_WORLD);
+  return adopted_on(nodes);
 }
 
 /// Each rank has a node to itself, in any site.

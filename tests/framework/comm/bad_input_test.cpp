@@ -1,8 +1,6 @@
 // Mistakes must end in a clear error, never in a hang or a wrong answer.
 
 #include "framework/comm/model/trial.hpp"
-#include "support/errors.hpp"
-#include "support/world.hpp"
 
 #include <functional>
 
@@ -10,8 +8,6 @@ namespace cartwright::testing {
 namespace {
 
 using Ints = std::vector<int>;
-
-Communicator named_line() { return world().with_naming(CartesianNaming({world().size()})); }
 
 TEST(BadCommunicator, RefusalsSayWhatToDo) {
   EXPECT_THAT([] { (void)Communicator(MPI_COMM_NULL); }, is_refused("MPI_COMM_NULL"));

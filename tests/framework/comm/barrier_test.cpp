@@ -1,9 +1,6 @@
 // A barrier moves no data, so the serial model cannot tell whether it waits.
 
 #include "framework/comm/model/trial.hpp"
-#include "support/world.hpp"
-
-#include <gtest/gtest.h>
 
 #include <chrono>
 #include <thread>

@@ -1,10 +1,6 @@
 // Every collective, on every topology, against the serial model.
 
 #include "framework/comm/model/trial.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
-
-#include <gtest/gtest.h>
 
 #include <algorithm>
 #include <chrono>
@@ -101,8 +97,7 @@ TEST_F(Collectives, MatchTheModelOnRandomGraphs) {
 // The first rank has no source slots and the last no destination slots, so their buffers do not
 // tell the size of a block.
 TEST_F(Collectives, MatchTheModelWhereRanksLackSlots) {
-  const Communicator named = world().with_naming(CartesianNaming({ranks}));
-  expect_all_collectives_to_match(random, listed_network(named, chain(ranks)));
+  expect_all_collectives_to_match(random, listed_network(named_line(), chain(ranks)));
 }
 
 TEST_F(Collectives, MatchTheModelOnAGraphWithoutEdges) {
@@ -138,8 +133,7 @@ TEST_F(Collectives, ManyInFlightMayBeWaitedForInAnyOrder) {
 
 // Nothing comes back along a chain to hold a sender up, so it could overwrite what is not yet read.
 TEST_F(Collectives, ARankThatRunsAheadOverwritesNothing) {
-  const Network network =
-      listed_network(world().with_naming(CartesianNaming({ranks})), chain(ranks));
+  const Network network = listed_network(named_line(), chain(ranks));
   for (const Form form : all_forms) {
     for (const char* algorithm : {"direct", "combining"}) {
       for (const int block : {2, 1500}) {

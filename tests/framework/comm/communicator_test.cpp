@@ -3,15 +3,9 @@
 
 #include "framework/comm/model/trial.hpp"
 #include "framework/comm/mpi_spy.hpp"
-#include "support/errors.hpp"
-#include "support/random.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::ElementsAre;
 
 int topology_of(MPI_Comm comm) {
   int kind = 0;
@@ -41,11 +35,9 @@ Neighborhood as_mpi_sees_it(MPI_Comm graph) {
   return edges;
 }
 
-Communicator line_of_ranks() { return world().with_naming(CartesianNaming({world().size()})); }
-
 TEST(Communicator, ANamingIsALocalAttribute) {
   // A collective call that only one rank makes would hang.
-  if (world().rank() != world().size() - 1) return;
+  if (!is_last()) return;
   const Communicator named = world().with_naming(CartesianNaming({1, world().size()}));
   EXPECT_EQ(named.handle(), MPI_COMM_WORLD);
   EXPECT_EQ(named.base().handle(), MPI_COMM_WORLD);
@@ -63,7 +55,7 @@ TEST(Communicator, AGraphIsADistGraphOfTheStencilAndItsBaseKeepsTheNaming) {
   for (int trial = 0; trial < 24; ++trial) {
     const int dimension = random.between(1, 4);
     const CartesianNaming naming{random.dims(dimension, world().size()), random.coins(dimension),
-                                 random.coin() ? Order::row_major : Order::column_major};
+                                 random.order()};
     const Stencil stencil = random.stencil(dimension, 2);
     const Communicator graph = graphs.emplace_back(world().with_naming(naming).make_graph(stencil));
     EXPECT_EQ(graph.topology(), Topology::graph);
@@ -211,7 +203,7 @@ TEST(Communicator, ReorderingAListedGraphFollowsTheWeights) {
 
 TEST(Communicator, OnesMadeFromItChooseTheirOwnAlgorithm) {
   // Neither collective could run with the parent's.
-  const Communicator graph = line_of_ranks().with_algorithm("mpi").make_graph(D1Q3);
+  const Communicator graph = named_line().with_algorithm("mpi").make_graph(D1Q3);
   EXPECT_NO_THROW(graph.barrier());
   EXPECT_NO_THROW(graph.with_algorithm("combining").base().barrier());
 }
@@ -238,8 +230,8 @@ TEST(Communicator, FreesAllThatItMadeWithItsLastCopyOrRequest) {
     request.wait();
     EXPECT_EQ(sum, 2);
   }
-  EXPECT_THAT(spy.communicators, ::testing::IsEmpty());
-  EXPECT_THAT(spy.windows, ::testing::IsEmpty());
+  EXPECT_THAT(spy.communicators, IsEmpty());
+  EXPECT_THAT(spy.windows, IsEmpty());
 }
 
 TEST(Communicator, ItsMessagesDoNotMixWithThoseOnItsHandle) {

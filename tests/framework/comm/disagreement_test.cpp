@@ -2,8 +2,6 @@
 
 #include "framework/comm/model/trial.hpp"
 #include "framework/comm/mpi_spy.hpp"
-#include "support/errors.hpp"
-#include "support/world.hpp"
 
 #include <functional>
 
@@ -123,8 +121,8 @@ TEST_F(DefaultChecks, FindEverySizeThatDiffersBeforeDataMoves) {
       EXPECT_THAT([&] { comm.allgatherv(own, many, counts); }, is_found);
       EXPECT_THAT([&] { comm.alltoall(for_all, many); }, is_found);
       EXPECT_THAT([&] { comm.alltoallv(for_all, counts, many, counts); }, is_found);
-      EXPECT_THAT(one, ::testing::Each(-1));
-      EXPECT_EQ(std::ranges::count(many, -1), std::ssize(many));
+      EXPECT_THAT(one, Each(-1));
+      EXPECT_THAT(many, Each(-1));
       EXPECT_EQ(comm.allreduce(1, op::sum), peers);
     }
   }

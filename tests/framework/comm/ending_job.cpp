@@ -105,6 +105,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
   if (scenario == "too_long_a_message") receive_too_long_a_message(world);
   if (scenario.ends_with("bcast")) {
     for (int call = 0; call < first_checked_calls; ++call) world.barrier();
+    const int too_few = scenario == "empty_for_bcast" ? 0 : 2;
+    std::vector<int> data(world.rank() == 1 ? too_few : 3);
+    world.bcast(data);
   }
   if (scenario == "late_disagreement") {
     const Communicator part = world.split(0);
@@ -113,14 +116,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that is
     part.bcast(data);
   }
   if (scenario == "early_end" && world.rank() == 1) return 0;
-  if (scenario == "too_short_for_bcast" || scenario == "too_short_for_blocking_bcast") {
-    std::vector<int> data(world.rank() == 1 ? 2 : 3);
-    world.bcast(data);
-  }
-  if (scenario == "empty_for_bcast") {
-    std::vector<int> data(world.rank() == 1 ? 0 : 3);
-    world.bcast(data);
-  }
   if (scenario == "too_long_for_a_released_handle") {
     int room = 0;
     if (world.rank() == 0) world.send(std::vector{1, 2}, 1);

@@ -27,7 +27,7 @@ double sum_of(std::vector<double> terms) {
 }
 
 double random_term(Random& random, int lowest_exponent, int highest_exponent) {
-  const double fraction = static_cast<double>(random.bits() >> 11U) * 0x1p-53;
+  const double fraction = random.uniform(0, 1);
   const double term = std::ldexp(fraction, random.between(lowest_exponent, highest_exponent));
   return random.coin() ? term : -term;
 }

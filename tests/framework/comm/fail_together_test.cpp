@@ -1,6 +1,4 @@
 #include "framework/comm/model/network.hpp"
-#include "support/errors.hpp"
-#include "support/world.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -22,7 +20,7 @@ TEST(FailTogether, OtherExceptionsBecomeErrors) {
   const auto throwing = [](auto thrown) {
     return [=] {
       world().fail_together([&] {
-        if (world().rank() == world().size() - 1) throw thrown;
+        if (is_last()) throw thrown;
       });
     };
   };

@@ -1,9 +1,7 @@
 // More bytes, and more elements, than MPI's int can count. Each of the two ranks has one buffer.
 
 #include "framework/comm/model/network.hpp"
-#include "support/world.hpp"
 
-#include <gtest/gtest.h>
 #include <sys/mman.h>
 
 #include <cstdint>

@@ -1,8 +1,6 @@
 // Which graphs count as isomorphic, and that both kinds give right results.
 
 #include "framework/comm/model/trial.hpp"
-#include "support/errors.hpp"
-#include "support/world.hpp"
 
 namespace cartwright::testing {
 namespace {

@@ -1,7 +1,6 @@
 // Graphs of which no rank knows all its edges.
 
-#include "support/errors.hpp"
-#include "support/layouts.hpp"
+#include "support/mpi_test.hpp"
 
 #include <array>
 
@@ -73,8 +72,8 @@ TEST(ListedGraph, NoRankKeepsItsPlaceAtTheEndThatListsIt) {
 }
 
 TEST(ListedGraph, AnEdgeThatCannotBeFailsOnAllRanks) {
-  const int rank = world().rank() + 1 == world().size() ? 99 : 0;
-  const auto names_both = is_refused("rank " + std::to_string(world().size() - 1), "99");
+  const int rank = is_last() ? 99 : 0;
+  const auto names_both = is_refused(last_rank(), "99");
   EXPECT_THAT([&] { (void)world().make_graph_from_destinations({rank}); }, names_both);
   EXPECT_THAT([&] { (void)world().make_graph_from_sources({{0, -rank}}); }, names_both);
   EXPECT_THAT([&] { (void)world().make_graph_from_edges({{rank, 0}}); }, names_both);

@@ -1,16 +1,14 @@
 #include "system/node_setup.hpp"
 
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
 #include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include <algorithm>
 
 namespace cartwright::testing {
 namespace {
 
-using ::testing::HasSubstr;
 using ::testing::internal::CaptureStderr;
 using ::testing::internal::GetCapturedStderr;
 

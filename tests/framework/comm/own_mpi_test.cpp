@@ -1,9 +1,6 @@
 // A program may block in MPI while a request is open. A fault here shows as a hang.
 
 #include "framework/comm/model/trial.hpp"
-#include "support/world.hpp"
-
-#include <gtest/gtest.h>
 
 namespace cartwright::testing {
 namespace {

@@ -1,13 +1,9 @@
 #include "framework/comm/model/network.hpp"
-#include "support/errors.hpp"
-#include "support/world.hpp"
 
 #include <numeric>
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::ElementsAre;
 
 std::vector<int> message_of(int rank, int length) {
   std::vector<int> values(length);

@@ -1,10 +1,6 @@
 // Operators and element types. Who reduces whose data is left to collectives_test.cpp.
 
 #include "framework/comm/model/network.hpp"
-#include "support/random.hpp"
-#include "support/world.hpp"
-
-#include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
@@ -94,7 +90,7 @@ TEST(Allreduce, OfExactSumsLosesNothing) {
   ExactSum sum;
   sum.add(-0.25);
   if (world().rank() == 0) sum.add(1e300);
-  if (world().rank() == world().size() - 1) sum.add(-1e300);
+  if (is_last()) sum.add(-1e300);
   EXPECT_EQ(world().allreduce(sum, op::sum).value(), -0.25 * world().size());
 }
 

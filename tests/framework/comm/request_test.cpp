@@ -1,6 +1,4 @@
 #include "framework/comm/model/trial.hpp"
-#include "support/errors.hpp"
-#include "support/world.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -125,7 +123,7 @@ TEST(Request, WaitAllFinishesTheOthersWhenOneFails) {
                         graph.isend(std::vector{1, 2}, next_rank(), 1),
                         graph.isend(std::vector{4, 5, 6}, next_rank(), 2)};
   EXPECT_THROW(wait_all(requests), InputError);
-  EXPECT_THAT(got, ::testing::ElementsAre(4, 5, 6));
+  EXPECT_THAT(got, ElementsAre(4, 5, 6));
 }
 
 TEST(Request, OfOneMpiCallCanBeCompletedByTheProgram) {
@@ -153,7 +151,7 @@ TEST(Request, ThoseOfTwoGraphsMayStartInEitherOrder) {
     requests.push_back(graphs[which].with_checks(false).iallgather(int{which}, got[which]));
   }
   wait_all(requests);
-  EXPECT_THAT(got, ::testing::ElementsAre(0, 1));
+  EXPECT_THAT(got, ElementsAre(0, 1));
 }
 
 TEST(Request, OfAScheduleOrOfStagedDataHasNoHandle) {

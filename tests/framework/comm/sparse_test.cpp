@@ -2,14 +2,11 @@
 
 #include "framework/comm/mpi_spy.hpp"
 #include "sparse/exchange.hpp"
-#include "support/errors.hpp"
-#include "support/layouts.hpp"
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
 #include <Kokkos_Core.hpp>
 
 #include <cstdlib>
-#include <map>
 #include <numeric>
 #include <thread>
 
@@ -261,18 +258,17 @@ TEST(Sparse, AutoChoosesByTheMachineAndThePattern) {
 }
 
 TEST(Sparse, TakesViewsOfAnyLayoutAndFitsTheirRows) {
-  const int ranks = world().size();
   const int self = world().rank();
   const Kokkos::View<int**, Kokkos::LayoutRight, Kokkos::HostSpace> whole("whole", 3, 5);
   for (int i = 0; i < 15; ++i) whole(i / 5, i % 5) = 100 * self + i;
   const auto rows = Kokkos::subview(whole, Kokkos::ALL, std::pair(1, 3));
   const Kokkos::View<int* [2], Kokkos::LayoutRight, Kokkos::HostSpace> table("table", 2);
-  table(0, 0) = table(1, 0) = (self + 1) % ranks;
+  table(0, 0) = table(1, 0) = next_rank();
   table(0, 1) = 2;
   table(1, 1) = 4;
   const auto next = Kokkos::subview(table, Kokkos::ALL, 0);
   const Counts counts = Kokkos::subview(table, Kokkos::ALL, 1);
-  const int source = 100 * ((self + ranks - 1) % ranks);
+  const int source = 100 * previous_rank();
   for (const bool stages : {false, true}) {
     Kokkos::View<int* [2], Kokkos::LayoutLeft, Kokkos::HostSpace> got("got", 0);
     world().with_staging(stages).alltoallv_crs(next, rows, counts.placed_at({4, 0}), got);
@@ -283,10 +279,9 @@ TEST(Sparse, TakesViewsOfAnyLayoutAndFitsTheirRows) {
 }
 
 TEST(Sparse, OnAGraphReachesNeighborsOnly) {
-  const int next = (world().rank() + 1) % world().size();
-  const Communicator ring = world().make_graph_from_destinations({next});
+  const Communicator ring = world().make_graph_from_destinations({next_rank()});
   Ints data{7};
-  EXPECT_EQ(ring.alltoall_crs({next}, data, data).sources, ring.neighborhood().sources);
+  EXPECT_EQ(ring.alltoall_crs({next_rank()}, data, data).sources, ring.neighborhood().sources);
   if (world().size() == 1) return;
   EXPECT_THAT([&] { ring.alltoall_crs(Ints{world().rank()}, data, data); }, is_refused("base()"));
 }

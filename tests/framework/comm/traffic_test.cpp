@@ -2,10 +2,6 @@
 
 #include "framework/comm/model/trial.hpp"
 #include "framework/comm/mpi_spy.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
-
-#include <gtest/gtest.h>
 
 #include <set>
 

@@ -1,9 +1,6 @@
 // Buffers that are no Views: single values, containers, spans and strings.
 
 #include "framework/comm/model/network.hpp"
-#include "support/world.hpp"
-
-#include <gmock/gmock.h>
 
 #include <array>
 #include <list>
@@ -11,8 +8,6 @@
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::ElementsAre;
 
 static_assert(!std::convertible_to<int*, ConstBufferRef>, "a pointer has no length");
 static_assert(!std::convertible_to<std::vector<int*>&, ConstBufferRef>);
@@ -96,7 +91,7 @@ TEST(Temporaries, AreCopiedByTheRequestThatSendsThem) {
   request.start();
   request.wait();
   EXPECT_NE(got, reuses_the_memory);
-  EXPECT_THAT(got, ::testing::Each(previous_rank()));
+  EXPECT_THAT(got, Each(previous_rank()));
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include "framework/comm/model/network.hpp"
 #include "framework/comm/mpi_spy.hpp"
-#include "support/errors.hpp"
-#include "support/world.hpp"
 
 #include <Kokkos_Core.hpp>
 
@@ -14,8 +12,6 @@
 namespace cartwright::testing {
 namespace {
 
-using ::testing::Contains;
-using ::testing::ElementsAre;
 using Left = Kokkos::LayoutLeft;
 using Right = Kokkos::LayoutRight;
 using Host = Kokkos::HostSpace;

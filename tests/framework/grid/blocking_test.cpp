@@ -3,8 +3,6 @@
 #include "framework/grid/kernels.hpp"
 #include "framework/grid/random_grid.hpp"
 #include "skewed_tiles.hpp"
-#include "support/errors.hpp"
-#include "support/layouts.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -23,10 +21,9 @@ TEST(Blocking, GivesTheBitsOfASerialLoopForRandomStencilsWallsAndTiles) {
     SCOPED_TRACE(trial);
     const Stencil stencil = random.stencil(1 + trial % 3, 1 + trial % 4);
     const Grid grid(world(), random_spec(random, stencil, trial % 3 == 2 ? 9 : 40));
-    const Field<double> u("u", grid);
+    const Field<double> u = patterned<double>("u", grid);
     SerialField<double> serial(grid);
     set_random_boundaries(random, u, serial);
-    write_pattern(u);
     for (int call = 0; call < 2; ++call) {
       const int steps = random.between(2, 7);
       u.set_blocking(random_blocking(random));
@@ -48,13 +45,11 @@ TEST(Corners, BlockedStepsOnLargeBlocksGiveTheSerialBits) {
     const Stencil stencil =
         dimension == 3 ? Stencil{{1, 1, 1}, {-1, 0, -1}, {0, -1, 0}} : Stencil{{2, 1}, {-1, -1}};
     for (const bool deep : {false, true}) {
-      std::vector<int> dims(dimension);
-      MPI_Dims_create(world().size(), dimension, dims.data());
-      const Grid grid(world(), {cells, stencil, random.coins(dimension), {}, {}, dims});
-      const Field<double> u("u", grid);
+      const Grid grid(world(),
+                      {cells, stencil, random.coins(dimension), {}, {}, even_dims(dimension)});
+      const Field<double> u = patterned<double>("u", grid);
       SerialField<double> serial(grid);
       set_random_boundaries(random, u, serial);
-      write_pattern(u);
       u.set_blocking({.depth = 3, .deep_halo = deep, .tile_bytes = 30'000});
       iterate(u, 5, Blend(stencil));
       serial.iterate(5, Blend(stencil));

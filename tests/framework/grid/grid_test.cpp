@@ -2,14 +2,9 @@
 #include <cartwright/grid/sweep.hpp>
 
 #include "framework/grid/random_grid.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::Each;
-using ::testing::ElementsAre;
 
 TEST(Grid, EachCellHasOneOwnerAndCoreAndShellTileTheBlock) {
   const DeclaredNodes nodes;
@@ -137,7 +132,7 @@ TEST(Field, StartsAtZeroAndCopiesShareItsValues) {
 
 TEST(Grid, RanksThatGiveDifferentOnesAreRefused) {
   if (world().size() == 1) GTEST_SKIP();
-  const int more = world().rank() + 1 == world().size() ? 3 : 0;
+  const int more = is_last() ? 3 : 0;
   EXPECT_THAT([&] { Grid(world(), {.cells = {40 + more}, .stencil = D1Q3}); },
               is_refused("cells [40]", "cells [43]"));
   EXPECT_THAT([&] { Grid(world(), {.cells = {40}, .stencil = D1Q3, .size = {1.0 + more}}); },
@@ -146,8 +141,7 @@ TEST(Grid, RanksThatGiveDifferentOnesAreRefused) {
 
 TEST(Field, ItsKokkosViewHoldsTheOwnedCells) {
   const Grid grid(world(), {.cells = {9, 8, 7}, .stencil = D3Q7});
-  const Field<float> field("u", grid, {.components = 2});
-  write_pattern(field);
+  const Field<float> field = patterned<float>("u", grid, 2);
   const Cell low = grid.owned().begin;
   const auto view = field.kokkos_view();
   const Kokkos::View<float****> packed("packed", view.extent(0), view.extent(1), view.extent(2), 2);
@@ -168,7 +162,7 @@ TEST(Field, RefusalsSayWhatIsWrong) {
   EXPECT_THAT([&] { u.set_boundary(Face::z_min, Mirror{}); }, is_refused("z_min", "lacks"));
   EXPECT_THAT([&] { gather(u, std::vector<Cell>{{8, 0, 0}}); }, is_refused("(8, 0, 0)", "8x8"));
   EXPECT_THAT([&] { gather(u, grid.domain(), 1); }, is_refused("not 1"));
-  EXPECT_THAT(gather(u, Box{}), ::testing::IsEmpty());
+  EXPECT_THAT(gather(u, Box{}), IsEmpty());
 }
 
 }  // namespace

@@ -1,8 +1,6 @@
 #include <cartwright/grid/halo.hpp>
 
 #include "framework/grid/random_grid.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -79,13 +77,6 @@ void expect_ghosts(Random& random, const Grid& grid, const HaloPlan& plan, const
   }
 }
 
-/// As even a process grid as MPI can make.
-std::vector<int> cubic_dims() {
-  std::vector<int> dims(3);
-  MPI_Dims_create(world().size(), 3, dims.data());
-  return dims;
-}
-
 /// Component i is used at offset i only.
 std::vector<std::vector<int>> one_component_each(const Stencil& stencil) {
   std::vector<std::vector<int>> components(stencil.size());
@@ -131,7 +122,7 @@ TEST(Halo, DeepPlansServeSeveralStepsAndReachPastNeighbors) {
 TEST(Corners, AllTwentySixRegionsHoldTheirOwnersValues) {
   const DeclaredNodes nodes;
   Random random(17);
-  const std::vector<int> dims = cubic_dims();
+  const std::vector<int> dims = even_dims(3);
   for (const std::vector<bool>& periodic :
        {std::vector{true, true, true}, {false, false, false}, {false, true, false}}) {
     const Grid grid(world(), {.cells = {2 * dims[0] + 1, 2 * dims[1], 3 * dims[2] - 1},
@@ -145,7 +136,7 @@ TEST(Corners, AllTwentySixRegionsHoldTheirOwnersValues) {
 // If `start_exchange` had ranks pass cells on, this would hang.
 TEST(Corners, ArriveWhileOtherRanksBlockInMpiAndWhenTheLibraryWaits) {
   const DeclaredNodes nodes;
-  const std::vector<int> dims = cubic_dims();
+  const std::vector<int> dims = even_dims(3);
   const Grid grid(world(), {.cells = {2 * dims[0], 2 * dims[1], 2 * dims[2]},
                             .stencil = D3Q27,
                             .periodic = {true, true, true},
@@ -167,7 +158,7 @@ TEST(Corners, ArriveWhileOtherRanksBlockInMpiAndWhenTheLibraryWaits) {
 }
 
 TEST(Corners, D3Q19SendsFivePopulationsThroughAFaceAndNothingElse) {
-  const std::vector<int> dims = cubic_dims();
+  const std::vector<int> dims = even_dims(3);
   const Stencil lattice = D3Q19;
   const Grid grid(world(), {.cells = {3 * dims[0], 4 * dims[1], 3 * dims[2] + 1},
                             .stencil = lattice,
@@ -206,10 +197,9 @@ TEST(Halo, PlansThatSelectComponentsServeWallsToo) {
     for (int i = 0; i < stencil.size(); ++i) {
       spec.components.push_back(random.list(random.between(0, 2), 0, 2));
     }
-    const Field<double> field("u", grid, {.components = 3});
+    const Field<double> field = patterned<double>("u", grid, 3);
     SerialField<double> serial(grid, 3);
     set_random_boundaries(random, field, serial);
-    write_pattern(field);
     start_exchange(field, HaloPlan(grid, spec)).wait();
     for (int i = 0; i < stencil.size(); ++i) {
       for (const int component : spec.components[i]) {

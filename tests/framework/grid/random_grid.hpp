@@ -1,8 +1,6 @@
 #pragma once
 
 #include "framework/serial_field.hpp"
-#include "support/random.hpp"
-#include "support/world.hpp"
 
 namespace cartwright::testing {
 

@@ -4,8 +4,6 @@
 #include <cartwright/grid/sweep.hpp>
 
 #include "framework/grid/random_grid.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
 
 #include <bit>
 #include <cmath>
@@ -65,8 +63,7 @@ TEST(Reduce, ASumOverNeighborsHasTheSerialBitsOnAnyDecomposition) {
   Random random(24);
   for (int trial = 0; trial < 8; ++trial) {
     const Grid grid(world(), random_spec(random, D3Q27, 20));
-    const Field<double> u("u", grid);
-    write_pattern(u);
+    const Field<double> u = patterned<double>("u", grid);
     SerialField<double> terms(grid);
     terms.sweep(WildTerm{}, terms);
     ExactSum expected;
@@ -84,8 +81,7 @@ TEST(Reduce, ASumKeepsSmallTermsBesideLargeOnesThatCancel) {
 
 template <class T>
 void expect_serial_results() {
-  const Field<T> field("u", small_grid());
-  write_pattern(field);
+  const Field<T> field = patterned<T>("u", small_grid());
   std::vector<T> values;
   std::uint64_t wrapping_sum = 0;
   for (const Cell cell : cells_of(field.grid().domain())) {

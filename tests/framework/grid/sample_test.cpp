@@ -8,23 +8,9 @@
 #include <cartwright/grid/window.hpp>
 
 #include "framework/grid/random_grid.hpp"
-#include "support/errors.hpp"
-#include "support/layouts.hpp"
 
 namespace cartwright::testing {
 namespace {
-
-template <class T>
-Field<T> patterned(const Grid& grid, FieldSpec spec = {.components = 2}) {
-  const Field<T> field("u", grid, spec);
-  const FieldView<T> values = field.view();
-  const int components = spec.components;
-  for_each_cell(
-      "pattern", grid.owned(), KOKKOS_LAMBDA(Cell c) {
-        for (int i = 0; i < components; ++i) values(c, i) = pattern<T>(c, i);
-      });
-  return field;
-}
 
 std::int64_t count_unpatterned(const FieldView<double>& values, const Box& box) {
   const auto differs = KOKKOS_LAMBDA(Cell c) {
@@ -82,7 +68,8 @@ TEST(Sample, GivesTheBitsOfOneRank) {
     spec.dims = {};
     const Grid whole(alone, spec);
     const std::vector<Point> points = random_points(own, grid.geometry());
-    EXPECT_EQ(sample(patterned<float>(grid), points), sample(patterned<float>(whole), points));
+    EXPECT_EQ(sample(patterned<float>("u", grid, 2), points),
+              sample(patterned<float>("u", whole, 2), points));
 
     std::vector<Cell> cells;
     std::vector<int> expected;
@@ -91,7 +78,7 @@ TEST(Sample, GivesTheBitsOfOneRank) {
       expected.insert(expected.end(),
                       {pattern<int>(cells.back(), 0), pattern<int>(cells.back(), 1)});
     }
-    const Field<int> integers = patterned<int>(grid);
+    const Field<int> integers = patterned<int>("u", grid, 2);
     EXPECT_EQ(sample(integers, points), expected);
     EXPECT_EQ(sample_cells(integers, cells), expected);
   }
@@ -102,7 +89,7 @@ TEST(Sample, WrapsRoundAPeriodicAxis) {
   const double first = pattern<double>({0}, 0);
   const double last = pattern<double>({31}, 0);
   const std::vector<double> values =
-      sample(patterned<double>(grid, {}), {{-4}, {28}, {28.5}, {-68.5}, {27.75}});
+      sample(patterned<double>("u", grid), {{-4}, {28}, {28.5}, {-68.5}, {27.75}});
   EXPECT_THAT(values, ::testing::Pointwise(::testing::DoubleNear(1e-12),
                                            {(first + last) / 2, (first + last) / 2, first, last,
                                             0.25 * first + 0.75 * last}));
@@ -115,8 +102,7 @@ TEST(Sample, EachCellHasOneOwner) {
   for (int dimension = 1; dimension <= 3; ++dimension) {
     const Grid grid(world(), random_spec(random, moore(dimension), 4));
     const std::vector<Box> blocks = grid.comm().allgather(grid.owned());
-    for (std::int64_t i = 0; i < grid.domain().size(); ++i) {
-      const Cell cell = grid.domain().cell(i);
+    for (const Cell cell : cells_of(grid.domain())) {
       EXPECT_TRUE(blocks.at(grid.owner_of(cell)).contains(cell));
       EXPECT_EQ(grid.cell_at(grid.geometry().center(cell)), cell);
     }
@@ -126,7 +112,7 @@ TEST(Sample, EachCellHasOneOwner) {
 TEST(Sample, OneRanksPlaceOutsideFailsOnAll) {
   const Grid grid(world(), {.cells = {30, 4}, .stencil = D2Q5, .periodic = {true, false}});
   const Field<double> u("u", grid);
-  const std::size_t count = world().rank() + 1 == world().size() ? 1 : 0;
+  const std::size_t count = is_last() ? 1 : 0;
   EXPECT_THAT([&] { sample(u, std::vector(count, Point{1, 4.5})); },
               is_refused("4.5", "y runs from 0 to 4"));
   EXPECT_THAT([&] { sample(u, std::vector(count, Point{std::nan(""), 1})); }, is_refused("nan"));
@@ -139,13 +125,11 @@ template <class T>
 void expect_patterned(const Field<T>& field) {
   const auto values = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), field.kokkos_view());
   const Box owned = field.grid().owned();
+  const Cell low = owned.begin;
   int wrong = 0;
-  for (std::int64_t i = 0; i < owned.size() * field.components(); ++i) {
-    const Cell cell = owned.cell(i % owned.size());
-    const auto c = static_cast<int>(i / owned.size());
-    if (values(cell.x - owned.begin.x, cell.y - owned.begin.y, cell.z - owned.begin.z, c) !=
-        pattern<T>(cell, c))
-      ++wrong;
+  for (int i = 0; i < field.components(); ++i) {
+    for (const Cell c : cells_of(owned))
+      wrong += values(c.x - low.x, c.y - low.y, c.z - low.z, i) != pattern<T>(c, i);
   }
   EXPECT_EQ(wrong, 0);
 }
@@ -161,7 +145,7 @@ TEST(Redistribute, MovesAFieldBetweenAnyTwoDecompositions) {
           scattered_over(random_layout(random), random).with_staging(random.coin()),
           {.cells = cells, .stencil = moore(dimension), .dims = random.dims(dimension, ranks)});
     };
-    const Field<float> from = patterned<float>(any_grid(), {.components = 3});
+    const Field<float> from = patterned<float>("u", any_grid(), 3);
     const Field<float> to("to", any_grid(), {.components = 3, .ghost_depth = 2});
     from.set_step(17);
     redistribute(from, to);
@@ -177,7 +161,7 @@ TEST(Redistribute, GoesToFewerRanksAndToOthers) {
   std::optional<Field<double>> few;
   std::optional<Field<double>> others;
   (is_few ? few : others).emplace("part", part, FieldSpec{.components = 2});
-  redistribute(world(), patterned<double>(Grid(world(), spec)), few);
+  redistribute(world(), patterned<double>("u", Grid(world(), spec), 2), few);
   if (world().size() > 1) redistribute(world(), few, others);
   expect_patterned(is_few ? *few : *others);
 }
@@ -188,7 +172,7 @@ TEST(Window, FetchesAnyBoxFromAnyRanksAndStoresIt) {
     const bool holds = world().rank() % (1 + trial % 3) == 0;
     const Communicator all = world().with_staging(random.coin());
     const Grid part(all.split(holds ? 0 : 1), {.cells = {31, 29, 5}, .stencil = D3Q7});
-    const auto field = holds ? std::optional(patterned<double>(part)) : std::nullopt;
+    const auto field = holds ? std::optional(patterned<double>("u", part, 2)) : std::nullopt;
     const int own = random.list(all.size(), 0, 20)[all.rank()];
     const Box box{{own, 3, own % 2}, {own + own % 5 * 2, 29 - own, 4}};
     const Window<double> window(all, field, box);
@@ -205,13 +189,13 @@ TEST(Window, FetchesAnyBoxFromAnyRanksAndStoresIt) {
                   .with_range(1, std::max(all.size(), part.owned().begin.y), part.owned().end.y)
                   .size());
   }
-  const Field<double> u("u", Grid(world(), {.cells = {31}, .stencil = von_neumann(1)}));
+  const Field<double> u("u", grid_of({31}));
   EXPECT_THAT([&] { Window<double>(world(), u, {{30, 0, 0}, {32, 1, 1}}); }, is_refused("31x1x1"));
 }
 
 TEST(Window, OverlappingBoxesCannotBeStoredAndDifferentOnesNotGathered) {
   if (world().size() == 1) GTEST_SKIP();
-  const Field<double> u("u", Grid(world(), {.cells = {31}, .stencil = von_neumann(1)}));
+  const Field<double> u("u", grid_of({31}));
   const Box box{{world().rank(), 0, 0}, {world().rank() + 2, 1, 1}};
   EXPECT_THAT([&] { Window<double>(world(), u, box).store(u); }, is_refused("overlap"));
   EXPECT_THAT([&] { gather(u, box); }, is_refused("different cells", "sample_cells"));

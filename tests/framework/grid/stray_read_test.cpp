@@ -2,7 +2,6 @@
 #include <cartwright/grid/sweep.hpp>
 
 #include "framework/grid/random_grid.hpp"
-#include "support/errors.hpp"
 
 #include <climits>
 
@@ -42,9 +41,8 @@ TEST(StrayReads, ExactlyThoseThatARandomPlanLacksAreRefused) {
   for (int trial = 0; trial < 12; ++trial) {
     const Stencil stencil = random.stencil(1 + trial % 3, 2);
     const Grid grid(world(), random_spec(random, stencil, 3));
-    const Field<double> u("u", grid, {.components = 2});
+    const Field<double> u = patterned<double>("u", grid, 2);
     const Field<double> out("out", grid);
-    write_pattern(u);
     HaloSpec spec{stencil};
     for (int i = 0; trial % 2 == 1 && i < stencil.size(); ++i)
       spec.components.push_back({random.between(0, 1)});
@@ -106,8 +104,7 @@ TEST(StrayReads, ALongRunEndsSoonAfterOne) {
 // Under AddressSanitizer, this also shows that a near miss stays in the field's memory.
 TEST(StrayReads, NoOffsetOrComponentLeavesTheMemory) {
   for (const std::vector<int>& cells : {std::vector{64}, {70, 16}, {70, 16, 8}}) {
-    const int dimension = static_cast<int>(cells.size());
-    const Field<double> u("u", Grid(world(), {cells, von_neumann(dimension)}));
+    const Field<double> u("u", grid_of(cells));
     for (const int far : {4, -4, 5, 15, -15, 16, 32, 1 << 20, INT_MAX, INT_MIN}) {
       for (const Cell offset : {Cell{far, 0, 0}, {0, far, 0}, {0, 0, far}, {far, far, far}})
         EXPECT_THAT([&] { reduce(op::max, ReadAt{offset}, u); }, is_refused(text_of(offset)));
@@ -120,8 +117,7 @@ TEST(StrayReads, AVeryWideStencilIsCheckedToo) {
   const Stencil stencil{{1, 0, 0}, {0, 0, 17}, {0, -9, 0}};
   const Grid grid(world(),
                   {{3 * world().size(), 9, 17}, stencil, {}, {}, {}, {world().size(), 1, 1}});
-  const Field<double> u("u", grid);
-  write_pattern(u);
+  const Field<double> u = patterned<double>("u", grid);
   SerialField<double> serial(grid);
   for (const Offset& offset : stencil.offsets()) {
     iterate(u, 2, ReadAt{moved({}, offset)});

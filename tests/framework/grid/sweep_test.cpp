@@ -2,8 +2,6 @@
 
 #include "framework/grid/kernels.hpp"
 #include "framework/grid/random_grid.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -41,13 +39,6 @@ struct Pattern {
   KOKKOS_INLINE_FUNCTION T operator()(Cell cell) const { return pattern<T>(cell); }
 };
 
-template <class T>
-struct ThreePatterns {
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<T, 3> operator()(Cell cell) const {
-    return {pattern<T>(cell, 0), pattern<T>(cell, 1), pattern<T>(cell, 2)};
-  }
-};
-
 TEST(Iterate, GivesTheBitsOfASerialLoopForRandomStencilsAndBoundaries) {
   const DeclaredNodes nodes;
   Random random(22);
@@ -83,8 +74,7 @@ void expect_serial_bits(const Grid& grid, int steps) {
 
 TEST(Corners, EveryValueTypeGivesTheSerialBitsUnderBothMappings) {
   const DeclaredNodes nodes;
-  std::vector<int> dims(3);
-  MPI_Dims_create(world().size(), 3, dims.data());
+  const std::vector<int> dims = even_dims(3);
   for (const char* mapping : {"blocked", "hyperplane"}) {
     const Grid grid(world(), {.cells = {7 * dims[0] + 1, 5, 43},
                               .stencil = D3Q27,
@@ -114,10 +104,9 @@ TEST(Iterate, LargeBlocksGiveTheSerialBitsWhereverTheyAreCut) {
 TEST(Iterate, TakesSeveralComponentsAndCoefficientsOfOtherTypes) {
   const Grid grid(world(), {.cells = {37, 29}, .stencil = D2Q9, .periodic = {false, true}});
   const Field<double> u("u", grid, {.components = 3});
-  const Field<std::uint8_t> mask("mask", grid);
+  const Field<std::uint8_t> mask = patterned<std::uint8_t>("mask", grid, 1, 3);
   const Field<float> rate("rate", grid, {.ghost_depth = 0});
-  fill(u, ThreePatterns<double>{});
-  write_pattern(mask, 3);
+  fill(u, Patterns<double, 0, 1, 2>{});
   write_pattern(rate, 4);
   u.set_boundary(TellingCondition{});
   iterate(u, 5, Rotate{}, mask, pointwise(rate));
@@ -213,7 +202,7 @@ void expect_streaming_to_write_the_box_only(const Grid& grid) {
     const int right = random.between(left, owned.end.x);
     fill(field, 1);
     detail::store_cells("streaming", owned.with_range(0, left, right), detail::values_as<T>(field),
-                        ThreePatterns<T>{}, detail::LoopTuning{.streaming = true});
+                        Patterns<T, 0, 1, 2>{}, detail::LoopTuning{.streaming = true});
     for (int component = 0; component < 3; ++component) {
       std::vector<T> expected;
       for (const Cell cell : cells_of(grid.domain())) {

@@ -57,8 +57,7 @@ TEST_F(Views, ShowThePresentValuesWhicheverRanksHoldOne) {
 }
 
 TEST_F(Views, OneThatIsGoneCostsNoCopyAndNoDeepHalo) {
-  const Field<double> u("u", grid);
-  write_pattern(u);
+  const Field<double> u = patterned<double>("u", grid);
   std::ignore = u.kokkos_view();
   const void* before = detail::values_of(u);
   iterate(u, 1, Drift{});
@@ -69,19 +68,14 @@ TEST_F(Views, OneThatIsGoneCostsNoCopyAndNoDeepHalo) {
 }
 
 TEST_F(Views, KeepTheirMemoryAlive) {
-  const auto patterned = [&] {
-    Field<double> field("u", grid);
-    write_pattern(field);
-    return field;
-  };
   const auto copy_in_a_window = [&] {
-    const Field<double> field = patterned();
+    const Field<double> field = patterned<double>("u", grid);
     const Window<double> window(world(), field, grid.owned());
     window.fetch(field);
     return window.view();
   };
-  const FieldView<double> view = patterned().view();
-  const auto kokkos = patterned().kokkos_view();
+  const FieldView<double> view = patterned<double>("u", grid).view();
+  const auto kokkos = patterned<double>("u", grid).kokkos_view();
   const FieldView<double> copy = copy_in_a_window();
   const Field<double> zeroes_freed_memory("other", grid);
   EXPECT_EQ(value_at(view, first.x, first.y, 0), pattern<double>(first));
@@ -105,8 +99,7 @@ struct OwnValueAdded {
 };
 
 TEST_F(Views, AKernelOrAWallThatHoldsOneOfItsOwnFieldSeesEachStep) {
-  const Field<double> u("u", grid);
-  write_pattern(u);
+  const Field<double> u = patterned<double>("u", grid);
   SerialField<double> serial(grid);
   u.set_blocking({.depth = 3});
   iterate(u, 5, OwnValueAdded{u.view()});
@@ -131,10 +124,8 @@ TEST_F(Views, AKernelThatRefersToOneSeesEachStep) {
 
 TEST_F(Views, TheComponentMayFollowTheLastAxis) {
   for (const int size : {8, 33, 126}) {
-    const Field<double> plane("plane", Grid(world(), {{size, size}, D2Q5}), {.components = 3});
-    const Field<double> line("line", Grid(world(), {{size}, von_neumann(1)}), {.components = 3});
-    write_pattern(plane);
-    write_pattern(line);
+    const Field<double> plane = patterned<double>("plane", Grid(world(), {{size, size}, D2Q5}), 3);
+    const Field<double> line = patterned<double>("line", grid_of({size}), 3);
     const Cell cell = plane.grid().owned().begin;
     const int x = line.grid().owned().begin.x;
     const Window<double> window(world(), plane, {{2, 3, 0}, {5, 5, 1}});

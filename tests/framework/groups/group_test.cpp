@@ -3,8 +3,7 @@
 #include <cartwright/comm/group.hpp>
 
 #include "framework/comm/mpi_spy.hpp"
-#include "support/errors.hpp"
-#include "support/layouts.hpp"
+#include "support/mpi_test.hpp"
 
 #include <cereal/types/memory.hpp>
 

@@ -3,8 +3,7 @@
 #include <cartwright/cartwright.hpp>
 #include <cartwright/comm/group.hpp>
 
-#include "support/errors.hpp"
-#include "support/layouts.hpp"
+#include "support/mpi_test.hpp"
 
 #include <thread>
 

@@ -7,9 +7,7 @@
 #include <cartwright/io/hdf5.hpp>
 
 #include "framework/io/files.hpp"
-#include "framework/io/patterned.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
+#include "framework/serial_field.hpp"
 
 #include <array>
 #include <bit>
@@ -17,8 +15,6 @@
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::ElementsAre;
 
 class Checkpoint : public ::testing::Test {
  protected:
@@ -48,12 +44,12 @@ TEST_F(Checkpoint, FieldsOfSeveralGridsComeBackOnOtherRanks) {
   const Field<double> u = patterned<double>("100% u", cube, 2);
   u.set_step(1L << 40);
   write_checkpoint(path, {u, patterned<bool>("b", cube), patterned<float>("f", grid_of({23}))});
-  const FirstRanks readers(std::max(1, world().size() - 1));
-  if (!readers.includes_me()) return;
-  const Grid other = grid_of({5, 9, 6}, readers.comm());
+  const std::optional<Communicator> readers = fewer_ranks();
+  if (!readers) return;
+  const Grid other = grid_of({5, 9, 6}, *readers);
   EXPECT_TRUE(holds_pattern<double>("100% u", other, 2));
   EXPECT_TRUE(holds_pattern<bool>("b", other));
-  EXPECT_TRUE(holds_pattern<float>("f", grid_of({23}, readers.comm())));
+  EXPECT_TRUE(holds_pattern<float>("f", grid_of({23}, *readers)));
   const Field<double> again("100% u", other, {.components = 2});
   read_checkpoint(path, {again});
   EXPECT_EQ(again.step(), 1L << 40);
@@ -152,7 +148,7 @@ TEST_F(Checkpoint, ASignalToOneRankReachesAll) {
                                      {SIGXCPU, "SIGXCPU"}}) {
     const StopSignals signals;
     EXPECT_EQ(signals.received(world()), std::nullopt);
-    if (world().rank() == world().size() - 1) std::raise(number);
+    if (is_last()) std::raise(number);
     EXPECT_EQ(signals.received(world()), name);
   }
 }
@@ -174,7 +170,7 @@ TEST_F(Damage, NoFlippedByteGivesAWrongValue) {
       EXPECT_EQ(read_checkpoint(path, {u}).texts(), values.texts()) << at;
       EXPECT_TRUE(SerialField<float>(grid, 2).equals(u)) << at;
     } catch (const InputError& refusal) {
-      EXPECT_THAT(refusal.what(), ::testing::HasSubstr("state.h5")) << at;
+      EXPECT_THAT(refusal.what(), HasSubstr("state.h5")) << at;
       ++refused;
     }
   }
@@ -215,10 +211,6 @@ struct IsWrong {
   }
 };
 
-struct Nine {
-  KOKKOS_INLINE_FUNCTION int operator()(Cell /*cell*/) const { return 9; }
-};
-
 // Takes 5 GB of memory and 4.4 GB of disk.
 TEST_F(SlowCheckpoint, MoreCellsThanAnIntCounts) {
   const Grid grid = grid_of({1300, 1300, 1300});
@@ -231,12 +223,12 @@ TEST_F(SlowCheckpoint, MoreCellsThanAnIntCounts) {
   EXPECT_THAT(gather(u, std::vector(1, Cell{1299, 1299, 1299}), 0),
               ElementsAre((3 * 1299 + 3 * 1297) % 7));
   write_checkpoint(path, {u});
-  fill(u, Nine{});
+  fill(u, 9);
   EXPECT_EQ(errors(), 1300L * 1300 * 1300);
   read_checkpoint(path, {u});
   EXPECT_EQ(errors(), 0);
   write_hdf5(path, u);
-  fill(u, Nine{});
+  fill(u, 9);
   read_hdf5(path, u);
   EXPECT_EQ(errors(), 0);
 }

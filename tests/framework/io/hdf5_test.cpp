@@ -2,17 +2,13 @@
 #include <cartwright/io/hdf5.hpp>
 
 #include "framework/io/files.hpp"
-#include "framework/io/patterned.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
+#include "framework/serial_field.hpp"
 
 #include <hdf5.h>
 
 namespace cartwright::testing {
 namespace {
 
-using ::testing::ElementsAre;
 using Path = std::filesystem::path;
 
 template <class T>
@@ -89,9 +85,9 @@ TEST_F(Hdf5, FieldsOfAnyTypeReadBackOnOtherRankCounts) {
                {patterned<double>("d", grid), patterned<float>("f", grid, 3),
                 patterned<std::int64_t>("i", grid, 2), patterned<bool>("b", grid)},
                {.step = 1L << 40, .time = 0.1});
-    const FirstRanks readers(std::max(1, world().size() - 1));
-    if (!readers.includes_me()) continue;
-    const Grid other = grid_of(cells, readers.comm());
+    const std::optional<Communicator> readers = fewer_ranks();
+    if (!readers) continue;
+    const Grid other = grid_of(cells, *readers);
     EXPECT_TRUE(holds_pattern<double>(path, "d", other));
     EXPECT_TRUE(holds_pattern<float>(path, "f", other, 3));
     EXPECT_TRUE(holds_pattern<std::int64_t>(path, "i", other, 2));
@@ -110,15 +106,9 @@ TEST_F(Hdf5, TheFileIsTheSameBytesAsFromOneRank) {
   EXPECT_TRUE(content_of(path) == content_of(folder / "alone.hdf"));
 }
 
-struct PatternPair {
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<float, 2> operator()(Cell cell) const {
-    return {pattern<float>(cell, 0), pattern<float>(cell, 1)};
-  }
-};
-
 TEST_F(Hdf5, ADerivedFieldIsWrittenAndGatheredLikeAStoredOne) {
   const Grid grid = grid_of({13, 11, 5});
-  const DerivedField<float> derived("u", grid, PatternPair{});
+  const DerivedField<float> derived("u", grid, Patterns<float, 0, 1>{});
   const Field<float> stored = patterned<float>("u", grid, 2);
   const std::vector<Cell> cells{{12, 10, 4}, {0, 0, 0}, {6, 5, 2}, {0, 0, 0}};
   EXPECT_EQ(gather(derived, cells, 1), gather(stored, cells, 1));
@@ -222,7 +212,7 @@ TEST_F(Hdf5, LongPathsWorkOrAreRefused) {
     if (length == 227 || *refusal.what() == '\0') {
       EXPECT_TRUE(holds_pattern<double>(far, "u", grid));
     } else {
-      EXPECT_THAT(refusal.what(), ::testing::HasSubstr("too long for Open MPI"));
+      EXPECT_THAT(refusal.what(), HasSubstr("too long for Open MPI"));
     }
   }
 }

@@ -2,15 +2,10 @@
 #include <cartwright/io/series.hpp>
 
 #include "framework/io/files.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::ElementsAre;
-using ::testing::HasSubstr;
 
 class Series : public ::testing::Test {
  protected:

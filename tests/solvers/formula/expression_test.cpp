@@ -1,17 +1,13 @@
-#include <cartwright/error.hpp>
 #include <cartwright/solvers/expression.hpp>
 #include <cartwright/solvers/time_steps.hpp>
 
-#include <gmock/gmock.h>
+#include "support/errors.hpp"
 
 #include <cmath>
 #include <numbers>
 
-namespace cartwright {
+namespace cartwright::testing {
 namespace {
-
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
 
 constexpr double x = 0.3;
 constexpr double y = -1.7;
@@ -93,8 +89,7 @@ TEST(Expression, SaysWhatIsWrongAndWhere) {
       {deep_stack, "too deeply"},
       {std::string(20000, '1'), "10000 characters"}};
   for (const auto& each : cases) {
-    EXPECT_THAT([&] { Expression::parse(each.first); },
-                ThrowsMessage<InputError>(HasSubstr(each.second)));
+    EXPECT_THAT([&] { Expression::parse(each.first); }, is_refused(each.second));
   }
 }
 
@@ -110,4 +105,4 @@ TEST(TimeSteps, HitTheEndExactly) {
 }
 
 }  // namespace
-}  // namespace cartwright
+}  // namespace cartwright::testing

@@ -1,17 +1,14 @@
-#include <cartwright/error.hpp>
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/grid/sweep.hpp>
 #include <cartwright/solvers/grid_expression.hpp>
 
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
-#include <gmock/gmock.h>
-
-namespace cartwright {
+namespace cartwright::testing {
 namespace {
 
 Grid make_grid() {
-  return {testing::world(),
+  return {world(),
           {.cells = {7, 5, 4}, .stencil = D3Q7, .size = {0.7, 1, 2}, .origin = {0, 1, -1}}};
 }
 
@@ -45,9 +42,8 @@ TEST(GridExpression, AllRanksNameTheFirstBadCell) {
   const GridExpression formula(Expression::parse("if(x > 0.6 and y > 1.8 and z > 0, log(-x), 0)"),
                                make_grid());
   EXPECT_THAT([&] { formula.check_values(0); },
-              ::testing::ThrowsMessage<InputError>(
-                  ::testing::HasSubstr("is NaN at x = 0.65, y = 1.9, z = 0.25")));
+              is_refused("is NaN at x = 0.65, y = 1.9, z = 0.25"));
 }
 
 }  // namespace
-}  // namespace cartwright
+}  // namespace cartwright::testing

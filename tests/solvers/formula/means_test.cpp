@@ -2,9 +2,9 @@
 
 #include <cartwright/solvers/expression.hpp>
 
+#include "solvers/formula.hpp"
 #include "support/random.hpp"
 
-#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -16,11 +16,6 @@ namespace {
 using std::numbers::pi;
 
 const Scope unit_cube{{0, 0, 0}, {1, 1, 1}, {0, 1}};
-
-template <class... Numbers>
-Expression formula_with(const char* pattern, Numbers... numbers) {
-  return Expression::parse(fmt::format(fmt::runtime(pattern), numbers...));
-}
 
 double mean_of(const std::string& text, const Scope& scope = unit_cube) {
   return Expression::parse(text).mean(scope);
@@ -80,7 +75,7 @@ TEST(Mean, OfPulsesAndBoxesIsExact) {
     const double width = std::pow(10, random.uniform(-6, -1));
     const double at = random.uniform(0.1, 0.9);
     const auto ratio = [&](const char* pattern, double exact) {
-      return formula_with(pattern, at, width).mean(unit_cube) / exact;
+      return formula(pattern, at, width).mean(unit_cube) / exact;
     };
     EXPECT_NEAR(ratio("t > {0} and t < {0} + {1}", width), 1, 1e-9);
     EXPECT_NEAR(ratio("if(abs(x - {0}) > {1}, 0, 3)", 6 * width), 1, 1e-9);
@@ -103,8 +98,8 @@ TEST(Mean, OfRoundAndSlantedShapesIsWithinAFewThousandths) {
     const double r = std::pow(10, random.uniform(-2.5, -1.2));
     const Point c{random.uniform(0.3, 0.7), random.uniform(0.3, 0.7), random.uniform(0.3, 0.7)};
     const auto expect = [&](const char* pattern, double exact) {
-      const Expression formula = formula_with(pattern, c.x, c.y, c.z, r);
-      EXPECT_NEAR(formula.mean(unit_cube) / exact, 1, 3e-3) << formula.text();
+      const Expression shape = formula(pattern, c.x, c.y, c.z, r);
+      EXPECT_NEAR(shape.mean(unit_cube) / exact, 1, 3e-3) << shape.text();
     };
     expect("(x - {0})^2 + (y - {1})^2 < {3}^2", pi * r * r);
     expect("sqrt((x - {0})^2 + (y - {1})^2 + (z - {2})^2) < {3}", 4 * pi / 3 * r * r * r);
@@ -124,8 +119,8 @@ TEST(Mean, OfRoundAndSlantedShapesIsWithinAFewThousandths) {
 
 TEST(Mean, OfPowersIsExact) {
   for (const double power : {0.5, 2.0, 3.0, 4.0, 5.0, 6.0, 7.5, 20.0}) {
-    EXPECT_NEAR(formula_with("t^{}", power).mean(unit_cube) * (power + 1), 1, 1e-8) << power;
-    EXPECT_NEAR(formula_with("(x*t)^{}", power).mean(unit_cube) * std::pow(power + 1, 2), 1, 3e-3)
+    EXPECT_NEAR(formula("t^{}", power).mean(unit_cube) * (power + 1), 1, 1e-8) << power;
+    EXPECT_NEAR(formula("(x*t)^{}", power).mean(unit_cube) * std::pow(power + 1, 2), 1, 3e-3)
         << power;
   }
   EXPECT_NEAR(mean_of("(t - 0.3)^3"), (std::pow(0.7, 4) - std::pow(0.3, 4)) / 4, 1e-14);

@@ -3,9 +3,7 @@
 #include <cartwright/solvers/shape.hpp>
 
 #include "solvers/geometry/meshes.hpp"
-#include "support/errors.hpp"
-#include "support/random.hpp"
-#include "support/scoped.hpp"
+#include "support/mpi_test.hpp"
 
 #include <algorithm>
 #include <cmath>

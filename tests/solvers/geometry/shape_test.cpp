@@ -2,10 +2,7 @@
 #include <cartwright/solvers/grid_shape.hpp>
 
 #include "solvers/geometry/meshes.hpp"
-#include "support/errors.hpp"
-#include "support/random.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
 #include <cmath>
 #include <fstream>
@@ -138,7 +135,7 @@ TEST_F(Shapes, NoKindLosesAThinPartOrACrossing) {
     SurfaceParts parts;
     plate.add_surface({3, 5, 5}, {4, 6, 6}, parts);
     EXPECT_EQ(parts.slant, Point{});
-    EXPECT_THAT(parts.cuts[0], ::testing::Contains(::testing::DoubleNear(3.3001, 1e-12)));
+    EXPECT_THAT(parts.cuts[0], Contains(::testing::DoubleNear(3.3001, 1e-12)));
   }
   const std::vector<Shape> bodies{
       Shape::sphere({5, 4, 5}, 3), Shape::cylinder({5, 5, 4}, {1, 2, -1}, 2, 5),
@@ -155,7 +152,7 @@ TEST_F(Shapes, NoKindLosesAThinPartOrACrossing) {
         if (body.contains(step(from, i / 20.0, way)) ==
             body.contains(step(from, (i + 1) / 20.0, way)))
           continue;
-        ASSERT_THAT(shares, ::testing::Contains(::testing::DoubleNear((i + 0.5) / 20, 0.025)));
+        ASSERT_THAT(shares, Contains(::testing::DoubleNear((i + 0.5) / 20, 0.025)));
         ASSERT_TRUE(body.may_cut(from, step(from, 1, way)));
       }
     }
@@ -166,7 +163,7 @@ TEST_F(Shapes, AFormulaNamesTheFirstCellWhereItIsNotANumber) {
   const GridShape root(Shape::where(Expression::parse("sqrt(7.5 - y)", "key")), grid);
   const InputError error =
       refusal_of([&] { root.for_each_covered({{5, 9, 4}, {12, 11, 10}}, [](Cell, bool) {}); });
-  EXPECT_THAT(error.what(), ::testing::HasSubstr("is NaN at x = 0, y = 8, z = 0"));
+  EXPECT_THAT(error.what(), HasSubstr("is NaN at x = 0, y = 8, z = 0"));
   EXPECT_EQ(error.setting(), "key");
 }
 
@@ -309,7 +306,7 @@ TEST_F(Shapes, FillTheCellsWhoseCentersTheyHold) {
   fill(field, Shape::box({1.2, 2.7, 0.1}, {4.4, 4.6, 1.4}), 3);
   for (const int component : {0, 1}) {
     EXPECT_EQ(std::ranges::count(gather(field, grid.domain(), component), 3), 6);
-    EXPECT_THAT(gather(field, Box{{2, 3, 1}, {5, 5, 2}}, component), ::testing::Each(3));
+    EXPECT_THAT(gather(field, Box{{2, 3, 1}, {5, 5, 2}}, component), Each(3));
   }
   EXPECT_THAT([&] { fill(field, Shape::sphere({900, 0, 0}, 2), 1); },
               is_refused("no cell's center"));
@@ -415,8 +412,8 @@ TEST_F(Shapes, VoxelFilesOfTheWrongSizeSayWhatWouldFit) {
   EXPECT_THAT(reading(3960), is_refused("[12, 11, 30] would fit"));
   for (const int bytes : {2, 4, 8}) {
     const std::string message = refusal_of(reading(std::size_t{1320} * bytes)).what();
-    EXPECT_THAT(message, ::testing::HasSubstr(fmt::format("most likely have {} bytes", bytes)));
-    EXPECT_THAT(message, ::testing::Not(::testing::HasSubstr("would fit")));
+    EXPECT_THAT(message, HasSubstr(fmt::format("most likely have {} bytes", bytes)));
+    EXPECT_THAT(message, ::testing::Not(HasSubstr("would fit")));
   }
 }
 

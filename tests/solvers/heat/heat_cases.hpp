@@ -5,9 +5,8 @@
 #include <cartwright/grid/sweep.hpp>
 #include <cartwright/solvers/heat.hpp>
 
-#include "support/world.hpp"
-
-#include <fmt/format.h>
+#include "solvers/formula.hpp"
+#include "support/mpi_test.hpp"
 
 namespace cartwright::testing {
 
@@ -20,9 +19,8 @@ inline Grid make_grid(const std::vector<int>& cells, const std::vector<double>& 
            .size = size}};
 }
 
-template <class... Values>
-Expression formula(const std::string& pattern, const Values&... values) {
-  return Expression::parse(fmt::format(fmt::runtime(pattern), values...));
+inline std::vector<double> temperatures(const HeatSolver& solver) {
+  return gather(solver.temperature(), solver.temperature().grid().domain());
 }
 
 inline double mean_temperature(const HeatSolver& solver) {

@@ -1,17 +1,12 @@
 // Whole runs, for which the solver chooses the steps.
 
 #include "solvers/heat/heat_cases.hpp"
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
 
 #include <cmath>
 #include <numbers>
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
 
 /// Its middle cools as exp(-pi^2 t), and explicit steps are stable up to 2e-4 s.
 HeatSolver cooling_rod() {

@@ -1,9 +1,6 @@
 // Pulses, narrow sources, long implicit steps, and the way to the steady state.
 
 #include "solvers/heat/heat_cases.hpp"
-#include "support/errors.hpp"
-#include "support/random.hpp"
-#include "support/scoped.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -125,7 +122,7 @@ TEST(HeatInTime, AdaptiveStepsFollowAQuenchAndEndOnItsSwitches) {
     return times;
   };
   const std::vector<double> times = run_on(world());
-  EXPECT_THAT(times, ::testing::Contains(3.21));
+  EXPECT_THAT(times, Contains(3.21));
   EXPECT_EQ(times.back(), 1000);
   EXPECT_LT(times.size(), 150U);
   EXPECT_EQ(times, run_on(Communicator(MPI_COMM_SELF)));
@@ -149,13 +146,13 @@ TEST(SteadyHeat, ConvergedMeansThatFlowsBalanceAndTemperaturesAreNear) {
     if (has_bypass) problem.materials.push_back({1e3, 1, 1, Shape::box({}, {1, 0.1})});
     HeatSolver exact(grid, problem);
     ASSERT_TRUE(exact.solve_steady(1e-13).converged);
-    const std::vector<double> right = gather(exact.temperature(), grid.domain());
+    const std::vector<double> right = temperatures(exact);
     for (const double tolerance : {1e-2, 1e-5, 1e-9}) {
       HeatSolver solver(grid, problem);
       ASSERT_TRUE(solver.solve_steady(tolerance).converged);
       EXPECT_NEAR(solver.heat_flow(Face::x_min) / solver.heat_flow(Face::x_max), -1,
                   1.01 * tolerance);
-      EXPECT_THAT(gather(solver.temperature(), grid.domain()),
+      EXPECT_THAT(temperatures(solver),
                   ::testing::Pointwise(::testing::DoubleNear(tolerance), right));
     }
   }
@@ -168,8 +165,7 @@ TEST(SteadyHeat, AnInterruptedSolveGoesOnFromACheckpointToTheSameBits) {
   HeatSolver unbroken(grid, conductors());
   const SteadyState whole = unbroken.solve_steady(1e-10);
   const ScratchFolder folder;
-  std::string path = folder / "checkpoint.h5";
-  world().bcast(path);
+  const std::string path = folder / "checkpoint.h5";
   for (const std::int64_t stop : {std::int64_t{3}, whole.iterations - 2}) {
     HeatSolver first(grid, conductors());
     EXPECT_THROW(first.solve_steady(1e-10,
@@ -183,11 +179,9 @@ TEST(SteadyHeat, AnInterruptedSolveGoesOnFromACheckpointToTheSameBits) {
     std::int64_t count = 0;
     second.solve_steady(1e-10, [&](const SteadyState& /*now*/) { ++count; });
     EXPECT_EQ(count, whole.iterations - stop);
-    EXPECT_EQ(gather(second.temperature(), grid.domain()),
-              gather(unbroken.temperature(), grid.domain()));
+    EXPECT_EQ(temperatures(second), temperatures(unbroken));
     EXPECT_EQ(second.heat_flow(Face::x_min), unbroken.heat_flow(Face::x_min));
   }
-  world().barrier();
 }
 
 TEST(HeatInTime, AnInterruptedImplicitStepLeavesNoTrace) {
@@ -207,8 +201,7 @@ TEST(HeatInTime, AnInterruptedImplicitStepLeavesNoTrace) {
     EXPECT_THROW(solver.advance(2), Interruption);
     EXPECT_EQ(solver.steps_taken(), 1);
     solver.advance(1);
-    EXPECT_EQ(gather(solver.temperature(), grid.domain()),
-              gather(unbroken.temperature(), grid.domain()));
+    EXPECT_EQ(temperatures(solver), temperatures(unbroken));
   }
 }
 

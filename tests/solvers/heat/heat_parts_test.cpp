@@ -2,9 +2,6 @@
 
 #include "solvers/geometry/meshes.hpp"
 #include "solvers/heat/heat_cases.hpp"
-#include "support/errors.hpp"
-#include "support/random.hpp"
-#include "support/scoped.hpp"
 
 #include <cmath>
 #include <fstream>
@@ -275,7 +272,7 @@ TEST(HeatParts, AHeaterAmongLayersStartsColdAndKeepsItsJoules) {
     EXPECT_NEAR(above_the_sides, 10 * (0.15 * 0.45 / 0.6 - 0.1 / 8), 0.01);
     solver.advance(to_the_end);
     EXPECT_NEAR(mean_temperature(solver), 2, 0.01);
-    return gather(solver.temperature(), solver.temperature().grid().domain());
+    return temperatures(solver);
   };
   EXPECT_EQ(run_on(world()), run_on(Communicator(MPI_COMM_SELF)));
 }
@@ -367,7 +364,7 @@ TEST(HeatParts, CutCellsKeepTheHeatTheTimeStepAndTheBitsOfOneRank) {
     EXPECT_GT(solver.stability_limit(), 0.8 * HeatSolver::safe_step(grid, hot_ball_in_air()));
     solver.set_time_steps(TimeSteps(solver.stability_limit()));
     solver.advance(200);
-    const std::vector<double> stepped = gather(solver.temperature(), grid.domain());
+    const std::vector<double> stepped = temperatures(solver);
     EXPECT_LE(std::ranges::max(stepped), 500);
     solver.solve_steady(1e-8);
     const double copper = 4 * pi / 3 * std::pow(0.29, 3);

@@ -1,21 +1,10 @@
-#include <cartwright/solvers/heat.hpp>
-
 #include "solvers/heat/heat_cases.hpp"
-#include "support/random.hpp"
-
-#include <fmt/format.h>
-#include <gmock/gmock.h>
 
 #include <cmath>
 #include <numbers>
 
-namespace cartwright {
+namespace cartwright::testing {
 namespace {
-
-using testing::formula;
-using ::testing::HasSubstr;
-using testing::make_grid;
-using ::testing::ThrowsMessage;
 
 enum class Kind { temperature, flux, convection };
 
@@ -42,12 +31,11 @@ class Manufactured {
           wall = WallFlux{formula(flux)};
         } else {
           wall = WallConvection{formula("3 + x + y + z"),
-                                formula(fmt::format("{} + {}/(3 + x + y + z)", value, flux))};
+                                formula("{} + {}/(3 + x + y + z)", value, flux)};
         }
       }
     }
-    problem_.source =
-        formula(fmt::format("{}*{}", conductivity * curvature - (steady ? 0 : 3), value));
+    problem_.source = formula("{}*{}", conductivity * curvature - (steady ? 0 : 3), value);
   }
 
   struct Errors {
@@ -70,7 +58,7 @@ class Manufactured {
     }
     Errors errors;
     double squares = 0;
-    const std::vector<double> values = gather(solver.temperature(), grid.domain());
+    const std::vector<double> values = temperatures(solver);
     for (std::int64_t i = 0; i < std::ssize(values); ++i) {
       const Point center = grid.geometry().center(grid.domain().cell(i));
       squares += std::pow(values[i] - exact_(center, solver.time()), 2);
@@ -151,8 +139,7 @@ TEST(Heat, TheLimitIsStableAndAnythingAboveIsRefused) {
   HeatSolver solver(grid, problem);
   EXPECT_NEAR(solver.stability_limit(), 1.0 / (2 * 50 * (17 * 17 + 13 * 13)), 1e-18);
   EXPECT_LE(HeatSolver::safe_step(grid, problem), solver.stability_limit() * (1 + 1e-15));
-  EXPECT_THAT([&] { solver.set_time_steps(TimeSteps(2.2e-5)); },
-              ThrowsMessage<InputError>(HasSubstr("limit of 2.183e-05")));
+  EXPECT_THAT([&] { solver.set_time_steps(TimeSteps(2.2e-5)); }, is_refused("limit of 2.183e-05"));
   solver.set_time_steps(TimeSteps(solver.stability_limit()));
   solver.advance(1000);
   EXPECT_LT(reduce(op::max, solver.temperature()), 6);
@@ -173,8 +160,7 @@ TEST(Heat, ASteadyStateWithoutALevelKeepsItsHeat) {
   HeatProblem problem = block_in_a_plate();
   problem.walls = {{Face::x_min, WallFlux{7}}, {Face::y_min, WallConvection{0, 100}}};
   const Grid grid = make_grid({17, 13}, {1, 1});
-  EXPECT_THAT([&] { HeatSolver(grid, problem).check_steady(); },
-              ThrowsMessage<InputError>(HasSubstr("7 W enter")));
+  EXPECT_THAT([&] { HeatSolver(grid, problem).check_steady(); }, is_refused("7 W enter"));
   problem.source = -7;
   HeatSolver solver(grid, problem);
   const double before = stored_heat(solver);
@@ -185,7 +171,7 @@ TEST(Heat, ASteadyStateWithoutALevelKeepsItsHeat) {
 }
 
 /// Any counts, spacings and kinds of face, with an inclusion that conducts 1000 times as well.
-HeatProblem random_problem(testing::Random& random, const Grid& grid) {
+HeatProblem random_problem(Random& random, const Grid& grid) {
   const Point size = grid.geometry().size;
   HeatProblem problem{.materials = {{1, 2, 3}}, .source = formula("1 + sin(9*x + 5*y + z)")};
   if (random.coin()) {
@@ -200,7 +186,7 @@ HeatProblem random_problem(testing::Random& random, const Grid& grid) {
 }
 
 TEST(Heat, MultigridConvergesFastOnAnyGridWithTheBitsOfOneRank) {
-  testing::Random random(85);
+  Random random(85);
   for (int trial = 0; trial < 18; ++trial) {
     SCOPED_TRACE(trial);
     const int dimension = 1 + trial % 3;
@@ -210,7 +196,7 @@ TEST(Heat, MultigridConvergesFastOnAnyGridWithTheBitsOfOneRank) {
     spec.periodic[0] = false;
     for (const int cells : spec.cells)
       spec.size.push_back(cells * random.one_of({0.01, 0.013, 0.2}));
-    const Grid grid(testing::world(), spec);
+    const Grid grid(world(), spec);
     HeatProblem problem = random_problem(random, grid);
     problem.walls[Face::x_max] = WallConvection{50, 0};
     HeatSolver solver(grid, problem);
@@ -221,8 +207,7 @@ TEST(Heat, MultigridConvergesFastOnAnyGridWithTheBitsOfOneRank) {
     EXPECT_LT(solver.imbalance(), 1e-4 * imbalance);
     HeatSolver alone(Grid(Communicator(MPI_COMM_SELF), spec), problem);
     alone.solve_steady(1e-7);
-    EXPECT_EQ(gather(solver.temperature(), grid.domain()),
-              gather(alone.temperature(), grid.domain()));
+    EXPECT_EQ(temperatures(solver), temperatures(alone));
   }
 }
 
@@ -280,4 +265,4 @@ TEST(Heat, AToleranceBelowRoundingIsNotReportedAsMet) {
 }
 
 }  // namespace
-}  // namespace cartwright
+}  // namespace cartwright::testing

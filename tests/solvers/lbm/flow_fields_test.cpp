@@ -1,9 +1,7 @@
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/solvers/lbm.hpp>
 
-#include "support/world.hpp"
-
-#include <gtest/gtest.h>
+#include "support/mpi_test.hpp"
 
 namespace cartwright::testing {
 namespace {

@@ -2,15 +2,10 @@
 
 #include <cartwright/solvers/lbm.hpp>
 
-#include "support/errors.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
 namespace cartwright::testing {
 namespace {
-
-using ::testing::ElementsAre;
-using ::testing::IsEmpty;
 
 Grid slit() { return {world(), {.cells = {4, 10}, .stencil = D2Q9, .periodic = {true, false}}}; }
 
@@ -21,9 +16,7 @@ FlowProblem creeping_flow() {
           .acceleration = {1.2e-3}};
 }
 
-auto says(const std::string& part) {
-  return ::testing::Field(&Warning::text, ::testing::HasSubstr(part));
-}
+auto says(const std::string& part) { return ::testing::Field(&Warning::text, HasSubstr(part)); }
 
 TEST(FlowGoal, ShortensTheStepUnlessItIsGiven) {
   FlowProblem problem = creeping_flow();

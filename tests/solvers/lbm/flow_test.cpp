@@ -1,38 +1,25 @@
-#include <cartwright/error.hpp>
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/solvers/lbm.hpp>
 
-#include "support/random.hpp"
-#include "support/scoped.hpp"
-#include "support/world.hpp"
-
-#include <fmt/format.h>
-#include <gmock/gmock.h>
+#include "solvers/formula.hpp"
+#include "support/mpi_test.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <fstream>
 #include <numeric>
 
-namespace cartwright {
+namespace cartwright::testing {
 namespace {
 
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
 using Values = std::vector<double>;
 
-template <class... Arguments>
-Expression parsed(fmt::format_string<Arguments...> text, Arguments&&... arguments) {
-  return Expression::parse(fmt::format(text, std::forward<Arguments>(arguments)...));
-}
-
-double log_uniform(testing::Random& random, double low, double high) {
+double log_uniform(Random& random, double low, double high) {
   return std::exp(random.uniform(std::log(low), std::log(high)));
 }
 
 Grid plane(int along_x, int along_y, bool periodic_x) {
-  return {testing::world(),
-          {.cells = {along_x, along_y}, .stencil = D2Q9, .periodic = {periodic_x, false}}};
+  return {world(), {.cells = {along_x, along_y}, .stencil = D2Q9, .periodic = {periodic_x, false}}};
 }
 
 /// On cells of 1 m, a step then takes 1 s.
@@ -73,7 +60,7 @@ double relative_distance(const Values& from, const Values& limit) {
 
 // TRT with its default magic number has no error in these profiles.
 TEST(SteadyFlow, IsNearItsClosedFormAtAnyLatticeVelocity) {
-  testing::Random random(1);
+  Random random(1);
   for (int trial = 0; trial < 30; ++trial) {
     const int width = random.between(6, 40);
     const double speed = trial < 2 ? 0.002 + 0.098 * trial : log_uniform(random, 0.002, 0.1);
@@ -100,7 +87,7 @@ TEST(SteadyFlow, IsNearItsClosedFormAtAnyLatticeVelocity) {
 }
 
 TEST(SteadyFlow, ConductionIsNearItsClosedFormAtAnyPrandtlAndBiotNumber) {
-  testing::Random random(2);
+  Random random(2);
   for (int trial = 0; trial < 12; ++trial) {
     const int width = random.between(4, 9);
     const double diffusivity = log_uniform(random, 2e-3, 0.5);
@@ -125,7 +112,7 @@ TEST(SteadyFlow, ConductionIsNearItsClosedFormAtAnyPrandtlAndBiotNumber) {
 }
 
 /// A hot disk or block in a flow that an inlet, a pressure, a lid, a force or buoyancy drives.
-FlowProblem random_flow(testing::Random& random, int kind) {
+FlowProblem random_flow(Random& random, int kind) {
   const double speed = log_uniform(random, 0.002, 0.1);
   FlowProblem problem = in_lattice_units(0.5 + log_uniform(random, 0.06, 1));
   problem.lattice.collision = random.one_of({Collision::trt, Collision::regularized});
@@ -159,7 +146,7 @@ Values mean_velocity(FlowSolver& solver) {
 }
 
 TEST(SteadyFlow, AroundBodiesIsNearWhereItEndsUp) {
-  testing::Random random(3);
+  Random random(3);
   for (int trial = 0; trial < 15; ++trial) {
     SCOPED_TRACE(trial);
     const double tolerance = log_uniform(random, 1e-6, 1e-2);
@@ -175,8 +162,8 @@ TEST(SteadyFlow, AroundBodiesIsNearWhereItEndsUp) {
 
 TEST(SteadyFlow, WaitsForASlowModeThatAFastOneHides) {
   FlowProblem problem = in_lattice_units(0.8);
-  problem.obstacles.push_back({"divider", Shape::where(parsed("y > 6 and y < 8"))});
-  problem.acceleration[0] = parsed("1e-3*(y < 7) + 1e-8*(y > 7)");
+  problem.obstacles.push_back({"divider", Shape::where(formula("y > 6 and y < 8"))});
+  problem.acceleration[0] = formula("1e-3*(y < 7) + 1e-8*(y > 7)");
   FlowSolver solver(plane(2, 108, /*periodic_x=*/true), problem);
   settle(solver, 1e-4);
   EXPECT_NEAR(solver.sample({1, 58}).velocity.x, 1e-8 * 100 * 100 / 0.8, 1e-4 * 0.045);
@@ -184,7 +171,7 @@ TEST(SteadyFlow, WaitsForASlowModeThatAFastOneHides) {
 
 TEST(SteadyFlow, ThroughASinglePoreIsNotTakenForRest) {
   FlowProblem problem = in_lattice_units(1);
-  problem.obstacles.push_back({"rock", Shape::where(parsed("x > 4 and abs(y - 20.5) > 0.5"))});
+  problem.obstacles.push_back({"rock", Shape::where(formula("x > 4 and abs(y - 20.5) > 0.5"))});
   problem.acceleration[0] = 1e-6;
   FlowSolver solver(plane(24, 64, /*periodic_x=*/true), problem);
   settle(solver, 1e-2);
@@ -211,17 +198,16 @@ TEST(SteadyFlow, DoesNotDependOnWhenItIsAsked) {
 TEST(FlowProblem, InventsNoProperties) {
   const Grid grid = plane(8, 8, /*periodic_x=*/false);
   FlowProblem problem{.fluid = {.viscosity = 0.1}, .lattice = {.tau = 0.8}};
-  EXPECT_THAT([&] { FlowSolver(grid, problem); }, ThrowsMessage<InputError>(HasSubstr("density")));
+  EXPECT_THAT([&] { FlowSolver(grid, problem); }, is_refused("density"));
   problem.fluid.density = 1;
   problem.thermal = {.diffusivity = 0.1, .boundaries = {{Face::x_min, WallTemperature{1}}}};
   const FlowSolver solver(grid, problem);
   EXPECT_TRUE(solver.nusselt(Face::x_min));
-  EXPECT_THAT([&] { return solver.heat_flow(Face::x_min); },
-              ThrowsMessage<InputError>(HasSubstr("heat_capacity")));
+  EXPECT_THAT([&] { return solver.heat_flow(Face::x_min); }, is_refused("heat_capacity"));
 }
 
 TEST(FlowFormulas, DeliverTheirIntegralsHoweverNarrowAndShort) {
-  testing::Random random(4);
+  Random random(4);
   for (int trial = 0; trial < 20; ++trial) {
     const double width = log_uniform(random, 0.1, 4);
     const double duration = log_uniform(random, 0.01, 4);
@@ -230,7 +216,7 @@ TEST(FlowFormulas, DeliverTheirIntegralsHoweverNarrowAndShort) {
     const std::string in_space = random.coin()
                                      ? fmt::format("(abs(y - {}) < {}/2)", y, width)
                                      : fmt::format("exp(-pi*((y - {})/({}/2))^2)*2", y, width);
-    const Expression pulse = parsed("0.01*{}*(abs(t - {}) < {}/2)", in_space, t, duration);
+    const Expression pulse = formula("0.01*{}*(abs(t - {}) < {}/2)", in_space, t, duration);
     const double integral = 0.01 * width * duration;
     SCOPED_TRACE(pulse.text());
     const auto after_pulse = [&](const FlowProblem& problem, bool periodic_x) {
@@ -276,8 +262,8 @@ bool reaches_outlet(std::string voxels, const Grid& grid, Cell start) {
 }
 
 TEST(FlowInlet, IsRefusedJustWhereAFloodFillFindsNoWayOut) {
-  testing::Random random(5);
-  const testing::ScratchFolder folder;
+  Random random(5);
+  const ScratchFolder folder;
   int refusals = 0;
   constexpr int trials = 36;
   for (int trial = 0; trial < trials; ++trial) {
@@ -285,32 +271,32 @@ TEST(FlowInlet, IsRefusedJustWhereAFloodFillFindsNoWayOut) {
     const int dimension = trial % 3 == 0 ? 2 : 3;
     std::vector<bool> periodic = random.coins(dimension);
     periodic[0] = false;
-    const Grid grid(testing::world(),
+    const Grid grid(world(),
                     {.cells = random.list(dimension, 8, 13),
                      .stencil = Stencil::named(std::array{"D2Q9", "D3Q19", "D3Q27"}[trial % 3]),
                      .periodic = periodic,
-                     .dims = random.dims(dimension, testing::world().size())});
+                     .dims = random.dims(dimension, world().size())});
     std::string voxels(grid.domain().size(), 0);
     for (char& voxel : voxels) voxel = random.between(0, 99) < (dimension == 2 ? 36 : 62) ? 1 : 0;
     const Cell start{0, 3, dimension == 3 ? 4 : 0};
     voxels[(std::int64_t{start.z} * grid.domain().end.y + start.y) * grid.domain().end.x] = 0;
     const auto path = folder / std::to_string(trial);
-    if (testing::world().rank() == 0) std::ofstream(path, std::ios::binary) << voxels;
-    testing::world().barrier();
+    if (world().rank() == 0) std::ofstream(path, std::ios::binary) << voxels;
+    world().barrier();
 
     FlowProblem problem = in_lattice_units(1);
     for (const Face face : grid.walls()) {
       if (random.coin()) problem.boundaries[face] = SlipWall{};
     }
     problem.boundaries[Face::x_min] =
-        VelocityOpening{{parsed("0.01*(floor(y) == {} and floor(z) == {})", start.y, start.z)}};
+        VelocityOpening{{formula("0.01*(floor(y) == {} and floor(z) == {})", start.y, start.z)}};
     problem.boundaries[Face::x_max] = PressureOpening{0};
     problem.obstacles.push_back({"rock", Shape::voxels(path, grid.geometry())});
     const auto set_up = [&] { FlowSolver(grid, problem); };
     if (reaches_outlet(voxels, grid, start)) {
       EXPECT_NO_THROW(set_up());
     } else {
-      EXPECT_THAT(set_up, ThrowsMessage<InputError>(HasSubstr("no way out")));
+      EXPECT_THAT(set_up, is_refused("no way out"));
       ++refusals;
     }
   }
@@ -318,4 +304,4 @@ TEST(FlowInlet, IsRefusedJustWhereAFloodFillFindsNoWayOut) {
 }
 
 }  // namespace
-}  // namespace cartwright
+}  // namespace cartwright::testing

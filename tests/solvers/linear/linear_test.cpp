@@ -1,11 +1,9 @@
 // a u - div(grad u) = f on the unit cube, against the eigenfunctions of its finite volumes.
 
-#include <cartwright/error.hpp>
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/solvers/conjugate_gradients.hpp>
 
-#include "support/errors.hpp"
-#include "support/world.hpp"
+#include "support/mpi_test.hpp"
 
 #include <numbers>
 

@@ -1,8 +1,5 @@
 #include "framework/comm/model/network.hpp"
 
-#include "support/scoped.hpp"
-#include "support/world.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -76,21 +73,15 @@ Communicator past_first_checks(const Communicator& comm) {
 
 Communicator world_on_two_sites() {
   const int ranks = world().size();
-  const DeclaredNodes nodes(ranks == 1 ? "1x1"
-                                       : fmt::format("1x{}/1x{}", ranks / 2, (ranks + 1) / 2));
-  return Communicator(MPI_COMM_WORLD);
+  return adopted_on(ranks == 1 ? "1x1" : fmt::format("1x{}/1x{}", ranks / 2, (ranks + 1) / 2));
 }
+
+Communicator named_line() { return world().with_naming(CartesianNaming({world().size()})); }
 
 Communicator ring() {
   const CartesianNaming line({world().size()}, {true});
   return stencil_network(world(), line, Stencil(std::vector<Offset>{{1}})).comm;
 }
-
-int next_rank() { return (world().rank() + 1) % world().size(); }
-int previous_rank() { return (world().rank() + world().size() - 1) % world().size(); }
-
-bool is_last() { return world().rank() == world().size() - 1; }
-std::string last_rank() { return "rank " + std::to_string(world().size() - 1); }
 
 Network even_and_odd_ranks() {
   std::vector<bool> sides(world().size());
@@ -99,9 +90,7 @@ Network even_and_odd_ranks() {
 }
 
 Network moore_torus() {
-  std::vector<int> dims(3, 0);
-  MPI_Dims_create(world().size(), 3, dims.data());
-  return stencil_network(world(), CartesianNaming(dims, {true, true, true}), moore(3));
+  return stencil_network(world(), CartesianNaming(even_dims(3), {true, true, true}), moore(3));
 }
 
 std::vector<Network> all_topologies() {

@@ -4,6 +4,7 @@
 
 #include "framework/comm/model/serial_model.hpp"
 #include "framework/comm/model/wiring.hpp"
+#include "support/mpi_test.hpp"
 
 #include <string_view>
 
@@ -39,12 +40,11 @@ Communicator past_first_checks(const Communicator& comm);
 /// The world, with half of its ranks in each of two sites.
 Communicator world_on_two_sites();
 
+/// The world, named as a line with open ends.
+Communicator named_line();
+
 /// All ranks of the world on a periodic line, where each sends to the next.
 Communicator ring();
-int next_rank();
-int previous_rank();
-bool is_last();
-std::string last_rank();  // as in a message
 
 /// The world, with the even ranks in one group and the odd ones in the other.
 Network even_and_odd_ranks();

@@ -1,7 +1,5 @@
 #include "framework/comm/model/trial.hpp"
 
-#include "support/errors.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -120,8 +120,7 @@ Wiring compacted(Wiring wiring) {
 
 CartesianNaming random_naming(Random& random, int ranks) {
   const int dimension = random.between(1, 3);
-  return CartesianNaming{random.dims(dimension, ranks), random.coins(dimension),
-                         random.coin() ? Order::row_major : Order::column_major};
+  return CartesianNaming{random.dims(dimension, ranks), random.coins(dimension), random.order()};
 }
 
 }  // namespace cartwright::testing
