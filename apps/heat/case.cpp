@@ -28,7 +28,7 @@ std::vector<Material> read_materials(const Job& job, Method method) {
 Method read_method(const CaseNode& time, const Until& stop) {
   const CaseNode* scheme = time.find("scheme");
   const bool implicit = scheme != nullptr && scheme->word() == "implicit";
-  if (!stop.end && !stop.steps) return Method::steady_state;
+  if (!stop.has_end()) return Method::steady_state;
   if (implicit && !stop.end && time.find("step") == nullptr)
     scheme->fail("implicit steps can be of any size; give time.step or time.end");
   return implicit ? Method::implicit_steps : Method::explicit_steps;

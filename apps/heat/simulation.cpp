@@ -18,7 +18,7 @@ class HeatSimulation final : public Simulation {
   [[nodiscard]] bool has_ended() const override { return solver_.has_ended(); }
   void on_pause(const std::function<void()>& pause) override { solver_.on_pause(pause); }
 
-  bool is_steady(double /*tolerance*/, Summary& summary) override {
+  bool is_steady(Summary& summary) override {
     const Steadiness found = solver_.test_steady();
     summary.residual = found.distance;
     return found.is_reached;

@@ -95,7 +95,7 @@ class FlowSimulation final : public Simulation {
   [[nodiscard]] Moment moment() const override { return {solver_.steps_taken(), solver_.time()}; }
   void advance(std::int64_t steps) override { solver_.advance(steps); }
 
-  bool is_steady(double /*tolerance*/, Summary& summary) override {
+  bool is_steady(Summary& summary) override {
     const Steadiness found = solver_.test_steady();
     summary.residual = found.distance;
     summary.has_stalled = found.has_stalled;

@@ -95,7 +95,7 @@ Until read_stop(const CaseNode& time) {
   const Until stop{time.number("end"), time.integer("steps"),
                    can_settle ? time.number("steady") : std::nullopt};
   if (stop.steady >= 1) time.at("steady").fail("expected a tolerance below 1, such as 1e-8");
-  if (!stop.end && !stop.steps && !stop.steady)
+  if (!stop.has_end() && !stop.steady)
     time.fail(can_settle ? "say when to stop: give end, steps or steady"
                          : "say when to stop: give end or steps");
   return stop;

@@ -73,6 +73,7 @@ void check_yaml_size(const std::string& text) {
 }
 
 std::set<int> find_unquoted(std::string text) {
+  if (text.find('!') == std::string::npos) return {};
   std::ranges::replace(text, '!', '+');
   Counter counter;
   try {

@@ -22,7 +22,8 @@ struct TooLarge : YAML::Exception {
 void check_yaml_size(const std::string& text);
 
 /// The positions of the values that were typed without quotes. yaml-cpp reports one that begins
-/// with a lone '!' as quoted, so this reads `text` again with another sign for each '!'.
+/// with a lone '!' as quoted, so this reads `text` again with another sign for each '!'. Without a
+/// '!' nothing is in doubt, and it gives none.
 std::set<int> find_unquoted(std::string text);
 
 }  // namespace cartwright::driver

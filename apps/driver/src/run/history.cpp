@@ -103,8 +103,7 @@ void History::add(const Moment& moment, Measurements measurements) {
 
 void History::flush() {
   if (!needs_rewrite_ && !pending_.empty() && !std::filesystem::exists(path_)) {
-    Console(/*is_first_rank=*/true, /*quiet=*/false)
-        .warn(fmt::format("'{}' is gone, so it begins anew", path_.string()));
+    print_warning(fmt::format("'{}' is gone, so it begins anew", path_.string()));
     needs_rewrite_ = true;
   }
   if (needs_rewrite_) {

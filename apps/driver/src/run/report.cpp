@@ -18,6 +18,10 @@ std::string Measurement::label() const {
 }
 
 // fmt::print would throw where std::fputs only fails.
+void print_warning(const std::string& text) {
+  std::fputs(fmt::format("warning: {}\n", text).c_str(), stderr);
+}
+
 void Console::line(const std::string& topic, const std::string& text) const {
   if (!speaks()) return;
   std::fputs(fmt::format("{:<9} {}\n", topic, text).c_str(), stdout);
@@ -25,7 +29,7 @@ void Console::line(const std::string& topic, const std::string& text) const {
 }
 
 void Console::warn(const std::string& text) const {
-  if (is_first_rank_) std::fputs(fmt::format("warning: {}\n", text).c_str(), stderr);
+  if (is_first_rank_) print_warning(text);
 }
 
 double Summary::mlups(const Grid& grid) const {

@@ -177,8 +177,7 @@ void Run::step_until_done(Simulation& simulation, Pacer& pacer, const StepPlan& 
     if (job_.stop.steady) {
       const std::int64_t since_check = step % plan.steps_between_checks;
       if (since_check == 0 || is_last) {
-        timed(summary_.solve_seconds,
-              [&] { summary_.converged = simulation.is_steady(*job_.stop.steady, summary_); });
+        timed(summary_.solve_seconds, [&] { summary_.converged = simulation.is_steady(summary_); });
       }
       next = std::min(next, step - since_check + plan.steps_between_checks);
     }

@@ -208,9 +208,8 @@ void RunFolder::make_way(const fs::path& file) {
   const fs::path kept = name_to_keep(file);
   fs::rename(file, kept);
   renamed_[file] = kept;
-  Console(/*is_first_rank=*/true, /*quiet=*/false)
-      .warn(fmt::format("'{}' is not as a run writes it, so it is kept as '{}'", file.string(),
-                        kept.string()));
+  print_warning(fmt::format("'{}' is not as a run writes it, so it is kept as '{}'", file.string(),
+                            kept.string()));
 }
 
 void RunFolder::commit() const {
@@ -225,8 +224,7 @@ void RunFolder::roll_back() const {
     for (const auto& [file, kept] : renamed_) {
       if (is_there(file)) continue;
       fs::rename(kept, file);
-      Console(/*is_first_rank=*/true, /*quiet=*/false)
-          .warn(fmt::format("'{}' has its name back", file.string()));
+      print_warning(fmt::format("'{}' has its name back", file.string()));
     }
     const std::vector<fs::path> earlier = files_in(folder);
     if (std::ranges::any_of(

@@ -26,6 +26,9 @@ struct Measurement {
 /// All that a run reports at one step.
 using Measurements = std::vector<Measurement>;
 
+/// To standard error, from the calling rank.
+void print_warning(const std::string& text);
+
 /// Prints for all ranks: the plan and the results to standard output, warnings to standard error.
 /// A terminal or a pipe that has gone does not stop the run.
 class Console {

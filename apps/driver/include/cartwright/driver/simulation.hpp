@@ -41,9 +41,9 @@ class Simulation {
   /// one.
   virtual void on_pause(const std::function<void()>& /*pause*/) {}
 
-  /// Updates `summary.residual`, and tells whether that meets the tolerance. It is called at the
-  /// steps that the plan sets, again after a restart at such a step, and at the last.
-  virtual bool is_steady(double /*tolerance*/, Summary& /*summary*/) { return false; }
+  /// Updates `summary.residual`, and tells whether that meets `Job::stop.steady`. It is called at
+  /// the steps that the plan sets, again after a restart at such a step, and at the last.
+  virtual bool is_steady(Summary& /*summary*/) { return false; }
 
   /// Throws an Error unless the state is fit to be written.
   virtual void check_finite() const = 0;
