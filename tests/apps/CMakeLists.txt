@@ -33,8 +33,11 @@ endforeach()
 set_tests_properties(apps.flow_same_bits PROPERTIES PROCESSORS 8)
 # A run without a launcher starts sooner without Open MPI's daemon. Signals must meet it, though.
 list(REMOVE_ITEM suites faults own_solver stops)
-list(TRANSFORM suites PREPEND apps.)
-set_property(TEST ${suites} APPEND PROPERTY ENVIRONMENT OMPI_MCA_ess_singleton_isolated=1)
+# All such runs share one temporary folder, which the first to end removes, so each suite has its own.
+foreach(suite IN LISTS suites)
+  set_property(TEST apps.${suite} APPEND PROPERTY ENVIRONMENT OMPI_MCA_ess_singleton_isolated=1
+               OMPI_MCA_orte_tmpdir_base=${CMAKE_CURRENT_BINARY_DIR}/${suite})
+endforeach()
 
 cartwright_slow_test(kills ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_faults.py -k kills)
 cartwright_slow_test(cuts ${pytest} ${CMAKE_CURRENT_SOURCE_DIR}/test_flow_same_bits.py -k three)
