@@ -26,8 +26,8 @@ set_source_files_properties(bench/options.cpp map/request.cpp PROPERTIES COMPILE
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
-foreach(example coupled ensemble flow gray_scott heat levels life neighborhood particles plate
-                restart sites spmv wave)
+foreach(example cahn_hilliard coupled dam_break ensemble flow gray_scott heat levels life maxwell
+                neighborhood own_views particles plate projection restart shot sites spmv wave)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_compile_settings(example-${example})

@@ -22,6 +22,7 @@ endblock()
 
 find_package(cereal 1.3.1 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(PNG REQUIRED)
 pkg_check_modules(CartwrightHwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
 # METIS installs neither a CMake package nor a pkg-config file.
@@ -31,6 +32,14 @@ if(NOT TARGET CartwrightMetis)
   add_library(CartwrightMetis UNKNOWN IMPORTED)
   set_target_properties(CartwrightMetis PROPERTIES
     IMPORTED_LOCATION ${METIS_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${METIS_INCLUDE_DIR})
+endif()
+
+# Nor does Random123, which is only headers.
+if(NOT TARGET CartwrightRandom123)
+  find_path(RANDOM123_INCLUDE_DIR Random123/philox.h HINTS ${Random123_ROOT} ENV Random123_ROOT
+            PATH_SUFFIXES include REQUIRED)
+  add_library(CartwrightRandom123 INTERFACE IMPORTED)
+  target_include_directories(CartwrightRandom123 INTERFACE ${RANDOM123_INCLUDE_DIR})
 endif()
 
 if(NOT DEFINED CMAKE_CXX_EXTENSIONS)

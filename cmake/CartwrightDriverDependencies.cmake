@@ -1,6 +1,5 @@
 # Finds what Cartwright::driver links to. Installed with the package, whose other parts need none of it.
 
-find_package(PNG ${cartwright_driver_need})
 find_package(Threads ${cartwright_driver_need})
 find_package(yaml-cpp ${cartwright_driver_need})
 set(cartwright_yaml yaml-cpp) # before version 0.8

@@ -1,6 +1,8 @@
 # How every target of the project is declared.
 
-if(Kokkos_ENABLE_CUDA) # fmt 9 turns constexpr off for nvcc, and then needs it in C++20
+# Clang compiles CUDA itself. CMake takes Kokkos's nvcc_wrapper for the compiler behind it.
+string(COMPARE EQUAL "${Kokkos_CXX_COMPILER_ID}" NVIDIA cartwright_nvcc)
+if(cartwright_nvcc) # fmt 9 turns constexpr off for nvcc, and then needs it in C++20
   add_compile_definitions(FMT_USE_CONSTEXPR=1)
 endif()
 
@@ -27,7 +29,7 @@ endfunction()
 
 function(cartwright_compile_settings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
-  if(NOT Kokkos_ENABLE_CUDA) # the code that nvcc generates is not pedantic
+  if(NOT cartwright_nvcc) # the code that nvcc generates is not pedantic
     target_compile_options(${target} PRIVATE -Wpedantic)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${CARTWRIGHT_WERROR})

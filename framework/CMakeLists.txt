@@ -3,14 +3,16 @@ set_property(SOURCE comm/src/system/version.cpp PROPERTY COMPILE_DEFINITIONS
              CARTWRIGHT_VERSION="${PROJECT_VERSION}")
 
 cartwright_part(groups groups PUBLIC Cartwright::comm cereal::cereal)
-cartwright_part(grid grid PUBLIC Cartwright::comm)
-cartwright_part(io io PUBLIC Cartwright::grid PRIVATE HDF5::HDF5)
+cartwright_part(grid grid PUBLIC Cartwright::comm CartwrightRandom123)
+cartwright_part(io io PUBLIC Cartwright::grid PRIVATE HDF5::HDF5 PNG::PNG)
+# Optimizing the regular expressions would take most of its time to compile.
+set_source_files_properties(io/src/npy.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 cartwright_bundle(framework Cartwright::groups Cartwright::io)
 
 # Public, since users' kernels compile in their code.
 set(kernel_options -fopenmp-simd)
-if(NOT Kokkos_ENABLE_CUDA)
+if(NOT cartwright_nvcc)
   # Compilers count the checks of a kernel's reads against these limits, before they move the checks
   # out of the loop. It vectorizes only with the kernel's loops unrolled and its calls inlined.
   list(APPEND kernel_options $<$<CXX_COMPILER_ID:GNU>:--param=max-completely-peeled-insns=400>
@@ -26,7 +28,7 @@ if(CARTWRIGHT_NATIVE)
     endif()
   endforeach()
 endif()
-if(Kokkos_ENABLE_CUDA)
+if(cartwright_nvcc)
   list(APPEND kernel_options --fmad=false --expt-relaxed-constexpr)
 endif()
 target_compile_options(cartwright_comm PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${kernel_options}>")

@@ -6,7 +6,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/CartwrightDriverDependencies.cmake)
 # A user's project needs neither of the libraries that are only headers.
 cartwright_part(driver . EXPORT CartwrightDriverTargets
   PUBLIC Cartwright::geometry Cartwright::io
-  PRIVATE PNG::PNG Threads::Threads ${cartwright_yaml}
+  PRIVATE Threads::Threads ${cartwright_yaml}
           $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_include_directories(cartwright_driver PRIVATE ../common/include)
 

@@ -5,8 +5,10 @@
 #include <map>
 
 namespace cartwright::detail {
+namespace {
 
-HaloShape::HaloShape(const Stencil& stencil) {
+/// For each direction, the offsets that reach it.
+std::map<Offset, std::vector<Offset>> readers_of(const Stencil& stencil) {
   std::map<Offset, std::vector<Offset>> readers;
   for (const Offset& offset : stencil.offsets()) {
     // An offset crosses the block's border along any subset of the axes that it moves on.
@@ -20,17 +22,14 @@ HaloShape::HaloShape(const Stencil& stencil) {
     }
     for (std::size_t i = 1; i < reached.size(); ++i) readers[reached[i]].push_back(offset);
   }
-  for (auto& [direction, offsets] : readers) {
-    directions_.push_back(direction);
-    readers_.push_back(std::move(offsets));
-  }
+  return readers;
 }
 
-std::int64_t HaloShape::cells(std::size_t direction, std::span<const int> extents) const {
-  const Offset& towards = directions_[direction];
+std::int64_t cells_read(const Offset& towards, const std::vector<Offset>& readers,
+                        std::span<const int> extents) {
   std::vector<int> low(extents.begin(), extents.end());
   std::vector<int> high(extents.size(), 0);
-  for (const Offset& offset : readers_[direction]) {
+  for (const Offset& offset : readers) {
     bool reads = true;
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
       if (towards[axis] == 0 && std::abs(offset[axis]) >= extents[axis]) reads = false;
@@ -48,6 +47,28 @@ std::int64_t HaloShape::cells(std::size_t direction, std::span<const int> extent
     volume *= std::max(0, high[axis] - low[axis]);
   }
   return volume;
+}
+
+}  // namespace
+
+HaloShape::HaloShape(const std::vector<HaloLoad>& loads) {
+  std::map<Offset, std::vector<Readers>> all;
+  for (const auto& [stencil, bytes_per_cell] : loads) {
+    for (auto& [direction, offsets] : readers_of(stencil))
+      all[direction].push_back({std::move(offsets), bytes_per_cell});
+  }
+  for (auto& [direction, readers] : all) {
+    directions_.push_back(direction);
+    readers_.push_back(std::move(readers));
+  }
+}
+
+double HaloShape::bytes(std::size_t direction, std::span<const int> extents) const {
+  double sum = 0;
+  for (const auto& [offsets, bytes_per_cell] : readers_[direction])
+    sum +=
+        static_cast<double>(cells_read(directions_[direction], offsets, extents)) * bytes_per_cell;
+  return sum;
 }
 
 }  // namespace cartwright::detail

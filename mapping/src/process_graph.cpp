@@ -33,14 +33,15 @@ ProcessGraph::ProcessGraph(CartesianNaming naming, const Stencil& stencil)
   index_offsets();
 }
 
-ProcessGraph::ProcessGraph(const Decomposition& blocks, const Stencil& stencil, int bytes_per_cell)
+ProcessGraph::ProcessGraph(const Decomposition& blocks, const std::vector<HaloLoad>& loads)
     : naming_(blocks.naming()) {
-  check_dimension(naming_, stencil);
-  if (bytes_per_cell < 1) {
+  for (const auto& [stencil, bytes_per_cell] : loads) {
+    check_dimension(naming_, stencil);
+    if (bytes_per_cell >= 1) continue;
     throw InputError(fmt::format("a cell has 1 or more bytes, not {}", bytes_per_cell),
                      "bytes_per_cell");
   }
-  const detail::HaloShape halo(stencil);
+  const detail::HaloShape halo(loads);
   // Data travels against the direction in which it is read.
   for (const Offset& direction : halo.directions()) offsets_.push_back(negated(direction));
   index_offsets();
@@ -58,15 +59,15 @@ ProcessGraph::ProcessGraph(const Decomposition& blocks, const Stencil& stencil, 
       if ((shape >> bit & 1U) != 0) ++extents[uneven_axes_[bit].axis];
     }
     for (std::size_t edge = 0; edge < offsets_.size(); ++edge) {
-      const std::int64_t cells = halo.cells(edge, extents);
-      total += static_cast<double>(cells) * bytes_per_cell * size();
+      const double bytes = halo.bytes(edge, extents);
+      total += bytes * size();
       if (total > most_bytes) {
         throw InputError(
             fmt::format("the halos of {} cells come to more than {}; use a smaller grid or stencil",
                         format_extents(blocks.cells()), format_bytes(most_bytes)),
             "cells");
       }
-      weights_.push_back(cells * bytes_per_cell);
+      weights_.push_back(static_cast<std::int64_t>(bytes));
     }
   }
 }

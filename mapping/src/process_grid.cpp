@@ -43,8 +43,12 @@ struct Choice {
 class ProcessGridSearch {
  public:
   ProcessGridSearch(const std::vector<int>& cells, const Stencil& stencil,
-                    std::vector<bool> periodic)
-      : cells_(cells), periodic_(std::move(periodic)), halo_(stencil) {
+                    std::vector<bool> periodic, const std::vector<HaloLoad>& loads = {})
+      : cells_(cells),
+        periodic_(std::move(periodic)),
+        loads_(loads.empty() ? std::vector<HaloLoad>{{stencil, 1}} : loads),
+        halo_(loads_) {
+    for (const HaloLoad& load : loads_) bytes_per_cell_ += load.bytes_per_cell;
     for (int axis = 0; axis < stencil.dimension(); ++axis) {
       reach_.push_back(stencil.radius(axis));
       most_blocks_.push_back(std::max(1, cells[axis] / std::max(1, stencil.radius(axis))));
@@ -102,15 +106,28 @@ class ProcessGridSearch {
         remote = remote || dims[axis] > 1;
       }
       if (!remote) continue;
-      cost += with_neighbor * static_cast<double>(halo_.cells(i, extents)) *
+      cost += with_neighbor * halo_.bytes(i, extents) / bytes_per_cell_ *
               (direction[0] != 0 ? strided_halo_cell_cost : halo_cell_cost);
     }
     return cost;
   }
 
+  /// What the cells that leave the nodes add to that.
+  [[nodiscard]] double network_cost(const std::vector<int>& dims, const Machine& machine,
+                                    Objective objective) const {
+    if (machine.nodes() == 1) return 0;
+    const PlacementCost bytes = detail::quick_cost(
+        ProcessGraph({cells_, CartesianNaming(dims, periodic_)}, loads_), machine, objective);
+    return network_cell_cost / bytes_per_cell_ *
+           (objective == Objective::max ? static_cast<double>(bytes.j_max)
+                                        : static_cast<double>(bytes.j_sum) / machine.nodes());
+  }
+
  private:
   std::vector<int> cells_;
   std::vector<bool> periodic_;
+  std::vector<HaloLoad> loads_;
+  double bytes_per_cell_ = 0;  // of all loads
   detail::HaloShape halo_;
   std::vector<double> reach_;
   std::vector<int> most_blocks_;
@@ -131,20 +148,11 @@ std::optional<Choice> weighted_choice(const ProcessGridSearch& search,
   return Choice{search.rank_cost(dims), dims};
 }
 
-double network_cost(const Decomposition& blocks, const Stencil& stencil, const Machine& machine,
-                    Objective objective) {
-  if (machine.nodes() == 1) return 0;
-  const PlacementCost cells =
-      detail::quick_cost(ProcessGraph(blocks, stencil, 1), machine, objective);
-  return network_cell_cost * (objective == Objective::max
-                                  ? static_cast<double>(cells.j_max)
-                                  : static_cast<double>(cells.j_sum) / machine.nodes());
-}
-
 /// The grid with the least modelled time for a step, in cell updates; infinite if none fits.
 Choice fastest(const std::vector<int>& cells, const Stencil& stencil,
-               const std::vector<bool>& periodic, const Machine& machine, Objective objective) {
-  const ProcessGridSearch search(cells, stencil, periodic);
+               const std::vector<bool>& periodic, const Machine& machine, Objective objective,
+               const std::vector<HaloLoad>& loads = {}) {
+  const ProcessGridSearch search(cells, stencil, periodic, loads);
   std::vector<Choice> choices = search.choices(machine.ranks());
   const std::int64_t work_each = std::int64_t{machine.ranks()} * (stencil.size() + 16);
   choices.resize(
@@ -154,8 +162,7 @@ Choice fastest(const std::vector<int>& cells, const Stencil& stencil,
   Choice best{HUGE_VAL, {}};
   for (Choice& choice : choices) {
     if (choice.cost >= best.cost) continue;
-    choice.cost +=
-        network_cost({cells, CartesianNaming(choice.dims, periodic)}, stencil, machine, objective);
+    choice.cost += search.network_cost(choice.dims, machine, objective);
     if (choice.cost < best.cost) best = choice;
   }
   return best;
@@ -211,12 +218,23 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, i
 
 Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil,
                         const Machine& machine, const std::vector<bool>& periodic,
-                        const std::vector<int>& dims, Objective objective) {
+                        const std::vector<int>& dims, Objective objective,
+                        const std::vector<HaloLoad>& loads) {
   Decomposition blocks = decompose(cells, stencil, machine.ranks(), periodic, dims);
-  if (!dims.empty() || machine.nodes() == 1) return blocks;
+  for (const HaloLoad& load : loads) {
+    bool fits = load.stencil.dimension() == stencil.dimension() && load.bytes_per_cell >= 1;
+    for (int axis = 0; fits && axis < stencil.dimension(); ++axis)
+      fits = load.stencil.radius(axis) <= stencil.radius(axis);
+    if (fits) continue;
+    throw InputError(fmt::format("the exchange with the stencil '{}' needs 1 or more bytes a cell, "
+                                 "the grid's axes, and no more reach than the grid's stencil",
+                                 load.stencil.name()),
+                     "exchanges");
+  }
+  if (!dims.empty() || (machine.nodes() == 1 && loads.empty())) return blocks;
   const std::vector<bool>& periods = blocks.naming().periods();
-  return {cells,
-          CartesianNaming(fastest(cells, stencil, periods, machine, objective).dims, periods)};
+  return {cells, CartesianNaming(fastest(cells, stencil, periods, machine, objective, loads).dims,
+                                 periods)};
 }
 
 std::optional<FewerRanks> advise_fewer_ranks(const Decomposition& blocks, const Stencil& stencil,
@@ -242,7 +260,8 @@ std::optional<FewerRanks> advise_fewer_ranks(const Decomposition& blocks, const 
   const Choice choice =
       fastest(blocks.cells(), stencil, periodic, Machine(std::move(kept)), Objective::sum);
   const double speedup =
-      (own_work + network_cost(blocks, stencil, machine, Objective::sum)) / choice.cost;
+      (own_work + search.network_cost(blocks.naming().dims(), machine, Objective::sum)) /
+      choice.cost;
   if (speedup < least_gain_from_idling) return std::nullopt;
   return FewerRanks{ranks, choice.dims, speedup};
 }

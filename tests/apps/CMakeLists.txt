@@ -4,7 +4,7 @@ find_program(CARTWRIGHT_PYTHON python3 HINTS /usr/bin REQUIRED)
 set(suites bad_input bench comm_examples docs examples faults flow_bad_input flow_heat flow_results
            flow_same_bits flow_steady flow_time_step flow_validation flow_walls heat_defaults
            heat_results limits map output_files own_files restart same_bits schema shapes stops
-           stored_files typed_input viewers)
+           stored_files typed_input viewers wrong_kernels)
 if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
 endif()

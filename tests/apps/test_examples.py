@@ -1,5 +1,7 @@
+import h5py
 import numpy as np
 import pytest
+from PIL import Image
 from programs import ROOT, launch, read_field
 
 
@@ -22,6 +24,34 @@ def test_the_flow_example_finds_the_drag_of_the_benchmark(tmp_path, ranks):
     result = launch("example-flow", ranks=ranks, cwd=tmp_path)
     assert float(result.stdout.split()[-1]) == pytest.approx(5.5795, rel=0.02)
     assert read_field(tmp_path / "flow.hdf", "velocity").shape == (1, 41, 220, 3)
+
+
+@pytest.mark.parametrize(
+    "example", ["maxwell", "dam_break", "projection", "cahn_hilliard", "own_views"]
+)
+def test_an_example_meets_its_closed_form_with_the_same_text_on_any_ranks(example):
+    results = [launch(f"example-{example}", ranks=ranks) for ranks in (1, 2, 3)]
+    assert [result.returncode for result in results] == [0, 0, 0], results
+    assert len({result.stdout for result in results}) == 1
+    assert results[0].stdout
+    assert len((ROOT / f"apps/examples/{example}/{example}.cpp").read_text().splitlines()) <= 70
+
+
+@pytest.mark.parametrize(("ranks", "dtype", "order"), [(1, "<f2", "C"), (3, ">i4", "F")])
+def test_the_shot_reads_and_writes_the_files_of_numpy_and_h5py(tmp_path, ranks, dtype, order):
+    np.save(tmp_path / "speeds.npy", np.full((121, 161), 2496, dtype, order))
+    with h5py.File(tmp_path / "shot.h5", "w") as file:
+        file["notes"] = "mine"
+    result = launch("example-shot", "speeds.npy", ranks=ranks, cwd=tmp_path)
+    assert float(result.stdout.split()[-2]) == pytest.approx(2496, rel=0.03)
+    pressure = np.load(tmp_path / "pressure.npy")
+    assert pressure.shape == (121, 161)
+    assert not pressure[-1].any()
+    assert pressure[-2].any()
+    with h5py.File(tmp_path / "shot.h5") as file:
+        assert np.array_equal(file["end/pressure"], pressure)
+        assert file["notes"][()] == b"mine"
+    assert Image.open(tmp_path / "pressure.png").width > 720
 
 
 def serial_plate(steps):
@@ -61,7 +91,7 @@ def serial_wave(size, steps):
         terms = [weight * values for weight, values in zip(w, ring, strict=True)]
         laplacian = (terms[0] + terms[1]) + (terms[2] + terms[3]) - terms[4]
         now, before = now + now - before + courant * laplacian, now
-    return np.stack([now, before], axis=-1)
+    return now
 
 
 def serial_gray_scott(size, steps):

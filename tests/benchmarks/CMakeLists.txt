@@ -13,11 +13,12 @@ if(OpenMP_FOUND)
 endif()
 
 cartwright_test_program(halo_cart SOURCES halo_cart.cpp LIBRARIES MPI::MPI_CXX)
-cartwright_test_program(halo_grid SOURCES halo_grid.cpp LIBRARIES Cartwright::cartwright)
-set_target_properties(halo_cart halo_grid PROPERTIES EXCLUDE_FROM_ALL ON)
+set_target_properties(halo_cart PROPERTIES EXCLUDE_FROM_ALL ON)
 
-cartwright_test_program(weak_scaling SOURCES weak_scaling.cpp LIBRARIES cartwright_framework)
-set_target_properties(weak_scaling PROPERTIES EXCLUDE_FROM_ALL ON)
+foreach(name device_bandwidth elliptic halo_grid own_halo weak_scaling)
+  cartwright_test_program(${name} SOURCES ${name}.cpp LIBRARIES Cartwright::cartwright)
+  set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+endforeach()
 
 pkg_check_modules(Petsc QUIET IMPORTED_TARGET PETSc)
 if(Petsc_FOUND)

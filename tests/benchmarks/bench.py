@@ -16,7 +16,17 @@ from turns import ROOT, Setup, run
 # Each is a module whose `measure` yields tables. A table stands between <!-- NAME --> and
 # <!-- end -->, where NAME is the module's, or that and a suffix after a dot.
 PAGES = {
-    "performance.md": ["kernels", "flow", "steady", "scaling", "inputs", "comm", "sites", "sparse"],
+    "performance.md": [
+        "kernels",
+        "flow",
+        "steady",
+        "scaling",
+        "inputs",
+        "comm",
+        "views",
+        "sites",
+        "sparse",
+    ],
     "mapping.md": ["mapping", "halo", "traffic"],
 }
 NAMES = [name for names in PAGES.values() for name in names]

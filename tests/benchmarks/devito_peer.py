@@ -1,8 +1,9 @@
-"""Our heat and wave problems in Devito 4.8: OpenMP, loop blocking, aggressive autotuning.
+"""Our heat, wave and Maxwell problems in Devito 4.8: OpenMP, loop blocking, aggressive autotuning.
 
-Usage: devito_peer.py heat|wave N STEPS, as a `peer` of turns.py.
+Usage: devito_peer.py heat|wave|maxwell N STEPS, as a `peer` of turns.py.
 """
 
+import itertools
 import json
 import os
 import sys
@@ -72,7 +73,51 @@ def wave(n: int, steps: int) -> Iterator[Report]:
         yield report | {"squares": float(np.square(p.data[(steps + 1) % 3]).sum(dtype=np.float64))}
 
 
+def maxwell(n: int, steps: int) -> Iterator[Report]:
+    """apps/examples/maxwell, in place too. The ghosts and the lower walls stay at zero."""
+    grid = devito.Grid(shape=(n, n, n), extent=(n - 1.0,) * 3, dtype=np.float64)
+    axes = grid.dimensions
+    e, h = (
+        [
+            devito.TimeFunction(name=name + axis.name, grid=grid, space_order=1, time_order=0)
+            for axis in axes
+        ]
+        for name in "eh"
+    )
+
+    def curl(v: list[Any], c: int, side: int) -> Any:
+        a, b = (c + 1) % 3, (c + 2) % 3
+        rises = (
+            v[i].subs(axes[j], axes[j] + side * axes[j].spacing) - v[i] for i, j in [(b, a), (a, b)]
+        )
+        return side * (next(rises) - next(rises))
+
+    updates = [devito.Eq(h[c], h[c] - 0.5 * curl(e, c, 1)) for c in range(3)]
+    updates += [devito.Eq(e[c], e[c] + 0.5 * curl(h, c, -1)) for c in range(3)]
+    time = grid.stepping_dim
+    for c, a in itertools.permutations(range(3), 2):
+        wall = e[c][(time, *(0 if i == a else axis for i, axis in enumerate(axes)))]
+        updates.append(devito.Eq(wall, 0))
+    operator, blocks = tuned(grid, updates)
+    yield blocks
+
+    # The mode swings at a known frequency, which checks the result.
+    along, across = np.cos(np.pi * (np.arange(n) + 0.5) / n), np.sin(np.pi * np.arange(n) / n)
+    turn = 2 * np.arcsin(0.5 * np.sqrt(3) * np.sin(np.pi / 2 / n))
+    at = (0, n // 3, n // 2, n // 2)
+    while True:
+        for c, amplitude in enumerate([1, 1, -2]):
+            x, y, z = (along if a == c else across for a in range(3))
+            e[c].data[0] = amplitude * np.multiply.outer(np.outer(x, y), z)
+            h[c].data[0] = 0
+        expected = e[0].data[at] * np.cos(turn * (steps + 0.5)) / np.cos(turn / 2)
+        report = timed(operator, blocks, n, 0, steps)
+        if abs(e[0].data[at] - expected) > 1e-10:
+            raise SystemExit("Devito's Maxwell kernel gave a wrong result")
+        yield report
+
+
 if __name__ == "__main__":
-    reports = {"heat": heat, "wave": wave}[sys.argv[1]](*map(int, sys.argv[2:]))
+    reports = {"heat": heat, "wave": wave, "maxwell": maxwell}[sys.argv[1]](*map(int, sys.argv[2:]))
     for _ in sys.stdin:
         print(json.dumps(next(reports)), flush=True)

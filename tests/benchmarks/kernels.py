@@ -15,7 +15,7 @@ RANKS_A_NODE = 64
 
 
 def measure(setup: Setup) -> Tables:
-    side, flat_side, flow_side = setup.size((384, 6000, 192), (32, 100, 16))
+    side, flat_side, flow_side, yee_side = setup.size((384, 6000, 192, 256), (32, 100, 16, 16))
     steps, wave_steps, rounds = 60, 30, setup.rounds_or(3)
     threads = setup.threads()
     squares = []
@@ -31,8 +31,8 @@ def measure(setup: Setup) -> Tables:
         squares.append(float(words[-3]))
         return float(words[-1])
 
-    def gray_scott() -> float:
-        return float(run(*setup.mpirun("bin/example-gray_scott"), flat_side, steps).split()[-1])
+    def example(name: str, side: int) -> float:
+        return float(run(*setup.mpirun(f"bin/example-{name}"), side, steps).split()[-1])
 
     def devitos_wave() -> float:
         report = wave_peer()
@@ -46,6 +46,8 @@ def measure(setup: Setup) -> Tables:
 
     heat = partial(solver, "cartwright-heat", "cooling_cube.yaml", side, f"time.steps={steps}")
     flow = partial(solver, "cartwright-lbm", "periodic_vortex.yaml", flow_side, "time.steps=30")
+    gray_scott = partial(example, "gray_scott", flat_side)
+    maxwell = partial(example, "maxwell", yee_side)
     in_single_steps = partial(heat, "time.steps_per_pass=1")
     readme = partial(reported, *setup.mpirun("tests/bin/heat_lambda"))
     plain = partial(reported, setup.build / "tests/bin/heat_plain", **threads)
@@ -55,15 +57,18 @@ def measure(setup: Setup) -> Tables:
         "the README's lambda": (readme, 16, "Devito, heat"),
         "`cartwright-heat` in single steps": (in_single_steps, 16, "Devito, heat"),
         "8th-order wave, float": (wave, 16, "Devito, wave"),
+        f"Maxwell, {yee_side}³ cells": (maxwell, 144, "Devito, Maxwell"),
         f"Gray-Scott, {flat_side}² cells": (gray_scott, 32, None),
         f"{FLOW}, {flow_side}³ cells": (flow, 304, None),
         "Devito, heat": (lambda: float(heat_peer()["mlups"]), 16, None),
         "Devito, wave": (devitos_wave, 16, None),
+        "Devito, Maxwell": (lambda: float(maxwell_peer()["mlups"]), 144, None),
         "a plain OpenMP loop, heat": (plain, 16, None),
     }
     with (
         peer("devito_peer.py", "heat", side, steps, **threads) as heat_peer,
         peer("devito_peer.py", "wave", side, wave_steps, **threads) as wave_peer,
+        peer("devito_peer.py", "maxwell", yee_side, steps, **threads) as maxwell_peer,
     ):
         programs = {name: program for name, (program, _, _) in kernels.items()}
         speeds = take_turns(programs | {"memory": bandwidth}, rounds)

@@ -1,9 +1,11 @@
 // A cube of N^3 cells with a uniform source and cold walls, by PETSc's conjugate gradients on the
-// heat solver's own discretization. Usage: petsc_steady -n N [PETSc's options]
+// heat solver's own discretization. With -varying, the conductivity is that of elliptic.cpp.
+// Usage: petsc_steady -n N [-varying] [PETSc's options]
 #include <petscdmda.h>
 #include <petscksp.h>
 
 #include <array>
+#include <cmath>
 #include <cstdio>
 
 namespace {
@@ -14,7 +16,16 @@ PetscErrorCode assemble(KSP solver, Mat /*matrix*/, Mat matrix, void* /*context*
   PetscCall(KSPGetDM(solver, &grid));
   DMDALocalInfo block;
   PetscCall(DMDAGetLocalInfo(grid, &block));
-  const double face = 1.0 / block.mx;
+  PetscBool varies = PETSC_FALSE;
+  PetscCall(PetscOptionsHasName(nullptr, nullptr, "-varying", &varies));
+  const auto between = [&](const MatStencil& a, const MatStencil& b) {
+    const auto at = [&](PetscInt MatStencil::* axis) {
+      return (a.*axis + b.*axis + 1) / 2.0 / block.mx;
+    };
+    const double wave = std::sin(5 * at(&MatStencil::i)) * std::cos(4 * at(&MatStencil::j)) *
+                        std::cos(3 * at(&MatStencil::k));
+    return (varies == PETSC_TRUE ? 5.5 + 4.5 * wave : 1) / block.mx;
+  };
   for (PetscInt cell = 0; cell < block.xm * block.ym * block.zm; ++cell) {
     const MatStencil row{block.zs + cell / block.xm / block.ym,
                          block.ys + cell / block.xm % block.ym, block.xs + cell % block.xm, 0};
@@ -25,6 +36,7 @@ PetscErrorCode assemble(KSP solver, Mat /*matrix*/, Mat matrix, void* /*context*
       for (const PetscInt step : {-1, 1}) {
         MatStencil other = row;
         const bool inside = (other.*axis += step) >= 0 && other.*axis < block.mx;
+        const double face = between(row, other);
         values[0] += inside ? face : 2 * face;
         if (!inside) continue;
         columns[count] = other;
@@ -76,7 +88,7 @@ int main(int argc, char** argv) {
   PetscCall(VecMax(temperature, nullptr, &hottest));
   PetscCall(
       PetscPrintf(PETSC_COMM_WORLD,
-                  "{\"iterations\": %d, \"seconds\": %.3f, \"solve\": %.3f, \"center\": %.12e}\n",
+                  "{\"iterations\": %d, \"seconds\": %.3f, \"solve\": %.3f, \"highest\": %.12e}\n",
                   static_cast<int>(iterations), done - start, done - ready, hottest));
   return PetscFinalize();
 }

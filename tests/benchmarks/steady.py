@@ -1,12 +1,13 @@
-"""Times the steady solve beside PETSc's conjugate gradients with its best multigrid."""
+"""Times the steady solve and the elliptic solver beside PETSc's conjugate gradients with its best multigrid."""
 
 import json
 import math
+from collections.abc import Callable
 from functools import partial
 from statistics import median
 from typing import Any
 
-from turns import Setup, Tables, of_rounds, run, solve_cube, table, take_turns
+from turns import Setup, Tables, median_ratio, of_rounds, run, solve_cube, table, take_turns
 
 TOLERANCE = 1e-10
 CUBE = ["domain.size=[1,1,1]", "materials=[{conductivity: 1}]", "initial=null", "source=1"]
@@ -23,28 +24,59 @@ PRECONDITIONERS = {
 }
 
 
-def measure(setup: Setup) -> Tables:
-    side, rounds = setup.size(256, 32), setup.rounds_or(1)
+def petsc(setup: Setup, options: list[object], name: str, n: int) -> Any:
+    levels = ["-pc_mg_levels", n.bit_length() - 2] if name.startswith("geometric") else []
+    command = [*setup.mpirun("tests/bin/petsc_steady"), "-n", n, *options, *levels]
+    return json.loads(run(*command, *PRECONDITIONERS[name].split()))
 
-    def petsc(name: str, n: int) -> Any:
-        # Our residual is relative to that of the best uniform temperature, which is so much larger.
-        options = ["-n", n, "-ksp_rtol", TOLERANCE * math.sqrt(n / 6 - 1 / 3)]
-        options += ["-pc_mg_levels", n.bit_length() - 2] if name.startswith("geometric") else []
-        options += PRECONDITIONERS[name].split()
-        return json.loads(run(*setup.mpirun("tests/bin/petsc_steady"), *options))
 
-    best = min(PRECONDITIONERS, key=lambda name: petsc(name, side // 2)["seconds"])
-    settings = [*CUBE, f"time={{steady: {TOLERANCE}}}", "probes.center=[0.5,0.5,0.5]"]
-    cartwright = partial(solve_cube, setup, "cartwright-heat", "cooling_cube.yaml", side, *settings)
-    runs = take_turns({"ours": cartwright, "theirs": partial(petsc, best, side)}, rounds)
-    ours, theirs = runs.values()
-    center = ours[0]["probes"]["center"]["temperature"]
-    if not math.isclose(center, theirs[0]["center"], rel_tol=1e-7):
+def beside_petsc(
+    setup: Setup, side: int, ours: Callable[[], Any], options: Callable[[int], list[object]]
+) -> str:
+    """`ours` reports as petsc_steady does, which gets the `options` for a size."""
+    half, rounds = side // 2, setup.rounds_or(1)
+    best = min(PRECONDITIONERS, key=lambda name: petsc(setup, options(half), name, half)["solve"])
+    theirs = partial(petsc, setup, options(side), best, side)
+    runs = take_turns({"Cartwright": ours, "PETSc": theirs}, rounds)
+    if not math.isclose(*(each[0]["highest"] for each in runs.values()), rel_tol=1e-7):
         raise SystemExit("PETSc's solution differs from ours")
-    seconds = median(each["seconds"]["solve"] for each in ours)
-    rows = [["Cartwright", seconds, 1.0, ours[0]["iterations"]]]
-    for name, key in {"PETSc": "seconds", "PETSc without its set-up": "solve"}.items():
-        time = median(each[key] for each in theirs)
-        rows.append([name, time, time / seconds, theirs[0]["iterations"]])
+    rows = []
+    for name, each in runs.items():
+        row: list[object] = [name, each[0]["iterations"]]
+        for key in ("seconds", "solve"):
+            if key not in runs["Cartwright"][0]:
+                continue
+            times, own = ([one[key] for one in reports] for reports in (each, runs["Cartwright"]))
+            row += [median(times), median_ratio(times, own)]
+        rows.append(row)
+    head = ["", "iterations", "seconds", "over Cartwright", "without the set-up", "over Cartwright"]
     caption = f"{side}³ cells. PETSc's fastest multigrid: {best}. {of_rounds(rounds)}"
-    yield "steady", table(caption, ["", "seconds", "over Cartwright", "iterations"], rows)
+    return table(caption, head[: len(rows[0])], rows)
+
+
+def measure(setup: Setup) -> Tables:
+    side = setup.size(256, 32)
+
+    def heat() -> Any:
+        settings = [*CUBE, f"time={{steady: {TOLERANCE}}}", "probes.center=[0.5,0.5,0.5]"]
+        summary = solve_cube(setup, "cartwright-heat", "cooling_cube.yaml", side, *settings)
+        return {
+            "iterations": summary["iterations"],
+            "seconds": summary["seconds"]["solve"],
+            "highest": summary["probes"]["center"]["temperature"],
+        }
+
+    def as_for_heat(n: int) -> list[object]:
+        # Our residual is relative to that of the best uniform temperature, which is so much larger.
+        return ["-ksp_rtol", TOLERANCE * math.sqrt(n / 6 - 1 / 3)]
+
+    def elliptic(n: int = side, axes: int = 3) -> Any:
+        return json.loads(run(*setup.mpirun("tests/bin/elliptic"), n, axes))
+
+    yield "steady", beside_petsc(setup, side, heat, as_for_heat)
+    varying: list[object] = ["-varying", "-ksp_rtol", TOLERANCE]
+    yield "steady.elliptic", beside_petsc(setup, side, elliptic, lambda _: varying)
+    sizes = setup.size([(64, 2), (333, 2), (2048, 2), (64, 3), (101, 3), (256, 3)], [(16, 2)])
+    head = ["cells", *(f"{n}{'²' if axes == 2 else '³'}" for n, axes in sizes)]
+    counts = [elliptic(*size)["iterations"] for size in sizes]
+    yield "steady.iterations", table("", head, [["iterations", *counts]])

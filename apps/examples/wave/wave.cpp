@@ -32,30 +32,30 @@ int main(int argc, char** argv) {
   const int size = argc > 1 ? std::stoi(argv[1]) : 192;
   const int steps = argc > 2 ? std::stoi(argv[2]) : 200;
   const Grid grid(env.world(), {.cells = {size, size, size}, .stencil = star(4)});
-  const Field<float> pressure("pressure", grid, {.components = 2});  // now, and a step ago
-  const Field<float> courant("courant", grid, {.ghost_depth = 0});   // (speed dt / dx)^2
+  const Field<float> pressure("pressure", grid);
   pressure.set_boundary(GhostValue{0.0F});
+  const Field<float> before = pressure.like("before");              // a step ago
+  const Field<float> courant("courant", grid, {.ghost_depth = 0});  // (speed dt / dx)^2
 
-  using Levels = Kokkos::Array<float, 2>;
   const auto pulse = KOKKOS_LAMBDA(Cell c) {
     const int middle = size / 2;
     const double square = 1.0 * (c.x - middle) * (c.x - middle) + (c.y - middle) * (c.y - middle) +
                           (c.z - middle) * (c.z - middle);
-    const auto value = static_cast<float>(256 / ((16 + square) * (16 + square)));
-    return Levels{value, value};
+    return 256 / ((16 + square) * (16 + square));
   };
   fill(pressure, pulse);
+  fill(before, pulse);
   fill(courant, KOKKOS_LAMBDA(Cell c) { return c.z < size / 3 ? 0.16F : 0.04F; });
 
-  const auto leapfrog = KOKKOS_LAMBDA(Near<float> p, float factor) {
+  const auto leapfrog = KOKKOS_LAMBDA(Near<float> p, float older, float factor) {
     const float laplacian = (-205.F / 24 * p() + 8.F / 5 * ring(p, 1)) +
                             (-1.F / 5 * ring(p, 2) + 8.F / 315 * ring(p, 3)) -
                             1.F / 560 * ring(p, 4);
-    return Levels{2 * p() - p[1]() + factor * laplacian, p()};
+    return 2 * p() - older + factor * laplacian;
   };
-  iterate(pressure, 0, leapfrog, pointwise(courant));  // takes the memory before the clock starts
+  const Stage step = stage(pressure, leapfrog, pressure, pointwise(before), pointwise(courant));
   const double start = MPI_Wtime();
-  iterate(pressure, steps, pure(leapfrog), pointwise(courant));
+  iterate(steps, step.keeping(before));
   Kokkos::fence();
   const double seconds = env.world().allreduce(MPI_Wtime() - start, op::max);
 
@@ -65,5 +65,5 @@ int main(int argc, char** argv) {
     std::cout << "sum of squares " << energy << "\nMLUP/s "
               << 1e-6 * static_cast<double>(grid.domain().size()) * steps / seconds << '\n';
   }
-  if (argc > 3) write_hdf5(argv[3], pressure);
+  if (argc > 3) write_hdf5(argv[3], pressure, before);
 }

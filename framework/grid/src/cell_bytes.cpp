@@ -8,12 +8,27 @@ namespace cartwright {
 namespace {
 
 Buffer with_components_last(const AnyField& field, const Box& box) {
-  detail::BufferParts parts = field.state().values.cells(box, field.components()).parts();
-  for (detail::Strided& piece : parts.pieces) {
-    for (auto* axes : {&piece.extents, &piece.strides})
-      std::rotate(axes->begin(), axes->begin() + 1, axes->begin() + 4);
-  }
+  const detail::Storage& values = field.state().values;
+  detail::BufferParts parts = values.empty_parts();
+  if (!box.empty()) parts.pieces.push_back(values.piece(box, 0, field.components(), {2, 1, 0, 3}));
   return Buffer(std::move(parts));
+}
+
+/// What a component holds beyond its own places is a ghost, which would tie a file to the ranks.
+void zero_missing(const AnyField& field, const Box& box, std::byte* bytes) {
+  const std::int64_t value_bytes = field.state().type.bytes;
+  for (int component = 0; component < field.components(); ++component) {
+    for (const Box& beyond : boxes_around(box, intersection(box, field.domain(component)))) {
+      for (std::int64_t i = 0; i < beyond.size(); ++i) {
+        const Cell cell = beyond.cell(i);
+        const std::int64_t row =
+            std::int64_t{cell.z - box.begin.z} * box.extent(1) + cell.y - box.begin.y;
+        const std::int64_t index = row * box.extent(0) + cell.x - box.begin.x;
+        std::fill_n(bytes + (index * field.components() + component) * value_bytes, value_bytes,
+                    std::byte{0});
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -22,6 +37,7 @@ CellReader cell_reader(const FieldSource& field) {
   if (const std::optional<AnyField>& stored = field.state().stored) {
     return [stored = *stored](const Box& box, std::byte* bytes) {
       with_components_last(stored, box).copy_to(bytes);
+      if (detail::is_mixed(stored.at())) zero_missing(stored, box, bytes);
     };
   }
   return [field, evaluate = field.state().evaluator()](const Box& box, std::byte* bytes) {

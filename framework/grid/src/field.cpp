@@ -4,7 +4,7 @@
 #include <cartwright/grid/derived_field.hpp>
 #include <cartwright/text.hpp>
 
-#include "grid_state.hpp"
+#include "walls.hpp"
 
 #include <fmt/format.h>
 
@@ -26,6 +26,11 @@ Cell ghosts_for(const Grid& grid, const FieldSpec& spec) {
                     "cells, not {} and {}",
                     most_components, deepest_ghosts, spec.components, depth));
   }
+  if (detail::is_mixed(spec.at) && spec.components > 3) {
+    throw InputError(
+        fmt::format("a field at the {} has a component for each axis, so 3 at most, not {}",
+                    name_of(spec.at), spec.components));
+  }
   Cell ghosts;
   for (int axis = 0; axis < grid.dimension(); ++axis) {
     ghosts[axis] = spec.ghost_depth.value_or(grid.halo().ghost_depth(axis));
@@ -34,16 +39,37 @@ Cell ghosts_for(const Grid& grid, const FieldSpec& spec) {
 }
 
 double largest_bytes(const Grid& grid, Cell ghosts, int components, int value_bytes) {
-  return detail::BlockLayout(detail::largest_block(grid), ghosts, components, value_bytes).bytes;
+  Box block = detail::largest_block(grid);
+  for (int axis = 0; axis < 3; ++axis)
+    block.end[axis] += detail::has(grid.state().walled, axis) ? 1 : 0;
+  return detail::BlockLayout(block, ghosts, components, value_bytes).bytes;
 }
+
+class Scratch : public AnyField {
+ public:
+  explicit Scratch(const AnyField& like) : AnyField(like.name(), like, std::nullopt) {
+    state().boundaries = {};  // which may hold views
+    state().is_scratch = true;
+  }
+};
 
 }  // namespace
 
 AnyField::AnyField(std::string name, const Grid& grid, const FieldSpec& spec,
                    detail::ScalarType type)
     : state_(std::make_shared<detail::FieldState>(detail::FieldState{
-          std::move(name), grid, type, spec.components, ghosts_for(grid, spec), {}})) {
+          std::move(name), grid, type, spec.components, spec.at, ghosts_for(grid, spec)})) {
   state_->values = detail::allocate_like(*state_);
+}
+
+AnyField::AnyField(std::string name, const AnyField& other, std::optional<int> ghost_depth) {
+  const detail::FieldState& model = other.state();
+  const Cell ghosts =
+      ghost_depth ? ghosts_for(model.grid, {.ghost_depth = ghost_depth}) : model.ghosts;
+  state_ = std::make_shared<detail::FieldState>(detail::FieldState{
+      std::move(name), model.grid, model.type, model.components, model.at, ghosts});
+  state_->values = detail::allocate_like(*state_);
+  detail::copy_walls(*this, other);
 }
 
 double AnyField::largest_block_bytes(const Grid& grid, const FieldSpec& spec, int value_bytes) {
@@ -54,8 +80,28 @@ const std::string& AnyField::name() const { return state_->name; }
 const Grid& AnyField::grid() const { return state_->grid; }
 int AnyField::components() const { return state_->components; }
 int AnyField::ghost_depth(int axis) const { return state_->ghosts[axis]; }
-std::int64_t AnyField::step() const { return state_->step; }
-void AnyField::set_step(std::int64_t step) const { state_->step = step; }
+At AnyField::at() const { return state_->at; }
+std::int64_t AnyField::step() const { return state_->clock.step; }
+void AnyField::set_step(std::int64_t step) const { state_->clock.step = step; }
+double AnyField::time() const { return state_->clock.time(); }
+
+void AnyField::set_time(double time) const {
+  state_->clock.given_time = time;
+  detail::impose_walls(*state_);
+}
+
+void AnyField::advance(double dt) const {
+  ++state_->clock.step;
+  set_time(state_->clock.given_time.value_or(static_cast<double>(step() - 1)) + dt);
+}
+
+Box AnyField::domain(int component) const {
+  return detail::extended(grid(), grid().domain(), detail::extension_of(grid(), at(), component));
+}
+
+Box AnyField::owned(int component) const {
+  return detail::extended(grid(), grid().owned(), detail::extension_of(grid(), at(), component));
+}
 
 const Blocking& AnyField::last_blocking() const { return state_->last_blocking; }
 
@@ -73,34 +119,57 @@ void AnyField::set_blocking(const Blocking& blocking) const {
   state_->trials.reset();
 }
 
-void AnyField::set_filler(Face face, detail::BoundaryFiller filler) const {
-  const int axis = axis_of(face);
-  if (axis >= grid().dimension() || grid().is_periodic(axis)) {
+void AnyField::set_filler(std::optional<Face> face, std::optional<int> component,
+                          const detail::BoundaryFiller& filler) const {
+  if (face && !detail::has(grid().state().walled, axis_of(*face))) {
     throw InputError(
-        fmt::format("the field '{}' has no wall {}: the grid {}", name(), name_of(face),
-                    grid().is_periodic(axis) ? "is periodic there" : "lacks that axis"));
+        fmt::format("the field '{}' has no wall {}: the grid {}", name(), name_of(*face),
+                    grid().is_periodic(axis_of(*face)) ? "is periodic there" : "lacks that axis"));
   }
-  state_->boundaries.at(static_cast<std::size_t>(face)) = std::move(filler);
+  if (component) detail::check_component(*this, *component);
+  for (const Face wall : face ? std::vector{*face} : grid().walls()) {
+    std::vector<detail::BoundaryFiller>& fillers = state_->boundaries[static_cast<int>(wall)];
+    if (component) {
+      fillers[*component] = filler;
+    } else {
+      fillers.assign(components(), filler);
+    }
+  }
 }
-
-void AnyField::set_filler(const detail::BoundaryFiller& filler) const {
-  state_->boundaries.fill(filler);
-}
-
-FieldSource::FieldSource(const AnyField& field)
-    : state_{field.name(), field.grid(), field.state().type, field.components(), field, {}} {}
 
 namespace detail {
 
-void* values_of(const AnyField& field) { return field.state().values.data(); }
-const Layout& layout_of(const AnyField& field) { return field.state().values.layout(); }
+Target target_of(const AnyField& field) {
+  const Storage& values = field.state().values;
+  if (values.layout().x_stride == 1) return {values.data(), values.layout(), field.components()};
+  throw InputError(fmt::format(
+      "the field '{}' wraps a View whose fastest index is not x, so it has no view; use your own",
+      field.name()));
+}
+
 const Memory& memory_of(const AnyField& field) { return field.state().values.memory(); }
+
+void copy_walls(const AnyField& to, const AnyField& from) {
+  to.state().boundaries = from.state().boundaries;
+  to.state().clock = from.state().clock;
+}
+
+std::optional<double>& given_time(const AnyField& field) { return field.state().clock.given_time; }
 
 void skip_agreement(const AnyField& field) { field.state().skips_agreement = true; }
 
-Storage& second_buffer(FieldState& field) {
-  if (!field.next_values) field.next_values = allocate_like(field);
-  return *field.next_values;
+AnyField scratch_like(const AnyField& field) { return Scratch(field); }
+
+Axes joint_extension(const Grid& grid, At at, int components) {
+  Axes joint = 0;
+  for (int i = 0; i < (is_mixed(at) ? components : 1); ++i) joint |= extension_of(grid, at, i);
+  return joint;
+}
+
+void check_component(const FieldSource& field, int component) {
+  if (component >= 0 && component < field.components()) return;
+  throw InputError(fmt::format("the field '{}' has the components 0 to {}, not {}", field.name(),
+                               field.components() - 1, component));
 }
 
 Storage allocate_like(const FieldState& field) {
@@ -108,11 +177,13 @@ Storage allocate_like(const FieldState& field) {
   if (bytes > bytes_worth_checking) {
     field.grid.require_memory(bytes, fmt::format("the field '{}'", field.name));
   }
-  const BlockLayout block(field.grid.owned(), field.ghosts, field.components, field.type.bytes);
+  // Any field may be read by a kernel that also runs on the upper walls.
+  const BlockLayout block(extended(field.grid, field.grid.owned(), field.grid.state().walled),
+                          field.ghosts, field.components, field.type.bytes);
   Storage storage;
   field.grid.comm().fail_together([&] {
     try {
-      storage = Storage(field.name, block, field.components, field.type.bytes);
+      storage = Storage(field.name, block);
     } catch (const std::exception&) {
       throw InputError(fmt::format("rank {} cannot allocate {} for the field '{}'; use fewer cells "
                                    "or more ranks",

@@ -3,6 +3,7 @@
 #include <cartwright/comm/checksum.hpp>
 #include <cartwright/error.hpp>
 
+#include "grid_state.hpp"
 #include "places.hpp"
 
 #include <fmt/format.h>
@@ -23,11 +24,10 @@ void gather_values(const FieldSource& field, std::span<const Cell> cells, int co
         "same, or use sample_cells",
         field.name()));
   }
-  if (component < 0 || component >= field.components()) {
-    throw InputError(fmt::format("the field '{}' has the components 0 to {}, not {}", field.name(),
-                                 field.components() - 1, component));
-  }
-  for (const Cell cell : cells) check_inside(field.grid(), cell);
+  check_component(field, component);
+  const Grid& grid = field.grid();
+  const Box domain = extended(grid, grid.domain(), extension_of(grid, field.at(), component));
+  for (const Cell cell : cells) check_inside(grid, domain, cell);
   const DeviceBytes picked = pick_owned(field, cells, component, 1);
   comm.allreduce(picked, std::span(static_cast<std::uint8_t*>(values), picked.size()), op::bit_or);
 }

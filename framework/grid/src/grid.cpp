@@ -1,5 +1,6 @@
 #include <cartwright/grid/grid.hpp>
 
+#include <cartwright/comm/blocking_section.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/grid/memory.hpp>
 #include <cartwright/mapping/hardware.hpp>
@@ -47,7 +48,8 @@ Decomposition choose_blocks(const Communicator& comm, const GridSpec& spec,
   std::vector<int> dims(spec.cells.size());
   comm.fail_together([&] {
     if (comm.rank() != 0) return;
-    dims = decompose(spec.cells, spec.stencil, machine, spec.periodic, spec.dims, spec.objective)
+    dims = decompose(spec.cells, spec.stencil, machine, spec.periodic, spec.dims, spec.objective,
+                     spec.exchanges)
                .naming()
                .dims();
   });
@@ -78,16 +80,18 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
   const Geometry geometry = make_geometry(spec);
   const PlacedRanks given(comm);
   const Decomposition blocks = choose_blocks(given.comm(), spec, given.machine());
-  const PlacedRanks placed = given.reordered(
-      ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell), spec.mapping, spec.objective);
+  const ProcessGraph traffic = spec.exchanges.empty()
+                                   ? ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell)
+                                   : ProcessGraph(blocks, spec.exchanges);
+  const PlacedRanks placed = given.reordered(traffic, spec.mapping, spec.objective);
 
   Box all{{0, 0, 0}, {1, 1, 1}};
   Box mine = all;
-  Triple<bool> has_walls;
+  detail::Axes walled = 0;
   const Coords coords = placed.comm().coords();
   for (int axis = 0; axis < geometry.dimension; ++axis) {
     all.end[axis] = spec.cells[axis];
-    has_walls[axis] = !blocks.naming().periods()[axis];
+    if (!blocks.naming().periods()[axis]) walled |= 1U << axis;
     mine.begin[axis] = static_cast<int>(blocks.block_begin(axis, coords[axis]));
     mine.end[axis] = mine.begin[axis] + blocks.block_extent(axis, coords[axis]);
   }
@@ -95,7 +99,7 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
       placed, blocks, HaloSpec{.stencil = spec.stencil}, spec.bytes_per_cell));
   const int ranks_on_node = placed.comm().ranks_on_node();
   state_ = std::make_shared<detail::GridState>(
-      detail::GridState{spec.stencil, geometry, blocks, placed, all, mine, has_walls, ranks_on_node,
+      detail::GridState{spec.stencil, geometry, blocks, placed, all, mine, walled, ranks_on_node,
                         least_resources(placed.comm(), ranks_on_node), spec.bytes_per_cell, plan});
 }
 
@@ -113,6 +117,20 @@ std::vector<Box> Grid::shell() const { return boxes_around(owned(), core()); }
 
 bool Grid::is_periodic(int axis) const {
   return axis >= 0 && axis < dimension() && decomposition().naming().periods()[axis];
+}
+
+MPI_Comm Grid::make_cartesian() const {
+  const CartesianNaming& naming = decomposition().naming();
+  const std::vector<int> periods(naming.periods().begin(), naming.periods().end());
+  const BlockingSection section(comm());
+  MPI_Comm cartesian = MPI_COMM_NULL;
+  MPI_Cart_create(section.handle(), dimension(), naming.dims().data(), periods.data(),
+                  /*reorder=*/0, &cartesian);
+  MPI_Errhandler programs = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(MPI_COMM_WORLD, &programs);
+  MPI_Comm_set_errhandler(cartesian, programs);
+  MPI_Errhandler_free(&programs);
+  return cartesian;
 }
 
 std::vector<Face> Grid::walls() const {

@@ -16,7 +16,7 @@ using Uses = std::map<int, std::vector<Offset>>;
 Uses uses_of(const HaloSpec& spec, const Stencil& reads) {
   Uses uses;
   if (spec.components.empty()) {
-    uses[Region::all_components] = reads.neighbors();
+    uses[HaloRegion::all_components] = reads.neighbors();
   } else if (std::ssize(spec.components) != spec.stencil.size() || spec.depth != 1) {
     throw InputError(
         fmt::format("a halo plan that selects components needs depth 1 and one list "
@@ -45,14 +45,17 @@ Uses uses_of(const HaloSpec& spec, const Stencil& reads) {
 /// same indices for the rank whose ghosts it covers as its periodic image has for the owner.
 class RegionFinder {
  public:
-  RegionFinder(const Decomposition& blocks, Uses uses, bool wall_ghosts_write)
-      : blocks_(blocks), uses_(std::move(uses)), wall_ghosts_write_(wall_ghosts_write) {}
+  RegionFinder(const Decomposition& blocks, Uses uses, bool wall_ghosts_write, Axes extension)
+      : blocks_(blocks),
+        uses_(std::move(uses)),
+        wall_ghosts_write_(wall_ghosts_write),
+        extension_(extension) {}
 
   /// What the block at `user` uses of the block at `owner`. With `wall_ghosts`, the ghosts beyond
   /// a wall belong to the block at that wall, which makes corners right in one exchange.
-  [[nodiscard]] std::vector<Region> between(const Coords& user, const Coords& owner,
-                                            bool wall_ghosts) const {
-    std::vector<Region> regions;
+  [[nodiscard]] std::vector<HaloRegion> between(const Coords& user, const Coords& owner,
+                                                bool wall_ghosts) const {
+    std::vector<HaloRegion> regions;
     for (const auto& [component, offsets] : uses_) {
       Box hull{};
       for (const Offset& offset : offsets)
@@ -71,6 +74,7 @@ class RegionFinder {
       const bool walled = wall_ghosts && !naming.periods()[axis];
       std::int64_t begin = blocks_.block_begin(axis, user[axis]) + offset[axis];
       std::int64_t end = blocks_.block_begin(axis, user[axis] + 1) + offset[axis];
+      if (has(extension_, axis) && user[axis] == naming.dims()[axis] - 1) ++end;
       if (wall_ghosts_write_ && !naming.periods()[axis]) {
         if (user[axis] == 0) begin -= std::abs(offset[axis]);
         if (user[axis] == naming.dims()[axis] - 1) end += std::abs(offset[axis]);
@@ -98,6 +102,7 @@ class RegionFinder {
   const Decomposition& blocks_;
   Uses uses_;
   bool wall_ghosts_write_;
+  Axes extension_;
 };
 
 /// The offsets to all blocks within the stencil's reach. A deep halo reaches past its neighbors.
@@ -123,9 +128,10 @@ Coords moved(Coords coords, const Offset& offset) {
 }  // namespace
 
 HaloRegions find_halo_regions(const Communicator& comm, const Decomposition& blocks,
-                              const HaloSpec& spec, const Stencil& reads) {
+                              const HaloSpec& spec, const Stencil& reads, Axes extension) {
   const bool to_ghosts = spec.direction == HaloDirection::to_ghosts;
-  const RegionFinder finder(blocks, uses_of(spec, reads), spec.wall_ghosts_write && !to_ghosts);
+  const RegionFinder finder(blocks, uses_of(spec, reads), spec.wall_ghosts_write && !to_ghosts,
+                            extension);
   const CartesianNaming& naming = blocks.naming();
   const Coords here = comm.coords();
 
@@ -134,7 +140,7 @@ HaloRegions find_halo_regions(const Communicator& comm, const Decomposition& blo
   std::vector<std::uint8_t> needed;
   for (const Offset& offset : candidates.rank_offsets) {
     const auto regions_with = [&](const Coords& other, bool is_user) {
-      if (naming.rank(other) == no_rank) return std::vector<Region>{};
+      if (naming.rank(other) == no_rank) return std::vector<HaloRegion>{};
       return is_user ? finder.between(other, here, to_ghosts)
                      : finder.between(here, other, to_ghosts);
     };

@@ -8,7 +8,7 @@
 namespace cartwright::detail {
 
 /// Cells of one component, or of all.
-struct Region {
+struct HaloRegion {
   static constexpr int all_components = -1;
 
   Box box;
@@ -18,13 +18,14 @@ struct Region {
 /// What one rank sends and receives along each edge of a halo plan's graph.
 struct HaloRegions {
   std::vector<Offset> rank_offsets;
-  std::vector<std::vector<Region>> sent;
-  std::vector<std::vector<Region>> received;
+  std::vector<std::vector<HaloRegion>> sent;
+  std::vector<std::vector<HaloRegion>> received;
 };
 
-/// `reads` is the plan's stencil, repeated to its depth. Collective, so that all ranks have the
+/// `reads` is the plan's stencil, repeated to its depth. Along the `extension`, the places on the
+/// upper walls read too. Collective, so that all ranks have the
 /// same offsets.
 HaloRegions find_halo_regions(const Communicator& comm, const Decomposition& blocks,
-                              const HaloSpec& spec, const Stencil& reads);
+                              const HaloSpec& spec, const Stencil& reads, Axes extension);
 
 }  // namespace cartwright::detail

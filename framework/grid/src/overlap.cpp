@@ -52,6 +52,11 @@ void update_during(std::span<Exchange> exchanges, const Grid& grid, const Box& c
     for (Exchange& exchange : exchanges) all = exchange.test() && all;  // each must move along
     return all;
   };
+  if (all_arrived()) {
+    if (!cells.empty()) update(cells);
+    return;
+  }
+  if (detail::on_gpu) most_slabs = 1;  // its launch returns at once
   const int axis = grid.dimension() - 1;
   const std::int64_t slabs = std::max<std::int64_t>(
       std::min<std::int64_t>(core.size() / least_cells_per_slab, most_slabs), 1);
@@ -59,7 +64,7 @@ void update_during(std::span<Exchange> exchanges, const Grid& grid, const Box& c
 
   Box done = core.with_range(axis, core.begin[axis], core.begin[axis]);
   const Overlap overlap;
-  while (!all_arrived() && done.end[axis] < core.end[axis]) {
+  for (bool arrived = false; !arrived && done.end[axis] < core.end[axis]; arrived = all_arrived()) {
     const int top = std::min(done.end[axis] + thickness, core.end[axis]);
     overlap.run([&] { update(core.with_range(axis, done.end[axis], top)); });
     done.end[axis] = top;

@@ -18,23 +18,30 @@ struct PickOwned {
   const std::uint8_t* values;
   Layout layout;
   int value_bytes;
+  At at;
+  Cell cells;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
     if (!wanted.box.contains(wanted.cells[i])) return;
     std::uint8_t* out =
         static_cast<std::uint8_t*>(wanted.out) + i * wanted.components * value_bytes;
     for (int c = 0; c < wanted.components; ++c) {
+      const int component = wanted.first_component + c;
+      bool exists = true;
+      for (int axis = 0; axis < 3; ++axis)
+        exists = exists &&
+                 (wanted.cells[i][axis] < cells[axis] || has(staggered_axes(at, component), axis));
       const std::uint8_t* value =
-          values + layout.index(wanted.cells[i], wanted.first_component + c) * value_bytes;
-      for (int byte = 0; byte < value_bytes; ++byte) *out++ = value[byte];
+          values + layout.any_index(wanted.cells[i], component) * value_bytes;
+      for (int byte = 0; byte < value_bytes; ++byte) *out++ = exists ? value[byte] : 0;
     }
   }
 };
 
 }  // namespace
 
-void check_inside(const Grid& grid, Cell cell) {
-  if (grid.state().domain.contains(cell)) return;
+void check_inside(const Grid& grid, const Box& domain, Cell cell) {
+  if (domain.contains(cell)) return;
   throw InputError(fmt::format("the cell ({}, {}, {}) is outside the grid of {} cells", cell.x,
                                cell.y, cell.z, format_extents(grid.decomposition().cells())));
 }
@@ -60,6 +67,20 @@ Point position_in_cells(const Grid& grid, Point point) {
   return at;
 }
 
+Corners::Corners(const Grid& grid, Point point, Axes staggered) : dimension(grid.dimension()) {
+  const Point position = position_in_cells(grid, point);
+  for (int axis = 0; axis < dimension; ++axis) {
+    const bool is_off = has(staggered, axis);
+    const int count = grid.domain().end[axis] + (is_off && !grid.is_periodic(axis) ? 1 : 0);
+    const double at = position[axis] - (is_off ? 0 : 0.5);
+    int lower = static_cast<int>(std::floor(at));
+    if (!grid.is_periodic(axis)) lower = std::max(std::min(lower, count - 2), 0);
+    share[axis] = at - lower;
+    ends[0][axis] = (lower + count) % count;
+    ends[1][axis] = (lower + 1) % count;
+  }
+}
+
 DeviceBytes pick_owned(const FieldSource& field, std::span<const Cell> cells, int first_component,
                        int components) {
   const int value_bytes = field.state().type.bytes;
@@ -67,12 +88,14 @@ DeviceBytes pick_owned(const FieldSource& field, std::span<const Cell> cells, in
   Kokkos::deep_copy(listed,
                     Kokkos::View<const Cell*, Kokkos::HostSpace>(cells.data(), cells.size()));
   DeviceBytes picked("cartwright::grid::picked_values", cells.size() * components * value_bytes);
-  const Evaluation wanted{field.grid().owned(), listed.data(), std::ssize(cells),
-                          first_component,      components,    picked.data()};
+  const Evaluation wanted{field.owned(),   listed.data(), std::ssize(cells),
+                          first_component, components,    picked.data()};
   if (const std::optional<AnyField>& stored = field.state().stored) {
-    Kokkos::parallel_for("cartwright::grid::pick", Range<ExecutionSpace>(0, wanted.count),
-                         PickOwned{wanted, static_cast<const std::uint8_t*>(values_of(*stored)),
-                                   layout_of(*stored), value_bytes});
+    Kokkos::parallel_for(
+        "cartwright::grid::pick", Range<ExecutionSpace>(0, wanted.count),
+        PickOwned{wanted, reinterpret_cast<const std::uint8_t*>(stored->state().values.data()),
+                  stored->state().values.layout(), value_bytes, field.at(),
+                  field.grid().domain().end});
   } else {
     field.state().evaluator()(wanted);
   }
@@ -92,7 +115,7 @@ Cell Grid::cell_at(Point point) const {
 
 int Grid::owner_of(Cell cell) const {
   if (state_->owned.contains(cell)) return comm().rank();
-  detail::check_inside(*this, cell);
+  detail::check_inside(*this, domain(), cell);
   Coords block(dimension());
   for (int axis = 0; axis < dimension(); ++axis)
     block[axis] = decomposition().block_holding(axis, cell[axis]);

@@ -18,8 +18,8 @@ std::vector<AnyBuffer> cells_shared(const std::optional<AnyField>& field, const 
                                     int ranks) {
   std::vector<AnyBuffer> buffers(ranks);
   if (!field) return buffers;
-  for (const auto& [box, holder] : pieces_of(field->grid().owned(), other))
-    buffers[holder] = field->state().values.cells(box, field->components());
+  for (const auto& [box, holder] : pieces_of(FieldSource(*field).owned(), other))
+    buffers[holder] = field->state().values.cells(box);
   return buffers;
 }
 
@@ -46,7 +46,7 @@ void redistribute(const Communicator& comm, const std::optional<AnyField>& from,
   request.start();
   request.wait();
   Kokkos::fence();
-  if (to) to->set_step(source.summary.step);
+  if (to) to->state().clock = source.summary.clock;
 }
 
 }  // namespace cartwright

@@ -1,5 +1,6 @@
 #include <cartwright/grid/sample.hpp>
 
+#include "grid_state.hpp"
 #include "places.hpp"
 
 #include <algorithm>
@@ -16,7 +17,10 @@ class Questions {
   explicit Questions(const Grid& grid) : grid_(grid) {}
 
   void add(Cell cell) {
-    const int owner = grid_.owner_of(cell);
+    Cell holder = cell;  // a value on an upper wall belongs to the last cell
+    for (int axis = 0; axis < 3; ++axis)
+      holder[axis] = std::min(cell[axis], grid_.state().domain.end[axis] - 1);
+    const int owner = grid_.owner_of(holder);
     if (owner != last_owner_) last_ = &by_owner_[last_owner_ = owner];
     last_->push_back({cell, count_++});
   }
@@ -64,43 +68,28 @@ class Questions {
   std::vector<Question>* last_ = nullptr;
 };
 
-/// Adds the cells around a point, with x changing fastest. Returns how far along each axis the
-/// point is from the first of them to the last.
-Point add_corners(Questions& questions, const Grid& grid, Point point) {
-  const Point at = position_in_cells(grid, point);
-  Cell ends[2];
-  Point share;
-  for (int axis = 0; axis < grid.dimension(); ++axis) {
-    const int cells = grid.domain().end[axis];
-    int lower = static_cast<int>(std::floor(at[axis] - 0.5));
-    if (!grid.is_periodic(axis)) lower = std::max(std::min(lower, cells - 2), 0);
-    share[axis] = at[axis] - 0.5 - lower;
-    ends[0][axis] = (lower + cells) % cells;
-    ends[1][axis] = (lower + 1) % cells;
-  }
-  for (unsigned corner = 0; corner < 1U << grid.dimension(); ++corner)
-    questions.add({ends[corner & 1U].x, ends[corner >> 1U & 1U].y, ends[corner >> 2U].z});
-  return share;
-}
-
-// The rank that asks does the arithmetic, so the bits do not depend on who owns the corners.
+/// Components `first` up to `last`, which lie at the same places. The rank that asks does the
+/// arithmetic, so the bits do not depend on who owns the corners.
 template <class Real>
-void interpolate(const FieldSource& field, const Questions& questions,
-                 const std::vector<Point>& shares, void* results) {
-  const int dimension = field.grid().dimension();
-  const std::size_t components = field.components();
-  std::vector<Real> values(questions.count() * components);
-  questions.answer(field, values.data());
-  auto* result = static_cast<Real*>(results);
-  for (std::size_t i = 0; i < shares.size(); ++i) {
-    Real* corners = &values[(i << dimension) * components];
-    for (int axis = dimension - 1; axis >= 0; --axis) {
-      const auto share = static_cast<Real>(shares[i][axis]);
-      const std::size_t half = components << axis;
-      for (std::size_t k = 0; k < half; ++k)
-        corners[k] = std::lerp(corners[k], corners[k + half], share);
+void interpolate(const FieldSource& field, std::span<const Point> points, int first, int last,
+                 Real* results) {
+  const Grid& grid = field.grid();
+  Questions questions(grid);
+  std::vector<Corners> around;
+  grid.comm().fail_together([&] {
+    for (const Point point : points) {
+      const Corners& corners = around.emplace_back(grid, point, staggered_axes(field.at(), first));
+      for (int corner = 0; corner < 1 << grid.dimension(); ++corner) questions.add(corners[corner]);
     }
-    result = std::copy_n(corners, components, result);
+  });
+  const std::size_t parts = field.state().type.parts();
+  const std::size_t numbers = field.components() * parts;
+  std::vector<Real> values(questions.count() * numbers);
+  questions.answer(field, values.data());
+  for (std::size_t i = 0; i < around.size(); ++i) {
+    for (std::size_t k = first * parts; k < last * parts; ++k)
+      results[i * numbers + k] =
+          around[i].blend(&values[(i << grid.dimension()) * numbers + k], numbers);
   }
 }
 
@@ -108,28 +97,30 @@ void interpolate(const FieldSource& field, const Questions& questions,
 
 void sample_values(const FieldSource& field, std::span<const Cell> cells, void* values) {
   Questions questions(field.grid());
+  const Box domain = field.domain();
   field.grid().comm().fail_together([&] {
-    for (const Cell cell : cells) questions.add(cell);
+    for (const Cell cell : cells) {
+      check_inside(field.grid(), domain, cell);
+      questions.add(cell);
+    }
   });
   questions.answer(field, values);
 }
 
 void sample_values(const FieldSource& field, std::span<const Point> points, void* values) {
   const Grid& grid = field.grid();
-  const ScalarType type = field.state().type;
-  const bool is_real = type.kind == ScalarType::Kind::floating;
-  Questions questions(grid);
-  std::vector<Point> shares;
-  grid.comm().fail_together([&] {
-    for (const Point point : points) {
-      is_real ? shares.push_back(add_corners(questions, grid, point))
-              : questions.add(grid.cell_at(point));
-    }
+  if (field.state().type.kind != ScalarType::Kind::floating) {
+    std::vector<Cell> cells;
+    grid.comm().fail_together([&] {
+      for (const Point point : points) cells.push_back(grid.cell_at(point));
+    });
+    return sample_values(field, cells, values);
+  }
+  const int at_once = is_mixed(field.at()) ? 1 : field.components();
+  with_real_type(field.state().type, [&]<class Real>(Real /*type*/) {
+    for (int first = 0; first < field.components(); first += at_once)
+      interpolate(field, points, first, first + at_once, static_cast<Real*>(values));
   });
-  if (!is_real) return questions.answer(field, values);
-  (type.bytes == sizeof(float)    ? interpolate<float>
-   : type.bytes == sizeof(double) ? interpolate<double>
-                                  : interpolate<long double>)(field, questions, shares, values);
 }
 
 }  // namespace cartwright::detail

@@ -2,8 +2,6 @@
 
 #include <cartwright/error.hpp>
 
-#include "grid_state.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,18 +12,24 @@ FieldSummary::FieldSummary(const AnyField& field)
     : cells(field.grid().domain().end),
       type(field.state().type),
       components(field.components()),
-      step(field.step()) {
+      at(field.at()),
+      places(FieldSource(field).domain().end),
+      clock(field.state().clock) {
   const std::vector<int>& given = field.grid().decomposition().naming().dims();
   for (int axis = 0; axis < std::ssize(given); ++axis) dims[axis] = given[axis];
 }
 
 std::string FieldSummary::describe() const {
   const char* kind = type.is_bool                                    ? "bools"
+                     : type.is_complex                               ? "complex numbers"
                      : type.kind == ScalarType::Kind::floating       ? "reals"
                      : type.kind == ScalarType::Kind::signed_integer ? "integers"
                                                                      : "unsigned integers";
-  return fmt::format("{}x{}x{} cells, each with {} {} of {} bytes", cells.x, cells.y, cells.z,
-                     components, kind, type.bytes);
+  return fmt::format("{}x{}x{} cells, each with {} {} of {} bytes{}", cells.x, cells.y, cells.z,
+                     components, kind, type.bytes,
+                     at == At::centers ? ""
+                                       : fmt::format(" at {}x{}x{} {}", places.x, places.y,
+                                                     places.z, name_of(at)));
 }
 
 Spread find_holders(const Communicator& everyone, const std::optional<AnyField>& field,
@@ -62,8 +66,9 @@ std::vector<Piece> pieces_of(const Box& box, const Spread& spread) {
                              CartesianNaming({dims.x, dims.y, dims.z}));
   Box touched;
   for (int axis = 0; axis < 3; ++axis) {
-    touched = touched.with_range(axis, blocks.block_holding(axis, box.begin[axis]),
-                                 blocks.block_holding(axis, box.end[axis] - 1) + 1);
+    touched = touched.with_range(
+        axis, blocks.block_holding(axis, box.begin[axis]),
+        blocks.block_holding(axis, std::min(box.end[axis], cells[axis]) - 1) + 1);
   }
   std::vector<Piece> pieces(touched.size());
   for (std::int64_t i = 0; i < touched.size(); ++i) {
@@ -71,7 +76,8 @@ std::vector<Piece> pieces_of(const Box& box, const Spread& spread) {
     pieces[i].holder = spread.holders[blocks.naming().rank({block.x, block.y, block.z})];
     for (int axis = 0; axis < 3; ++axis) {
       const auto border = [&](int coord) {
-        return static_cast<int>(blocks.block_begin(axis, coord));
+        return coord == dims[axis] ? spread.summary.places[axis]
+                                   : static_cast<int>(blocks.block_begin(axis, coord));
       };
       pieces[i].box.begin[axis] = std::max(box.begin[axis], border(block[axis]));
       pieces[i].box.end[axis] = std::min(box.end[axis], border(block[axis] + 1));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cartwright/grid/field.hpp>
+#include "grid_state.hpp"
 
 #include <optional>
 #include <string>
@@ -19,7 +19,9 @@ struct FieldSummary {
   Cell dims{1, 1, 1};
   ScalarType type = {};
   int components = 0;
-  std::int64_t step = 0;
+  At at = At::centers;
+  Cell places;  // of any component
+  Clock clock;
 };
 
 /// A field on some of a communicator's ranks.

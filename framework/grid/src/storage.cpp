@@ -48,9 +48,41 @@ void zero(std::byte* data, std::size_t bytes) {
   }
 }
 
+struct SwapBytes {
+  std::byte* mine;
+  std::byte* theirs;
+  Layout my_layout;
+  Layout their_layout;
+  int components;
+  int bytes;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
+    for (int component = 0; component < components; ++component) {
+      std::byte* a = mine + my_layout.any_index(cell, component) * bytes;
+      std::byte* b = theirs + their_layout.any_index(cell, component) * bytes;
+      bytes % 8 == 0 ? swap<std::uint64_t>(a, b)
+      : bytes == 4   ? swap<std::uint32_t>(a, b)
+                     : swap<std::uint8_t>(a, b);
+    }
+  }
+
+  template <class Word>
+  KOKKOS_INLINE_FUNCTION void swap(std::byte* a, std::byte* b) const {
+    for (int at = 0; at < bytes; at += sizeof(Word)) {
+      Word kept = 0;
+      memcpy(&kept, a + at, sizeof kept);
+      memcpy(a + at, b + at, sizeof kept);
+      memcpy(b + at, &kept, sizeof kept);
+    }
+  }
+};
+
 }  // namespace
 
-BlockLayout::BlockLayout(const Box& owned, Cell ghosts, int components, int value_bytes) {
+BlockLayout::BlockLayout(const Box& owned, Cell ghosts, int component_count, int bytes_per_value)
+    : box(owned), components(component_count), value_bytes(bytes_per_value) {
+  for (int axis = 0; axis < 3; ++axis)
+    box = box.with_range(axis, owned.begin[axis] - ghosts[axis], owned.end[axis] + ghosts[axis]);
   const std::ptrdiff_t line = cache_line_bytes / value_bytes;
   const auto padded = [&](std::ptrdiff_t values) {
     values = round_up(values, line);
@@ -77,30 +109,75 @@ BlockLayout::BlockLayout(const Box& owned, Cell ghosts, int components, int valu
   bytes = static_cast<double>(layout.component_stride) * components * value_bytes;
 }
 
-Storage::Storage(const std::string& name, const BlockLayout& block, int components, int value_bytes)
-    : layout_(block.layout), layout_for_reads_(block.for_reads), value_bytes_(value_bytes) {
+BlockLayout::BlockLayout(const Box& all, int dimension,
+                         const std::array<std::ptrdiff_t, 4>& strides, int component_count,
+                         int bytes_per_value)
+    : box(all), components(component_count), value_bytes(bytes_per_value) {
+  const auto with_missing_axes_at = [&](std::ptrdiff_t stride) {
+    Layout result{.y_stride = dimension > 1 ? strides[1] : stride,
+                  .z_stride = dimension > 2 ? strides[2] : stride,
+                  .component_stride = strides[3],
+                  .x_stride = strides[0]};
+    result.shift = -result.any_index(box.begin);
+    return result;
+  };
+  for_reads = with_missing_axes_at(0);
+  layout = with_missing_axes_at(strides[3]);
+  std::ranges::stable_sort(order, std::greater{}, [&](int axis) { return strides[axis]; });
+}
+
+Storage::Storage(const std::string& name, const BlockLayout& block)
+    : block_(std::make_shared<BlockLayout>(block)),
+      exchanges_(std::make_shared<std::vector<BoundExchange>>()) {
   static std::size_t allocations = 0;
   const std::size_t stagger = allocations++ % stagger_places * stagger_bytes;
-  const std::size_t component_bytes = layout_.component_stride * value_bytes_;
+  const std::size_t component_bytes = block.layout.component_stride * block.value_bytes;
+  const std::size_t all_bytes = component_bytes * block.components;
   const std::size_t page_bytes = 4096;
   const std::size_t margin =
-      value_bytes_ *
-      layout_for_reads_.distance(margin_in_rows, margin_across_rows, margin_across_rows);
+      block.value_bytes *
+      block.for_reads.distance(margin_in_rows, margin_across_rows, margin_across_rows);
   allocation_ = std::make_shared<Memory>(
       Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::field::" + name),
-      margin + page_bytes + stagger + component_bytes * components + margin);
+      margin + page_bytes + stagger + all_bytes + margin);
   data_ = align_up(allocation_->data() + margin, page_bytes) + stagger;
-  ask_for_huge_pages(data_, component_bytes * components);
-  for (int i = 0; i < components; ++i) zero(data_ + i * component_bytes, component_bytes);
+  ask_for_huge_pages(data_, all_bytes);
+  for (int i = 0; i < block.components; ++i) zero(data_ + i * component_bytes, component_bytes);
 }
 
-void Storage::copy_cells(const Storage& from, const Box& box, int components) const {
-  cells(box, components).copy_from(ConstBuffer(from.cells(box, components).parts()));
+Storage::Storage(const Memory& memory, const BlockLayout& block)
+    : allocation_(std::make_shared<Memory>(memory)),
+      block_(std::make_shared<BlockLayout>(block)),
+      exchanges_(std::make_shared<std::vector<BoundExchange>>()),
+      data_(memory.data()),
+      is_foreign_(true) {}
+
+Storage Storage::moved(Cell distance) const {
+  BlockLayout block = *block_;
+  for (Layout* layout : {&block.layout, &block.for_reads})
+    layout->shift -= layout->any_index(distance) - layout->shift;
+  for (int axis = 0; axis < 3; ++axis) {
+    block.box.begin[axis] += distance[axis];
+    block.box.end[axis] += distance[axis];
+  }
+  Storage result = *this;
+  result.block_ = std::make_shared<BlockLayout>(block);
+  return result;
 }
 
-Buffer Storage::cells(const Box& box, int components) const {
+void Storage::copy_cells(const Storage& from, const Box& box) const {
+  cells(box).copy_from(ConstBuffer(from.cells(box).parts()));
+}
+
+void Storage::swap_cells(const Storage& other, const Box& box) const {
+  visit_cells("cartwright::grid::swap", box,
+              SwapBytes{data_, other.data_, layout(), other.layout(), block_->components,
+                        block_->value_bytes});
+}
+
+Buffer Storage::cells(const Box& box) const {
   BufferParts parts = empty_parts();
-  if (!box.empty()) parts.pieces.push_back(piece(box, 0, components));
+  if (!box.empty()) parts.pieces.push_back(piece(box, 0, block_->components, {3, 2, 1, 0}));
   return Buffer(std::move(parts));
 }
 
@@ -108,13 +185,15 @@ BufferParts Storage::empty_parts() const {
   return {.pieces = {}, .on_device = on_gpu, .owner = allocation_};
 }
 
-Strided Storage::piece(const Box& box, int first, int count) const {
-  Strided result{.data = data_ + layout_.index(box.begin, first) * value_bytes_};
-  result.add_axis(count, layout_.component_stride * value_bytes_);
-  result.add_axis(box.extent(2), layout_.z_stride * value_bytes_);
-  result.add_axis(box.extent(1), layout_.y_stride * value_bytes_);
-  result.add_axis(box.extent(0), value_bytes_);
-  result.add_axis(value_bytes_, 1);
+Strided Storage::piece(const Box& box, int first, int count,
+                       const std::array<int, 4>& order) const {
+  const Layout& steps = layout();
+  const std::array strides{steps.x_stride, steps.y_stride, steps.z_stride, steps.component_stride};
+  const int bytes = block_->value_bytes;
+  Strided result{.data = data_ + steps.any_index(box.begin, first) * bytes};
+  for (const int axis : order)
+    result.add_axis(axis == 3 ? count : box.extent(axis), strides[axis] * bytes);
+  result.add_axis(bytes, 1);
   return result;
 }
 

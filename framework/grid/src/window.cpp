@@ -36,7 +36,7 @@ class WindowState {
             fmt::format("a window must lie in its grid, which has {}", spread.summary.describe()));
       }
       const int bytes = spread.summary.type.bytes;
-      copy_ = Storage("window", BlockLayout(box, {}, components_, bytes), components_, bytes);
+      copy_ = Storage("window", BlockLayout(box, {}, components_, bytes));
     });
 
     std::vector<int> holders;
@@ -87,7 +87,7 @@ class WindowState {
   [[nodiscard]] std::vector<AnyBuffer> buffers(const Storage& storage, Box Link::* which) const {
     std::vector<AnyBuffer> all;
     all.reserve(links_.size());
-    for (const auto& [peer, link] : links_) all.push_back(storage.cells(link.*which, components_));
+    for (const auto& [peer, link] : links_) all.push_back(storage.cells(link.*which));
     return all;
   }
 

@@ -60,14 +60,16 @@ CheckpointHeader verify(const Hdf5File& file, const std::vector<FieldSource>& fi
   CheckpointHeader header = read_header(file, fields.front().grid().comm());
   const Hdf5Id group = file.checked(H5Gopen2(file.id(), fields_group, H5P_DEFAULT));
   for (const FieldSource& field : fields) {
+    const auto entry = header.fields.find(field.name());
+    if (entry != header.fields.end())
+      detail::check_places(file, field.name(), entry->second.at, field.at());
     const Hdf5Id dataset = file.open_field(group, field.name(), field);
     const std::string stored = type_name(file.type_of(dataset));
-    const std::string held = type_name(field.state().type);
+    const std::string held = type_name(field.state().type.part());
     if (stored != held) {
       file.refuse(
           fmt::format("'{}' is stored as {} and the field holds {}", field.name(), stored, held));
     }
-    const auto entry = header.fields.find(field.name());
     if (entry == header.fields.end() || entry->second.checksum != file.check_values(dataset, field))
       detail::refuse_as_damaged(file.shown(), fmt::format("'{}' fails its checksum", field.name()));
   }
@@ -97,7 +99,9 @@ void write_checkpoint(const std::filesystem::path& path, const std::vector<Field
   CheckpointHeader header{{}, values};
   for (const FieldSource& field : fields) {
     const std::optional<AnyField>& stored = field.state().stored;
-    header.fields[field.name()].step = stored ? stored->step() : 0;
+    header.fields[field.name()] = {stored ? stored->step() : 0, 0,
+                                   stored ? detail::given_time(*stored) : std::nullopt,
+                                   name_of(field.at())};
   }
   auto header_bytes = static_cast<double>(detail::text_of(header).size());
   comm.bcast(header_bytes);
@@ -140,6 +144,7 @@ CheckpointValues read_checkpoint(const std::filesystem::path& path,
                               file.shown()));
     }
     field.set_step(entry.step);
+    detail::given_time(field) = entry.time;
   }
   return std::move(header.values);
 }

@@ -6,12 +6,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 namespace cartwright::detail {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr std::string_view signature = "cartwright-checkpoint";
 
 std::string escaped(std::string_view text, std::string_view special) {
@@ -87,6 +88,14 @@ class HeaderParser {
     const std::string_view kind = take(line, ' ');
     const std::string name = unescaped(take(line, ' '));
     if (kind == "value") return header_.values.set(name, unescaped(line));
+    if (kind == "time" || kind == "at") {
+      const auto field = header_.fields.find(name);
+      expect(field != header_.fields.end());
+      if (kind == "at") field->second.at = line;
+      if (kind == "time")
+        field->second.time = std::bit_cast<double>(integer<std::uint64_t>(line, 16));
+      return;
+    }
     expect(kind == "field");
     const auto step = integer<std::int64_t>(take(line, ' '), 10);
     header_.fields[name] = {step, integer<std::uint64_t>(line, 16)};
@@ -104,13 +113,19 @@ std::string sealed(std::string_view lines) {
 }
 
 std::string text_of(const CheckpointHeader& header) {
-  std::string lines = fmt::format("{} {}\n", signature, format_version);
-  for (const auto& [name, entry] : header.fields)
-    lines +=
-        fmt::format("field {} {} {:016x}\n", escaped(name, "%\n "), entry.step, entry.checksum);
+  std::string lines;
+  int version = 1;  // the oldest that has all kinds of line that are needed
+  for (const auto& [name, entry] : header.fields) {
+    const std::string word = escaped(name, "%\n ");
+    lines += fmt::format("field {} {} {:016x}\n", word, entry.step, entry.checksum);
+    if (entry.time)
+      lines += fmt::format("time {} {:016x}\n", word, std::bit_cast<std::uint64_t>(*entry.time));
+    if (entry.at != "centers") lines += fmt::format("at {} {}\n", word, entry.at);
+    if (entry.time || entry.at != "centers") version = 2;
+  }
   for (const auto& [name, text] : header.values.texts())
     lines += fmt::format("value {} {}\n", escaped(name, "%\n "), escaped(text, "%\n"));
-  return sealed(lines);
+  return sealed(fmt::format("{} {}\n{}", signature, version, lines));
 }
 
 CheckpointHeader parse_checkpoint_header(std::string_view text, const std::string& shown) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,8 @@ struct CheckpointHeader {
   struct FieldEntry {
     std::int64_t step;
     std::uint64_t checksum;
+    std::optional<double> time = {};
+    std::string at = "centers";
   };
 
   std::map<std::string, FieldEntry> fields;

@@ -55,13 +55,30 @@ QuietHdf5::~QuietHdf5() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
 Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind)
     : section_(comm), comm_(std::move(comm)), kind_(kind), writes_(false), shown_(path.string()) {
-  comm_.require_same("path", shown_);
-  comm_.fail_together([&] {
-    if (::access(path.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
-    if (!std::filesystem::is_regular_file(path)) refuse("it is not a file");
-  });
+  check_readable();
   const std::string name = name_for_mpi(path);
   file_ = checked(H5Fopen(name.c_str(), H5F_ACC_RDONLY, access()));
+}
+
+Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path)
+    : section_(comm),
+      comm_(std::move(comm)),
+      kind_(Kind::arrays),
+      writes_(false),
+      shown_(path.string()) {
+  check_readable();
+  const Hdf5Id in_memory = checked(H5Pcreate(H5P_FILE_ACCESS));
+  check(H5Pset_fapl_core(in_memory, 1 << 16, /*backing_store=*/false));
+  // HDF5 would first load a file of that name, and none can lie below another.
+  file_ = checked(H5Fcreate((path / "in memory").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, in_memory));
+}
+
+void Hdf5File::check_readable() const {
+  comm_.require_same("path", shown_);
+  comm_.fail_together([&] {
+    if (::access(shown_.c_str(), R_OK) != 0) refuse(std::generic_category().message(errno));
+    if (!std::filesystem::is_regular_file(shown_)) refuse("it is not a file");
+  });
 }
 
 Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind,
@@ -75,7 +92,11 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind ki
     check(H5Pset_small_data_block_size(properties, 0));
   }
   const std::string name = name_for_mpi(partial);
-  file_ = checked(H5Fcreate(name.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), properties));
+  bool adds = comm_.rank() == 0 && kind == Kind::arrays && H5Fis_hdf5(partial.c_str()) > 0;
+  comm_.bcast(adds);
+  file_ =
+      checked(adds ? H5Fopen(name.c_str(), H5F_ACC_RDWR, properties)
+                   : H5Fcreate(name.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), properties));
 }
 
 Hdf5Id Hdf5File::access() const {
@@ -107,6 +128,7 @@ void Hdf5File::check(std::int64_t status) const {
     const std::string why = last_hdf5_error();
     if (writes_) throw Error(fmt::format("cannot write '{}': {}", shown_, why));
     if (kind_ == Kind::checkpoint) refuse_as_damaged(shown_, why);
+    if (kind_ == Kind::arrays) refuse(why);
     throw InputError(fmt::format("cannot read '{}' as a field file: {}", shown_, why));
   });
 }
@@ -142,14 +164,18 @@ Hdf5Id Hdf5File::add_dataset(hid_t parent, const std::string& name, hid_t type,
                              const std::vector<hsize_t>& shape) const {
   const Hdf5Id properties = untimed(H5P_DATASET_CREATE);
   check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  const Hdf5Id with_groups = checked(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_create_intermediate_group(with_groups, 1));
   return checked(
-      H5Dcreate2(parent, name.c_str(), type, space(shape), H5P_DEFAULT, properties, H5P_DEFAULT));
+      H5Dcreate2(parent, name.c_str(), type, space(shape), with_groups, properties, H5P_DEFAULT));
 }
 
 std::uint64_t Hdf5File::add_field(hid_t parent, const FieldSource& field) const {
-  const Hdf5Id dataset = add_dataset(parent, field.name(), hdf5_type(field.state().type),
-                                     dataset_shape(field.grid().domain(), field.components()));
-  return write_values(dataset, field);
+  const hid_t type = hdf5_type(field.state().type);
+  const int per_cell = numbers_per_cell(field);
+  const Hdf5Id dataset =
+      add_dataset(parent, field.name(), type, dataset_shape(field.domain(), per_cell));
+  return write_values(dataset, field, type, /*axes=*/3, per_cell);
 }
 
 std::vector<std::string> Hdf5File::names_in(hid_t group) const {
@@ -184,7 +210,7 @@ Hdf5Id Hdf5File::open_field(hid_t group, const std::string& name, const FieldSou
     refuse(fmt::format("it has no field '{}', only: {}", name, fmt::join(names, ", ")));
   Hdf5Id dataset = checked(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
   const auto stored = shape_of(dataset);
-  const auto expected = dataset_shape(field.grid().domain(), field.components());
+  const auto expected = dataset_shape(field.domain(), numbers_per_cell(field));
   if (stored != expected) {
     refuse(
         fmt::format("'{}' has the shape ({}) and the field needs ({}), as z, y, x and components",
@@ -198,7 +224,14 @@ void Hdf5File::close() {
   check(H5Fclose(file_.release()));
 }
 
+void check_places(const Hdf5File& file, const std::string& name, std::string_view at, At needed) {
+  if (at == name_of(needed)) return;
+  file.refuse(
+      fmt::format("'{}' lies at the {}, and the field at the {}", name, at, name_of(needed)));
+}
+
 hid_t hdf5_type(ScalarType type) {
+  type = type.part();
   if (type.kind == ScalarType::Kind::floating) {
     return type.bytes == 4   ? H5T_NATIVE_FLOAT
            : type.bytes == 8 ? H5T_NATIVE_DOUBLE

@@ -16,6 +16,7 @@ namespace cartwright::detail {
 inline constexpr int field_file_version = 1;
 inline constexpr const char* cell_data_group = "/VTKHDF/CellData";
 inline constexpr const char* own_group = "/Cartwright";
+inline constexpr const char* staggered_group = "/Cartwright/staggered";
 
 /// An HDF5 object, closed at the end.
 class Hdf5Id {
@@ -53,12 +54,16 @@ class QuietHdf5 {
 /// A file that all ranks have open. Its calls are collective and fail on all ranks or on none.
 class Hdf5File {
  public:
-  enum class Kind { snapshot, checkpoint };
+  enum class Kind { snapshot, checkpoint, arrays };
 
   /// For reading.
   Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind);
 
-  /// For writing to `partial`, which must exist. Messages name `path`.
+  /// An empty one in each rank's memory, to read the bytes of `path` through.
+  Hdf5File(Communicator comm, const std::filesystem::path& path);
+
+  /// For writing to `partial`, which must exist. Messages name `path`. A file of arrays keeps what
+  /// `partial` holds, if that is HDF5.
   Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind,
            const std::filesystem::path& partial);
 
@@ -76,7 +81,7 @@ class Hdf5File {
   [[nodiscard]] Hdf5Id add_group(const char* name) const;
   [[nodiscard]] Hdf5Id add_dataset(hid_t parent, const std::string& name, hid_t type,
                                    const std::vector<hsize_t>& shape) const;
-  /// Returns the checksum.
+  /// A complex value counts as two components. Returns the checksum.
   std::uint64_t add_field(hid_t parent, const FieldSource& field) const;
 
   [[nodiscard]] std::vector<std::string> names_in(hid_t group) const;
@@ -94,10 +99,15 @@ class Hdf5File {
   /// Sets the field's owned cells, and returns the checksum.
   std::uint64_t read_values(hid_t dataset, const AnyField& field) const;
 
+  /// Writes all values, which have the HDF5 `type`, and returns the checksum. `axes` are the last
+  /// so many of z, y and x; `per_cell` values of the type lie along one more, unless it is 1.
+  std::uint64_t write_values(hid_t dataset, const FieldSource& field, hid_t type, int axes,
+                             int per_cell) const;
+
   void close();
 
  private:
-  std::uint64_t write_values(hid_t dataset, const FieldSource& field) const;
+  void check_readable() const;
   [[nodiscard]] Hdf5Id access() const;
   [[nodiscard]] Hdf5Id untimed(hid_t property_class) const;
   [[nodiscard]] std::string name_for_mpi(std::string path) const;
@@ -115,10 +125,19 @@ class Hdf5File {
 /// names.
 void check_path_length(const std::string& path, const std::string& shown);
 
+/// Throws unless the values `name`, which are stored `at` such places, suit a field.
+void check_places(const Hdf5File& file, const std::string& name, std::string_view at, At needed);
+
+/// Of a complex type, that of its parts.
 hid_t hdf5_type(ScalarType type);
 
 /// (nz, ny, nx), and the components if there are several.
 std::vector<hsize_t> dataset_shape(const Box& box, int components);
+
+/// How many numbers a cell has in snapshots and checkpoints.
+inline int numbers_per_cell(const FieldSource& field) {
+  return field.components() * field.state().type.parts();
+}
 
 /// The cells' size in a file: missing axes are one cell thick, as thick as a cell is long in x.
 Point file_spacing(const Geometry& geometry);

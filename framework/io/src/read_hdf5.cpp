@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 namespace cartwright {
 namespace {
 
@@ -33,6 +35,25 @@ Hdf5Id open_cell_data(const Hdf5File& file) {
   return file.checked(H5Gopen2(file.id(), detail::cell_data_group, H5P_DEFAULT));
 }
 
+/// The values as they lie, and not their means at the centers.
+Hdf5Id open_staggered(const Hdf5File& file, const std::string& name, const AnyField& field) {
+  const std::string path = fmt::format("{}/{}", detail::staggered_group, name);
+  std::array<char, 16> at{"centers"};
+  if (H5Aexists_by_name(file.id(), path.c_str(), "at", H5P_DEFAULT) > 0) {
+    const Hdf5Id attribute =
+        file.checked(H5Aopen_by_name(file.id(), path.c_str(), "at", H5P_DEFAULT, H5P_DEFAULT));
+    const Hdf5Id text = file.checked(H5Tcopy(H5T_C_S1));
+    file.check(H5Tset_size(text, at.size()));
+    const bool single = H5Sget_simple_extent_npoints(file.checked(H5Aget_space(attribute))) == 1;
+    file.check(single ? H5Aread(attribute, text, at.data()) : -1);
+  } else {
+    std::ignore = file.open_field(open_cell_data(file), name, FieldSource(field).at_centers());
+  }
+  detail::check_places(file, name, at.data(), field.at());
+  return file.open_field(file.checked(H5Gopen2(file.id(), detail::staggered_group, H5P_DEFAULT)),
+                         name, field);
+}
+
 Moment moment_of(const Hdf5File& file) {
   return {own_attribute<std::int64_t>(file, "step"), own_attribute<double>(file, "time")};
 }
@@ -42,8 +63,10 @@ Moment moment_of(const Hdf5File& file) {
 Moment read_hdf5(const std::filesystem::path& path, const AnyField& field,
                  const std::string& name) {
   const Hdf5File file(field.grid().comm(), path, Hdf5File::Kind::snapshot);
-  const Hdf5Id dataset =
-      file.open_field(open_cell_data(file), name.empty() ? field.name() : name, field);
+  const std::string& stored = name.empty() ? field.name() : name;
+  const Hdf5Id cell_data = open_cell_data(file);
+  const Hdf5Id dataset = field.at() == At::centers ? file.open_field(cell_data, stored, field)
+                                                   : open_staggered(file, stored, field);
   const Moment moment = moment_of(file);
   file.check_values(dataset, field);  // so that a failure leaves the field as it is
   file.read_values(dataset, field);

@@ -182,7 +182,8 @@ std::filesystem::path SnapshotSeries::write(const std::vector<FieldSource>& fiel
     if (comm.rank() != 0) return;
     detail::SnapshotContents contents{moment, fields.front().grid().domain(), {}};
     for (const FieldSource& field : fields)
-      contents.fields.push_back({field.name(), field.state().type, field.components()});
+      contents.fields.push_back(
+          {field.name(), field.state().type.part(), detail::numbers_per_cell(field)});
     entries_[moment.step] = describe(path.filename().string(), contents);
     if (++unlisted_ > entries_.size() / entries_per_unlisted) flush();
   });

@@ -4,6 +4,8 @@
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
 
+#include "file_parts.hpp"
+
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -63,35 +65,27 @@ double stored_bytes(const std::vector<FieldSource>& fields) {
   constexpr double bytes_per_dataset = 1 << 10;
   double bytes = metadata_bytes;
   for (const FieldSource& field : fields) {
-    bytes += bytes_per_dataset + static_cast<double>(field.grid().domain().size()) *
-                                     field.components() * field.state().type.bytes;
+    bytes += bytes_per_dataset + static_cast<double>(field.domain().size() * cell_bytes_of(field));
   }
   return bytes;
 }
 
-void write_whole_file(const Communicator& comm, const std::filesystem::path& path,
-                      Hdf5File::Kind kind, double bytes,
-                      const std::function<void(const Hdf5File&)>& write,
-                      const std::function<void(const std::filesystem::path&)>& inspect) {
+void write_beside(const Communicator& comm, const std::filesystem::path& path, double bytes,
+                  const std::function<void(const std::filesystem::path& partial,
+                                           const std::function<void()>& reserve)>& write) {
   comm.require_same("path", path.string());
   const std::filesystem::path partial = partial_path(path);
   const auto remove_partial = [&] {
     std::error_code missing;
     if (comm.rank() == 0) std::filesystem::remove(partial, missing);
   };
-  const auto reserve_room = [&] {
-    if (comm.rank() == 0) reserve(path, bytes);
-  };
   remove_partial();  // of a run that was killed
   try {
-    // Before HDF5 has the file, as it crashes at exit after failing to close one, and again after
-    // it has emptied it.
-    comm.fail_together(reserve_room);
-    Hdf5File file(comm, path, kind, partial);
-    comm.fail_together(reserve_room);
-    write(file);
-    file.close();
-    if (inspect) inspect(partial);
+    write(partial, [&] {
+      comm.fail_together([&] {
+        if (comm.rank() == 0) reserve(path, bytes);
+      });
+    });
     comm.fail_together([&] {
       if (comm.rank() == 0) move_into_place(path);
     });
@@ -99,6 +93,23 @@ void write_whole_file(const Communicator& comm, const std::filesystem::path& pat
     remove_partial();
     throw;
   }
+}
+
+void write_whole_file(const Communicator& comm, const std::filesystem::path& path,
+                      Hdf5File::Kind kind, double bytes,
+                      const std::function<void(const Hdf5File&)>& write,
+                      const std::function<void(const std::filesystem::path&)>& inspect) {
+  write_beside(comm, path, bytes,
+               [&](const std::filesystem::path& partial, const auto& reserve_room) {
+                 // Before HDF5 has the file, as it crashes at exit after failing to close one, and
+                 // again after it has emptied it.
+                 reserve_room();
+                 Hdf5File file(comm, path, kind, partial);
+                 reserve_room();
+                 write(file);
+                 file.close();
+                 if (inspect) inspect(partial);
+               });
 }
 
 }  // namespace cartwright::detail

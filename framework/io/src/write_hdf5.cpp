@@ -34,7 +34,15 @@ class SnapshotWriter {
     describe_image();
     describe_moment(moment);
     const Hdf5Id cell_data = file_.add_group(detail::cell_data_group);
-    for (const FieldSource& field : fields) file_.add_field(cell_data, field);
+    for (const FieldSource& field : fields) file_.add_field(cell_data, field.at_centers());
+    std::optional<Hdf5Id> staggered;
+    for (const FieldSource& field : fields) {
+      if (field.at() == At::centers) continue;
+      if (!staggered) staggered = file_.add_group(detail::staggered_group);
+      file_.add_field(*staggered, field);
+      text(file_.checked(H5Dopen2(*staggered, field.name().c_str(), H5P_DEFAULT)), "at",
+           name_of(field.at()));
+    }
   }
 
  private:
@@ -48,13 +56,15 @@ class SnapshotWriter {
     numbers<double>(image, "Origin", {origin.x, origin.y, origin.z});
     numbers<double>(image, "Spacing", {spacing.x, spacing.y, spacing.z});
     numbers<double>(image, "Direction", {1, 0, 0, 0, 1, 0, 0, 0, 1});
+    text(image, "Type", "ImageData");
+  }
 
-    // VTK reads only a fixed-length ASCII string here.
-    constexpr std::string_view kind = "ImageData";
-    const Hdf5Id text = file_.checked(H5Tcopy(H5T_C_S1));
-    file_.check(H5Tset_size(text, kind.size()));
-    file_.check(H5Tset_strpad(text, H5T_STR_NULLPAD));
-    attribute(image, "Type", text, {}, kind.data());
+  /// VTK reads only ASCII strings of a fixed length.
+  void text(hid_t parent, const char* name, const std::string& value) const {
+    const Hdf5Id type = file_.checked(H5Tcopy(H5T_C_S1));
+    file_.check(H5Tset_size(type, value.size()));
+    file_.check(H5Tset_strpad(type, H5T_STR_NULLPAD));
+    attribute(parent, name, type, {}, value.data());
   }
 
   /// Beside VTK's group: the format, the moment, and the coordinates of the cells' faces for XDMF.
@@ -103,9 +113,12 @@ void write_hdf5(const std::filesystem::path& path, const std::vector<FieldSource
   check_fields(fields);
   const Grid& grid = fields.front().grid();
   const Cell cells = grid.domain().end;
-  const double coordinate_bytes = 8.0 * cells.x + 8.0 * cells.y + 8.0 * cells.z;
+  double bytes = 8.0 * cells.x + 8.0 * cells.y + 8.0 * cells.z + detail::stored_bytes(fields);
+  for (const FieldSource& field : fields) {
+    if (field.at() != At::centers) bytes += detail::stored_bytes({field.at_centers()});
+  }
   detail::write_whole_file(
-      grid.comm(), path, Hdf5File::Kind::snapshot, coordinate_bytes + detail::stored_bytes(fields),
+      grid.comm(), path, Hdf5File::Kind::snapshot, bytes,
       [&](const Hdf5File& file) { SnapshotWriter(file, grid).write(fields, moment); });
 }
 

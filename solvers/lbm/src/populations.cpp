@@ -89,7 +89,7 @@ Box Populations::core() const {
 }
 
 Exchange Populations::start_exchange(Parity reached) const {
-  return start_awaited(reached == Parity::odd ? to_ghosts_ : to_owners_, field_);
+  return (reached == Parity::odd ? to_ghosts_ : to_owners_).start_awaited(field_);
 }
 
 HeatPopulations::HeatPopulations(const Grid& grid, Precision precision)

@@ -30,9 +30,14 @@ double ConjugateGradients::residual_norm() const {
 
 ConjugateGradients::Result ConjugateGradients::solve(const Field<double>& x, double tolerance,
                                                      const std::function<void()>& on_iteration) {
+  fill(x, 0.0);
+  return improve(x, tolerance, on_iteration);
+}
+
+ConjugateGradients::Result ConjugateGradients::improve(const Field<double>& x, double tolerance,
+                                                       const std::function<void()>& on_iteration) {
   constexpr double negligible = 1e-250;
   constexpr double round_off = 16 * std::numeric_limits<double>::epsilon();
-  fill(x, 0.0);
   const double largest = largest_magnitude(residual());
   if (largest < negligible) return {true, 0, 0};
   // A power of two brings the residual near 1, so that its squares stay in range.

@@ -6,6 +6,11 @@ target_include_directories(grid_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/gri
 # On 3x3x3 ranks, one has 26 different neighbors.
 cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)
 
+cartwright_mpi_test(stages_test RANKS 1 2 3 4 5 6 7 8 FILTER -Slow*
+  SOURCES random_stages_test.cpp stages_test.cpp LIBRARIES Cartwright::grid)
+cartwright_mpi_run(stages_test.many stages_test SLOW RANKS 1 2 6 FILTER Slow*)
+target_compile_options(stages_test PRIVATE -O1)
+
 # The loops of a GPU, on the CPU.
 cartwright_mpi_test(flat_loops_test RANKS 1 4
   SOURCES blocking_test.cpp reduce_test.cpp stray_read_test.cpp sweep_test.cpp

@@ -2,7 +2,7 @@
 
 #include "framework/grid/kernels.hpp"
 #include "framework/grid/random_grid.hpp"
-#include "skewed_tiles.hpp"
+#include "stages/skewed_tiles.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -95,7 +95,7 @@ TEST(Blocking, CoefficientsMayChangeBetweenCallsAndKeepTheirViews) {
     const Field<double> u("u", grid, {.components = 3});
     const Field<std::uint8_t> mask("mask", grid);
     const Field<float> rate("rate", grid, {.ghost_depth = 0});
-    const void* before = detail::values_of(mask);
+    const void* before = detail::target_of(mask).data;
     write_pattern(u);
     u.set_boundary(TellingCondition{});
     u.set_blocking(random_blocking(random));
@@ -109,7 +109,7 @@ TEST(Blocking, CoefficientsMayChangeBetweenCallsAndKeepTheirViews) {
                      SerialField<float>(grid, 1, first + 1));
       EXPECT_TRUE(serial.equals(u)) << trial;
     }
-    EXPECT_EQ(detail::values_of(mask), before);
+    EXPECT_EQ(detail::target_of(mask).data, before);
   }
 }
 

@@ -172,7 +172,7 @@ TEST(Sweep, RefusalsSayWhatToDo) {
   const Field<double> bare("bare", grid, {.ghost_depth = 0});
   const Field<double> stranger("stranger", Grid(world(), spec));
   const Difference kernel;
-  EXPECT_THAT([&] { sweep(u, kernel, v, u); }, is_refused("'u'", "use iterate"));
+  EXPECT_THAT([&] { sweep(u, kernel, v, u); }, is_refused("'u'", "iterate(u, ...)"));
   EXPECT_THAT([&] { sweep(u, kernel, v, stranger); }, is_refused("'stranger'", "another grid"));
   EXPECT_THAT([&] { sweep(u, kernel, v, bare); }, is_refused("'bare'", "ghost_depth = 1"));
   EXPECT_THAT([&] { sweep(pair, kernel, u, v); }, is_refused("'pair' has 2 components"));
@@ -201,8 +201,9 @@ void expect_streaming_to_write_the_box_only(const Grid& grid) {
     const int left = random.between(0, 70);
     const int right = random.between(left, owned.end.x);
     fill(field, 1);
-    detail::store_cells("streaming", owned.with_range(0, left, right), detail::values_as<T>(field),
-                        Patterns<T, 0, 1, 2>{}, detail::LoopTuning{.streaming = true});
+    detail::store_cells("streaming", owned.with_range(0, left, right),
+                        detail::OneOutput<T>(detail::target_of(field)), Patterns<T, 0, 1, 2>{},
+                        detail::LoopTuning{.streaming = true});
     for (int component = 0; component < 3; ++component) {
       std::vector<T> expected;
       for (const Cell cell : cells_of(grid.domain())) {

@@ -59,9 +59,9 @@ TEST_F(Views, ShowThePresentValuesWhicheverRanksHoldOne) {
 TEST_F(Views, OneThatIsGoneCostsNoCopyAndNoDeepHalo) {
   const Field<double> u = patterned<double>("u", grid);
   std::ignore = u.kokkos_view();
-  const void* before = detail::values_of(u);
+  const void* before = detail::target_of(u).data;
   iterate(u, 1, Drift{});
-  EXPECT_NE(detail::values_of(u), before);
+  EXPECT_NE(detail::target_of(u).data, before);
   u.set_blocking({.depth = 2, .deep_halo = true});
   iterate(u, 2, Drift{});
   EXPECT_EQ(u.last_blocking().deep_halo, true);

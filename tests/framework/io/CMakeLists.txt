@@ -1,6 +1,6 @@
 cartwright_mpi_test(io_test RANKS 1 2 3 4 7 8 FILTER -Repeatedly.*:Damage.*:Slow*
-  SOURCES checkpoint_test.cpp hdf5_test.cpp series_test.cpp
-  LIBRARIES Cartwright::io HDF5::HDF5)
+  SOURCES arrays_test.cpp checkpoint_test.cpp hdf5_test.cpp series_test.cpp
+  LIBRARIES Cartwright::io HDF5::HDF5 PNG::PNG)
 cartwright_mpi_run(io_test.repeatedly io_test RANKS 3 FILTER Repeatedly.*)
 set_property(TEST io_test.repeatedly.np3 APPEND PROPERTY ENVIRONMENT
              OMPI_MCA_io_ompio_num_aggregators=3)

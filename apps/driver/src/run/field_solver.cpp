@@ -131,15 +131,8 @@ class FieldSimulation final : public Simulation {
     return any_of(named(name));
   }
 
-  /// Of several components, the first.
   [[nodiscard]] PictureContent picture(const SlicePlane& plane) const override {
-    return {[field = named(plane.field)](const std::vector<Cell>& cells) {
-      std::vector<double> values = values_at(field, cells);
-      const std::size_t count = any_of(field).components();
-      for (std::size_t i = 0; i < cells.size(); ++i) values[i] = values[i * count];
-      values.resize(cells.size());
-      return values;
-    }};
+    return picture_of(any_of(named(plane.field)));
   }
 
   void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {

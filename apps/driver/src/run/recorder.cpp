@@ -67,7 +67,8 @@ void Recorder::add_snapshot(const Simulation& simulation, bool is_steady) {
                   (is_steady ? ", steady" : fmt::format(", t = {:.4g} s", moment.time));
   folder_.claim(picture_name(moment.step));
   last_picture_ = folder_.path() / picture_name(moment.step);
-  write_picture(last_picture_, grid_, picture, *output_.picture);
+  write_png(last_picture_, grid_, picture,
+            {.normal = output_.picture->normal, .at = output_.picture->at});
 }
 
 void Recorder::add_checkpoint(const std::function<void(std::int64_t)>& write) {

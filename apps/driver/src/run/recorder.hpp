@@ -6,7 +6,6 @@
 #include <cartwright/driver/report.hpp>
 #include <cartwright/driver/settings.hpp>
 #include "run/history.hpp"
-#include "run/picture.hpp"
 #include "run/progress.hpp"
 #include "run/run_folder.hpp"
 

@@ -7,7 +7,6 @@
 #include <cartwright/text.hpp>
 
 #include "run/history.hpp"
-#include "run/picture.hpp"
 
 #include <fmt/format.h>
 

@@ -57,7 +57,9 @@ void copy_runs(const Runs& runs, int axis, const Ends<Copies>& ends) {
       }
       continue;
     }
+#ifndef __NVCC__
 #pragma GCC unroll 4
+#endif
     for (std::size_t i = 0; i < count; ++i) {
       for (const auto& [to, from] : starts)
         std::memcpy(to + i * to_stride, from + i * from_stride, bytes);

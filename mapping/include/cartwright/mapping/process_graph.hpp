@@ -9,6 +9,12 @@
 
 namespace cartwright {
 
+/// One of the halo exchanges of a step.
+struct HaloLoad {
+  Stencil stencil;         ///< with which the field is read
+  int bytes_per_cell = 8;  ///< of all its components, times the exchanges in a step
+};
+
 /// Who sends how much to whom: each position of a process grid has one outgoing edge an offset.
 /// Positions are numbered as the naming numbers ranks.
 class ProcessGraph {
@@ -19,7 +25,11 @@ class ProcessGraph {
   /// The halo exchange that a stencil of cells causes, with bytes on the edges. A cell offset
   /// (1, 1) reads across two faces and a corner, and so makes three edges. Blocks must be as thick
   /// as the stencil reaches, as `decompose` cuts them.
-  ProcessGraph(const Decomposition& blocks, const Stencil& stencil, int bytes_per_cell);
+  ProcessGraph(const Decomposition& blocks, const Stencil& stencil, int bytes_per_cell)
+      : ProcessGraph(blocks, std::vector<HaloLoad>{{stencil, bytes_per_cell}}) {}
+
+  /// The same for the sum of several exchanges.
+  ProcessGraph(const Decomposition& blocks, const std::vector<HaloLoad>& loads);
 
   /// The process grid.
   [[nodiscard]] const CartesianNaming& naming() const { return naming_; }

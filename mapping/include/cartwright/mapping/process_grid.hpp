@@ -2,6 +2,7 @@
 
 #include <cartwright/mapping/decomposition.hpp>
 #include <cartwright/mapping/placement.hpp>
+#include <cartwright/mapping/process_graph.hpp>
 #include <cartwright/stencil.hpp>
 
 #include <optional>
@@ -17,10 +18,12 @@ namespace cartwright {
 Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, int ranks,
                         const std::vector<bool>& periodic = {}, const std::vector<int>& dims = {});
 
-/// The same, but it also places the best few process grids and counts what leaves the nodes.
+/// The same, but it also places the best few process grids and counts what leaves the nodes. Given
+/// `loads`, whose stencils reach no further than `stencil`, it counts their bytes.
 Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil,
                         const Machine& machine, const std::vector<bool>& periodic = {},
-                        const std::vector<int>& dims = {}, Objective objective = Objective::sum);
+                        const std::vector<int>& dims = {}, Objective objective = Objective::sum,
+                        const std::vector<HaloLoad>& loads = {});
 
 /// The process grid with the least sum of weight times extent, factored level by level from the
 /// outermost, such as nodes and then ranks on each (Niethammer and Rabenseifner, EuroMPI 2019).

@@ -3,20 +3,12 @@
 #include <cartwright/driver/report.hpp>
 #include <cartwright/driver/settings.hpp>
 #include <cartwright/io/checkpoint_values.hpp>
+#include <cartwright/io/picture.hpp>
 
 #include <filesystem>
 #include <functional>
 
 namespace cartwright::driver {
-
-/// What a picture shows.
-struct PictureContent {
-  std::function<std::vector<double>(const std::vector<Cell>&)> values_at;  ///< as sample_cells
-  std::string title = {};                           ///< by default the name of the field
-  std::optional<Field<std::uint8_t>> regions = {};  ///< their borders are drawn
-  std::optional<Field<std::uint8_t>> solid = {};    ///< drawn in gray
-  bool is_signed = false;                           ///< the scale is the same on both sides of 0
-};
 
 /// What a Run needs of a solver and its case. All calls are collective. A solver whose state is
 /// only fields needs none: see run_fields.

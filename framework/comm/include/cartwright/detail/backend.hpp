@@ -1,18 +1,11 @@
 #pragma once
 
 #include <cartwright/detail/ieee.hpp>
+#include <cartwright/detail/macros.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
-
-// For what lies between a loop's `flatten` and the kernel. Clang's reaches one call deep. GCC's
-// reaches all, but may lose its way at an `always_inline`.
-#ifdef __clang__
-#define CARTWRIGHT_FLATTENED [[gnu::always_inline]] inline
-#else
-#define CARTWRIGHT_FLATTENED inline
-#endif
 
 namespace cartwright::detail {
 

@@ -12,7 +12,12 @@ struct ScalarType {
   enum class Kind { floating, signed_integer, unsigned_integer };
   Kind kind;
   int bytes;
-  bool is_bool;  // an unsigned byte that must be 0 or 1
+  bool is_bool;             // an unsigned byte that must be 0 or 1
+  bool is_complex = false;  // two floating numbers, which take `bytes` together
+
+  /// The numbers in a value.
+  [[nodiscard]] constexpr int parts() const { return is_complex ? 2 : 1; }
+  [[nodiscard]] constexpr ScalarType part() const { return {kind, bytes / parts(), is_bool}; }
 };
 
 template <Arithmetic T>

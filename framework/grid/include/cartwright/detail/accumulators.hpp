@@ -1,14 +1,18 @@
 #pragma once
 
-// Reductions whose result does not depend on the order of their terms.
+// Reductions whose result does not depend on the order of their terms. On a CPU an accumulator
+// consumes rows of terms. On a GPU each thread has an `InRegisters`, which it moves to shared
+// words.
 
 #include <cartwright/comm/communicator.hpp>
 #include <cartwright/comm/exact_sum.hpp>
 #include <cartwright/comm/op.hpp>
+#include <cartwright/detail/flat_loops.hpp>
 
 #include <Kokkos_Core.hpp>
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -18,35 +22,103 @@ namespace cartwright::detail {
 
 struct FloatingSum {
   using Term = double;
+  static constexpr int words = ExactSum::word_count;
+  static constexpr OpCode fold = OpCode::sum;
+  static constexpr std::int64_t identity = 0;
+
   ExactSum sum;
 
+  /// Each part takes the rounding errors of the one before (Knuth's two-sum). What is still left,
+  /// as it seldom is, goes to the words.
+  struct InRegisters {
+    double parts[3] = {};
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(double term, std::int64_t* shared) {
+      if (std::fabs(term) < 0x1p990) {  // no thread's sum overflows
+        for (double& part : parts) {
+          const double rounded = part + term;
+          const double taken = rounded - part;
+          term = (part - (rounded - taken)) + (term - taken);
+          part = rounded;
+        }
+      }
+      spill(term, shared);
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void move_to(std::int64_t* shared) const {
+      for (const double part : parts) spill(part, shared);
+    }
+    KOKKOS_INLINE_FUNCTION static void spill(double term, std::int64_t* shared) {
+      if (term == 0) return;
+      ExactSum::spread(term, [shared](unsigned word, std::int64_t part) {
+        if (part != 0) Kokkos::atomic_add(shared + word, part);
+      });
+    }
+  };
+
   KOKKOS_FORCEINLINE_FUNCTION static Term term(double value) { return value; }
-  KOKKOS_INLINE_FUNCTION void add(Term value) { sum.add(value); }
-  KOKKOS_INLINE_FUNCTION void merge(const FloatingSum& other) { sum.add(other.sum); }
+  void add(Term value) { sum.add(value); }
+  void merge(const FloatingSum& other) { sum.add(other.sum); }
+  void merge_words(const std::int64_t* shared) { sum.add_words(shared); }
   void consume(std::span<Term> terms) { sum.consume(terms); }
   [[nodiscard]] double result(const Communicator& comm) const {
     return comm.allreduce(sum, op::sum).value();
   }
 };
 
-/// Several sums from one pass.
-template <std::size_t N>
-struct FloatingSums {
-  using Term = double;
-  using Terms = Kokkos::Array<double, N>;
-  ExactSum parts[N];
+/// Several reductions from one pass.
+template <class Part, std::size_t N>
+struct Several {
+  using Term = typename Part::Term;
+  using Terms = Kokkos::Array<Term, N>;
+  static constexpr int words = N * Part::words;
+  static constexpr OpCode fold = Part::fold;
+  static constexpr std::int64_t identity = Part::identity;
 
-  KOKKOS_FORCEINLINE_FUNCTION static Terms term(const Terms& values) { return values; }
-  KOKKOS_INLINE_FUNCTION void add(const Terms& values) {
-    for (std::size_t i = 0; i < N; ++i) parts[i].add(values[i]);
+  Part parts[N];
+
+  struct InRegisters {
+    typename Part::InRegisters parts[N];
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(const Terms& terms, std::int64_t* shared) {
+      for (std::size_t i = 0; i < N; ++i) parts[i].add(terms[i], shared + i * Part::words);
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void move_to(std::int64_t* shared) const {
+      for (std::size_t i = 0; i < N; ++i) parts[i].move_to(shared + i * Part::words);
+    }
+  };
+
+  template <class Values>
+  KOKKOS_FORCEINLINE_FUNCTION static Terms term(const Values& values) {
+    return each_term(values, std::make_index_sequence<N>{});
   }
-  KOKKOS_INLINE_FUNCTION void merge(const FloatingSums& other) {
-    for (std::size_t i = 0; i < N; ++i) parts[i].add(other.parts[i]);
+  template <class Values, std::size_t... I>
+  KOKKOS_FORCEINLINE_FUNCTION static Terms each_term(const Values& values,
+                                                     std::index_sequence<I...> /*parts*/) {
+    return {Part::term(values[I])...};
   }
-  [[nodiscard]] Terms result(const Communicator& comm) const {
-    Terms sums{};
-    for (std::size_t i = 0; i < N; ++i) sums[i] = comm.allreduce(parts[i], op::sum).value();
-    return sums;
+  void add(const Terms& terms) {
+    for (std::size_t i = 0; i < N; ++i) parts[i].add(terms[i]);
+  }
+  void merge(const Several& other) {
+    for (std::size_t i = 0; i < N; ++i) parts[i].merge(other.parts[i]);
+  }
+  void merge_words(const std::int64_t* shared) {
+    for (std::size_t i = 0; i < N; ++i) parts[i].merge_words(shared + i * Part::words);
+  }
+  [[nodiscard]] auto result(const Communicator& comm) const {
+    Kokkos::Array<decltype(parts[0].result(comm)), N> results{};
+    for (std::size_t i = 0; i < N; ++i) results[i] = parts[i].result(comm);
+    return results;
+  }
+};
+
+struct ComplexSum : Several<FloatingSum, 2> {
+  KOKKOS_FORCEINLINE_FUNCTION static Terms term(const Kokkos::complex<double>& value) {
+    return {value.real(), value.imag()};
+  }
+  [[nodiscard]] Kokkos::complex<double> result(const Communicator& comm) const {
+    const Terms sums = Several::result(comm);
+    return {sums[0], sums[1]};
   }
 };
 
@@ -64,8 +136,23 @@ struct IntegerFold {
   static constexpr Term identity = fold == OpCode::min ? highest : fold == OpCode::max ? lowest : 0;
   static constexpr Term unsigned_bias =
       std::is_unsigned_v<Value> && Code != OpCode::sum ? lowest : 0;
+  static constexpr int words = 1;
 
   Term total = identity;
+
+  struct InRegisters {
+    Term total = identity;
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(Term term, const std::int64_t* /*shared*/) {
+      total = fold_words(fold, total, term);
+    }
+    KOKKOS_FORCEINLINE_FUNCTION void move_to(std::int64_t* shared) const {
+      if constexpr (fold == OpCode::min) Kokkos::atomic_fetch_min(shared, total);
+      if constexpr (fold == OpCode::max) Kokkos::atomic_fetch_max(shared, total);
+      if constexpr (fold == OpCode::sum)  // which may wrap
+        Kokkos::atomic_add(reinterpret_cast<std::uint64_t*>(shared), std::uint64_t(total));
+    }
+  };
 
   KOKKOS_FORCEINLINE_FUNCTION static Term term(Value value) {
     if constexpr (is_logical) {
@@ -80,19 +167,12 @@ struct IntegerFold {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static Term combine(Term a, Term b) {
-    if constexpr (fold == OpCode::sum) {  // wraps instead of overflowing
-      return static_cast<Term>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
-    } else {
-      return (fold == OpCode::min ? b < a : b > a) ? b : a;
-    }
-  }
-
-  KOKKOS_INLINE_FUNCTION void add(Term value) { total = combine(total, value); }
-  KOKKOS_INLINE_FUNCTION void merge(const IntegerFold& other) { add(other.total); }
+  void add(Term value) { total = fold_words(fold, total, value); }
+  void merge(const IntegerFold& other) { add(other.total); }
+  void merge_words(const std::int64_t* shared) { add(*shared); }
   void consume(std::span<Term> terms) {
     Term folded = total;
-    for (const Term value : terms) folded = combine(folded, value);
+    for (const Term value : terms) folded = fold_words(fold, folded, value);
     total = folded;
   }
 
@@ -124,9 +204,13 @@ struct AccumulatorFor<Code, Value>
     : std::conditional<Code == OpCode::sum && std::is_floating_point_v<Value>, FloatingSum,
                        IntegerFold<Code, Value>> {};
 
-template <std::size_t N>
-struct AccumulatorFor<OpCode::sum, Kokkos::Array<double, N>> : std::type_identity<FloatingSums<N>> {
-};
+template <OpCode Code, class Value, std::size_t N>
+  requires CellReduction<Code, Value>
+struct AccumulatorFor<Code, Kokkos::Array<Value, N>>
+    : std::type_identity<Several<typename AccumulatorFor<Code, Value>::type, N>> {};
+
+template <class Real>
+struct AccumulatorFor<OpCode::sum, Kokkos::complex<Real>> : std::type_identity<ComplexSum> {};
 
 template <OpCode Code, class Value>
 using Accumulator = typename AccumulatorFor<Code, Value>::type;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Binds a user's function to its inputs, and runs it with their exchanges overlapped.
+// Binds a user's function to its inputs.
 
 #include <cartwright/detail/loops.hpp>
 #include <cartwright/grid/input.hpp>
@@ -9,64 +9,8 @@
 #include <functional>
 #include <span>
 #include <utility>
-#include <vector>
 
 namespace cartwright::detail {
-
-/// One pass of a kernel over the owned cells.
-class Pass {
- public:
-  /// `output` is null for a reduction.
-  Pass(std::vector<AnyInput> inputs, const AnyField* output);
-  Pass(const Pass&) = delete;
-  Pass& operator=(const Pass&) = delete;
-  ~Pass() = default;
-
-  [[nodiscard]] const Grid& grid() const { return grid_; }
-  [[nodiscard]] const LoopTuning& tuning() const { return tuning_; }
-  [[nodiscard]] const std::vector<AnyInput>& inputs() const { return inputs_; }
-
-  /// Where `copies` are given, the last inputs are read from them.
-  [[nodiscard]] std::vector<Source> sources(std::span<const AnyField> copies = {}) const;
-
-  /// Exchanges the inputs and hands `update` each owned cell once, as soon as it can be computed.
-  void run(const std::function<void(const Box&)>& update) const;
-
-  /// Prepares for passes in which the first input is the output's other buffer.
-  void begin_stepping();
-
-  /// Now and then asks whether there is a stray read to report, so that a long `iterate` does not
-  /// run to its end first. Collective.
-  [[nodiscard]] bool ends_early(std::int64_t passes_left) const;
-
-  /// Throws on all ranks if the kernel has read what it may not on any. Collective.
-  void report_stray_read() const;
-
- private:
-  void tune(int output_bytes);
-  [[nodiscard]] StrayRead stray_read() const;
-  [[nodiscard]] bool has_strayed() const;
-
-  Grid grid_;
-  std::vector<AnyInput> inputs_;
-  LoopTuning tuning_;
-  std::function<void(const Box&)> fill_x_walls_;
-  bool agrees_;
-};
-
-/// The kernel of `iterate`, without its type.
-struct Stepper {
-  std::size_t fingerprint;
-  bool has_flat_loops;
-  /// Writes a box of the next values, which are laid out like the first source.
-  std::function<void(std::span<const Source>, void* next, const Box&, const LoopTuning&)> update;
-};
-
-/// Steps the first input `steps` times.
-void run_steps(std::vector<AnyInput> inputs, std::int64_t steps, const Stepper& stepper);
-
-/// Throws unless `field` has as many components as a kernel returns.
-void check_components(const AnyField& field, int returned);
 
 /// Calls `repeat` for cells of `box`, of which one has read what it may not, until `stray` is set.
 void find_stray_read(StrayRead& stray, const Box& box, const std::function<void(Cell)>& repeat);
@@ -88,8 +32,6 @@ class Kernel;
 template <class Function, std::size_t... I, class... Inputs>
 class Kernel<Function, std::index_sequence<I...>, Inputs...> {
  public:
-  static_assert(std::is_invocable_v<const Function&, NearOf<Inputs>...>,
-                "a kernel takes one Near<T> for each input field, with that field's value type");
   using Result = std::decay_t<std::invoke_result_t<const Function&, NearOf<Inputs>...>>;
   static constexpr bool can_stray = !TakesPlainValues<Function, typename Inputs::value_type...>;
 
@@ -171,6 +113,27 @@ class Kernel<Function, std::index_sequence<I...>, Inputs...> {
 
 template <class Function, class... Inputs>
 using KernelFor = Kernel<Function, std::index_sequence_for<Inputs...>, Inputs...>;
+
+/// Callers compile nothing more unless it holds, so that its message is the only one.
+template <class Function, class... Inputs>
+constexpr bool check_arguments() {
+  constexpr bool fits =
+      sizeof...(Inputs) > 0 && std::is_invocable_v<const Function&, NearOf<Inputs>...>;
+  static_assert(fits,
+                "a kernel takes one Near<T> for each input field, with that field's value "
+                "type, and has one input at least");
+  return fits;
+}
+
+/// The same for a kernel that writes values of the type `T`.
+template <class T, class Function, class... Inputs>
+constexpr bool check_kernel() {
+  if constexpr (check_arguments<Function, Inputs...>()) {
+    return check_result<std::invoke_result_t<const Function&, NearOf<Inputs>...>, T>();
+  } else {
+    return false;
+  }
+}
 
 template <class T>
 struct Constant {

@@ -101,6 +101,8 @@ struct Source {
   const void* data;
   Layout layout;
   std::int64_t step;
+  double time;
+  double dt;
   std::ptrdiff_t lead;  // from a cell to the farthest one ahead in memory that it reads
   Cell reach;           // of the stencil, either way
   const ReadRules* rules;

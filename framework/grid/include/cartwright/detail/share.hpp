@@ -20,7 +20,7 @@ class Share {
   Share() = default;
   explicit Share(Memory memory) : memory_(std::move(memory)) {}
   KOKKOS_FORCEINLINE_FUNCTION Share([[maybe_unused]] const Share& other) {
-#if !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#ifndef CARTWRIGHT_DEVICE_PASS
     if (other.memory_.data() != nullptr && !is_borrowing) memory_ = other.memory_;
 #endif
   }
@@ -52,8 +52,8 @@ CARTWRIGHT_FLATTENED decltype(auto) borrowed(const Function& function) {
 
 /// `unmanaged`, which lies in `memory`, as a View that keeps it alive. Kokkos offers that to its
 /// own containers alone, and in another way since its Views are built on mdspan.
-template <class View>
-View sharing(const Memory& memory, const View& unmanaged) {
+template <class Owner, class View>
+View sharing(const Owner& memory, const View& unmanaged) {
   if constexpr (requires { unmanaged.data_handle(); }) {
     using Handle = std::remove_cvref_t<decltype(unmanaged.data_handle())>;
     return View(Handle(memory.impl_track(), unmanaged.data()), unmanaged.mapping());

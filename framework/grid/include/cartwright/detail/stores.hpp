@@ -2,6 +2,7 @@
 // How a kernel's results reach memory: a value, its components, or a cache line at a time.
 
 #include <cartwright/detail/backend.hpp>
+#include <cartwright/detail/value_types.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -16,25 +17,32 @@ namespace cartwright::detail {
 
 inline constexpr int cache_line_bytes = 64;
 
-template <class Result>
-inline constexpr int components_of = 1;
-template <class T, std::size_t N>
-inline constexpr int components_of<Kokkos::Array<T, N>> = N;
+/// Where the components of a row of cells begin, if they lie equally far apart.
+template <class T>
+struct EvenRow {
+  T* first;
+  std::ptrdiff_t stride;
+
+  KOKKOS_FORCEINLINE_FUNCTION T* operator[](int component) const {
+    return first + component * stride;
+  }
+};
 
 /// Without a loop, which would keep GCC from vectorizing the one around it.
-template <class T, class Result, std::size_t... I>
-KOKKOS_FORCEINLINE_FUNCTION void put_each(T* to, std::ptrdiff_t stride, const Result& result,
+template <class T, class Row, class Result, std::size_t... I>
+KOKKOS_FORCEINLINE_FUNCTION void put_each(const Row& row, int x, const Result& result,
                                           std::index_sequence<I...> /*components*/) {
-  ((to[static_cast<std::ptrdiff_t>(I) * stride] = static_cast<T>(result[I])), ...);
+  ((row[I][x] = static_cast<T>(result[I])), ...);
 }
 
-/// Writes a kernel's result, whose components lie `stride` elements apart.
-template <class T, class Result>
-KOKKOS_FORCEINLINE_FUNCTION void put(T* to, std::ptrdiff_t stride, const Result& result) {
+/// Writes a kernel's result to the cell `x` of a row.
+template <class Row, class Result>
+KOKKOS_FORCEINLINE_FUNCTION void put(const Row& row, int x, const Result& result) {
+  using T = std::decay_t<decltype(*row[0])>;
   if constexpr (std::is_convertible_v<Result, T>) {
-    *to = static_cast<T>(result);
+    row[0][x] = static_cast<T>(result);
   } else {
-    put_each(to, stride, result, std::make_index_sequence<components_of<Result>>{});
+    put_each<T>(row, x, result, std::make_index_sequence<components_of<Result>>{});
   }
 }
 

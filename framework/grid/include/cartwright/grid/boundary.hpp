@@ -1,15 +1,19 @@
 #pragma once
 
-#include <cartwright/detail/layout.hpp>
+#include <cartwright/detail/value_types.hpp>
 #include <cartwright/grid/box.hpp>
 #include <cartwright/grid/pure.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 namespace cartwright {
 
 /// A ghost cell beyond a wall. A boundary condition is a function from this to the ghost's value.
+/// A staggered value that lies on the wall is its own mirror image, at the distance 0 and in the
+/// layer -1. It gets the value that the condition leaves unchanged.
 template <class T>
 struct Ghost {
   Face face;
@@ -20,6 +24,20 @@ struct Ghost {
   double distance;    ///< from the ghost's center to its mirror image's
   std::int64_t step;  ///< the field's step count
   T mirror;           ///< the value of the ghost's mirror image inside the grid
+  double time = 0;    ///< the field's time
+
+  const T* image = nullptr;             ///< For the library.
+  std::ptrdiff_t component_stride = 0;  ///< For the library.
+  int components = 0;                   ///< For the library.
+
+  /// The same as `mirror`, of any component; NaN for one that the field lacks. Where components lie
+  /// at different places, it is the value in the cell of the mirror image.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION T mirror_of(int other) const {
+    if (other == component) return mirror;
+    if (other < 0 || other >= components)
+      return std::numeric_limits<detail::RealOf<T>>::quiet_NaN();
+    return image[other * component_stride];
+  }
 };
 
 /// The field is even about the wall, so nothing diffuses through it. The default.
@@ -38,7 +56,7 @@ struct FixedValue {
   /// The ghost's value.
   template <class T>
   KOKKOS_INLINE_FUNCTION T operator()(const Ghost<T>& ghost) const {
-    static_assert(std::is_floating_point_v<T>,
+    static_assert(detail::Continuous<T>,
                   "an integer field has no values between its cells: use GhostValue");
     return static_cast<T>(2 * value - ghost.mirror);
   }
@@ -80,65 +98,7 @@ inline constexpr bool is_pure<FixedValue> = true;
 template <>
 inline constexpr bool is_pure<FixedGradient> = true;
 template <class Value>
-inline constexpr bool is_pure<GhostValue<Value>> = std::is_arithmetic_v<Value>;
-
-/// The ghosts of one component beyond one wall.
-struct WallGhosts {
-  void* data;
-  Layout layout;
-  Geometry geometry;
-  Box box;
-  Face face;
-  int wall;  // the index of the first cell above the wall
-  int component;
-  std::int64_t step;
-  bool in_a_kernel;  // the calling thread is one of a loop's, and must do the work itself
-};
-
-/// Across x the loop runs along the wall, so that case is compiled apart.
-template <class T, class Condition, bool AcrossX>
-class FillGhosts {
- public:
-  FillGhosts(const WallGhosts& ghosts, const Condition& condition)
-      : field_{static_cast<T*>(ghosts.data) + ghosts.component * ghosts.layout.component_stride,
-               ghosts.layout},
-        geometry_(ghosts.geometry),
-        condition_(condition),
-        face_(ghosts.face),
-        wall_(ghosts.wall),
-        component_(ghosts.component),
-        step_(ghosts.step),
-        stride_(axis_of(face_) == 0   ? 1
-                : axis_of(face_) == 1 ? field_.layout.y_stride
-                                      : field_.layout.z_stride),
-        spacing_(geometry_.spacing[axis_of(face_)]),
-        coordinate_(geometry_.coordinate_of(face_)) {}
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
-    const int axis = AcrossX ? 0 : axis_of(face_) == 1 ? 1 : 2;
-    const int above = (axis == 0 ? cell.x : axis == 1 ? cell.y : cell.z) - wall_;
-    const int layer = above < 0 ? -1 - above : above;
-    const Point center = geometry_.center(cell);
-    const Point position{axis == 0 ? coordinate_ : center.x, axis == 1 ? coordinate_ : center.y,
-                         axis == 2 ? coordinate_ : center.z};
-    T* value = &field_(cell);
-    *value = static_cast<T>(
-        condition_(Ghost<T>{face_, cell, component_, layer, position, (2 * layer + 1) * spacing_,
-                            step_, value[-(2 * above + 1) * stride_]}));
-  }
-
- private:
-  Values<T> field_;
-  Geometry geometry_;
-  Condition condition_;
-  Face face_;
-  int wall_;
-  int component_;
-  std::int64_t step_;
-  std::ptrdiff_t stride_;
-  double spacing_;
-  double coordinate_;
-};
+inline constexpr bool is_pure<GhostValue<Value>> = FieldValue<Value>;
 
 }  // namespace detail
 }  // namespace cartwright

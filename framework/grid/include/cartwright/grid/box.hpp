@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Kokkos_Macros.hpp>
+#include <cartwright/grid/staggering.hpp>
 
 #include <cstdint>
 
@@ -115,6 +115,15 @@ struct Geometry {
   /// The position of a cell's center.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr Point center(Cell cell) const {
     return {center(0, cell.x), center(1, cell.y), center(2, cell.z)};
+  }
+  /// The position of the value that a field `at` such places has for a cell.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr Point position(Cell cell, At at,
+                                                                int component = 0) const {
+    const auto along = [&](int axis, int index) {
+      const bool is_off = detail::has(detail::staggered_axes(at, component), axis);
+      return axis < dimension ? origin[axis] + (index + (is_off ? 0 : 0.5)) * spacing[axis] : 0;
+    };
+    return {along(0, cell.x), along(1, cell.y), along(2, cell.z)};
   }
   /// Where the face lies along its axis.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION constexpr double coordinate_of(Face face) const {

@@ -1,6 +1,6 @@
 #pragma once
 // A rank's cells as plain bytes in host memory, as a file has them: x runs fastest, and a cell's
-// components lie side by side.
+// components lie side by side. A component reads as zero where it has no value.
 
 #include <cartwright/grid/derived_field.hpp>
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cartwright/detail/loops.hpp>
-#include <cartwright/detail/scalar.hpp>
 #include <cartwright/grid/field.hpp>
 
 #include <concepts>
@@ -32,7 +30,7 @@ struct Evaluate {
     const Cell cell = wanted.cells != nullptr ? wanted.cells[i] : wanted.box.cell(i);
     if (!wanted.box.contains(cell)) return;
     T values[components_of<std::invoke_result_t<Function, Cell>>];
-    put(values, 1, function(cell));
+    put(EvenRow<T>{values, 1}, 0, function(cell));
     T* out = static_cast<T*>(wanted.out) + i * wanted.components;
     for (int c = 0; c < wanted.components; ++c) out[c] = values[wanted.first_component + c];
   }
@@ -47,6 +45,7 @@ struct SourceState {
   int components;
   std::optional<AnyField> stored;
   std::function<Evaluator()> evaluator;  // of the present values, unless stored. Collective
+  At at = At::centers;
 };
 
 }  // namespace detail
@@ -63,6 +62,15 @@ class FieldSource {
   [[nodiscard]] const Grid& grid() const { return state_.grid; }
   /// The number of values in a cell.
   [[nodiscard]] int components() const { return state_.components; }
+  /// Where in the cells the values lie.
+  [[nodiscard]] At at() const { return state_.at; }
+  /// The indices at which some component has a value.
+  [[nodiscard]] Box domain() const;
+  /// This rank's part of them.
+  [[nodiscard]] Box owned() const;
+  /// The values at the cells' centers: of a staggered field the mean of those around, or if they
+  /// are integers the cell's own. Local.
+  [[nodiscard]] FieldSource at_centers() const;
   /// For the library.
   [[nodiscard]] const detail::SourceState& state() const { return state_; }
 
@@ -74,9 +82,14 @@ class FieldSource {
   detail::SourceState state_;
 };
 
+namespace detail {
+/// Throws an InputError unless the field has it.
+void check_component(const FieldSource& field, int component);
+}  // namespace detail
+
 /// A field that takes no memory. Its values are worked out, a few at a time, when they are written
 /// or gathered.
-template <detail::Arithmetic T>
+template <detail::FieldValue T>
 class DerivedField : public FieldSource {
  public:
   /// The type of one component of a cell.
@@ -86,7 +99,7 @@ class DerivedField : public FieldSource {
   /// components. Local.
   template <std::invocable<Cell> Function>
   DerivedField(std::string name, const Grid& grid, const Function& value_at)
-      : FieldSource({std::move(name), grid, detail::scalar_type<T>,
+      : FieldSource({std::move(name), grid, detail::field_type<T>,
                      detail::components_of<std::invoke_result_t<Function, Cell>>, std::nullopt,
                      [value_at] { return evaluator_for(value_at); }}) {}
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cartwright/detail/fingerprint.hpp>
-#include <cartwright/detail/loops.hpp>
-#include <cartwright/detail/scalar.hpp>
+#include <cartwright/detail/fill_ghosts.hpp>
 #include <cartwright/grid/blocking.hpp>
 #include <cartwright/grid/boundary.hpp>
 #include <cartwright/grid/field_view.hpp>
@@ -13,14 +11,17 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace cartwright {
 namespace detail {
 struct FieldState;
 
-struct BoundaryFiller {
-  std::function<void(const WallGhosts&)> fill;
-  std::size_t fingerprint = no_fingerprint;
+/// A user's View, without its type.
+struct ForeignArray {
+  Memory memory;  // from its first value on
+  std::vector<std::size_t> extents;
+  std::vector<std::size_t> strides;
 };
 }  // namespace detail
 
@@ -29,6 +30,17 @@ struct FieldSpec {
   int components = 1;
   /// Layers of ghost cells; by default as many along each axis as the grid's stencil reaches.
   std::optional<int> ghost_depth = {};
+  At at = At::centers;  ///< where in the cells the values lie
+};
+
+/// How a View of your own holds a rank's block of a field.
+struct ViewSpec {
+  /// Layers of ghost cells on each side: one number for all axes, or one for each, x first.
+  std::vector<int> ghosts;
+  /// What each of its indices counts, such as "zyx", with "c" for the components. By default the
+  /// grid's axes from x on, and then the components if there is one more.
+  std::string indices = {};
+  At at = At::centers;  ///< where in the cells the values lie
 };
 
 /// A field of any value type. Like a Kokkos View it is a handle: copies share the values.
@@ -43,10 +55,26 @@ class AnyField {
   /// The layers of ghost cells on each side along `axis`.
   [[nodiscard]] int ghost_depth(int axis) const;
 
+  /// Where in the cells the values lie.
+  [[nodiscard]] At at() const;
+  /// The indices of a component's values: the grid's cells, and where it is staggered those on the
+  /// upper walls too.
+  [[nodiscard]] Box domain(int component = 0) const;
+  /// This rank's part of them.
+  [[nodiscard]] Box owned(int component = 0) const;
+
   /// How many steps `iterate` has taken. Kernels and boundary conditions can read it.
   [[nodiscard]] std::int64_t step() const;
   /// Sets that count, as after a restart. Local; give all ranks the same.
   void set_step(std::int64_t step) const;
+
+  /// The time of the values, which kernels and boundary conditions can read. Until you give a time
+  /// or a step's length, it is the step count.
+  [[nodiscard]] double time() const;
+  /// Sets it. Local; give all ranks the same.
+  void set_time(double time) const;
+  /// Counts a step of the length `dt`, in a loop of your own. Local.
+  void advance(double dt) const;
 
   /// Overrides what `iterate` would choose. That throws unless all ranks gave the same.
   void set_blocking(const Blocking& blocking) const;
@@ -61,35 +89,46 @@ class AnyField {
   /// Allocates zeroed values of `type`. Collective.
   AnyField(std::string name, const Grid& grid, const FieldSpec& spec, detail::ScalarType type);
 
+  /// The same in a user's memory, with the values that it has.
+  AnyField(std::string name, const Grid& grid, const detail::ForeignArray& array,
+           const ViewSpec& spec, detail::ScalarType type);
+  /// Zeroed values with all else as in `other`, but for the ghosts if given.
+  AnyField(std::string name, const AnyField& other, std::optional<int> ghost_depth);
+
   /// The memory that the largest block of such a field takes.
   static double largest_block_bytes(const Grid& grid, const FieldSpec& spec, int value_bytes);
 
-  /// Sets the condition at one wall. Throws an InputError if the grid has none there.
-  void set_filler(Face face, detail::BoundaryFiller filler) const;
-  /// Sets the condition at all walls.
-  void set_filler(const detail::BoundaryFiller& filler) const;
+  /// Sets the condition of one component or all, at one wall or all. Throws an InputError if there
+  /// is no such wall or component.
+  void set_filler(std::optional<Face> face, std::optional<int> component,
+                  const detail::BoundaryFiller& filler) const;
 
  private:
   std::shared_ptr<detail::FieldState> state_;
 };
 
 namespace detail {
-void* values_of(const AnyField& field);
-const Layout& layout_of(const AnyField& field);
+/// Throws an InputError unless the values of a row lie side by side.
+Target target_of(const AnyField& field);
 const Memory& memory_of(const AnyField& field);
 
-template <class T>
-Values<T> values_as(const AnyField& field) {
-  return {static_cast<T*>(values_of(field)), layout_of(field)};
-}
+/// Gives a field the conditions, step count and time of one with as many components.
+void copy_walls(const AnyField& to, const AnyField& from);
+
+/// The time that the field was given, if any.
+std::optional<double>& given_time(const AnyField& field);
 
 /// For a solver's own field, which all ranks treat alike. Passes that write it leave out the
 /// reductions by which the ranks learn of each other's views, settings and stray reads.
 void skip_agreement(const AnyField& field);
+
+/// A field like `field`, for what a step keeps for itself. Collective.
+AnyField scratch_like(const AnyField& field);
 }  // namespace detail
 
-/// Values at the centers of a grid's cells, zero at first, with mirrors at the walls.
-template <detail::Arithmetic T>
+/// Values on a grid's cells, zero at first, with mirrors at the walls. `T` is an arithmetic type or
+/// a Kokkos::complex.
+template <detail::FieldValue T>
 class Field : public AnyField {
  public:
   /// The type of one component of a cell.
@@ -97,8 +136,23 @@ class Field : public AnyField {
 
   /// Collective.
   Field(std::string name, const Grid& grid, const FieldSpec& spec = {})
-      : AnyField(std::move(name), grid, spec, detail::scalar_type<T>) {
-    set_filler(filler(Mirror{}));
+      : AnyField(std::move(name), grid, spec, detail::field_type<T>) {
+    set_boundary(Mirror{});
+  }
+
+  /// A field whose memory is `view`: a Kokkos View of any layout that holds this rank's block and
+  /// its ghosts. Nothing is copied, and the View keeps its values. Collective.
+  template <class View>
+    requires Kokkos::is_view<View>::value
+  Field(std::string name, const Grid& grid, const View& view, const ViewSpec& spec)
+      : AnyField(std::move(name), grid, array_of(view), spec, detail::field_type<T>) {
+    set_boundary(Mirror{});
+  }
+
+  /// A new field of zeros with this one's grid, components, places, walls, step count and time, and
+  /// by default its ghosts. Collective.
+  [[nodiscard]] Field like(std::string name, std::optional<int> ghost_depth = {}) const {
+    return Field(std::move(name), *this, ghost_depth);
   }
 
   /// The most memory that such a field takes on one rank. `iterate` doubles it.
@@ -110,23 +164,29 @@ class Field : public AnyField {
   /// KOKKOS_LAMBDA(Ghost<T>) that returns the ghost's value.
   template <std::invocable<Ghost<T>> Condition>
   void set_boundary(Face face, const Condition& condition) const {
-    set_filler(face, filler(condition));
+    set_filler(face, {}, detail::filler_for<T>(condition));
+  }
+
+  /// The same for one component.
+  template <std::invocable<Ghost<T>> Condition>
+  void set_boundary(Face face, int component, const Condition& condition) const {
+    set_filler(face, component, detail::filler_for<T>(condition));
   }
 
   /// Sets the condition at all walls.
   template <std::invocable<Ghost<T>> Condition>
   void set_boundary(const Condition& condition) const {
-    set_filler(filler(condition));
+    set_filler({}, {}, detail::filler_for<T>(condition));
   }
 
   /// While a view or a copy of it exists, `iterate` copies each step into the view's memory. If the
   /// kernel and the walls are `pure`, it copies at most the last.
   [[nodiscard]] FieldView<T> view() const {
-    return {detail::values_as<T>(*this), detail::memory_of(*this)};
+    return {detail::OneOutput<T>(detail::target_of(*this)), detail::memory_of(*this)};
   }
 
-  /// The owned cells as a Kokkos View (x, y, z, component), indexed from 0. It stays valid as
-  /// `view()` does. Local.
+  /// The owned cells as a Kokkos View (x, y, z, component), indexed from 0, without the values on
+  /// the upper walls. It stays valid as `view()` does. Local.
   [[nodiscard]] Kokkos::View<T****, Kokkos::LayoutStride, detail::MemorySpace> kokkos_view() const {
     const Box box = grid().owned();
     const FieldView<T> values = view();
@@ -138,21 +198,21 @@ class Field : public AnyField {
   }
 
  private:
-  template <class Condition>
-  static detail::BoundaryFiller filler(const Condition& condition) {
-    const auto fill = [condition](const detail::WallGhosts& ghosts) {
-      constexpr const char* label = "cartwright::grid::boundary";
-      if (axis_of(ghosts.face) == 0) {
-        detail::visit_cells<detail::Run::along_y>(
-            label, ghosts.box, detail::FillGhosts<T, Condition, true>(ghosts, condition),
-            ghosts.in_a_kernel);
-      } else {
-        detail::visit_cells(label, ghosts.box,
-                            detail::FillGhosts<T, Condition, false>(ghosts, condition),
-                            ghosts.in_a_kernel);
-      }
-    };
-    return {fill, detail::fingerprint_of(condition)};
+  Field(std::string name, const Field& other, std::optional<int> ghost_depth)
+      : AnyField(std::move(name), other, ghost_depth) {}
+
+  template <class View>
+  static detail::ForeignArray array_of(const View& view) {
+    static_assert(std::is_same_v<typename View::value_type, T> &&
+                      std::is_same_v<typename View::memory_space, detail::MemorySpace>,
+                  "a field wraps a View of its own value type, in the memory of the kernels");
+    const detail::Memory bytes(reinterpret_cast<std::byte*>(view.data()), view.span() * sizeof(T));
+    detail::ForeignArray array{detail::sharing(view, bytes), {}, {}};
+    for (unsigned index = 0; index < View::rank; ++index) {
+      array.extents.push_back(view.extent(index));
+      array.strides.push_back(view.stride(index));
+    }
+    return array;
   }
 };
 

@@ -21,7 +21,7 @@ void for_each_cell_in_rows(const char* label, const Box& box, const Body& body) 
 
 /// A hint that `address` will be used soon. Any address will do.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] const void* address) {
-#if defined(__GNUC__) && !defined(__CUDA_ARCH__)
+#ifndef CARTWRIGHT_DEVICE_PASS
   __builtin_prefetch(address, 0, 2);
 #endif
 }

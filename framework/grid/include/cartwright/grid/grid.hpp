@@ -27,6 +27,9 @@ struct GridSpec {
   std::string mapping = "best";          ///< a placement method, or "none" to keep the ranks' order
   Objective objective = Objective::sum;  ///< of the placement: all traffic, or the busiest node's
   int bytes_per_cell = 8;                ///< scales the weights of the graph's edges
+  /// For steps of several stages: the stencil and the bytes a cell of each field that a step
+  /// exchanges. The cuts and the placement then go by their sum, and not by `stencil`.
+  std::vector<HaloLoad> exchanges = {};
 };
 
 /// A Cartesian grid of cells, cut into one block a rank, with the ranks placed on the machine to
@@ -79,6 +82,10 @@ class Grid {
 
   /// The placed ranks, fully connected and named by their coordinates: `neighbors().base()`.
   [[nodiscard]] const Communicator& comm() const;
+
+  /// A new Cartesian communicator with the ranks and coordinates of `comm()`, for MPI_Cart_shift
+  /// and the like. It takes the place of MPI_Cart_create's, and is yours to free. Collective.
+  [[nodiscard]] MPI_Comm make_cartesian() const;
 
   /// Where the ranks of `comm()` run.
   [[nodiscard]] const Machine& machine() const;

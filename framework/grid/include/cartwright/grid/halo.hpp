@@ -51,15 +51,6 @@ class [[nodiscard]] Exchange {
   std::shared_ptr<Request> request_;
 };
 
-class HaloPlan;
-namespace detail {
-
-/// As `plan.start`, with the fewer messages of `plan.exchange`. Only kernels may run until its
-/// wait.
-Exchange start_awaited(const HaloPlan& plan, const AnyField& field);
-
-}  // namespace detail
-
 /// Which cells travel between the blocks of a grid. It sends only what its stencil reaches, as a
 /// persistent neighborhood all-to-all on a graph of its own. Copies share the plan.
 class HaloPlan {
@@ -78,11 +69,15 @@ class HaloPlan {
   /// The layers of ghost cells that a field needs along `axis`.
   [[nodiscard]] int ghost_depth(int axis) const;
 
-  /// Sets the ghosts beyond the walls from the field's boundary conditions. Local.
+  /// Sets the ghosts beyond the walls, and the values on them, from the field's boundary
+  /// conditions. Local.
   void apply_boundaries(const AnyField& field) const;
 
   /// Starts the messages alone, and leaves the walls to the caller. Collective.
   Exchange start(const AnyField& field) const;
+
+  /// The same with the fewer messages of `exchange`, if only kernels run until the wait. Collective.
+  Exchange start_awaited(const AnyField& field) const;
 
   /// The same to its end, which lets ranks pass cells on and so saves messages. Collective.
   void exchange(const AnyField& field) const;
@@ -91,8 +86,6 @@ class HaloPlan {
   [[nodiscard]] const detail::HaloState& state() const { return *state_; }
 
  private:
-  friend Exchange detail::start_awaited(const HaloPlan& plan, const AnyField& field);
-
   std::shared_ptr<const detail::HaloState> state_;
 };
 

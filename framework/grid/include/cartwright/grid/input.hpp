@@ -37,7 +37,17 @@ Input<T> as_input(const Input<T>& input) {
 template <class T>
 concept FieldInput = requires(const T& input) { detail::as_input(input); };
 
+/// The grid's plan for `stencil`, which is made when it is first asked for. Collective.
+const HaloPlan& plan_for(const Grid& grid, const Stencil& stencil);
+
 }  // namespace detail
+
+/// An input that is read with a stencil of its own, so that only those cells are exchanged.
+/// Collective.
+template <class T>
+detail::Input<T> reading(const Field<T>& field, const Stencil& stencil) {
+  return {{field, detail::plan_for(field.grid(), stencil), true}};
+}
 
 /// An input of which a kernel reads each cell's own value only. It is not exchanged, and it may be
 /// the output too.

@@ -48,6 +48,12 @@ class Near {
   /// The field's step count.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::int64_t step() const { return source_->step; }
 
+  /// The time of the field's values.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double time() const { return source_->time; }
+
+  /// The length of the step that `iterate` is taking; 0 in other calls.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double dt() const { return source_->dt; }
+
  private:
   const detail::Source* source_;
   detail::Screening screening_;

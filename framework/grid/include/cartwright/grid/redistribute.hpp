@@ -6,8 +6,8 @@
 
 namespace cartwright {
 
-/// Copies a field's values and its step count to a field on another grid with as many cells, of the
-/// same type and components. The grids lie on the same processes, cut and placed in any way.
+/// Copies a field's values, step count and time to a field on another grid with as many cells, of
+/// the same type and components. The grids lie on the same processes, cut and placed in any way.
 /// Collective.
 void redistribute(const AnyField& from, const AnyField& to);
 

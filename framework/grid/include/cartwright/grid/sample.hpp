@@ -20,9 +20,9 @@ std::vector<T> samples(const FieldSource& field, const std::vector<Place>& place
 }
 }  // namespace detail
 
-/// Linear along each axis between the cells' centers, and extrapolated from there to the walls.
-/// A field of integers gives the value of the cell that holds the point. On a periodic axis a point
-/// may lie anywhere. Each rank passes points of its own. Collective.
+/// Linear along each axis between the places of the values, and extrapolated from there to the
+/// walls. A field of integers gives the value of the cell that holds the point. On a periodic axis
+/// a point may lie anywhere. Each rank passes points of its own. Collective.
 template <class Source, class T = typename Source::value_type>
   requires detail::Gatherable<Source, T>
 std::vector<T> sample(const Source& field, const std::vector<Point>& points) {

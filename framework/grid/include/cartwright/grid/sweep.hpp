@@ -1,50 +1,52 @@
 #pragma once
 
-#include <cartwright/detail/kernel.hpp>
-#include <cartwright/detail/loops.hpp>
-#include <cartwright/grid/field.hpp>
-#include <cartwright/grid/input.hpp>
-#include <cartwright/grid/near.hpp>
-#include <cartwright/grid/pure.hpp>
+// Calls that run one kernel. It returns one number for a field with one component, or a
+// Kokkos::Array of them.
 
-#include <cstdint>
-
-// A kernel returns one number for a field with one component, or a Kokkos::Array of them.
+#include <cartwright/grid/stage.hpp>
 
 namespace cartwright {
+namespace detail {
 
-/// Sets each owned cell to `value_at(Cell)`. Local.
+/// `value_at` gives one component if `is_uniform`, which all get.
+template <class T, class Function>
+void fill_with(const Field<T>& field, const Function& value_at, bool is_uniform) {
+  const auto update = [&](const KernelOperands& operands, const Box& box,
+                          const LoopTuning& /*tuning*/) {
+    OneOutput<T> out(operands.targets[0]);
+    for (int i = 0; i < (is_uniform ? field.components() : 1); ++i) {
+      store_cells("cartwright::grid::fill", box, out, value_at, {});
+      out.layout.shift += out.layout.component_stride;
+    }
+  };
+  const StageState stage{{{field}}, {}, update};
+  if (!is_uniform)
+    check_components(stage.outputs, components_of<std::invoke_result_t<Function, Cell>>);
+  run_once(stage);
+}
+
+}  // namespace detail
+
+/// Sets each owned value to `value_at(Cell)`. Local.
 template <class T, std::invocable<Cell> Function>
 void fill(const Field<T>& field, const Function& value_at) {
-  detail::check_components(field, detail::components_of<std::invoke_result_t<Function, Cell>>);
-  detail::store_cells("cartwright::grid::fill", field.grid().owned(), detail::values_as<T>(field),
-                      value_at, {});
+  if constexpr (detail::check_result<std::invoke_result_t<Function, Cell>, T>())
+    detail::fill_with(field, value_at, /*is_uniform=*/false);
 }
 
-/// Sets all components of all owned cells to `value`. Local.
+/// Sets all owned values to `value`. Local.
 template <class T>
 void fill(const Field<T>& field, std::type_identity_t<T> value) {
-  detail::Values<T> plane = detail::values_as<T>(field);
-  for (int component = 0; component < field.components(); ++component) {
-    detail::store_cells("cartwright::grid::fill", field.grid().owned(), plane,
-                        detail::Constant<T>{value}, {});
-    plane.layout.shift += plane.layout.component_stride;
-  }
+  detail::fill_with(field, detail::Constant<T>{value}, /*is_uniform=*/true);
 }
 
-/// Sets each cell of `out` to `kernel(Near...)`, with one Near for each input. It exchanges the
-/// inputs' ghost cells while it updates the cells that need none. Collective.
-template <class T, class Function, detail::FieldInput... Inputs>
-void sweep(const Field<T>& out, const Function& kernel, const Inputs&... inputs) {
-  using Kernel = detail::KernelFor<Function, Inputs...>;
-  detail::check_components(out, detail::components_of<typename Kernel::Result>);
-  detail::Pass pass({detail::as_input(inputs)...}, &out);
-  const Kernel bound(kernel, pass.sources());
-  pass.run([&](const Box& box) {
-    detail::store_cells("cartwright::grid::sweep", box, detail::values_as<T>(out), bound,
-                        pass.tuning());
-  });
-  if constexpr (Kernel::can_stray) pass.report_stray_read();
+/// Sets each value of `out` to `kernel(Near...)`, with one Near for each input. It exchanges the
+/// inputs' ghost cells while it updates the cells that need none. `out` is as for `stage`. If the
+/// first input has been given a time, and `out` is no input, it gets that time and step count.
+/// Collective.
+template <detail::StageOutput Out, class Function, detail::FieldInput... Inputs>
+void sweep(const Out& out, const Function& kernel, const Inputs&... inputs) {
+  detail::run_once(detail::make_stage("cartwright::grid::sweep", out, kernel, inputs...));
 }
 
 /// Replaces `field` `steps` times by `kernel(Near of field, Near of each coefficient...)`, which
@@ -52,17 +54,11 @@ void sweep(const Field<T>& out, const Function& kernel, const Inputs&... inputs)
 /// keeps a second buffer from then on. Where it pays, several steps share a pass over memory or an
 /// exchange: see Blocking. Collective.
 template <class T, class Function, detail::FieldInput... Inputs>
-void iterate(const Field<T>& field, std::int64_t steps, const Function& kernel,
+void iterate(const Field<T>& field, Steps steps, const Function& kernel,
              const Inputs&... coefficients) {
-  using Kernel = detail::KernelFor<Function, Field<T>, Inputs...>;
-  detail::check_components(field, detail::components_of<typename Kernel::Result>);
-  const auto update = [kernel](std::span<const detail::Source> sources, void* next, const Box& box,
-                               const detail::LoopTuning& tuning) {
-    const detail::Values<T> out{static_cast<T*>(next), sources.front().layout};
-    detail::store_cells("cartwright::grid::iterate", box, out, Kernel(kernel, sources), tuning);
-  };
-  detail::run_steps({detail::as_input(field), detail::as_input(coefficients)...}, steps,
-                    {detail::fingerprint_of(kernel), detail::flat_loops, update});
+  detail::run_replacing(
+      detail::make_stage("cartwright::grid::iterate", field, kernel, field, coefficients...),
+      steps.count, steps.dt);
 }
 
 }  // namespace cartwright

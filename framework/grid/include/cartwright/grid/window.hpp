@@ -31,7 +31,7 @@ class AnyWindow {
 /// between the levels of a multigrid, or between coupled grids. The routes are found once. Calls
 /// are collective over `comm.base()`, and a rank that has no part of the grid passes
 /// `std::nullopt`.
-template <detail::Arithmetic T>
+template <detail::FieldValue T>
 class Window {
  public:
   /// For fields with the grid and the components of `like`. The box lies in the grid, or is empty.

@@ -23,13 +23,12 @@ struct Moment {
 void write_hdf5(const std::filesystem::path& path, const std::vector<FieldSource>& fields,
                 const Moment& moment);
 
-/// The same, at the first field's step count, which is 0 for a derived one.
+/// The same, at the first field's step count and time, which are 0 for a derived one.
 template <std::convertible_to<FieldSource>... Fields>
 void write_hdf5(const std::filesystem::path& path, const FieldSource& first,
                 const Fields&... others) {
   const std::optional<AnyField>& stored = first.state().stored;
-  const std::int64_t step = stored ? stored->step() : 0;
-  write_hdf5(path, {first, others...}, {step, static_cast<double>(step)});
+  write_hdf5(path, {first, others...}, stored ? Moment{stored->step(), stored->time()} : Moment{});
 }
 
 /// Reads the values stored under `name`, by default the field's own, on any number of ranks. The

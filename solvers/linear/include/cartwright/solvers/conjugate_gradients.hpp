@@ -47,6 +47,11 @@ class ConjugateGradients {
   Result solve(const Field<double>& x, double tolerance,
                const std::function<void()>& on_iteration = {});
 
+  /// The same from the present x, whose residual b - A x must be in `residual()`. The tolerance is
+  /// a share of that.
+  Result improve(const Field<double>& x, double tolerance,
+                 const std::function<void()>& on_iteration = {});
+
   /// The 2-norm of the residual, after taking out what no iteration drains.
   [[nodiscard]] double residual_norm() const;
 

@@ -2,7 +2,7 @@
 
 // The stack machine that expressions compile to. It runs on every back end.
 
-#include <Kokkos_Macros.hpp>
+#include <cartwright/detail/macros.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -93,6 +93,7 @@ KOKKOS_INLINE_FUNCTION double apply(ExpressionOp operation, const double* operan
 }
 
 /// `load(instruction)` gives a variable's value.
+CARTWRIGHT_TAKES_HOST_FUNCTIONS
 template <class Load>
 KOKKOS_INLINE_FUNCTION double run_program(const Instruction* program, int length,
                                           const Load& load) {

@@ -1,0 +1,53 @@
+#pragma once
+
+// A stage without the types of its kernel and its fields, and the calls that run such stages.
+
+#include <cartwright/detail/kernel.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace cartwright::detail {
+
+/// The memory that one run of a stage works on.
+struct KernelOperands {
+  std::span<const Source> sources;
+  std::span<const Target> targets;
+  std::int64_t ticket;  // what `begin` gave
+};
+
+struct Output {
+  AnyField field;
+  /// If set, the kernel writes to this field's memory, and then the two trade theirs.
+  std::optional<AnyField> spare = {};
+};
+
+struct StageState {
+  std::vector<Output> outputs;
+  std::vector<AnyInput> inputs;
+  std::function<void(const KernelOperands&, const Box&, const LoopTuning&)> update;
+  /// If set, it is called before each run, with the time of the first input.
+  std::function<std::int64_t(double time)> begin = {};
+  std::size_t fingerprint = no_fingerprint;
+  std::optional<Color> color = {};
+  std::optional<double> fraction = {};  // of the step, to which the results belong
+  bool has_flat_loops = false;
+  bool can_stray = false;
+  bool is_sparse = false;     // it touches a list of cells of its first input, with any strides
+  bool holds_trades = false;  // the next stage still reads the old values
+};
+
+/// Throws unless the outputs have as many components as a kernel returns.
+void check_components(std::span<const Output> outputs, int returned);
+
+/// Exchanges the inputs, and updates the cells that need nothing of that meanwhile. Collective, if
+/// there is an input.
+void run_once(const StageState& stage);
+
+/// Collective.
+void run_steps(std::vector<StageState> stages, std::int64_t steps, double dt);
+
+/// The same for one stage that replaces its first input, through a buffer which that field keeps.
+void run_replacing(StageState stage, std::int64_t steps, double dt);
+
+}  // namespace cartwright::detail
