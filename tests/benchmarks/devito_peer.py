@@ -21,9 +21,9 @@ ALPHA = 0.1
 Report = dict[str, Any]
 
 
-def tuned(grid: Any, update: Any) -> tuple[Any, dict[str, int]]:
+def tuned(grid: Any, update: Any, **options: bool) -> tuple[Any, dict[str, int]]:
     """Compiles the operator and finds the block shape on a slab. It spoils the data."""
-    operator = devito.Operator(update, subs=grid.spacing_map, opt="advanced")
+    operator = devito.Operator(update, subs=grid.spacing_map, opt=("advanced", options))
     found = operator.arguments(
         time_M=10, x_M=min(grid.shape[0], 64) - 1, autotune=("aggressive", "destructive")
     )
@@ -98,7 +98,7 @@ def maxwell(n: int, steps: int) -> Iterator[Report]:
     for c, a in itertools.permutations(range(3), 2):
         wall = e[c][(time, *(0 if i == a else axis for i, axis in enumerate(axes)))]
         updates.append(devito.Eq(wall, 0))
-    operator, blocks = tuned(grid, updates)
+    operator, blocks = tuned(grid, updates, blockrelax=True)  # or it would not block these loops
     yield blocks
 
     # The mode swings at a known frequency, which checks the result.

@@ -37,7 +37,7 @@ int main(int argc, char** argv) {
   Pair last = first;
   bool holds = true;
   for (int round = 0; round < 5; ++round) {
-    iterate({800, 0.0125}, stage(mu, potential, c), stage(c, diffuse, pointwise(c), mu));
+    iterate({2400, 0.0125}, stage(mu, potential, c), stage(c, diffuse, pointwise(c), mu));
     const Pair now = reduce(op::sum, mass_and_energy, c);
     holds = holds && std::abs(now[0] - first[0]) < 1e-11 && now[1] < last[1];
     if (env.world().rank() == 0)

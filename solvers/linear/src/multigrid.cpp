@@ -2,6 +2,7 @@
 
 #include "transfer.hpp"
 
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -15,10 +16,10 @@ using Term = GridMatrix::Term;
 
 /// Chebyshev's: together they damp best the ripples that the next level cannot hold. Those are the
 /// upper part of the spectrum of Jacobi's matrix, which ends at 2.
-GridMatrix::Weights smoothing_weights() {
+std::array<double, 3> smoothing_weights() {
   constexpr double lowest = 0.2;
-  constexpr int count = GridMatrix::Weights::size();
-  GridMatrix::Weights weights{};
+  constexpr int count = 3;
+  std::array<double, count> weights{};
   for (int i = 0; i < count; ++i) {
     const double root = std::cos(std::numbers::pi * (i + 0.5) / count);
     weights[i] = 2 / (2 + lowest + (2 - lowest) * root);
@@ -40,8 +41,8 @@ void invert(const Vector& diagonal) {
   sweep(diagonal, KOKKOS_LAMBDA(double sum) { return sum > 0 ? 1 / sum : 0; }, pointwise(diagonal));
 }
 
-void relax_from_zero(const Multigrid::Vectors& vectors, double weight) {
-  sweep(
+Stage relax_from_zero(const Multigrid::Vectors& vectors, double weight) {
+  return stage(
       vectors.solution, KOKKOS_LAMBDA(double b, double inverse) { return weight * inverse * b; },
       pointwise(vectors.right_side), pointwise(vectors.inverse_diagonal));
 }
@@ -78,7 +79,7 @@ Multigrid::~Multigrid() = default;
 const Multigrid::Vectors& Multigrid::finest() const { return levels_.front().vectors; }
 
 double Multigrid::bytes_per_rank(const Grid& grid) {
-  constexpr int vectors = 5;  // the solution has two buffers
+  constexpr int vectors = 4;
   constexpr int windows = 2;
   double bytes = vectors * Vector::bytes_per_rank(grid);
   const std::vector<LevelShape> shapes = detail::plan_levels(grid);
@@ -137,20 +138,24 @@ void Multigrid::derive_from(std::size_t level) const {
   invert(diagonal);
 }
 
+/// The stages before the coarser levels share one pass over memory, and so do those after them.
 void Multigrid::cycle_from(std::size_t level) const {
-  static const GridMatrix::Weights weights = smoothing_weights();
-  const auto& [right_side, solution, scratch, inverse_diagonal] = levels_[level].vectors;
+  static const std::array weights = smoothing_weights();
+  const Vectors& own = levels_[level].vectors;
   const std::optional<Transfer>& transfer = levels_[level].transfer;
-  relax_from_zero(levels_[level].vectors, transfer ? weights[0] : is_floating_ ? 0 : 1);
-  if (!transfer) return;  // one cell, which that has solved
+  if (!transfer) return iterate(1, relax_from_zero(own, is_floating_ ? 0 : 1));  // one cell
 
-  const GridMatrix& matrix = matrix_of(level);
-  matrix.relax(solution, right_side, inverse_diagonal, weights, /*first=*/1);
-  matrix.subtract(scratch, right_side, solution);
-  transfer->restrict_to(below(level, &Vectors::right_side), scratch);
+  const GridMatrix& matrix = matrix_of(level).for_smoothing();
+  const auto relax = [&](int step) {
+    return matrix.jacobi(own.solution, own.right_side, own.inverse_diagonal, weights[step])
+        .keeping(own.scratch);
+  };
+  iterate(1, relax_from_zero(own, weights[0]), relax(1), relax(2),
+          matrix.difference(own.scratch, own.right_side, own.solution));
+  transfer->restrict_to(below(level, &Vectors::right_side), own.scratch);
   if (level + 1 < levels_.size()) cycle_from(level + 1);
-  transfer->add_from(below(level, &Vectors::solution), solution);
-  matrix.relax(solution, right_side, inverse_diagonal, weights, /*first=*/0);
+  iterate(1, transfer->adding(below(level, &Vectors::solution), own.solution), relax(0), relax(1),
+          relax(2));
 }
 
 }  // namespace cartwright

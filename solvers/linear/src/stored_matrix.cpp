@@ -10,7 +10,7 @@ namespace {
 
 template <int Dimension>
 struct StoredProduct {
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> terms) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION double operator()(Near<double> x, Near<double> terms) const {
     return terms[Dimension]() * x() - inflow_through_faces<Dimension>(x, terms);
   }
 };

@@ -54,12 +54,12 @@ struct SumParts {
 };
 
 struct AddWhole {
-  FieldView<double> out;
   FieldView<double> in;
   Cell halved;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    out(cell) += in(cell.x >> halved.x, cell.y >> halved.y, cell.z >> halved.z);
+  KOKKOS_INLINE_FUNCTION double operator()(Near<double> own) const {
+    const Cell cell = own.cell();
+    return own() + in(cell.x >> halved.x, cell.y >> halved.y, cell.z >> halved.z);
   }
 };
 
@@ -114,10 +114,9 @@ void Transfer::restrict_to(const std::optional<Vector>& coarse, const Vector& fi
   down_.store(coarse);
 }
 
-void Transfer::add_from(const std::optional<Vector>& coarse, const Vector& fine) const {
+Stage Transfer::adding(const std::optional<Vector>& coarse, const Vector& fine) const {
   up_.fetch(coarse);
-  for_each_cell("cartwright::linear::prolong", fine.grid().owned(),
-                AddWhole{fine.view(), up_.view(), halved_});
+  return stage(fine, AddWhole{up_.view(), halved_}, pointwise(fine));
 }
 
 void Transfer::lengthen(int axis, const Vector& faces, const Vector& walls) const {

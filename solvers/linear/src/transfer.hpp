@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cartwright/grid/halo.hpp>
+#include <cartwright/grid/stage.hpp>
 #include <cartwright/grid/window.hpp>
 
 #include "levels.hpp"
@@ -22,8 +23,8 @@ class Transfer {
   /// Each coarse cell gets the sum of its parts.
   void restrict_to(const std::optional<Vector>& coarse, const Vector& fine) const;
 
-  /// Each fine cell gains its coarse cell's value.
-  void add_from(const std::optional<Vector>& coarse, const Vector& fine) const;
+  /// A stage in which each fine cell gains the value that its coarse cell has now.
+  [[nodiscard]] Stage adding(const std::optional<Vector>& coarse, const Vector& fine) const;
 
   /// Turns the conductances across `axis` into their shares of the coarse ones.
   void lengthen(int axis, const Vector& faces, const Vector& walls) const;

@@ -21,7 +21,7 @@ template <int Dimension>
 struct UniformProduct {
   Point faces;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> sink) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION double operator()(Near<double> x, Near<double> sink) const {
     const auto across = [&](int axis) {
       return faces[axis] * ((x.along(axis, -1) - x()) + (x.along(axis, 1) - x()));
     };
@@ -34,8 +34,8 @@ struct UniformProduct {
 
 template <int Dimension>
 struct VaryingProduct {
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> sink,
-                                                Near<double> faces) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION double operator()(Near<double> x, Near<double> sink,
+                                                         Near<double> faces) const {
     return sink() * x() - inflow_through_faces<Dimension>(x, faces);
   }
 };
@@ -200,6 +200,7 @@ EllipticMatrix::EllipticMatrix(const Scalar& u, const EllipticSpec& spec)
   } else {
     faces_.emplace("conductances", grid_, FieldSpec{.components = grid_.dimension()});
     faces_->set_boundary(GhostValue{0.0});
+    rounded_.emplace(*this, grid_);
   }
 }
 
@@ -224,6 +225,7 @@ bool EllipticMatrix::update() {
   digest_.reset();
   if (faces_) set_faces();
   set_sink();
+  if (faces_) rounded_->set(*faces_, sink_);
   digest_ = digest;
   return true;
 }
@@ -272,6 +274,10 @@ void EllipticMatrix::write(Term term, const Scalar& out) const {
   for (const LinearWall& wall : walls_) {
     if (axis_of(wall.face) == term.axis) add_along(wall, wall.leak, out);
   }
+}
+
+const GridMatrix& EllipticMatrix::for_smoothing() const {
+  return rounded_ ? static_cast<const GridMatrix&>(*rounded_) : *this;
 }
 
 template <class Use>

@@ -4,6 +4,7 @@
 #include <cartwright/solvers/grid_matrix.hpp>
 
 #include "linear_walls.hpp"
+#include "rounded_matrix.hpp"
 
 namespace cartwright {
 namespace detail {
@@ -33,6 +34,7 @@ class detail::EllipticMatrix : public KernelMatrix<EllipticMatrix> {
   void add_wall_terms(const Field<double>& right_side) const;
 
   void write(Term term, const Field<double>& out) const override;
+  [[nodiscard]] const GridMatrix& for_smoothing() const override;
 
   template <class Use>
   void dispatch(const Use& use) const;
@@ -47,9 +49,10 @@ class detail::EllipticMatrix : public KernelMatrix<EllipticMatrix> {
   Grid grid_;
   Field<double> transit_;  // on the user's grid, in the library's memory
   std::vector<LinearWall> walls_;
-  Field<double> sink_;                  // the conductance to the value 0, of `a` and the walls
-  std::optional<Field<double>> faces_;  // unless `b` is uniform
-  Point uniform_;                       // the faces' conductances, if `b` is 1 or uniform
+  Field<double> sink_;                    // the conductance to the value 0, of `a` and the walls
+  std::optional<Field<double>> faces_;    // unless `b` is uniform
+  std::optional<RoundedMatrix> rounded_;  // likewise
+  Point uniform_;                         // the faces' conductances, if `b` is 1 or uniform
   std::optional<std::uint64_t> digest_;
   bool is_floating_ = false;
 };

@@ -76,7 +76,8 @@ class HaloPlan {
   /// Starts the messages alone, and leaves the walls to the caller. Collective.
   Exchange start(const AnyField& field) const;
 
-  /// The same with the fewer messages of `exchange`, if only kernels run until the wait. Collective.
+  /// The same with the fewer messages of `exchange`, if only kernels run until the wait.
+  /// Collective.
   Exchange start_awaited(const AnyField& field) const;
 
   /// The same to its end, which lets ranks pass cells on and so saves messages. Collective.

@@ -35,8 +35,8 @@ struct SspSubstep {
   RealOf<T> weight;
 
   template <class... Nears>
-  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, sizeof...(I)> operator()(Near<T> now, Near<T> start,
-                                                                        Nears... inputs) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION Kokkos::Array<T, sizeof...(I)> operator()(
+      Near<T> now, Near<T> start, Nears... inputs) const {
     const auto slope = rate(inputs...);
     const auto dt = static_cast<RealOf<T>>(now.dt());
     return {(start[I]() +
@@ -52,9 +52,8 @@ struct ClassicSubstep {
   double weight;
 
   template <class... Nears>
-  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<T, 2 * sizeof...(I)> operator()(Near<T> start,
-                                                                            Near<T> sum,
-                                                                            Nears... inputs) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION Kokkos::Array<T, 2 * sizeof...(I)> operator()(
+      Near<T> start, Near<T> sum, Nears... inputs) const {
     const auto slope = rate(inputs...);
     const auto to_trial = static_cast<RealOf<T>>(ahead * start.dt());
     const auto to_sum = static_cast<RealOf<T>>(weight * start.dt());

@@ -35,7 +35,7 @@ class EllipticSolver {
     double imbalance;  ///< the share that was taken out of f
   };
 
-  /// Takes the memory, of about 11 fields in 3-D, or 15 if `b` is a field.
+  /// Takes the memory, of about 10 fields in 3-D, or 16 if `b` is a field.
   explicit EllipticSolver(const Field<double>& u, const EllipticSpec& spec = {});
 
   /// Starts from the present u. If nothing fixes its level, its mean becomes 0. Throws an

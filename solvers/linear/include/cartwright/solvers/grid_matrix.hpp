@@ -21,9 +21,6 @@ class GridMatrix {
     int axis = 0;  ///< of a face or of walls
   };
 
-  /// One for each step of multigrid's smoother.
-  using Weights = Kokkos::Array<double, 3>;
-
   virtual ~GridMatrix() = default;  ///< Solvers hold a matrix by this class.
 
   /// Writes each cell's value of `term` to `out`.
@@ -33,25 +30,33 @@ class GridMatrix {
   /// any.
   virtual void impose_walls(const Field<double>& /*x*/) const {}
 
+  /// The matrix that multigrid smooths with. It may be a cheaper one that is nearly the same.
+  [[nodiscard]] virtual const GridMatrix& for_smoothing() const { return *this; }
+
   /// out = A x.
   virtual void multiply(const Field<double>& out, const Field<double>& x) const = 0;
 
-  /// out = b - A x. `out` may be `b`.
-  virtual void subtract(const Field<double>& out, const Field<double>& b,
-                        const Field<double>& x) const = 0;
+  /// The stage out = b - A x. `out` may be `b`.
+  [[nodiscard]] virtual Stage difference(const Field<double>& out, const Field<double>& b,
+                                         const Field<double>& x) const = 0;
 
-  /// Jacobi steps towards A x = b, with the weights from `first` on.
-  virtual void relax(const Field<double>& x, const Field<double>& b,
-                     const Field<double>& inverse_diagonal, const Weights& weights,
-                     int first) const = 0;
+  /// The stage of a Jacobi step towards A x = b. It needs a `keeping`.
+  [[nodiscard]] virtual Stage jacobi(const Field<double>& x, const Field<double>& b,
+                                     const Field<double>& inverse_diagonal,
+                                     double weight) const = 0;
+
+  /// out = b - A x, at once.
+  void subtract(const Field<double>& out, const Field<double>& b, const Field<double>& x) const {
+    detail::run_once(difference(out, b, x).state());
+  }
 };
 
 /// The sum over a cell's faces of the conductance times the rise of `u` across it, where the
 /// component `axis` of `c` is that of a cell's lower face. What one cell gains, its neighbor loses
 /// to the last bit, which the solvers need when cells are long and thin.
-template <int Dimension>
-KOKKOS_FORCEINLINE_FUNCTION double inflow_through_faces(Near<double> u, Near<double> c) {
-  const auto across = [&](int axis) {
+template <int Dimension, class Real>
+CARTWRIGHT_FLATTENED KOKKOS_FUNCTION double inflow_through_faces(Near<double> u, Near<Real> c) {
+  const auto across = [&](int axis) __attribute__((always_inline)) {
     return c[axis]() * (u.along(axis, -1) - u()) +
            c[axis].along(axis, 1) * (u.along(axis, 1) - u());
   };
@@ -68,8 +73,8 @@ struct Difference {
   Product product;
 
   template <class... Coefficients>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> b,
-                                                Coefficients... c) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION double operator()(Near<double> x, Near<double> b,
+                                                         Coefficients... c) const {
     return b() - product(x, c...);
   }
 };
@@ -77,13 +82,13 @@ struct Difference {
 template <class Product>
 struct Jacobi {
   Product product;
-  GridMatrix::Weights weights;
+  double weight;
 
   template <class... Coefficients>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Near<double> b,
-                                                Near<double> inverse_diagonal,
-                                                Coefficients... c) const {
-    return x() + weights[x.step()] * inverse_diagonal() * (b() - product(x, c...));
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION double operator()(Near<double> x, Near<double> b,
+                                                         Near<double> inverse_diagonal,
+                                                         Coefficients... c) const {
+    return x() + weight * inverse_diagonal() * (b() - product(x, c...));
   }
 };
 
@@ -98,13 +103,13 @@ class KernelMatrix : public GridMatrix {
   /// One sweep of the kernel.
   void multiply(const Field<double>& out, const Field<double>& x) const override;
 
-  /// One sweep, which subtracts as it goes.
-  void subtract(const Field<double>& out, const Field<double>& b,
-                const Field<double>& x) const override;
+  /// The kernel, which subtracts as it goes.
+  [[nodiscard]] Stage difference(const Field<double>& out, const Field<double>& b,
+                                 const Field<double>& x) const override;
 
-  /// All steps in one `iterate`, so that they can share a pass over memory.
-  void relax(const Field<double>& x, const Field<double>& b, const Field<double>& inverse_diagonal,
-             const Weights& weights, int first) const override;
+  /// The same, and it corrects x.
+  [[nodiscard]] Stage jacobi(const Field<double>& x, const Field<double>& b,
+                             const Field<double>& inverse_diagonal, double weight) const override;
 
  private:
   friend Derived;
@@ -120,24 +125,26 @@ void KernelMatrix<Derived>::multiply(const Field<double>& out, const Field<doubl
 }
 
 template <class Derived>
-void KernelMatrix<Derived>::subtract(const Field<double>& out, const Field<double>& b,
-                                     const Field<double>& x) const {
+Stage KernelMatrix<Derived>::difference(const Field<double>& out, const Field<double>& b,
+                                        const Field<double>& x) const {
+  std::optional<Stage> made;
   static_cast<const Derived&>(*this).dispatch(
       [&]<class Product>(const Product& product, const auto&... c) {
-        sweep(out, detail::Difference<Product>{product}, x, pointwise(b), c...);
+        made = stage(out, detail::Difference<Product>{product}, x, pointwise(b), c...);
       });
+  return std::move(*made);
 }
 
 template <class Derived>
-void KernelMatrix<Derived>::relax(const Field<double>& x, const Field<double>& b,
-                                  const Field<double>& inverse_diagonal, const Weights& weights,
-                                  int first) const {
-  x.set_step(first);
+Stage KernelMatrix<Derived>::jacobi(const Field<double>& x, const Field<double>& b,
+                                    const Field<double>& inverse_diagonal, double weight) const {
+  std::optional<Stage> made;
   static_cast<const Derived&>(*this).dispatch(
       [&]<class Product>(const Product& product, const auto&... c) {
-        iterate(x, std::ssize(weights) - first, detail::Jacobi<Product>{product, weights},
-                pointwise(b), pointwise(inverse_diagonal), c...);
+        made = stage(x, detail::Jacobi<Product>{product, weight}, x, pointwise(b),
+                     pointwise(inverse_diagonal), c...);
       });
+  return std::move(*made);
 }
 
 class StoredMatrix;
