@@ -7,7 +7,7 @@ from programs import INPUTS, ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 SOURCES = {
-    "cpp": [*ROOT.glob("apps/examples/*/*.cpp"), *ROOT.glob("tests/solvers/*/*.cpp")],
+    "cpp": [*ROOT.glob("apps/examples/*/*.cpp"), *ROOT.glob("tests/*/*/*_test.cpp")],
     "yaml": [*INPUTS.glob("*.yaml"), *(ROOT / "apps/examples").glob("*/*.yaml")],
 }
 

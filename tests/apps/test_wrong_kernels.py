@@ -12,7 +12,7 @@ MISTAKES = {
     "iterate(u, 1, [](Near<double> n) { return std::array{n(), n()}; });": "not a std::array",
     "sweep(u, [](Near<double>) {}, u);": "must return a value of its field's type",
     "fill(u, [](Cell) { return std::array{1}; });": "not a std::array",
-    "ssp_rk3(rate(u, [](Near<double> n) { return std::pair(n(), n()); }, u));": "must return",
+    "ssp_rk3(rate_of(u, [](Near<double> n) { return std::pair(n(), n()); }, u));": "must return",
     "stage(u, [](Near<float> n) { return n(); }, u);": "takes one Near<T> for each input",
     "reduce(op::max, [](double x) { return std::array{x}; }, u);": "not a std::array",
 }

@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
     return Pair{(f[0]() - f[0](1)) / dx, (f[1]() - f[1](1)) / dx};
   };
   const auto fastest = KOKKOS_LAMBDA(Near<double> q) { return speed(q[0](), q[1]()); };
-  const Stages step = ssp_rk3(stage(flux, rusanov, water), rate(water, net, flux));
+  const Stages step = ssp_rk3(stage(flux, rusanov, water), rate_of(water, net, flux));
   while (water.time() < 1.5) {
     const double dt = 0.45 * dx / reduce(op::max, fastest, pointwise(water));
     iterate({1, std::min(dt, 1.5 - water.time())}, step);

@@ -221,8 +221,8 @@ class Trial {
     Stage made = plan.kind == Plan::together
                      ? stage(together(out, fields_[plan.outputs[1]]), two, a, b)
                  : plan.kind == Plan::red_or_black
-                     ? stage(plan.color == 0 ? red(out) : black(out), one, a, b)
-                 : plan.kind == Plan::colored ? stage(colored(out, plan.color), one, a, b)
+                     ? stage(plan.color == 0 ? red_cells(out) : black_cells(out), one, a, b)
+                 : plan.kind == Plan::colored ? stage(cells_of_color(out, plan.color), one, a, b)
                  : out.components() == 1      ? stage(out, one, a, b)
                                               : stage(out, two, a, b);
     if (plan.kind == Plan::keeping) made = made.keeping(fields_[older_of[plan.outputs[0]]]);

@@ -56,8 +56,8 @@ TEST_F(Stepping, WhatCannotWorkIsRefusedWithItsCause) {
   EXPECT_THAT(refusal(stage(u, Ahead{}, v).keeping(v)), is_refused("cannot write the field 'v'"));
   EXPECT_THAT(refusal(stage(u, Ahead{}, v), stage(foreign, Ahead{}, v)),
               is_refused("'foreign' is on another grid"));
-  EXPECT_THAT(refusal(stage(red(u), Ahead{}, u)), is_refused("has that color too"));
-  EXPECT_THAT(refusal(stage(colored(u, 4), Ahead{}, v)), is_refused("colors 0 to 3"));
+  EXPECT_THAT(refusal(stage(red_cells(u), Ahead{}, u)), is_refused("has that color too"));
+  EXPECT_THAT(refusal(stage(cells_of_color(u, 4), Ahead{}, v)), is_refused("colors 0 to 3"));
   EXPECT_THAT(refusal(stage(together(u, u), Both{}, v)), is_refused("writes the field 'u' twice"));
   EXPECT_THAT(refusal(stage(u, Ahead{}, u).keeping(nodes)), is_refused("u.like"));
   EXPECT_THAT(refusal(stage(u, Ahead{}, v).at(0.5)), is_refused("end of the step"));
@@ -66,7 +66,7 @@ TEST_F(Stepping, WhatCannotWorkIsRefusedWithItsCause) {
   EXPECT_THAT(refusal(Stages{}), is_refused("at least one stage"));
   EXPECT_THAT([&] { iterate({1, std::nan("")}, stage(u, Ahead{}, v)); }, is_refused("nan long"));
   EXPECT_THAT([&] { stage(u, Both{}, v); }, is_refused("has 1 components", "gives 2"));
-  EXPECT_THAT([&] { ssp_rk2(rate(u, Ahead{}, u), rate(u, Ahead{}, v)); },
+  EXPECT_THAT([&] { ssp_rk2(rate_of(u, Ahead{}, u), rate_of(u, Ahead{}, v)); },
               is_refused("'u' by its one rate"));
   EXPECT_THAT([&] { u.set_boundary(Face::x_min, 1, Mirror{}); }, is_refused("components 0 to 0"));
   EXPECT_THAT([&] { Receivers(u, {{5, 1}}); }, is_refused("outside the grid"));
@@ -183,8 +183,8 @@ TEST(RungeKutta, HasItsOrderWithSeveralFieldsAndWallsThatMove) {
     };
     const FieldView<double> view = u.view();  // which must go on showing the values
     iterate({steps, 1.0 / steps},
-            with(rate(u, detail::OwnValue<double>{}, pointwise(v)), stage(force, Restoring{}, u),
-                 rate(v, detail::OwnValue<double>{}, pointwise(force))));
+            with(rate_of(u, detail::OwnValue<double>{}, pointwise(v)), stage(force, Restoring{}, u),
+                 rate_of(v, detail::OwnValue<double>{}, pointwise(force))));
     EXPECT_EQ(v.step(), steps);
     EXPECT_EQ(v.time(), 1);
     EXPECT_EQ(reduce_cells(op::max, grid.comm(), grid.owned(), view), reduce(op::max, u));
@@ -216,7 +216,7 @@ TEST(ComplexFields, APlaneWaveTurnsAtItsFrequency) {
   const Grid grid(world(), {.cells = {16}, .stencil = von_neumann(1), .periodic = {true}});
   const Field<Complex> psi("psi", grid);
   fill(psi, PlaneWave{});
-  iterate({50, 0.1}, rk4(rate(psi, Schroedinger{}, psi)));
+  iterate({50, 0.1}, rk4(rate_of(psi, Schroedinger{}, psi)));
   const double phase = 5 * (2 * std::cos(std::numbers::pi / 8) - 2);
   const Complex turned(std::cos(phase), std::sin(phase));
   EXPECT_LT(Kokkos::abs(reduce(op::sum, Overlapping{}, pointwise(psi)) / 16.0 - turned), 1e-8);
@@ -228,8 +228,8 @@ void smooth(const Field<double>& u, int sweeps) {
     return (n(1, 0) + n(-1, 0) + n(0, 1) + n(0, -1)) / 4;
   };
   const Stencil star = von_neumann(2);
-  iterate(sweeps, stage(red(u), average, reading(u, star)),
-          stage(black(u), average, reading(u, star)));
+  iterate(sweeps, stage(red_cells(u), average, reading(u, star)),
+          stage(black_cells(u), average, reading(u, star)));
 }
 
 TEST_F(Stepping, GaussSeidelConvergesAtTheSquareOfJacobisRate) {

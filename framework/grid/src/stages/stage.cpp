@@ -31,7 +31,7 @@ void check_color(const Color& color, const AnyInput& input) {
     throw InputError(fmt::format(
         "a stage writes one color of the field '{}' and reads the offset ({}), which has that "
         "color "
-        "too; use `reading` with a stencil that leaves it out, `colored`, or a second field",
+        "too; use `reading` with a stencil that leaves it out, `cells_of_color`, or a second field",
         input.field.name(), fmt::join(offset, ", ")));
   }
 }
@@ -115,7 +115,8 @@ void Substeps::add_rate(std::size_t substep, const AnyField& spare, double fract
 }
 
 Stages Substeps::joined() const {
-  if (state_.empty()) throw InputError("a Runge-Kutta step needs a rate(field, kernel, inputs...)");
+  if (state_.empty())
+    throw InputError("a Runge-Kutta step needs a rate_of(field, kernel, inputs...)");
   for (const AnyField& field : state_) {
     const auto writes = [&](const StageState& stage) {
       return std::ranges::any_of(

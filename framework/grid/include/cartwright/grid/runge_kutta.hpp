@@ -1,6 +1,6 @@
 #pragma once
 
-// Runge-Kutta steps for `iterate`. A right-hand side is a list of parts in their order: a `rate`
+// Runge-Kutta steps for `iterate`. A right-hand side is a list of parts in their order: a `rate_of`
 // for each field of the state, and any stages that prepare what the rates read, such as fluxes. All
 // see the state of the substep, with its walls at that time.
 
@@ -156,8 +156,8 @@ Stages runge_kutta(const Parts&... parts) {
 /// Says that `field` changes in time at the rate `kernel(Near...)`, with inputs as for `sweep`. The
 /// field may be one of them. Local.
 template <detail::Continuous T, class Function, detail::FieldInput... Inputs>
-detail::Rate<T, Function, Inputs...> rate(const Field<T>& field, const Function& kernel,
-                                          const Inputs&... inputs) {
+detail::Rate<T, Function, Inputs...> rate_of(const Field<T>& field, const Function& kernel,
+                                             const Inputs&... inputs) {
   return {field, kernel, {inputs...}};
 }
 

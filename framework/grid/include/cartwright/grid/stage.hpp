@@ -113,25 +113,25 @@ detail::Together<T> together(const Field<T>& first, const Others&... others) {
 /// As an output: the cells whose indices have an even sum. The kernel may read the others in the
 /// same field.
 template <class T>
-detail::OfColor<T> red(const Field<T>& field) {
+detail::OfColor<T> red_cells(const Field<T>& field) {
   return {field, {true, 0}};
 }
 
 /// The same for the cells whose indices have an odd sum.
 template <class T>
-detail::OfColor<T> black(const Field<T>& field) {
+detail::OfColor<T> black_cells(const Field<T>& field) {
   return {field, {true, 1}};
 }
 
 /// The same for one of 2, 4 or 8 colors, by the grid's axes, of which no cell touches its like at a
 /// corner. The bits of `color` are the parities of x, y and z.
 template <class T>
-detail::OfColor<T> colored(const Field<T>& field, int color) {
+detail::OfColor<T> cells_of_color(const Field<T>& field, int color) {
   return {field, {false, color}};
 }
 
 /// A stage that sets each value of `out` to `kernel(Near...)`, with one Near for each input. `out`
-/// is a field, or comes from `together`, `red`, `black` or `colored`. Local.
+/// is a field, or comes from `together`, `red_cells`, `black_cells` or `cells_of_color`. Local.
 template <detail::StageOutput Out, class Function, detail::FieldInput... Inputs>
 Stage stage(const Out& out, const Function& kernel, const Inputs&... inputs) {
   return Stage(detail::make_stage("cartwright::grid::stage", out, kernel, inputs...));
