@@ -31,8 +31,8 @@ int main(int argc, char** argv) {
 
   Array now("now", nx + 4, ny + 4);  // with two layers of ghosts
   Array next("next", nx + 4, ny + 4);
-  Field<double> u("u", grid, now, {.ghosts = {2}});
-  Field<double> v("v", grid, next, {.ghosts = {2}});
+  const Field<double> u("u", grid, now, {.ghosts = {2}});
+  const Field<double> v("v", grid, next, {.ghosts = {2}});
   for (const Field<double>& field : {u, v}) field.set_boundary(FixedValue{0.0});
 
   const Loop cells({2, 2}, {nx + 2, ny + 2});
@@ -47,7 +47,7 @@ int main(int argc, char** argv) {
     };
     Kokkos::parallel_for("diffuse", cells, diffuse);
     std::swap(now, next);
-    std::swap(u, v);
+    swap_values(u, v);
   }
 
   const double decay = std::pow((1 + 2 * std::cos(kx) + 2 * std::cos(ky)) / 5, 100);

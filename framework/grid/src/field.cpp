@@ -137,7 +137,25 @@ void AnyField::set_filler(std::optional<Face> face, std::optional<int> component
   }
 }
 
+void swap_values(const AnyField& a, const AnyField& b) {
+  if (!detail::can_trade(a, b)) {
+    throw InputError(
+        fmt::format("the fields '{0}' and '{1}' differ in their grid, type, components, places or "
+                    "ghosts, so they cannot trade values; make one with {0}.like",
+                    a.name(), b.name()));
+  }
+  std::swap(a.state().values, b.state().values);
+}
+
 namespace detail {
+
+bool can_trade(const AnyField& a, const AnyField& b) {
+  const auto kind = [](const FieldState& state) {
+    return std::tie(state.grid, state.components, state.at, state.ghosts, state.type.kind,
+                    state.type.bytes, state.type.is_complex);
+  };
+  return kind(a.state()) == kind(b.state());
+}
 
 Target target_of(const AnyField& field) {
   const Storage& values = field.state().values;

@@ -102,6 +102,9 @@ struct FieldState {
 
 inline bool same_field(const AnyField& a, const AnyField& b) { return &a.state() == &b.state(); }
 
+/// Whether each can hold the other's buffer.
+bool can_trade(const AnyField& a, const AnyField& b);
+
 /// Whether the components lie at different places.
 inline bool is_mixed(At at) { return at == At::faces || at == At::edges; }
 

@@ -15,10 +15,10 @@ namespace {
 
 Cell ghosts_named(const Grid& grid, const std::vector<int>& given) {
   if ((given.size() != 1 && std::ssize(given) != grid.dimension()) || std::ranges::min(given) < 0) {
-    throw InputError(fmt::format(
-        "a View's ghosts are one number for all axes or one for each of the {}, and 0 or more; not "
-        "[{}]",
-        grid.dimension(), fmt::join(given, ", ")));
+    throw InputError(
+        fmt::format("give a View's layers of ghosts as one number for all axes, such as .ghosts = "
+                    "{{1}}, or as {} numbers, none below 0; it has {{{}}}",
+                    grid.dimension(), fmt::join(given, ", ")));
   }
   Cell ghosts;
   for (int axis = 0; axis < grid.dimension(); ++axis) ghosts[axis] = given[axis % given.size()];

@@ -83,6 +83,20 @@ Hdf5Id type_for(const Hdf5File& file, hid_t dataset, const std::string& what,
   return pair;
 }
 
+void check_filters(const Hdf5File& file, hid_t dataset, const std::string& what) {
+  const Hdf5Id properties = file.checked(H5Dget_create_plist(dataset));
+  for (int i = 0; i < H5Pget_nfilters(properties); ++i) {
+    std::array<char, 64> name{};
+    const H5Z_filter_t filter =
+        H5Pget_filter2(properties, i, nullptr, nullptr, nullptr, name.size(), name.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    file.refuse(
+        fmt::format("{} is compressed with '{}' (filter {}), which this HDF5 library lacks; save "
+                    "it with gzip, or set HDF5_PLUGIN_PATH",
+                    what, name.data(), filter));
+  }
+}
+
 /// Notes the values that a conversion would change by more than rounding.
 H5T_conv_ret_t note_loss(H5T_conv_except_t what, hid_t /*from*/, hid_t to, void* /*value*/,
                          void* /*result*/, void* has_lost) {
@@ -138,6 +152,7 @@ void read_array(const Hdf5File& file, hid_t dataset, const std::string& what, co
                 const std::string& indices, bool is_reversed) {
   const FieldSource source(field);
   const Hdf5Id type = type_for(file, dataset, what, source);
+  check_filters(file, dataset, what);
   std::vector<hsize_t> shape = file.shape_of(dataset);
   if (is_reversed) std::ranges::reverse(shape);
   std::vector<int> axes = axes_of_array(file, what, shape, source, indices);

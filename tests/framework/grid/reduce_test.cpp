@@ -17,6 +17,7 @@ namespace {
 
 /// Spans forty orders of magnitude, so that a plain sum depends on the order of its terms.
 struct WildTerm {
+  CARTWRIGHT_TAKES_HOST_FUNCTIONS
   template <class N>
   KOKKOS_INLINE_FUNCTION double operator()(N n) const {
     return (n(1, -1, 1) - n()) * (n(0, 1, 0) > 3 ? 1e20 : n(-1, 0, 0) < 0 ? 1e-20 : 1);

@@ -76,6 +76,10 @@ TEST_F(Stepping, WhatCannotWorkIsRefusedWithItsCause) {
   EXPECT_THAT([&] { Receivers(u, {{0, 0.1 * world().rank()}}); }, is_refused("points"));
 }
 
+struct SecondAhead {
+  KOKKOS_INLINE_FUNCTION double operator()(double /*first*/, Near<double> n) const { return n(1); }
+};
+
 struct ClockAtWall {
   KOKKOS_INLINE_FUNCTION double operator()(const Ghost<double>& ghost) const {
     return ghost.time + 100 * static_cast<double>(ghost.step);
@@ -84,15 +88,15 @@ struct ClockAtWall {
 
 TEST_F(Stepping, ALoopOfSweepsCarriesTheTimeToTheWalls) {
   u.set_boundary(ClockAtWall{});
-  Field<double> now = u;
-  Field<double> next = u.like("next");
+  const Field<double> next = u.like("next");
   for (int step = 0; step < 3; ++step) {
-    sweep(next, Ahead{}, now);
-    next.advance(0.25);
-    std::swap(now, next);
+    sweep(next, SecondAhead{}, pointwise(v), u);
+    swap_values(u, next);
+    u.advance(0.25);
   }
-  EXPECT_THAT(gather(now, Box{{21, 5, 0}, {24, 6, 1}}), ElementsAre(0, 100.25, 200.5));
-  EXPECT_EQ(now.time(), 0.75);
+  EXPECT_THAT(gather(u, Box{{21, 5, 0}, {24, 6, 1}}), ElementsAre(0, 100.25, 200.5));
+  EXPECT_EQ(u.time(), 0.75);
+  EXPECT_EQ(next.time(), 0.5);
 }
 
 TEST_F(Stepping, SamplesReductionsAndCopiesKnowWhereValuesLie) {
@@ -195,6 +199,26 @@ TEST(RungeKutta, HasItsOrderWithSeveralFieldsAndWallsThatMove) {
     EXPECT_NEAR(std::log2(error(order, 16) / error(order, 32)), order, 0.1);
 }
 
+struct TimeOf {
+  KOKKOS_INLINE_FUNCTION double operator()(Near<double> n) const { return n.time(); }
+};
+
+TEST_F(Stepping, EachMethodOfASplitStepGoesThroughTheWholeStep) {
+  const Field<double> constant("constant", grid);
+  const Field<double> flux("flux", grid);
+  const auto own_time = rate_of(u, TimeOf{}, u);
+  const auto with_time_of = [](const Field<double>& other, const Field<double>& field) {
+    return rate_of(field, TimeOf{}, pointwise(other));
+  };
+  iterate({10, 0.1}, rk4(own_time), ssp_rk2(own_time), ssp_rk3(with_time_of(constant, v)),
+          rk4(stage(flux, Ahead{}, v), with_time_of(flux, v)));
+  for (const Field<double>& field : {u, v}) {
+    EXPECT_NEAR(reduce(op::max, field), 0.5 + 0.5, 1e-14);
+    EXPECT_NEAR(field.time(), 1, 1e-15);
+    EXPECT_EQ(field.step(), 10);
+  }
+}
+
 struct PlaneWave {
   KOKKOS_INLINE_FUNCTION Complex operator()(Cell cell) const {
     const double phase = 2 * std::numbers::pi * cell.x / 16;
@@ -244,10 +268,14 @@ TEST_F(Stepping, GaussSeidelConvergesAtTheSquareOfJacobisRate) {
 
 struct Draws {
   CellRandom random;
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 5> operator()(Cell cell) const {
+  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 6> operator()(Cell cell) const {
     const double normal = random.normal(cell, 3);
-    return {random.uniform(cell), normal, normal * normal, normal * normal * normal * normal,
-            normal * random.normal({cell.x + 1, cell.y, cell.z}, 3)};
+    return {random.uniform(cell),
+            normal,
+            normal * normal,
+            normal * normal * normal * normal,
+            normal * random.normal({cell.x + 1, cell.y, cell.z}, 3),
+            normal * normal * random.uniform(cell, 3)};
   }
 };
 
@@ -256,9 +284,9 @@ TEST(CellRandom, IsPhiloxAndHasTheMomentsOfItsDistributions) {
   EXPECT_EQ(CellRandom(~0U).bits({-1, -1, -1}, -1), 0x408f276d41c83b0eU);
   const Grid grid = grid_of({50, 50, 40});
   const auto sums = reduce_cells(op::sum, grid.comm(), grid.owned(), Draws{CellRandom(5)});
-  const double exact[] = {0.5, 0, 1, 3, 0};
-  const double deviations[] = {0.29, 1, 1.42, 9.8, 1};
-  for (int i = 0; i < 5; ++i)
+  const double exact[] = {0.5, 0, 1, 3, 0, 0.5};
+  const double deviations[] = {0.29, 1, 1.42, 9.8, 1, 0.87};
+  for (int i = 0; i < 6; ++i)
     EXPECT_NEAR(sums[i] / 1e5, exact[i], 4 * deviations[i] / std::sqrt(1e5)) << i;
 }
 
@@ -302,7 +330,7 @@ TEST_F(Stepping, AWrappedViewKeepsItsMemoryAndAWrongOneIsRefused) {
   EXPECT_THAT(wrap({.ghosts = {2}, .indices = "yx"}), is_refused("has the extents", "needs"));
   EXPECT_THAT(wrap({.ghosts = {1}, .indices = "zx"}), is_refused("letters xy"));
   EXPECT_THAT(wrap({.ghosts = {1}, .indices = "xyc"}), is_refused("has 2 indices"));
-  EXPECT_THAT(wrap({.ghosts = {}}), is_refused("ghosts are one number"));
+  EXPECT_THAT(wrap({.ghosts = {}}), is_refused(".ghosts = {1}"));
 }
 
 TEST(CartesianCommunicator, HasTheGridsRanksAndCoordinates) {

@@ -12,6 +12,7 @@ struct ReadAt {
   Cell offset;
   int component = 0;
 
+  CARTWRIGHT_TAKES_HOST_FUNCTIONS
   template <class N>
   KOKKOS_INLINE_FUNCTION double operator()(N n) const {
     return n[component](offset.x, offset.y, offset.z);

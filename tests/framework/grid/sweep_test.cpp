@@ -9,6 +9,7 @@ namespace {
 /// Reads faces, an edge and two corners of the cube.
 template <class T>
 struct Mix {
+  CARTWRIGHT_TAKES_HOST_FUNCTIONS
   template <class N>
   KOKKOS_INLINE_FUNCTION T operator()(N n) const {
     if constexpr (std::is_floating_point_v<T>) {
@@ -21,6 +22,7 @@ struct Mix {
 };
 
 struct Difference {
+  CARTWRIGHT_TAKES_HOST_FUNCTIONS
   template <class A, class B>
   KOKKOS_INLINE_FUNCTION double operator()(A a, B b) const {
     return a(1, 0) - b(-1, 0) * a(0, -1);
@@ -28,6 +30,7 @@ struct Difference {
 };
 
 struct FarCorner {
+  CARTWRIGHT_TAKES_HOST_FUNCTIONS
   template <class N>
   KOKKOS_INLINE_FUNCTION double operator()(N n) const {
     return n(2, -2) + n(-1, 1);

@@ -7,6 +7,7 @@ namespace cartwright::testing {
 namespace {
 
 struct Drift {
+  CARTWRIGHT_TAKES_HOST_FUNCTIONS
   template <class N>
   KOKKOS_INLINE_FUNCTION double operator()(N n) const {
     return 0.5 * (n(1, 0) + n(0, -1)) + 1;

@@ -112,6 +112,7 @@ TEST_F(Arrays, WhatDoesNotSuitIsRefusedAndLeavesTheField) {
   EXPECT_THAT(read, is_refused("no array of numbers"));
   EXPECT_THAT([&] { write_dataset(npy, "u", field); }, is_refused("no HDF5 file"));
   write_dataset(hdf, "run/u", field);
+  EXPECT_THAT([&] { read_hdf5(hdf, field); }, is_refused("no snapshot; read_dataset"));
   EXPECT_THAT([&] { read_npy(hdf, field); }, is_refused("no .npy file"));
   EXPECT_THAT([&] { read_dataset(hdf, "u", field); }, is_refused("no dataset 'u', but: run/u"));
   EXPECT_TRUE(SerialField<std::uint8_t>(grid).equals(field));

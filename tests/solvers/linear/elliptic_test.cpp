@@ -79,7 +79,6 @@ Outcome solve_manufactured(const std::vector<int>& cells, At b_at = At::centers,
   const EllipticSolver solver(u, {.a = a, .b = b, .tolerance = 1e-10});
   const int iterations = solver.solve(f).iterations;
 
-  EXPECT_EQ(solver.solve(f).iterations, 0);
   return {reduce(op::max, Distance{grid.geometry()}, pointwise(u)), iterations, reduce(op::sum, u)};
 }
 
@@ -149,6 +148,32 @@ TEST_F(EllipticOnARod, FollowsChangesOfTheCoefficientsAndTheWalls) {
   u.set_boundary(Face::x_max, FixedGradient{0.002});
   solver.solve(0.0);
   EXPECT_NEAR(at(9), 19, 1e-7);
+}
+
+/// Two tight layers, of 2 and 5 cells.
+struct Layers {
+  double open;
+  double tight;
+  KOKKOS_INLINE_FUNCTION double operator()(Cell c) const {
+    return (c.x >= 3 && c.x < 5) || (c.x >= 12 && c.x < 17) ? tight : open;
+  }
+};
+
+TEST_F(EllipticOnARod, AConductorBetweenInsulatorsFindsItsLevel) {
+  u.set_boundary(Face::x_min, FixedValue{2e6});
+  u.set_boundary(Face::x_max, FixedValue{1e6});
+  for (const Layers layers : {Layers{1e-9, 1e-18}, Layers{1e-9, 1e-21}, Layers{5.96e7, 1e-12}}) {
+    fill(b, layers);
+    fill(u, 0.0);
+    EllipticSolver(u, {.b = b}).solve(0.0);
+    EXPECT_NEAR(at(8), 2e6 - 1e6 * 2 / 7, 1) << layers.tight;
+  }
+}
+
+TEST_F(EllipticOnARod, ASmallChangeOnALargeLevelIsNotLost) {
+  fill(u, 293.15);
+  EllipticSolver(u, {.a = 4e10}).solve(4e10 * 293.15 + 1000);
+  EXPECT_NEAR(at(8) - 293.15, 2.5e-8, 1e-12);
 }
 
 TEST_F(EllipticOnARod, WithoutAFixedLevelTheMeanIsZeroAndAnImbalanceIsRefused) {

@@ -5,6 +5,7 @@
 #include "stray_reads.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace cartwright::detail {
 namespace {
@@ -101,7 +102,7 @@ KernelCall Pass::bind(std::span<const Clock> clocks, FreshGhosts& fresh) const {
          .layout = layout,
          .step = field.clock.step,
          .time = field.clock.time(),
-         .dt = 0,
+         .dt = std::numeric_limits<double>::quiet_NaN(),
          .lead = layout.distance(0, above.z > 0 ? 0 : above.y, above.z),
          .reach = {reach.either_way(0), reach.either_way(1), reach.either_way(2)},
          .rules = reads_of(input).rules(),
@@ -228,13 +229,15 @@ void run_once(const StageState& stage) {
   const Pass pass(stage, first_field_of(stage).grid());
   const StrayWatch watch({&stage, 1});
   for (const AnyInput& input : stage.inputs) impose_walls(input.field.state());
+  const auto timed = std::ranges::find_if(stage.inputs, [](const AnyInput& input) {
+    return input.field.state().clock.given_time.has_value();
+  });
   std::vector<Clock> clocks;
   for (const Output& output : stage.outputs) {
     const bool is_read = std::ranges::any_of(
         stage.inputs, [&](const AnyInput& input) { return same_field(input.field, output.field); });
-    const bool follows =
-        !is_read && !stage.inputs.empty() && stage.inputs.front().field.state().clock.given_time;
-    clocks.push_back((follows ? stage.inputs.front().field : output.field).state().clock);
+    const bool follows = !is_read && timed != stage.inputs.end();
+    clocks.push_back((follows ? timed->field : output.field).state().clock);
   }
   FreshGhosts fresh;
   pass.bind(clocks, fresh).run();

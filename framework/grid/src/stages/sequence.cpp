@@ -51,6 +51,7 @@ void Sequence::find_roles() {
     }
     for (const auto& [field, spare] : stage.outputs) {
       Role& role = add_role(field);
+      if (stage.moment == 0.0 && stage.fraction) rewind(field, i);
       if (stage.color && !role.is_written) role.is_carried = true;
       if (!stage.is_sparse || !role.is_written || stages_[role.last_write].is_sparse)
         role.last_write = i;
@@ -68,6 +69,18 @@ void Sequence::find_roles() {
       }
       keepers.emplace_back(&spare->state(), &field.state());
     }
+  }
+}
+
+/// In a split step, each Runge-Kutta method takes the field through the whole of it.
+void Sequence::rewind(const AnyField& field, int before) {
+  for (int i = before - 1; i >= 0; --i) {
+    StageState& stage = stages_[i];
+    if (!stage.moment || !stage.fraction || stage.outputs.empty() ||
+        !same_field(stage.outputs.front().field, field))
+      continue;
+    stage.fraction = 0;
+    return;
   }
 }
 
@@ -125,7 +138,8 @@ KernelCall Sequence::next() {
   }
   const StageState& stage = stages_[next_];
   const Role& lead = roles_[lead_];
-  const Clock now = lead.field.state().clock;
+  const Clock now = stage.moment ? Clock{lead.start.step, lead.start.time() + *stage.moment * dt_}
+                                 : lead.field.state().clock;
   const bool moves_lead = std::ranges::any_of(
       stage.outputs, [&](const Output& output) { return same_field(output.field, lead.field); });
   std::vector<Clock> clocks;

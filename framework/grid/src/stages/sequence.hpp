@@ -52,6 +52,7 @@ class Sequence {
  private:
   Role& add_role(const AnyField& field);
   void find_roles();
+  void rewind(const AnyField& field, int before);
   void choose_lead();
   [[nodiscard]] Clock clock_after(const Role& role, const Clock& lead) const;
 

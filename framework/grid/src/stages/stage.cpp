@@ -53,11 +53,7 @@ void check_input(const AnyInput& input, const StageState& stage) {
 }
 
 void check_spare(const AnyField& field, const AnyField& spare) {
-  const auto kind = [](const FieldState& state) {
-    return std::tuple(state.grid, state.components, state.at, state.ghosts, state.type.kind,
-                      state.type.bytes, state.type.is_complex);
-  };
-  if (!same_field(field, spare) && kind(field.state()) == kind(spare.state())) return;
+  if (!same_field(field, spare) && can_trade(field, spare)) return;
   throw InputError(
       fmt::format("the field '{0}' cannot keep the values of '{1}'; make it with {1}.like",
                   spare.name(), field.name()));
@@ -87,15 +83,22 @@ void check_stage(const StageState& stage, const Grid& grid) {
   }
 }
 
-void check_components(std::span<const Output> outputs, int returned) {
+void check_components(std::span<const Output> outputs, int returned, const char* giver) {
   int components = 0;
   for (const Output& output : outputs) components += output.field.components();
   if (components == returned) return;
   throw InputError(fmt::format(
-      "the field '{0}'{3} {1} components, and the kernel gives {2} for each cell; return a "
-      "Kokkos::Array of {1}",
+      "the field '{0}'{3} {1} components, and {4} gives {2}; return a Kokkos::Array of {1}",
       outputs.front().field.name(), components, returned,
-      outputs.size() > 1 ? " and those together with it have" : " has"));
+      outputs.size() > 1 ? " and those together with it have" : " has", giver));
+}
+
+void check_one_component(const AnyField& field) {
+  if (field.components() == 1) return;
+  throw InputError(
+      fmt::format("the field '{}' has {} components; give reduce a kernel that picks one, or "
+                  "returns a Kokkos::Array",
+                  field.name(), field.components()));
 }
 
 void Substeps::add(const Stage& stage) {
@@ -128,10 +131,19 @@ Stages Substeps::joined() const {
         "other stages that write it before or after the Runge-Kutta step",
         field.name()));
   }
+  const auto is_rate = [&](const StageState& stage) {
+    return !stage.outputs.empty() && std::ranges::any_of(state_, [&](const AnyField& field) {
+      return same_field(stage.outputs.front().field, field);
+    });
+  };
   Stages all;
+  double moment = 0;
   for (const std::vector<StageState>& substep : stages_) {
+    const double from = moment;
     for (std::size_t i = 0; i < substep.size(); ++i) {
       StageState stage = substep[i];
+      stage.moment = from;
+      if (is_rate(stage)) moment = *stage.fraction;
       stage.holds_trades = i + 1 < substep.size();
       all.emplace_back(std::move(stage));
     }

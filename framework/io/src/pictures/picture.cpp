@@ -188,8 +188,7 @@ struct Samples {
   }
 };
 
-/// A signed scale leaves out the strongest 2%, as thin layers at walls would bleach all the rest.
-std::pair<double, double> range_of(const Samples& samples, bool is_signed) {
+std::pair<double, double> range_of(const Samples& samples, bool is_signed, bool clips) {
   std::vector<double> shown;
   for (std::size_t i = 0; i < samples.values.size(); ++i) {
     if (!samples.is_solid(i))
@@ -199,7 +198,7 @@ std::pair<double, double> range_of(const Samples& samples, bool is_signed) {
   std::ranges::sort(shown);
   if (!is_signed) return {shown.front(), shown.back()};
   const double most = shown[shown.size() * 49 / 50];
-  const double limit = most > 1e-3 * shown.back() ? most : shown.back();
+  const double limit = clips && most > 1e-3 * shown.back() ? most : shown.back();
   return {-limit, limit};
 }
 
@@ -283,7 +282,7 @@ void write_png(const std::filesystem::path& path, const Grid& grid, const Pictur
     const bool is_signed = spec.is_signed || content.is_signed;
     const std::string title = lowercase(spec.title.empty() ? content.title : spec.title);
     replace_file(path, draw(slice, samples, title + slice.caption, is_signed,
-                            spec.range.value_or(range_of(samples, is_signed)))
+                            spec.range.value_or(range_of(samples, is_signed, content.is_signed)))
                            .png());
   });
 }

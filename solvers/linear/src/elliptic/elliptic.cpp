@@ -102,18 +102,21 @@ EllipticSolver::Result EllipticSolver::solve(const Coefficient& f) const {
   check_operand(f, "right side", u.grid());
   if (matrix.update()) solver.set_matrix(matrix, matrix.is_floating());
   const Field<double>& residual = solver.residual();
-  matrix.bring(residual, f);
-  matrix.add_wall_terms(residual);
+  const auto set_right_side = [&] {
+    matrix.bring(residual, f);
+    matrix.add_wall_terms(residual);
+  };
+  set_right_side();
   const double norm = norm_of(residual);
-  if (!std::isfinite(norm))
+  if (!std::isfinite(norm)) {
     throw InputError(fmt::format("the right side of the elliptic equation for '{}' is {} somewhere",
                                  u.name(), norm));
+  }
   if (norm == 0) {
     fill(u, 0.0);
     return {0, 0, 0};
   }
-  const double imbalance =
-      matrix.is_floating() ? balance(residual, norm, spec.most_imbalance, u) : 0;
+  Result result{0, 0, matrix.is_floating() ? balance(residual, norm, spec.most_imbalance, u) : 0};
 
   matrix.bring(x, u);
   matrix.subtract(solver.spare(), residual, x);
@@ -124,18 +127,34 @@ EllipticSolver::Result EllipticSolver::solve(const Coefficient& f) const {
     fill(x, 0.0);
     first = norm;
   }
-  const ConjugateGradients::Result result = solver.improve(x, spec.tolerance * norm / first);
-  if (!result.converged) {
-    throw Error(
-        fmt::format("the elliptic solver took the residual for '{}' only to {:.2g} in {} "
-                    "iterations; loosen the "
-                    "tolerance, or smooth the coefficients",
-                    u.name(), result.residual * first / norm, result.iterations));
+  // A small change on a large level must not drown in the tolerance. Nor must the weak flows that
+  // decide the levels of good conductors between poor ones.
+  const double target = std::min(spec.tolerance * norm, std::max(spec.tolerance, 1e-6) * first) /
+                        std::max(1.0, matrix.contrast() / 1000);
+  // Rounding takes the iterated residual away from the true one, so a long way is gone in two
+  // parts.
+  const double midway = 1e-13 * first;
+  for (const double goal : {std::max(target, midway), target}) {
+    const ConjugateGradients::Result part = solver.improve(x, first > 0 ? goal / first : 1);
+    result.iterations += part.iterations;
+    result.residual = part.residual * first / norm;
+    if (!part.converged) {
+      throw Error(
+          fmt::format("the elliptic solver took the residual for '{}' to {:.2g} in {} iterations, "
+                      "and needs {:.2g}; loosen the "
+                      "tolerance, or lessen the contrast of the coefficients",
+                      u.name(), result.residual, result.iterations, target / norm));
+    }
+    if (goal == target) break;
+    set_right_side();
+    if (matrix.is_floating()) balance(residual, norm, spec.most_imbalance, u);
+    matrix.subtract(residual, residual, x);
+    first = norm_of(residual);
   }
   if (matrix.is_floating())
     add_constant(x, -reduce(op::sum, x) / static_cast<double>(x.grid().domain().size()));
   matrix.hand_back(u, x);
-  return {result.iterations, result.residual * first / norm, imbalance};
+  return result;
 }
 
 }  // namespace cartwright

@@ -105,6 +105,12 @@ void check_range(const char* name, bool may_be_zero, double least, double most) 
       name, may_be_zero ? "0 or more" : "above 0", std::isfinite(most) ? least : most));
 }
 
+std::pair<double, double> range_of(const Scalar& coefficient, const char* name, bool may_be_zero) {
+  const std::pair range(reduce(op::min, coefficient), reduce(op::max, coefficient));
+  check_range(name, may_be_zero, range.first, range.second);
+  return range;
+}
+
 /// At a wall, or where it would lead from a cell to itself.
 bool lacks_first_face(const Grid& grid, int axis) {
   return !grid.is_periodic(axis) || grid.domain().end[axis] == 1;
@@ -195,6 +201,7 @@ EllipticMatrix::EllipticMatrix(const Scalar& u, const EllipticSpec& spec)
   }
   if (uniform != nullptr) {
     check_range("b", /*may_be_zero=*/false, *uniform, *uniform);
+    b_range_ = {*uniform, *uniform};
     for (const LinearWall& wall : walls_)
       Kokkos::deep_copy(wall.conductance, uniform_[axis_of(wall.face)]);
   } else {
@@ -239,7 +246,10 @@ void EllipticMatrix::set_faces() {
   for (int axis = 0; axis < grid_.dimension(); ++axis) {
     if (axis == 0 || !is_centered) {
       bring(b, b_, axis);
-      check_range("b", /*may_be_zero=*/false, reduce(op::min, b), reduce(op::max, b));
+      const auto [least, most] = range_of(b, "b", /*may_be_zero=*/false);
+      b_range_ = axis == 0
+                     ? std::pair(least, most)
+                     : std::pair(std::min(least, b_range_.first), std::max(most, b_range_.second));
       exchange_halo(b);
     }
     set_inner_faces(*faces_, axis, b, is_centered, uniform_[axis]);
@@ -255,9 +265,16 @@ void EllipticMatrix::set_faces() {
 
 void EllipticMatrix::set_sink() {
   bring(sink_, a_);
-  check_range("a", /*may_be_zero=*/true, reduce(op::min, sink_), reduce(op::max, sink_));
+  a_range_ = range_of(sink_, "a", /*may_be_zero=*/true);
   for (const LinearWall& wall : walls_) add_along(wall, wall.leak, sink_);
   is_floating_ = reduce(op::max, sink_) == 0;
+}
+
+double EllipticMatrix::contrast() const {
+  double area = 0;
+  for (int axis = 0; axis < grid_.dimension(); ++axis)
+    area = std::max(area, std::pow(grid_.geometry().spacing[axis], 2));
+  return (b_range_.second + area * a_range_.second) / (b_range_.first + area * a_range_.first);
 }
 
 void EllipticMatrix::add_wall_terms(const Scalar& right_side) const {

@@ -26,6 +26,9 @@ class detail::EllipticMatrix : public KernelMatrix<EllipticMatrix> {
   /// Whether nothing drains a constant.
   [[nodiscard]] bool is_floating() const { return is_floating_; }
 
+  /// How much more strongly some cells are tied than others, by the coefficients alone.
+  [[nodiscard]] double contrast() const;
+
   /// Between the user's grid and this one.
   void bring(const Field<double>& own, const Coefficient& users, int component = 0) const;
   void hand_back(const Field<double>& users, const Field<double>& own) const;
@@ -54,6 +57,8 @@ class detail::EllipticMatrix : public KernelMatrix<EllipticMatrix> {
   std::optional<RoundedMatrix> rounded_;  // likewise
   Point uniform_;                         // the faces' conductances, if `b` is 1 or uniform
   std::optional<std::uint64_t> digest_;
+  std::pair<double, double> a_range_;
+  std::pair<double, double> b_range_;
   bool is_floating_ = false;
 };
 

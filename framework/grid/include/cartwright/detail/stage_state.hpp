@@ -31,6 +31,7 @@ struct StageState {
   std::size_t fingerprint = no_fingerprint;
   std::optional<Color> color = {};
   std::optional<double> fraction = {};  // of the step, to which the results belong
+  std::optional<double> moment = {};    // the same for the state that a substep starts from
   bool has_flat_loops = false;
   bool can_stray = false;
   bool is_sparse = false;     // it touches a list of cells of its first input, with any strides
@@ -38,7 +39,11 @@ struct StageState {
 };
 
 /// Throws unless the outputs have as many components as a kernel returns.
-void check_components(std::span<const Output> outputs, int returned);
+void check_components(std::span<const Output> outputs, int returned,
+                      const char* giver = "the kernel");
+
+/// Throws unless a reduction of the field needs no kernel.
+void check_one_component(const AnyField& field);
 
 /// Exchanges the inputs, and updates the cells that need nothing of that meanwhile. Collective, if
 /// there is an input.

@@ -107,6 +107,10 @@ class AnyField {
   std::shared_ptr<detail::FieldState> state_;
 };
 
+/// Trades the values of two fields that are alike, with no copy. Their names, walls and times stay,
+/// unlike with std::swap. Views stay with the memory. Local; call it on all ranks.
+void swap_values(const AnyField& a, const AnyField& b);
+
 namespace detail {
 /// Throws an InputError unless the values of a row lie side by side.
 Target target_of(const AnyField& field);

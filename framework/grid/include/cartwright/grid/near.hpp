@@ -51,7 +51,7 @@ class Near {
   /// The time of the field's values.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double time() const { return source_->time; }
 
-  /// The length of the step that `iterate` is taking; 0 in other calls.
+  /// The length of the step that `iterate` is taking; NaN in other calls.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double dt() const { return source_->dt; }
 
  private:

@@ -91,7 +91,7 @@ Stage inject(const Field<T>& field, const std::vector<Point>& points, const Func
   StageState stage{
       .outputs = {{field}}, .inputs = {pointwise(field)}, .update = {}, .is_sparse = true};
   if constexpr (check_result<Result, T>()) {
-    check_components(stage.outputs, components_of<Result>);
+    check_components(stage.outputs, components_of<Result>, "the amount to inject");
     stage.fingerprint = fingerprint_of(amount);
     stage.update = [amount, list = std::make_shared<PointShares>(field, points)](
                        const KernelOperands& operands, const Box& box, const LoopTuning& tuning) {

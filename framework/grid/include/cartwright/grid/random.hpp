@@ -33,10 +33,9 @@ class CellRandom {
     return unit(bits(cell, count));
   }
 
-  /// Gaussian, with the mean 0 and the variance 1. It is not independent of `uniform` for the same
-  /// arguments.
+  /// Gaussian, with the mean 0 and the variance 1. It is independent of `uniform`.
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double normal(Cell cell, std::int64_t count = 0) const {
-    const philox4x32_ctr_t both = block(cell, count);
+    const philox4x32_ctr_t both = block(cell, ~count);
     return std::sqrt(-2 * std::log(unit(word(both, 0)))) *
            std::cos(2 * std::numbers::pi * unit(word(both, 2)));
   }

@@ -55,7 +55,7 @@ auto reduce(detail::BuiltinOp<Code> /*op*/, const Function& kernel, const Inputs
 /// Reduces the values of a field with one component. Collective.
 template <detail::OpCode Code, class T>
 auto reduce(detail::BuiltinOp<Code> op, const Field<T>& field) {
-  detail::check_components(std::vector<detail::Output>{{field}}, 1);
+  detail::check_one_component(field);
   return reduce(op, detail::OwnValue<T>{}, pointwise(field));
 }
 

@@ -114,7 +114,7 @@ class Substeps {
                                  Numbers... numbers) {
     if constexpr (check_kernel<T, Function, Inputs...>()) {
       constexpr int components = components_of<typename KernelFor<Function, Inputs...>::Result>;
-      check_components(std::vector<Output>{{rate.field}}, components);
+      check_components(std::vector<Output>{{rate.field}}, components, "its rate");
       const auto kernel = [&]<std::size_t... I>(std::index_sequence<I...>) {
         return Substep<T, Function, I...>{rate.kernel, numbers...};
       }(std::make_index_sequence<components>{});

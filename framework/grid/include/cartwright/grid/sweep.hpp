@@ -41,9 +41,9 @@ void fill(const Field<T>& field, std::type_identity_t<T> value) {
 }
 
 /// Sets each value of `out` to `kernel(Near...)`, with one Near for each input. It exchanges the
-/// inputs' ghost cells while it updates the cells that need none. `out` is as for `stage`. If the
-/// first input has been given a time, and `out` is no input, it gets that time and step count.
-/// Collective.
+/// inputs' ghost cells while it updates the cells that need none. `out` is as for `stage`. Unless
+/// it is an input too, it gets the time and step count of the first input that has been given a
+/// time. Collective.
 template <detail::StageOutput Out, class Function, detail::FieldInput... Inputs>
 void sweep(const Out& out, const Function& kernel, const Inputs&... inputs) {
   detail::run_once(detail::make_stage("cartwright::grid::sweep", out, kernel, inputs...));

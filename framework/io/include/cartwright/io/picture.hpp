@@ -34,7 +34,9 @@ struct PictureContent {
   std::string title = {};                           ///< unless the PictureSpec has one
   std::optional<Field<std::uint8_t>> regions = {};  ///< their borders are drawn
   std::optional<Field<std::uint8_t>> solid = {};    ///< drawn in gray
-  bool is_signed = false;                           ///< as in a PictureSpec
+  /// As in a PictureSpec, but the scale leaves out the strongest 2%. Thin layers at walls would
+  /// bleach all the rest.
+  bool is_signed = false;
 };
 
 /// What a picture of one component of `field` shows, or of its magnitude. Local.

@@ -16,7 +16,9 @@ struct EllipticSpec {
   /// Above 0. A field lies at the centers, and then a face gets the harmonic mean of its two cells;
   /// or at the faces, with one component an axis.
   Coefficient b = 1.0;
-  double tolerance = 1e-10;  ///< of the residual's 2-norm, over that of f with the walls' terms
+  /// Of the residual's 2-norm, over that of f with the walls' terms. A start that is nearly right,
+  /// and a high contrast of the coefficients, tighten it.
+  double tolerance = 1e-10;
   /// If neither `a` nor a wall fixes the level of u, then f and the walls' fluxes must add up to 0.
   /// Their sum is taken out, up to this share of the sum of their magnitudes. More is an error.
   double most_imbalance = 0.01;
