@@ -65,7 +65,7 @@ AnyField::AnyField(std::string name, const Grid& grid, const FieldSpec& spec,
 AnyField::AnyField(std::string name, const AnyField& other, std::optional<int> ghost_depth) {
   const detail::FieldState& model = other.state();
   const Cell ghosts =
-      ghost_depth ? ghosts_for(model.grid, {.ghost_depth = ghost_depth}) : model.ghosts;
+      ghost_depth ? ghosts_for(model.grid, {.ghost_depth = ghost_depth}) : model.asked_ghosts;
   state_ = std::make_shared<detail::FieldState>(detail::FieldState{
       std::move(name), model.grid, model.type, model.components, model.at, ghosts});
   state_->values = detail::allocate_like(*state_);
@@ -144,14 +144,14 @@ void swap_values(const AnyField& a, const AnyField& b) {
                     "ghosts, so they cannot trade values; make one with {0}.like",
                     a.name(), b.name()));
   }
-  std::swap(a.state().values, b.state().values);
+  detail::trade_buffers(a.state(), b.state());
 }
 
 namespace detail {
 
 bool can_trade(const AnyField& a, const AnyField& b) {
   const auto kind = [](const FieldState& state) {
-    return std::tie(state.grid, state.components, state.at, state.ghosts, state.type.kind,
+    return std::tie(state.grid, state.components, state.at, state.asked_ghosts, state.type.kind,
                     state.type.bytes, state.type.is_complex);
   };
   return kind(a.state()) == kind(b.state());

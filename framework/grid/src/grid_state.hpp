@@ -88,6 +88,7 @@ struct FieldState {
   int components;
   At at;
   Cell ghosts;
+  Cell asked_ghosts = ghosts;  // before a deep halo widened them
   Storage values = {};
   std::optional<AnyField> spare = {};                          // the second buffer of `iterate`
   std::array<std::vector<BoundaryFiller>, 6> boundaries = {};  // by face and component
@@ -104,6 +105,11 @@ inline bool same_field(const AnyField& a, const AnyField& b) { return &a.state()
 
 /// Whether each can hold the other's buffer.
 bool can_trade(const AnyField& a, const AnyField& b);
+
+inline void trade_buffers(FieldState& a, FieldState& b) {
+  std::swap(a.values, b.values);
+  std::swap(a.ghosts, b.ghosts);
+}
 
 /// Whether the components lie at different places.
 inline bool is_mixed(At at) { return at == At::faces || at == At::edges; }

@@ -48,7 +48,7 @@ detail::BlockLayout block_in(const detail::ForeignArray& array, const ViewSpec& 
     throw InputError(fmt::format("the field '{}' cannot have {} components at the {}", field.name,
                                  field.components, name_of(spec.at)));
   }
-  field.ghosts = ghosts_named(grid, spec.ghosts);
+  field.ghosts = field.asked_ghosts = ghosts_named(grid, spec.ghosts);
   const Box owned = detail::extended(grid, grid.owned(), detail::joint_extension(field));
   const Box all = detail::BlockLayout(owned, field.ghosts, 1, 1).box;
   std::vector<std::size_t> needed;

@@ -99,6 +99,20 @@ TEST_F(Stepping, ALoopOfSweepsCarriesTheTimeToTheWalls) {
   EXPECT_EQ(next.time(), 0.5);
 }
 
+TEST_F(Stepping, AFieldThatADeepHaloHasWidenedStillTradesWithItsLike) {
+  const Grid ring(world(), {.cells = {64}, .stencil = von_neumann(1), .periodic = {true}});
+  const Field<double> now = patterned<double>("now", ring);
+  const Field<double> older = now.like("older");
+  now.set_blocking({.depth = 3, .deep_halo = true});
+  for (int round = 0; round < 2; ++round) {
+    iterate(now, 3, Ahead{});
+    iterate(1, stage(now, Ahead{}, now).keeping(older));
+    sweep(older, Ahead{}, now);
+    if (round == 0) swap_values(now, older);
+  }
+  EXPECT_EQ(gather(older, Box{{5, 0, 0}, {6, 1, 1}})[0], pattern<double>({15}));
+}
+
 TEST_F(Stepping, SamplesReductionsAndCopiesKnowWhereValuesLie) {
   const std::vector<Point> points{{-1, 0}, {1, 3}, {0.123, 2.99}, {0.97, 0.4}};
   for (const At at : {At::centers, At::x_faces, At::y_faces, At::nodes, At::faces, At::edges}) {

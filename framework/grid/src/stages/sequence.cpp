@@ -23,6 +23,7 @@ Sequence::Sequence(std::vector<StageState> stages, double dt)
     passes_.emplace_back(stage, grid_, inputs);
     inputs += static_cast<int>(stage.inputs.size());
   }
+  check_traded_buffers();
   choose_lead();
 }
 
@@ -38,11 +39,21 @@ Sequence::Role& Sequence::add_role(const AnyField& field) {
   return roles_.emplace_back(Role{.field = field, .home = field.state().values.data()});
 }
 
+void Sequence::add_trade(const AnyField& field, const AnyField& spare) {
+  for (const auto& [kept, keeper] : trades_) {
+    if (!same_field(keeper, spare)) continue;
+    if (same_field(kept, field)) return;
+    throw InputError(fmt::format(
+        "the field '{}' cannot keep the values of both '{}' and '{}'; make one like each",
+        spare.name(), kept.name(), field.name()));
+  }
+  trades_.emplace_back(field, spare);
+}
+
 void Sequence::find_roles() {
   for (const StageState& stage : stages_) {
     for (const Output& output : stage.outputs) add_role(output.field);
   }
-  std::vector<std::pair<const FieldState*, const FieldState*>> keepers;
   for (int i = 0; i < std::ssize(stages_); ++i) {
     const StageState& stage = stages_[i];
     for (const AnyInput& input : stage.inputs) {
@@ -61,13 +72,23 @@ void Sequence::find_roles() {
       Role& older = add_role(*spare);
       older.is_written = older.is_older = older.is_traded = true;
       older.last_write = i;
-      for (const auto& [keeper, kept] : keepers) {
-        if (keeper != &spare->state() || kept == &field.state()) continue;
-        throw InputError(fmt::format(
-            "the field '{}' cannot keep the values of both '{}' and '{}'; make one like each",
-            keeper->name, kept->name, field.name()));
+      add_trade(field, *spare);
+    }
+  }
+}
+
+/// What a stage asks of a field, it asks of each buffer that the field will have.
+void Sequence::check_traded_buffers() const {
+  for (const auto& [field, spare] : trades_) {
+    for (const Pass& pass : passes_) {
+      for (std::size_t i = 0; i < pass.stage().inputs.size(); ++i) {
+        const AnyField& input = pass.stage().inputs[i].field;
+        if (pass.refreshed_by(i) == nullptr ||
+            (!same_field(input, field) && !same_field(input, spare)))
+          continue;
+        for (const AnyField& either : {field, spare})
+          check_fit(*pass.refreshed_by(i), either, pass.extension());
       }
-      keepers.emplace_back(&spare->state(), &field.state());
     }
   }
 }
@@ -101,10 +122,8 @@ void Sequence::choose_lead() {
 }
 
 void Sequence::begin() {
-  for (const StageState& stage : stages_) {
-    for (const auto& [field, spare] : stage.outputs) {
-      if (spare && !spare->state().is_scratch) spare->state().boundaries = field.state().boundaries;
-    }
+  for (const auto& [field, spare] : trades_) {
+    if (!spare.state().is_scratch) spare.state().boundaries = field.state().boundaries;
   }
   for (const Role& role : roles_) impose_walls(role.field.state());
   for (const Pass& pass : passes_) {
@@ -165,7 +184,7 @@ KernelCall Sequence::next() {
     for (const auto& [output, clock] : held_) {
       FieldState& field = output->field.state();
       FieldState& spare = output->spare->state();
-      std::swap(field.values, spare.values);
+      trade_buffers(field, spare);
       spare.clock = std::exchange(field.clock, clock);
     }
     held_.clear();
@@ -187,7 +206,7 @@ void Sequence::go_home() {
     is_needed ? other.values.swap_cells(field.values, owned)
               : other.values.copy_cells(field.values, owned);
     Kokkos::fence();
-    std::swap(field.values, other.values);
+    trade_buffers(field, other);
     fresh_.spoil(field.values.data());
     fresh_.spoil(other.values.data());
   }

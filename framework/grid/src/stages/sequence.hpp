@@ -51,7 +51,9 @@ class Sequence {
 
  private:
   Role& add_role(const AnyField& field);
+  void add_trade(const AnyField& field, const AnyField& spare);
   void find_roles();
+  void check_traded_buffers() const;
   void rewind(const AnyField& field, int before);
   void choose_lead();
   [[nodiscard]] Clock clock_after(const Role& role, const Clock& lead) const;
@@ -62,7 +64,8 @@ class Sequence {
   StrayWatch watch_;
   std::vector<Pass> passes_;
   std::vector<Role> roles_;
-  std::size_t lead_ = 0;  // the role whose time is the step's
+  std::vector<std::pair<AnyField, AnyField>> trades_;  // a field, and one that keeps its values
+  std::size_t lead_ = 0;                               // the role whose time is the step's
   int next_ = 0;
   FreshGhosts fresh_;
   std::vector<std::pair<const Output*, Clock>> held_;  // trades that are yet to be made
