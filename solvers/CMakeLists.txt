@@ -10,7 +10,9 @@ foreach(part formula geometry linear heat lbm)
 endforeach()
 
 # Neither changes a value. Without them, loops with a square root or a choice are not vectorized.
-target_compile_options(cartwright_lbm PRIVATE -fno-math-errno -fno-trapping-math)
+foreach(part formula heat lbm)
+  target_compile_options(cartwright_${part} PRIVATE -fno-math-errno -fno-trapping-math)
+endforeach()
 
 # Each velocity set takes as long to compile as a whole folder.
 set_property(SOURCE lbm/src/kernels/d2q9.cpp lbm/src/kernels/d3q19.cpp lbm/src/kernels/d3q27.cpp

@@ -100,6 +100,7 @@ void run_heat(Job& job) {
     solver.set_goal(job.stop, stepping);
   }
   const auto simulation = simulation_of(job, heat, solver);
+  // The steps of a source that changes may be slow, and must not delay a stop.
   const bool shares_passes = is_explicit && !heat.problem.source.depends_on_time();
   const StepPlan plan{solver.time_steps(), job.stop.last_step(solver.time_steps()),
                       solver.steps_between_tests(), shares_passes};

@@ -99,6 +99,11 @@ std::vector<Key> flow_time_keys() {
        "the distance from the [steady state](flow.md#steady-flows) at which to stop. Else the run "
        "stops at the first step that reaches `end`",
        Key::changeable},
+      {"steps_per_pass", takes::count(1, Blocking::max_depth),
+       "steps in one [pass over memory](blocking.md#flows), of which 10 at most are used; by "
+       "default "
+       "chosen",
+       Key::changeable},
       {"ramp", takes::number(),
        "the seconds in which constant [openings](flow.md#openings) go from the initial state to "
        "their values. The default, three periods of the slowest sound wave, leaves no wave "

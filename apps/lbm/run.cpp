@@ -96,6 +96,8 @@ void run_flow(Job& job) {
     return describe(plan.warnings(problem.reference.velocity.value_or(0)));
 
   FlowSolver solver(plan);
+  if (const auto depth = job.root.integer("time.steps_per_pass"))
+    solver.set_blocking({.depth = static_cast<int>(*depth)});
   const auto simulation = simulation_of(job, problem, solver);
   if (job.options.restart) solver.read_checkpoint(run.checkpoint());
   run.check(*simulation, plan.last_step);
@@ -106,10 +108,10 @@ void run_flow(Job& job) {
   Summary summary;
   summary.set_up = lattice_settings(plan.units);
   summary.groups.insert(summary.groups.end(), {"faces", "obstacles"});
-  summary = run.step_in_time(
-      *simulation,
-      {TimeSteps(plan.units.time_step), plan.last_step, FlowSolver::steps_between_tests()},
-      summary);
+  summary = run.step_in_time(*simulation,
+                             {TimeSteps(plan.units.time_step), plan.last_step,
+                              FlowSolver::steps_between_tests(), solver.shares_passes()},
+                             summary);
   if (!summary.stopped_by) warn(solver.result_warnings());
 }
 

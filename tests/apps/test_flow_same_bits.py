@@ -22,29 +22,50 @@ OPEN = ["domain.periodic=[]", "lattice.stencil=D3Q27", "boundaries.default={pres
 PLATES = [*PERIODIC, "obstacles.plates.shape.stl.file=plates.stl"]
 
 
+# So that blocked passes have many tiles.
+SMALL_CACHES = {"HWLOC_SYNTHETIC": "l3:1(size=262144) l2:2(size=65536) core:1 pu:1"}
+
+
 def results(case, folder, dims, *assignments):
     cut = f"parallel.dims={dims}"
-    summary = lbm(case, folder, OUTPUT, cut, *assignments, ranks=int(np.prod(dims)))
+    env = SMALL_CACHES if any("steps_per_pass" in each for each in assignments) else None
+    summary = lbm(case, folder, OUTPUT, cut, *assignments, ranks=int(np.prod(dims)), env=env)
     files = {name: data for name, data in contents(folder).items() if name.endswith(("png", "csv"))}
+    has_heat = "thermal" in case.read_text() and "thermal=null" not in assignments
     for path in folder.glob("*.hdf"):
-        for name in ["velocity", "pressure", "solid"] + ["temperature"] * (
-            "thermal" in case.read_text()
-        ):
+        for name in ["velocity", "pressure", "solid"] + ["temperature"] * has_heat:
             files[path.name, name] = read_field(path, name).tobytes()
     assert len(files) > 8
     return files, summary["residual"]
 
 
-@pytest.mark.parametrize(
+each_variant = pytest.mark.parametrize(
     "variant",
     [[], CLOSED, PERIODIC, OPEN, PLATES],
     ids=["duct", "closed", "periodic", "open", "plates"],
 )
-def test_three_dimensions(duct, tmp_path, variant):
-    # Thinner than a cell, along the borders between ranks and along a periodic face.
+
+
+def write_plates(folder):
+    """Thinner than a cell, along the borders between ranks and along a periodic face."""
     plates = [([0.88, 0.1, 2.2], [0.91, 1.2, 3]), ([-1.01, 0.3, 2.3], [-0.98, 0.9, 2.8])]
     plates += [([-0.5, 0.69, 2.1], [0.3, 0.72, 2.9]), ([0, 0.2, 2.4], [0.2, 0.4, 2.6])]
-    write_stl(tmp_path / "plates.stl", [each for box in plates for each in box_triangles(*box)])
+    write_stl(folder / "plates.stl", [each for box in plates for each in box_triangles(*box)])
+
+
+@each_variant
+def test_several_steps_in_a_pass_in_three_dimensions(duct, tmp_path, variant):
+    write_plates(tmp_path)
+    common = [*variant, "thermal=null", "obstacles.ball.temperature=null", "acceleration.0=sin(z)"]
+    single = results(duct, tmp_path / "single", [1, 1, 1], *common, "time.steps_per_pass=1")
+    for depth, dims in enumerate([[1, 1, 1], *(CUTS if IS_SLOW_RUN else CUTS[::2])]):
+        blocked = f"time.steps_per_pass={5 - depth % 4}"
+        assert results(duct, tmp_path / str(dims), dims, *common, blocked) == single, dims
+
+
+@each_variant
+def test_three_dimensions(duct, tmp_path, variant):
+    write_plates(tmp_path)
     serial = results(duct, tmp_path / "serial", [1, 1, 1], *variant)
     for dims in CUTS if IS_SLOW_RUN or not variant else CUTS[1::3]:
         assert results(duct, tmp_path / str(dims), dims, *variant) == serial, dims
@@ -61,6 +82,7 @@ def test_a_rank_border_through_the_cylinder(tmp_path):
     serial = results(case, tmp_path / "serial", [1, 1], *short)
     for dims in ([1, 2], [3, 1], [2, 2], [4, 2]):
         assert results(case, tmp_path / str(dims), dims, *short) == serial, dims
+    assert results(case, tmp_path / "blocked", [2, 1], *short, "time.steps_per_pass=4") == serial
 
 
 def test_a_body_across_periodic_faces_is_the_body_in_the_middle(tmp_path):

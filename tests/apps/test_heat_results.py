@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from programs import INPUTS, heat, launch, only_message, settings
+from programs import INPUTS, heat, launch, only_message, read_field, settings
 
 
 def test_nafems_t3(tmp_path):
@@ -149,3 +149,33 @@ def test_an_insulated_slab_takes_the_steps_of_a_plane(tmp_path):
     slab = heat(cube, tmp_path / "3", *common, "domain={size: [1, 1, 1e-4], cells: [9, 9, 1]}")
     plane = heat(cube, tmp_path / "2", *common, "domain={size: [1, 1], cells: [9, 9]}")
     assert slab["time"] == plane["time"]
+
+
+def spot(x, y, z, radius):
+    distance = f"(x - ({x}))^2 + (y - ({y}))^2 + (z - ({z}))^2"
+    return f"200/(pi^1.5*{radius}^3)*exp(-({distance})/{radius}^2)"
+
+
+MOVING_SOURCES = {
+    "circle": spot("2.6e-3 + 1e-3*cos(2900*t)", "2.3e-3 + 1e-3*sin(2900*t)", 3.1e-3, 3e-5),
+    "through the interface": spot("1.1e-3 + 1.5*t", "1.2e-3 + 1.1*t", "1.3e-3 + 0.9*t", 2e-4),
+    "raster": spot("1.1e-3 + 6*mod(t, 5e-4)", "1.2e-3 + 5e-4*floor(t/5e-4)", 3.1e-3, 2e-4),
+    "disk": "200/(pi*3e-4^2*3.3e-4)*(z > 3.77e-3)"
+    "*((x - 1.1e-3 - 1.5*t)^2 + (y - 1.2e-3 - 1.1*t)^2 < 3e-4^2)",
+}
+
+
+@pytest.mark.parametrize("source", MOVING_SOURCES.values(), ids=MOVING_SOURCES)
+def test_a_source_that_moves_over_cut_cells_delivers_its_power(tmp_path, source):
+    case = tmp_path / "laser.yaml"
+    case.write_text(f"""
+domain: {{size: [5.3e-3, 4.7e-3, 4.1e-3], cells: [27, 23, 21]}}
+materials:
+  - {{conductivity: 45, density: 8000, heat_capacity: 450}}
+  - {{conductivity: 398, density: 8000, heat_capacity: 450, shape: {{where: z < 2.37e-3}}}}
+source: "{source}"
+time: {{end: 0.002}}
+""")
+    heat(case, tmp_path / "run", ranks=2)
+    rise = read_field(max((tmp_path / "run").glob("*.hdf"))).mean()
+    assert rise * 8000 * 450 * 5.3e-3 * 4.7e-3 * 4.1e-3 == pytest.approx(200 * 0.002, rel=1e-3)

@@ -31,7 +31,9 @@ def test_explicit_steps(block, tmp_path, variant):
             assert results(folder) == results(tmp_path / "serial"), folder.name
 
 
-@pytest.mark.parametrize("variant", [["source=7"], UNIFORM], ids=["mixed", "uniform"])
+@pytest.mark.parametrize(
+    "variant", [["source=7"], [], UNIFORM], ids=["mixed", "changing", "uniform"]
+)
 def test_several_steps_in_a_pass(block, tmp_path, variant):
     common = [*variant, "output={picture: true}"]
     heat(block, tmp_path / "single", *common, "time.steps_per_pass=1")
@@ -40,12 +42,28 @@ def test_several_steps_in_a_pass(block, tmp_path, variant):
         assert results(tmp_path / str(ranks)) == results(tmp_path / "single")
 
 
-def test_the_trials_of_blocking_on_small_caches(block, tmp_path):
-    common = [*UNIFORM, "domain.cells=[40,90,70]", "output={picture: true}"]
+SPOT = "source=900*exp(-((x - 1.2 - 500*t)^2 + (y - 2.4)^2)/0.01) + 7*(z > -2.6)*(x > 2)*sin(1e4*t)"
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        UNIFORM,
+        [*UNIFORM, SPOT],
+        ["source=7*(x > 1.5)*(y < 2.5)"],
+        ["source=null", "domain.size=[1.5,3,3]"],
+    ],
+    ids=["uniform", "moving spot", "mixed", "mixed in cubes"],
+)
+def test_steps_in_one_buffer_on_small_caches(block, tmp_path, variant):
+    common = ["domain={cells: [48,96,96], size: [1.3,0.9,0.7], origin: [1,2,-3]}"]
+    common += [*variant, "output={picture: true}"]
     heat(block, tmp_path / "single", *common, "time.steps_per_pass=1")
     small = {"HWLOC_SYNTHETIC": "l3:1(size=2097152) l2:2(size=131072) core:1 pu:1"}
-    heat(block, tmp_path / "chosen", *common, env=small)
-    assert results(tmp_path / "chosen") == results(tmp_path / "single")
+    for dims in ([1, 1, 1], [1, 2, 2]):
+        folder, cut = tmp_path / str(dims), f"parallel.dims={dims}"
+        heat(block, folder, *common, cut, ranks=dims[1] * dims[2], env=small)
+        assert results(folder) == results(tmp_path / "single")
 
 
 def test_implicit_steps(block, tmp_path):

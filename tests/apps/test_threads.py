@@ -46,6 +46,12 @@ def test_flow(duct, tmp_path):
     assert_same_bits(lbm, duct, tmp_path, fields, "domain.cells=[74,28,22]", "time.steps=21")
 
 
+def test_flow_in_passes_of_several_steps(duct, tmp_path):
+    cold = ["thermal=null", "obstacles.ball.temperature=null", "acceleration.0=0"]
+    large = ["domain.cells=[74,28,22]", "time.steps=21", "time.steps_per_pass=3"]
+    assert_same_bits(lbm, duct, tmp_path, ["velocity", "pressure"], *cold, *large)
+
+
 def warnings_with(threads, ranks):
     env = {"OMP_NUM_THREADS": str(threads)}
     result = launch("cartwright-heat", INPUTS / "nafems_t3.yaml", "--check", ranks=ranks, env=env)

@@ -18,6 +18,8 @@ from turns import ROOT, Setup, run
 PAGES = {
     "performance.md": [
         "kernels",
+        "features",
+        "portable",
         "flow",
         "steady",
         "scaling",

@@ -18,7 +18,7 @@ RATIOS = {
 
 
 def measure(setup: Setup) -> Tables:
-    side, steps, rounds = setup.size(192, 32), setup.size(30, 4), setup.rounds_or(3)
+    side, steps, rounds = setup.size(192, 32), setup.size(30, 4), setup.rounds_or(5)
     solver = partial(solve_cube, setup, "cartwright-lbm", "periodic_vortex.yaml", side)
     # Debian keeps its own NumPy's headers among Python's. This puts them behind lbmpy's.
     env = setup.threads() | {"CPLUS_INCLUDE_PATH": sysconfig.get_path("include")}

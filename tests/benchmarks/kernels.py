@@ -16,7 +16,7 @@ RANKS_A_NODE = 64
 
 def measure(setup: Setup) -> Tables:
     side, flat_side, flow_side, yee_side = setup.size((384, 6000, 192, 256), (32, 100, 16, 16))
-    steps, wave_steps, rounds = 60, 30, setup.rounds_or(3)
+    steps, wave_steps, rounds = 96, 30, setup.rounds_or(5)
     threads = setup.threads()
     squares = []
 
@@ -82,9 +82,11 @@ def measure(setup: Setup) -> Tables:
         ]
         for name, (_, moved, rival) in kernels.items()
     ]
+    peak = solve_cube(setup, "cartwright-heat", "cooling_cube.yaml", side)["peak_mb"]
     caption = (
         f"{side}³ cells unless said, and {steps} steps ({wave_steps} for the wave and the flow). "
         f"Devito {version('devito')}. The memory moves {median(speeds['memory']):.0f} GB/s. "
+        f"The heat program peaks at {1e6 * peak * setup.cores / side**3:.1f} bytes a cell. "
     )
     head = ["program", "MLUP/s", "range", "over the roofline", "over Devito"]
     yield "kernels", table(caption + of_rounds(rounds), head, rows)

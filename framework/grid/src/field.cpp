@@ -38,20 +38,48 @@ Cell ghosts_for(const Grid& grid, const FieldSpec& spec) {
   return ghosts;
 }
 
-double largest_bytes(const Grid& grid, Cell ghosts, int components, int value_bytes) {
+double largest_bytes(const Grid& grid, Cell ghosts, int components, int value_bytes,
+                     Cell room = {}) {
   Box block = detail::largest_block(grid);
   for (int axis = 0; axis < 3; ++axis)
-    block.end[axis] += detail::has(grid.state().walled, axis) ? 1 : 0;
+    block.end[axis] += room[axis] + (detail::has(grid.state().walled, axis) ? 1 : 0);
   return detail::BlockLayout(block, ghosts, components, value_bytes).bytes;
 }
 
 class Scratch : public AnyField {
  public:
-  explicit Scratch(const AnyField& like) : AnyField(like.name(), like, std::nullopt) {
-    state().boundaries = {};  // which may hold views
+  explicit Scratch(const detail::FieldState& like)
+      : AnyField(std::make_shared<detail::FieldState>(detail::FieldState{
+            like.name, like.grid, like.type, like.components, like.at, like.asked_ghosts})) {
+    state().clock = like.clock;
     state().is_scratch = true;
   }
 };
+
+detail::Storage allocate(const detail::FieldState& field, Cell room, detail::Storage::Start start) {
+  double bytes = largest_bytes(field.grid, field.ghosts, field.components, field.type.bytes, room);
+  if (start == detail::Storage::Start::untouched)
+    bytes -= largest_bytes(field.grid, field.ghosts, field.components, field.type.bytes);
+  if (bytes > bytes_worth_checking) {
+    field.grid.require_memory(bytes, fmt::format("the field '{}'", field.name));
+  }
+  // Any field may be read by a kernel that also runs on the upper walls.
+  Box cells = detail::extended(field.grid, field.grid.owned(), field.grid.state().walled);
+  for (int axis = 0; axis < 3; ++axis) cells.end[axis] += room[axis];
+  const detail::BlockLayout block(cells, field.ghosts, field.components, field.type.bytes);
+  detail::Storage storage;
+  field.grid.comm().fail_together([&] {
+    try {
+      storage = detail::Storage(field.name, block, start);
+    } catch (const std::exception&) {
+      throw InputError(fmt::format("rank {} cannot allocate {} for the field '{}'; use fewer cells "
+                                   "or more ranks",
+                                   field.grid.comm().rank(), format_bytes(block.bytes), field.name),
+                       "cells");
+    }
+  });
+  return storage;
+}
 
 }  // namespace
 
@@ -176,7 +204,13 @@ std::optional<double>& given_time(const AnyField& field) { return field.state().
 
 void skip_agreement(const AnyField& field) { field.state().skips_agreement = true; }
 
-AnyField scratch_like(const AnyField& field) { return Scratch(field); }
+AnyField unallocated_like(const AnyField& field) { return Scratch(field.state()); }
+
+AnyField scratch_like(const AnyField& field) {
+  AnyField scratch = unallocated_like(field);
+  scratch.state().values = allocate_like(scratch.state());
+  return scratch;
+}
 
 Axes joint_extension(const Grid& grid, At at, int components) {
   Axes joint = 0;
@@ -191,25 +225,11 @@ void check_component(const FieldSource& field, int component) {
 }
 
 Storage allocate_like(const FieldState& field) {
-  const double bytes = largest_bytes(field.grid, field.ghosts, field.components, field.type.bytes);
-  if (bytes > bytes_worth_checking) {
-    field.grid.require_memory(bytes, fmt::format("the field '{}'", field.name));
-  }
-  // Any field may be read by a kernel that also runs on the upper walls.
-  const BlockLayout block(extended(field.grid, field.grid.owned(), field.grid.state().walled),
-                          field.ghosts, field.components, field.type.bytes);
-  Storage storage;
-  field.grid.comm().fail_together([&] {
-    try {
-      storage = Storage(field.name, block);
-    } catch (const std::exception&) {
-      throw InputError(fmt::format("rank {} cannot allocate {} for the field '{}'; use fewer cells "
-                                   "or more ranks",
-                                   field.grid.comm().rank(), format_bytes(bytes), field.name),
-                       "cells");
-    }
-  });
-  return storage;
+  return allocate(field, {}, Storage::Start::zeroed);
+}
+
+Storage allocate_with_room(const FieldState& field, Cell room) {
+  return allocate(field, room, Storage::Start::untouched);
 }
 
 }  // namespace detail

@@ -63,10 +63,15 @@ detail::Resources least_resources(const Communicator& comm, int ranks_on_node) {
     const auto known = static_cast<std::int64_t>(hardware.cache_bytes(level));
     return known > 0 ? known : usual;
   };
+  bool is_zen = false;
+#ifdef __x86_64__
+  is_zen = __builtin_cpu_is("amd");
+#endif
   std::vector<std::int64_t> least{detail::HostExecutionSpace().concurrency(), cache(2, 1 << 19),
-                                  cache(3, 1 << 24) * hardware.last_level_caches() / ranks_on_node};
+                                  cache(3, 1 << 24) * hardware.last_level_caches() / ranks_on_node,
+                                  is_zen ? 1 : 0};
   comm.allreduce(least, least, op::min);
-  return {static_cast<int>(least[0]), least[1], least[2]};
+  return {static_cast<int>(least[0]), least[1], least[2], least[3] > 0};
 }
 
 }  // namespace
@@ -77,6 +82,8 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
   }
   comm.require_same("grid", fmt::format("cells {}, periodic {}, size {}, origin {}", spec.cells,
                                         spec.periodic, spec.size, spec.origin));
+  comm.fail_together(
+      [] { detail::usable_vector_bytes(); });  // which no loop may be the first to find wrong
   const Geometry geometry = make_geometry(spec);
   const PlacedRanks given(comm);
   const Decomposition blocks = choose_blocks(given.comm(), spec, given.machine());
@@ -172,6 +179,8 @@ Box largest_block(const Grid& grid) {
     largest.end[axis] = grid.decomposition().block_extent(axis, 0);
   return largest;
 }
+
+const Resources& resources_of(const Grid& grid) { return grid.state().resources; }
 
 bool outgrows_caches(const Grid& grid, const Box& block, std::int64_t bytes_per_cell) {
   const Resources& resources = grid.state().resources;

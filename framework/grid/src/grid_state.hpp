@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/plan_race.hpp>
 #include <cartwright/grid/field.hpp>
 #include <cartwright/grid/grid.hpp>
 #include <cartwright/grid/halo.hpp>
@@ -43,15 +44,9 @@ struct HaloState : std::enable_shared_from_this<HaloState> {
   mutable std::map<Axes, std::shared_ptr<const HaloState>> extended;
 };
 
-/// What the least endowed rank of a grid has, so that all ranks plan alike.
-struct Resources {
-  int threads;
-  std::int64_t core_cache;    // bytes
-  std::int64_t shared_cache;  // a rank's share of the last level
-};
-
 struct DeepHalo;
 struct BlockingTrials;
+struct ShiftingBuffer;
 
 struct GridState {
   Stencil stencil;
@@ -96,6 +91,7 @@ struct FieldState {
   Blocking blocking = {};
   Blocking last_blocking = {};
   std::shared_ptr<DeepHalo> deep_halo = {};
+  std::shared_ptr<ShiftingBuffer> shifting = {};
   std::shared_ptr<BlockingTrials> trials = {};
   bool skips_agreement = false;
   bool is_scratch = false;  // no user sees it, and it is only read pointwise
@@ -148,12 +144,6 @@ const HaloState& extended(const HaloState& plan, const Grid& grid, Axes extensio
 /// kernels may run until the wait.
 Exchange start_messages(const HaloState& plan, const Storage& values, bool forwards);
 
-/// From cell 0 on.
-Box largest_block(const Grid& grid);
-
-/// Whether a pass over `block` finds nothing in the caches of the pass before.
-bool outgrows_caches(const Grid& grid, const Box& block, std::int64_t bytes_per_cell);
-
 inline Reach reach_of(const AnyInput& input) {
   return input.plan ? input.plan->state().reach : Reach{};
 }
@@ -164,5 +154,12 @@ inline int bytes_per_cell(const AnyField& field) {
 
 /// Zeroed memory for `field`. Collective.
 Storage allocate_like(const FieldState& field);
+
+/// The same with so many more cells along each axis, and not yet touched. It is to replace the
+/// field's memory.
+Storage allocate_with_room(const FieldState& field, Cell room);
+
+/// A scratch field that has no memory yet.
+AnyField unallocated_like(const AnyField& field);
 
 }  // namespace cartwright::detail

@@ -1,4 +1,4 @@
-#include <cartwright/detail/loops.hpp>
+#include <cartwright/detail/storing_loops.hpp>
 
 namespace cartwright::detail {
 
@@ -21,6 +21,13 @@ void on_threads(const char* label, int parts, const std::function<void(int)>& wo
 
 void visit_in_turn(const Box& box, const std::function<void(Cell)>& visit) {
   for (std::int64_t i = 0; i < box.size(); ++i) visit(box.cell(i));
+}
+
+void visit_rows_in_turn(const Box& box, const LoopTuning& tuning,
+                        const std::function<void(const Box&)>& visit) {
+  walk_rows(box, tuning, 1, [&](int begin, int end, int y, int z, int /*planes*/) {
+    visit({{begin, y, z}, {end, y + 1, z + 1}});
+  });
 }
 
 Box slab_of(const Box& box, int part, int parts) {

@@ -24,6 +24,29 @@ std::ptrdiff_t round_up(std::ptrdiff_t value, std::ptrdiff_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+/// A load waits for a recent store to the same place in another page, and rows at the same place
+/// compete in the first cache. So large planes are padded until those near a cell lie far apart.
+std::ptrdiff_t spread_in_pages(std::ptrdiff_t row_bytes, std::ptrdiff_t plane_bytes) {
+  constexpr std::ptrdiff_t page = 4096;
+  if (on_gpu || plane_bytes < 32 * page) return plane_bytes;
+  const auto crowding = [&](std::ptrdiff_t bytes) {
+    double sum = 0;
+    for (int planes = 1; planes <= 8; ++planes) {
+      for (int rows = -2; rows <= 2; ++rows) {
+        const std::ptrdiff_t place = (planes * bytes + rows * row_bytes) % page;
+        const auto apart = static_cast<double>(std::min(place, page - place) + cache_line_bytes);
+        sum += (planes <= 3 ? 8 : 1) / (apart * apart);
+      }
+    }
+    return sum;
+  };
+  std::ptrdiff_t best = plane_bytes;
+  for (std::ptrdiff_t bytes = best; bytes < plane_bytes + page; bytes += cache_line_bytes) {
+    if (crowding(bytes) < crowding(best)) best = bytes;
+  }
+  return best;
+}
+
 std::byte* align_up(std::byte* address, std::size_t alignment) {
   return address + -reinterpret_cast<std::uintptr_t>(address) % alignment;
 }
@@ -46,6 +69,11 @@ void zero(std::byte* data, std::size_t bytes) {
       std::memset(data + begin, 0, bytes * (thread + 1) / threads - begin);
     });
   }
+}
+
+void give_back_pages(std::byte* begin, const std::byte* end) {
+  std::byte* first = align_up(begin, huge_page_bytes);
+  if (end > first) madvise(first, (end - first) / huge_page_bytes * huge_page_bytes, MADV_DONTNEED);
 }
 
 struct SwapBytes {
@@ -95,6 +123,10 @@ BlockLayout::BlockLayout(const Box& owned, Cell ghosts, int component_count, int
   // short rows would waste more than it gains.
   layout.y_stride = with_ghosts(0) < 2 * line ? with_ghosts(0) : padded(with_ghosts(0));
   layout.z_stride = padded(layout.y_stride * with_ghosts(1));
+  if (with_ghosts(2) > 1) {
+    layout.z_stride =
+        spread_in_pages(layout.y_stride * value_bytes, layout.z_stride * value_bytes) / value_bytes;
+  }
   const std::ptrdiff_t first_cell = round_up(layout.distance(ghosts.x, ghosts.y, ghosts.z), line);
   layout.component_stride = padded(layout.z_stride * with_ghosts(2) + line);
   const auto with_missing_axes_at = [&](std::ptrdiff_t stride) {
@@ -126,7 +158,7 @@ BlockLayout::BlockLayout(const Box& all, int dimension,
   std::ranges::stable_sort(order, std::greater{}, [&](int axis) { return strides[axis]; });
 }
 
-Storage::Storage(const std::string& name, const BlockLayout& block)
+Storage::Storage(const std::string& name, const BlockLayout& block, Start start)
     : block_(std::make_shared<BlockLayout>(block)),
       exchanges_(std::make_shared<std::vector<BoundExchange>>()) {
   static std::size_t allocations = 0;
@@ -142,6 +174,7 @@ Storage::Storage(const std::string& name, const BlockLayout& block)
       margin + page_bytes + stagger + all_bytes + margin);
   data_ = align_up(allocation_->data() + margin, page_bytes) + stagger;
   ask_for_huge_pages(data_, all_bytes);
+  if (start == Start::untouched) return;
   for (int i = 0; i < block.components; ++i) zero(data_ + i * component_bytes, component_bytes);
 }
 
@@ -163,6 +196,40 @@ Storage Storage::moved(Cell distance) const {
   Storage result = *this;
   result.block_ = std::make_shared<BlockLayout>(block);
   return result;
+}
+
+Storage Storage::frame(const Box& box, Cell offset) const {
+  BlockLayout block = *block_;
+  block.box = box;
+  Storage result = *this;
+  result.block_ = std::make_shared<BlockLayout>(block);
+  result.exchanges_ = std::make_shared<std::vector<BoundExchange>>();
+  result.data_ += layout().distance(offset.x, offset.y, offset.z) * block.value_bytes;
+  return result;
+}
+
+void Storage::take_over(const Storage& from, const Storage& frame) const {
+  const Box box = intersection(from.block().box, frame.block().box);
+  const auto address = [](const Storage& of, Cell cell, int component) {
+    return of.data_ + of.layout().index(cell, component) * of.block().value_bytes;
+  };
+  const std::size_t row_bytes = static_cast<std::size_t>(box.extent(0)) * block_->value_bytes;
+  std::byte* zeroed = data_;
+  const auto zero_up_to = [&](std::byte* end) {
+    std::memset(zeroed, 0, end - zeroed);
+    zeroed = end;
+  };
+  for (int component = 0; component < block_->components; ++component) {
+    for (int z = box.begin.z; z < box.end.z; ++z) {
+      for (int y = box.begin.y; y < box.end.y; ++y) {
+        zero_up_to(address(frame, {box.begin.x, y, z}, component));
+        std::memcpy(zeroed, address(from, {box.begin.x, y, z}, component), row_bytes);
+        zeroed += row_bytes;
+      }
+      give_back_pages(from.data_, address(from, {box.begin.x, box.end.y - 1, z}, component));
+    }
+  }
+  zero_up_to(data_ + layout().component_stride * block_->components * block_->value_bytes);
 }
 
 void Storage::copy_cells(const Storage& from, const Box& box) const {

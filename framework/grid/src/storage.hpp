@@ -36,8 +36,10 @@ class Storage {
  public:
   Storage() = default;
 
-  /// Zeroes the memory from the threads that will use it.
-  Storage(const std::string& name, const BlockLayout& block);
+  enum class Start { zeroed, untouched };
+
+  /// Memory is zeroed from the threads that will use it.
+  Storage(const std::string& name, const BlockLayout& block, Start start = Start::zeroed);
 
   /// In a user's memory.
   Storage(const Memory& memory, const BlockLayout& block);
@@ -51,10 +53,19 @@ class Storage {
   [[nodiscard]] bool is_foreign() const { return is_foreign_; }
 
   /// Whether something else than the library may look at it.
-  [[nodiscard]] bool is_viewed() const { return is_foreign_ || allocation_->use_count() > 1; }
+  [[nodiscard]] bool is_viewed() const {
+    return is_foreign_ || (allocation_ && allocation_->use_count() > 1);
+  }
 
   /// The same memory, for the cells that lie `distance` further.
   [[nodiscard]] Storage moved(Cell distance) const;
+
+  /// The cells of `box`, in the memory of those that lie `offset` further.
+  [[nodiscard]] Storage frame(const Box& box, Cell offset) const;
+
+  /// Zeroes this untouched memory, and gives its `frame` the cells of `from`, whose pages go back
+  /// to the system meanwhile. So the two never take memory together. On a CPU.
+  void take_over(const Storage& from, const Storage& frame) const;
 
   /// Copies `box` from another buffer.
   void copy_cells(const Storage& from, const Box& box) const;

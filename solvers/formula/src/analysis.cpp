@@ -46,10 +46,28 @@ Interval Expression::range(const Scope& scope) const {
 double Expression::mean(const Scope& scope) const {
   const detail::Cover cover = detail::cover_of(scope);
   const detail::Tabulation tables = detail::tabulate_means(program_, cover);
+  const auto mean_of = [&](const detail::Program& program) {
+    detail::Enclosure part(program);
+    return detail::mean_over(part, cover);
+  };
   return detail::run_program(tables.program.data(), static_cast<int>(tables.program.size()),
                              [&](const detail::Instruction& load) {
-                               detail::Enclosure part(tables.parts[load.table]);
-                               return detail::mean_over(part, cover);
+                               const std::vector<detail::Program>& factors =
+                                   tables.moving[load.table];
+                               if (factors.empty() || scope.time.width() > 0)
+                                 return mean_of(tables.parts[load.table]);
+                               double product = 1;
+                               for (const detail::Program& factor : factors)
+                                 product *= mean_of(factor);
+                               return product;
+                             });
+}
+
+bool Expression::moves(const Scope& scope) const {
+  constexpr unsigned time_alone = 1U << detail::time_variable;
+  return std::ranges::any_of(detail::tabulate_means(program_, detail::cover_of(scope)).parts,
+                             [&](const detail::Program& part) {
+                               return detail::subtrees_of(part).back().variables > time_alone;
                              });
 }
 

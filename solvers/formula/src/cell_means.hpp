@@ -19,4 +19,10 @@ struct TableCells {
 void write_cell_means(const Program& formula, const TableCells& table, const Box& wanted,
                       double* means);
 
+/// The same for a product of `factors` that each depend on the time and one axis at most, as a spot
+/// on a slanted path does. At any moment its means are the products of theirs, which are few.
+/// False, on all ranks, if a few moments cannot stand for the span, or there are no factors.
+bool write_moving_means(const std::vector<Program>& factors, const TableCells& table,
+                        const Box& wanted, double* means);
+
 }  // namespace cartwright::detail

@@ -14,7 +14,7 @@ void fill_from_formula(const Field<T>& field, const Expression& formula) {
   const GridExpression means(formula, grid, {}, GridExpression::Values::means);
   const GridExpression::Kernel& mean = means.kernel();
   if (formula.depends_on_place()) {
-    fill(field, GridExpression(formula, grid).kernel());
+    GridExpression(formula, grid).write(field);
     const double near = 0.005 * Interval{reduce(op::min, field), reduce(op::max, field)}.width();
     const auto distance = KOKKOS_LAMBDA(Near<T> value) {
       return std::fabs(value() - mean(value.cell()));
@@ -25,7 +25,7 @@ void fill_from_formula(const Field<T>& field, const Expression& formula) {
          reduce(op::max, distance, pointwise(field)) <= near))
       return;
   }
-  fill(field, mean);
+  means.write(field);
   const auto magnitude = KOKKOS_LAMBDA(T value) { return std::fabs(value); };
   if (!std::isfinite(reduce(op::max, magnitude, pointwise(field)))) means.check_values(0);
 }

@@ -52,10 +52,16 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
                                    detail::cover_of(scope_of(grid, face, {0, HUGE_VAL})))
           : detail::tabulate_values(expression_.program());
   over_tables_ = parts.program;
+  for (const auto& [scale, tables] : parts.products) products_.push_back({scale, tables});
   std::int64_t entries_a_step = 1;
   for (const detail::Program& part : parts.parts) {
     const unsigned variables = detail::subtrees_of(part).back().variables;
-    tables_.push_back({part, variables, 0, table_of(grid.owned(), variables, face).size()});
+    const Box own = table_of(grid.owned(), variables, face);
+    Table& table = tables_.emplace_back(Table{part, variables, 0, own.size()});
+    table.row_length = own.extent(0);
+    if (values == Values::means) table.moving = parts.moving[tables_.size() - 1];
+    table.row_steps = {own.extent(1) > 1 ? 1 : 0, own.extent(2) > 1 ? own.extent(1) : 0,
+                       has_variable(variables, time_variable) ? own.size() / own.extent(0) : 0};
     if (has_variable(variables, time_variable))
       entries_a_step += table_of(grid.domain(), variables, face).size();
   }
@@ -70,13 +76,16 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
     size += table.size * (has_variable(table.variables, time_variable) ? kernel_.slots_ : 1);
   }
   host_tables_ = decltype(host_tables_)("cartwright::expression::tables", size);
-  for (const Table& table : tables_) {
+  for (Table& table : tables_) {
+    const std::int64_t rows = table.size / table.row_length;
+    const int slots = has_variable(table.variables, time_variable) ? kernel_.slots_ : 1;
+    table.supports.resize(rows * slots);
     tabulate(table, 0);
-    if (!has_variable(table.variables, time_variable)) continue;
-    time_tables_.push_back(table);
     double* first = host_tables_.data() + table.offset;
-    for (int slot = 1; slot < kernel_.slots_; ++slot)
+    for (int slot = 1; slot < slots; ++slot) {
       std::copy_n(first, table.size, first + slot * table.size);
+      std::copy_n(table.supports.begin(), rows, table.supports.begin() + slot * rows);
+    }
   }
 
   detail::Program program = parts.program;
@@ -90,15 +99,20 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
   kernel_.tables_ = Kokkos::create_mirror_view_and_copy(device, host_tables_);
 }
 
-void GridExpression::tabulate(const Table& table, int slot) {
+void GridExpression::tabulate(Table& table, int slot) {
   if (values_ == Values::means && face_ && grid_.owned_along(*face_).empty()) return;
   const Box cells = table_of(grid_.owned(), table.variables, face_);
   double* out = host_tables_.data() + table.offset + slot * table.size;
   if (values_ == Values::means) {
-    return detail::write_cell_means(table.program,
-                                    {grid_.geometry(), scope_of(grid_, face_, spans_[slot]),
-                                     table_of(grid_.domain(), table.variables, face_)},
-                                    cells, out);
+    const detail::TableCells all{grid_.geometry(), scope_of(grid_, face_, spans_[slot]),
+                                 table_of(grid_.domain(), table.variables, face_)};
+    if (!detail::write_moving_means(table.moving, all, cells, out))
+      detail::write_cell_means(table.program, all, cells, out);
+    const std::int64_t rows = table.size / table.row_length;
+    for (std::int64_t row = 0; row < rows; ++row)
+      table.supports[slot * rows + row] =
+          detail::support_of({out + row * table.row_length, out + (row + 1) * table.row_length});
+    return;
   }
   const int variable = std::countr_zero(table.variables);
   for (std::int64_t i = 0; i < cells.size(); ++i) {
@@ -122,20 +136,32 @@ void GridExpression::set_spans(std::int64_t first_step, std::span<const Interval
                     "on; not of {} from step {}",
                     steps_at_once(), spans.size(), first_step));
   }
-  if (time_tables_.empty()) return;
+  const auto changes = [](const Table& table) {
+    return has_variable(table.variables, time_variable);
+  };
+  if (std::ranges::none_of(tables_, changes)) return;
   bool has_changed = false;
   for (std::int64_t i = 0; i < std::ssize(spans); ++i) {
     const auto slot = static_cast<int>((first_step + i) % steps_at_once());
     if (std::exchange(spans_[slot], spans[i]) == spans[i]) continue;
     has_changed = true;
-    for (const Table& table : time_tables_) tabulate(table, slot);
+    for (Table& table : tables_) {
+      if (changes(table)) tabulate(table, slot);
+    }
   }
   if (!has_changed || kernel_.tables_.data() == host_tables_.data()) return;
-  for (const Table& table : time_tables_) {
+  for (const Table& table : tables_) {
+    if (!changes(table)) continue;
     const std::pair all_slots(table.offset, table.offset + steps_at_once() * table.size);
     Kokkos::deep_copy(Kokkos::subview(kernel_.tables_, all_slots),
                       Kokkos::subview(host_tables_, all_slots));
   }
+}
+
+bool GridExpression::has_small_tables() const {
+  const unsigned axes = (1U << grid_.dimension()) - 1;
+  return std::ranges::none_of(tables_,
+                              [&](const Table& table) { return (table.variables & axes) == axes; });
 }
 
 double GridExpression::distance_from_centers() const {

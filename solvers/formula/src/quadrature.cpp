@@ -22,6 +22,8 @@ struct Effort {
 // With several variables the parts multiply, so less is asked. Lines serve such a quadrature.
 constexpr Effort in_one_variable{0.5, 1e-14, 2'000'000};
 constexpr Effort in_several{2, 1e-7, 4000};
+// A surface that moves across two axes is integrated anew for each step, and the errors cancel.
+constexpr Effort while_sweeping{2, 3e-5, 4000};
 constexpr Effort on_a_line{2, 1e-7, 1500};
 
 using Counts = std::array<int, variable_count>;
@@ -161,8 +163,8 @@ class Quadrature {
     const FormulaSurvey& survey = part.survey;
     const bool is_slanted = std::ranges::max(survey.slant) > 0;
     const bool is_rough = std::ranges::max(survey.roughness) > 4 * effort_.most_roughness;
-    const bool takes_lines =
-        &effort_ == &in_several && (is_slanted || (is_rough && !is_negligible(part.doubt)));
+    const bool takes_lines = (&effort_ == &in_several || &effort_ == &while_sweeping) &&
+                             (is_slanted || (is_rough && !is_negligible(part.doubt)));
     const unsigned variables = formula_.subtree(formula_.root()).variables;
     Counts counts{};
     for (int i = 0; i < variable_count; ++i) {
@@ -230,7 +232,8 @@ unsigned variables_with_width(const Enclosure& formula, const Cover& cover) {
 }  // namespace
 
 double mean_over(Enclosure& formula, const Cover& cover, double background) {
-  const int variables = std::popcount(variables_with_width(formula, cover));
+  const unsigned wide = variables_with_width(formula, cover);
+  const int variables = std::popcount(wide);
   if (variables == 0) return formula.evaluate(middle(cover));
   // A formula that fails at two arbitrary places has no lone pole that halving could close in on.
   const auto value_at = [&](double share) {
@@ -242,8 +245,9 @@ double mean_over(Enclosure& formula, const Cover& cover, double background) {
   if (const double value = value_at(0.6180339887);
       !std::isfinite(value) && !std::isfinite(value_at(0.8862269255)))
     return value;
-  return Quadrature(formula, cover, variables == 1 ? in_one_variable : in_several, background)
-      .mean();
+  const bool sweeps = variables > 2 && (wide >> time_variable) != 0;
+  const Effort& effort = variables == 1 ? in_one_variable : sweeps ? while_sweeping : in_several;
+  return Quadrature(formula, cover, effort, background).mean();
 }
 
 double least_mean_magnitude(Enclosure& formula, const Cover& cover) {

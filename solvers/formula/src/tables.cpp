@@ -44,13 +44,20 @@ class Separation {
 
   Tabulation result() && {
     Tabulation tables{number(0), {}};
-    for (const Term& term : terms_of(1, {{formula_.root()}})) {
+    for (Term& term : terms_of(1, {{formula_.root()}})) {
+      std::ranges::stable_partition(
+          term.parts, [&](const Factors& part) { return (variables_of(part) & 1U) == 0; });
+      tables.products.push_back({term.scale});
       Program product = number(term.scale);
       for (const Factors& part : term.parts) {
         const Program own = program_of(part);
         const auto known = std::ranges::find(tables.parts, own);
+        tables.products.back().parts.push_back(known - tables.parts.begin());
         const Program load{load_of(known - tables.parts.begin())};
-        if (known == tables.parts.end()) tables.parts.push_back(own);
+        if (known == tables.parts.end()) {
+          tables.parts.push_back(own);
+          tables.moving.push_back(factors_by_axis(part));
+        }
         product = product == number(1) ? load : joined(product, load, ExpressionOp::multiply);
       }
       tables.program = tables.program == number(0)
@@ -183,12 +190,12 @@ class Separation {
     return variables;
   }
 
-  [[nodiscard]] std::vector<Factors> grouped(const Factors& factors) const {
+  [[nodiscard]] std::vector<Factors> grouped(const Factors& factors, unsigned by = ~0U) const {
     std::vector<Factors> groups;
     for (const Factor& factor : factors) {
       Factors joined;
       std::erase_if(groups, [&](const Factors& group) {
-        if ((variables_of(group) & variables_of(factor)) == 0) return false;
+        if ((variables_of(group) & variables_of(factor) & by) == 0) return false;
         joined.insert(joined.end(), group.begin(), group.end());
         return true;
       });
@@ -196,6 +203,16 @@ class Separation {
       groups.push_back(std::move(joined));
     }
     return groups;
+  }
+
+  [[nodiscard]] std::vector<Program> factors_by_axis(const Factors& part) const {
+    constexpr unsigned axes = 7;
+    std::vector<Program> programs;
+    for (const Factors& group : grouped(part, axes)) {
+      if (std::popcount(variables_of(group) & axes) > 1) return {};
+      programs.push_back(program_of(group));
+    }
+    return std::popcount(variables_of(part) & axes) > 1 ? programs : std::vector<Program>{};
   }
 
   [[nodiscard]] double cost_of(const std::vector<Term>& terms) const {

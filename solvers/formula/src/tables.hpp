@@ -4,10 +4,19 @@
 
 namespace cartwright::detail {
 
+/// Of its parts, only the last may depend on x.
+struct ProductOfParts {
+  double scale;
+  std::vector<std::size_t> parts = {};
+};
+
 /// A formula as a short program over tables. Its loads name a part by `table`.
 struct Tabulation {
   Program program;
   std::vector<Program> parts;
+  /// For each part of means: if it moves along several axes, its factors for each; else none.
+  std::vector<std::vector<Program>> moving = {};
+  std::vector<ProductOfParts> products = {};  // for means, the program as their sum
 };
 
 /// For values at points: the parts are the largest ones that depend on one variable alone.

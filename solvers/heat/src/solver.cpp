@@ -120,7 +120,7 @@ HeatSolver::~HeatSolver() = default;
 double HeatSolver::bytes_per_rank(const Grid& grid, const HeatProblem& problem, Method method,
                                   bool measures_distance) {
   const double field = Field<double>::bytes_per_rank(grid);
-  double working = method == Method::explicit_steps ? field : 0;
+  double working = method == Method::explicit_steps ? detail::bytes_to_replace(grid) : 0;
   if (method == Method::implicit_steps)
     working += detail::ImplicitSteps::bytes_per_rank(grid, problem);
   if (method == Method::steady_state || measures_distance)

@@ -4,6 +4,7 @@
 #include <cartwright/solvers/heat.hpp>
 
 #include "terms/medium.hpp"
+#include "terms/pieces.hpp"
 #include "terms/source.hpp"
 #include "terms/walls.hpp"
 
@@ -64,6 +65,7 @@ struct HeatState {
   std::vector<Wall> walls;
   Vector temperature;
   std::optional<HeatSource> source;  // none if it is zero
+  std::optional<RowPieces> pieces;   // for explicit steps
   std::optional<TimeSteps> steps;
   std::optional<AdaptiveSteps> adaptive;
   std::unique_ptr<ImplicitSteps> implicit;

@@ -26,12 +26,12 @@ void take_explicit_steps(detail::HeatState& state, const TimeSteps& steps, std::
   count = std::min<std::int64_t>(count, GridExpression::max_steps);
   for (const detail::Wall& wall : state.walls)
     count = std::min<std::int64_t>(count, wall.steps_at_once());
-  if (state.problem.source.depends_on_time()) count = 1;
+  if (state.source) count = std::min(count, state.source->steps_at_once());
   std::vector<Interval> spans(count);
   for (std::int64_t i = 0; i < count; ++i)
     spans[i] = {steps.time(first + i), steps.time(first + i + 1)};
   for (detail::Wall& wall : state.walls) wall.set_explicit_steps(first, spans);
-  if (state.source) state.source->set_span(spans.front());
+  if (state.source) state.source->set_explicit_steps(first, spans);
   state.take_euler_steps(count, steps.size_after(first));
 }
 
@@ -43,6 +43,7 @@ void prepare(detail::HeatState& state, HeatSolver::Method method) {
   if (method == HeatSolver::Method::implicit_steps) {
     state.implicit = std::make_unique<detail::ImplicitSteps>(state);
   } else {
+    if (!detail::on_gpu) state.pieces.emplace(state.grid, state.medium);
     state.take_euler_steps(0, 0);
   }
 }

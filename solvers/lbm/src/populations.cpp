@@ -88,6 +88,11 @@ Box Populations::core() const {
   return core.empty() ? Box{} : core;
 }
 
+Cell Populations::reach() const {
+  const bool has_whole_rows = grid().decomposition().naming().dims()[0] == 1;
+  return {has_whole_rows ? 0 : shell_along_rows, 1, grid().dimension() == 3 ? 1 : 0};
+}
+
 Exchange Populations::start_exchange(Parity reached) const {
   return (reached == Parity::odd ? to_ghosts_ : to_owners_).start_awaited(field_);
 }

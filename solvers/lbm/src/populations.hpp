@@ -100,6 +100,10 @@ class Populations {
   [[nodiscard]] const Addresses& addresses() const { return addresses_; }
   [[nodiscard]] Precision precision() const { return precision_; }
 
+  [[nodiscard]] int bytes_per_cell() const {
+    return addresses_.directions * (precision_ == Precision::float32 ? 4 : 8);
+  }
+
   template <class Real>
   [[nodiscard]] Real* data() const {
     return static_cast<Real*>(data_);
@@ -107,6 +111,9 @@ class Populations {
 
   /// The cells from which nothing streams through the exchange.
   [[nodiscard]] Box core() const;
+
+  /// How far the rim of a blocked pass grows with each step.
+  [[nodiscard]] Cell reach() const;
 
   /// Sends what the cells outside the core have streamed across the block's faces and edges.
   [[nodiscard]] Exchange start_exchange(Parity reached) const;

@@ -80,6 +80,7 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
   if (problem.thermal) thermal.emplace(grid, precision);
   if (is_buoyant(problem)) buoyant_force.emplace(grid, precision, /*uniform=*/false);
   kernels = make_kernels(*this);
+  blocking.emplace(*this, Blocking{});
   shell = boxes_around(grid.owned(), flow.core());
 
   const InitialState initial(grid, problem, units);
@@ -171,16 +172,23 @@ void FlowState::stream_again() {
 }
 
 void FlowState::step() {
+  set_faces_for(steps);
+  stream(parity_after(steps + 1), [&](const Box& box) { kernels->collide(box, parity()); });
+  acceleration.update(++steps);
+  if (!holds_force()) update_force();
+}
+
+void FlowState::advance(std::int64_t most) {
   const auto sketch = [&] {
     return Convergence::Sketches{kernels->sketch_velocity(parity()),
                                  thermal ? kernels->sketch_temperature(parity()) : Sketch{}};
   };
   const bool is_observed = convergence && convergence->next_step() == steps + 1;
   const Convergence::Sketches before = is_observed ? sketch() : Convergence::Sketches{};
-  set_faces_for(steps);
-  stream(parity_after(steps + 1), [&](const Box& box) { kernels->collide(box, parity()); });
-  acceleration.update(++steps);
-  if (!holds_force()) update_force();
+  most = std::min(most, steps_between_overflow_checks - steps % steps_between_overflow_checks);
+  if (convergence && convergence->next_step() > steps)
+    most = is_observed ? 1 : std::min(most, convergence->next_step() - 1 - steps);
+  blocking->take(*this, most);
   if (steps % steps_between_surveys == 0) {
     survey();
   } else if (steps % steps_between_overflow_checks == 0) {
@@ -211,7 +219,15 @@ double FlowSolver::time() const { return state_->time(); }
 const Field<std::uint8_t>& FlowSolver::solid() const { return state_->solid; }
 
 void FlowSolver::advance(std::int64_t steps) {
-  for (std::int64_t i = 0; i < steps && !has_ended(); ++i) state_->step();
+  const std::int64_t last = steps_taken() + std::min(steps, plan_.last_step - steps_taken());
+  while (steps_taken() < last) state_->advance(last - steps_taken());
 }
+
+void FlowSolver::set_blocking(const Blocking& blocking) {
+  state_->flow.field().set_blocking(blocking);  // which checks it
+  state_->blocking.emplace(*state_, blocking);
+}
+
+bool FlowSolver::shares_passes() const { return state_->blocking->shares_passes(); }
 
 }  // namespace cartwright

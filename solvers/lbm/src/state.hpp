@@ -2,6 +2,7 @@
 
 #include <cartwright/solvers/lbm.hpp>
 
+#include "blocked_flow.hpp"
 #include "body_force.hpp"
 #include "boundaries/boundary_values.hpp"
 #include "boundaries/flow_boundaries.hpp"
@@ -51,6 +52,9 @@ struct FlowState {
   void start(const InitialState& initial);
   void step();
 
+  /// Takes steps up to the next check, `most` at most, and makes that check.
+  void advance(std::int64_t most);
+
   /// Completes the last step from what its collisions sent off.
   void stream_again();
 
@@ -89,6 +93,7 @@ struct FlowState {
   std::optional<FlowBoundaries> boundaries;
   std::optional<HeatBoundaries> heat_boundaries;
   std::unique_ptr<LatticeKernels> kernels;
+  std::optional<BlockedFlow> blocking;
   std::vector<Box> shell;
 
   double pressure_level = 0;

@@ -1,8 +1,9 @@
+#include <cartwright/detail/plan_race.hpp>
+#include <cartwright/detail/skewed_tiles.hpp>
 #include <cartwright/grid/sweep.hpp>
 
 #include "framework/grid/kernels.hpp"
 #include "framework/grid/random_grid.hpp"
-#include "stages/skewed_tiles.hpp"
 
 namespace cartwright::testing {
 namespace {
@@ -37,6 +38,84 @@ TEST(Blocking, GivesTheBitsOfASerialLoopForRandomStencilsWallsAndTiles) {
   EXPECT_GT(deep_passes, 30);
 }
 
+/// Whole rows between walls, and blocks that are thick enough for a few steps.
+GridSpec spec_for_shifting(Random& random, const Stencil& stencil) {
+  std::vector<int> splits;
+  for (int i = 1; i <= world().size(); ++i) {
+    if (world().size() % i == 0) splits.push_back(i);
+  }
+  const int along_y = splits[random.between(0, static_cast<int>(splits.size()) - 1)];
+  GridSpec spec{.cells = {random.between(3, 27)}, .stencil = stencil, .periodic = {false}};
+  spec.dims = {1, along_y, world().size() / along_y};
+  for (const int axis : {1, 2}) {
+    const int blocks = spec.dims[axis];
+    const int thinnest = 2 * std::max(1, stencil.radius(axis)) * random.between(1, 4);
+    spec.cells.push_back(blocks * thinnest + random.between(0, 5));
+    spec.periodic.push_back(blocks % 2 == 0 && random.coin());
+  }
+  return spec;
+}
+
+TEST(Blocking, StepsInPlaceGiveTheBitsOfASerialLoop) {
+  if (detail::flat_loops) GTEST_SKIP();
+  Random random(85);
+  int in_place = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    SCOPED_TRACE(trial);
+    const int r = random.between(1, 3);
+    const Stencil star{{1, 0, 0}, {-r, 0, 0}, {0, r, 0}, {0, -r, 0}, {0, 0, 1}, {0, 0, -1}};
+    const Stencil stencil = trial % 3 == 0 ? star : random.stencil(3, r);
+    const Grid grid(world(), spec_for_shifting(random, stencil));
+    const Field<double> u = patterned<double>("u", grid);
+    SerialField<double> serial(grid);
+    set_random_boundaries(random, u, serial);
+    for (int call = 0; call < 4; ++call) {
+      const int steps = random.between(1, 7);
+      Blocking blocking = random_blocking(random);
+      blocking.in_place = call != 2;
+      u.set_blocking(blocking);
+      iterate(u, steps, Blend(stencil));
+      serial.iterate(steps, Blend(stencil));
+      EXPECT_TRUE(serial.equals(u)) << call;
+      in_place += u.last_blocking().in_place == true ? 1 : 0;
+    }
+  }
+  EXPECT_EQ(in_place, 120);
+}
+
+TEST(Blocking, AFieldWithAViewOutStaysWhereItIs) {
+  const int ranks = world().size();
+  const Stencil stencil{{1, 0, 0}, {0, -1, 0}, {0, 0, 1}};
+  const Grid grid(world(), {{9, 9, 8 * ranks}, stencil, {}, {}, {}, {1, 1, ranks}});
+  const Field<double> u = patterned<double>("u", grid);
+  SerialField<double> serial(grid);
+  u.set_blocking({.depth = 3, .in_place = true});
+  iterate(u, 4, Blend(stencil));
+  const FieldView<double> view = u.view();
+  const void* home = detail::target_of(u).data;
+  iterate(u, 5, Blend(stencil));
+  serial.iterate(9, Blend(stencil));
+  EXPECT_EQ(u.last_blocking().in_place, false);
+  EXPECT_EQ(detail::target_of(u).data, home);
+  EXPECT_TRUE(serial.equals(u));
+}
+
+TEST(Blocking, OneNoisyTrialDoesNotDecideThePlan) {
+  for (const std::size_t truly_fastest : {0, 1}) {
+    detail::PlanRace race(2, 0);
+    std::array<std::int64_t, 2> steps{};
+    for (int call = 0; call < 100; ++call) {
+      race.run(48, std::array{16, 2}, [&](std::size_t plan, std::int64_t count, bool /*timed*/) {
+        const double noise = plan == truly_fastest && steps.at(plan) == 0 ? 5 : 1;
+        steps.at(plan) += count;
+        return static_cast<double>(count) * noise * (plan == truly_fastest ? 1 : 1.3);
+      });
+    }
+    EXPECT_EQ(steps[0] + steps[1], 4800);
+    EXPECT_GT(steps.at(truly_fastest), 4500);
+  }
+}
+
 // Large enough for threads, and for tiles that cut the rows.
 TEST(Corners, BlockedStepsOnLargeBlocksGiveTheSerialBits) {
   Random random(82);
@@ -57,6 +136,18 @@ TEST(Corners, BlockedStepsOnLargeBlocksGiveTheSerialBits) {
       EXPECT_EQ(u.last_blocking().depth, 3);
     }
   }
+}
+
+TEST(Blocking, ThreadsFollowEachOtherThroughOneBuffer) {
+  const int ranks = world().size();
+  const Stencil stencil{{1, 1, 1}, {-1, -1, -1}, {1, -1, 1}, {0, 1, -1}};
+  const Grid grid(world(), {{41, 37, 12 * ranks}, stencil, {}, {}, {}, {1, 1, ranks}});
+  const Field<double> u = patterned<double>("u", grid);
+  SerialField<double> serial(grid);
+  u.set_blocking({.depth = 3, .tile_bytes = 10'000, .in_place = true});
+  iterate(u, 8, Blend(stencil));
+  serial.iterate(8, Blend(stencil));
+  EXPECT_TRUE(serial.equals(u));
 }
 
 // A machine may have fewer cores than this needs, so the threads' parts run one after another.
@@ -81,7 +172,7 @@ TEST(Blocking, ThePartsOfARoundOfThreadsMayRunInAnyOrder) {
     for (auto round : detail::share_out({box, {}}, steps, reach, 3, threads)) {
       random.shuffle(round);
       for (const detail::Frustum& part : round)
-        detail::walk_tiles(part, steps, {{99, random.between(1, 9), 1}, reach, 2}, update);
+        detail::Tiles(part, steps, {{99, random.between(1, 9), 1}, reach, 2}).walk(update);
     }
     EXPECT_EQ(std::ranges::count(level, steps), box.size());
   }

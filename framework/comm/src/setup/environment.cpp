@@ -6,6 +6,7 @@
 
 #include "calls/agreement.hpp"
 #include "running/operation.hpp"
+#include "setup/cpu_check.hpp"
 #include "state/state.hpp"
 #include "system/node_setup.hpp"
 

@@ -37,6 +37,7 @@ Accord agree_on_steps(const Sequence& sequence, std::int64_t steps) {
     depth,
     deep_halo,
     tile_bytes,
+    in_place,
     fingerprint,
     views,
     unknown_code,
@@ -47,7 +48,7 @@ Accord agree_on_steps(const Sequence& sequence, std::int64_t steps) {
   const std::int64_t joint = joint_fingerprint(sequence);
   const auto has_view = [&](bool Sequence::Role::* kind) {
     return std::ranges::any_of(sequence.roles(), [&](const Sequence::Role& role) {
-      return role.*kind && role.field.state().values.is_viewed();
+      return role.*kind && !role.field.state().is_scratch && role.field.state().values.is_viewed();
     });
   };
   std::array<std::int64_t, std::size_t{2} * items> greatest{
@@ -56,6 +57,7 @@ Accord agree_on_steps(const Sequence& sequence, std::int64_t steps) {
       blocking.depth.value_or(0),
       blocking.deep_halo ? std::int64_t{*blocking.deep_halo} : -1,
       blocking.tile_bytes.value_or(0),
+      blocking.in_place ? std::int64_t{*blocking.in_place} : -1,
       joint,
       std::int64_t{has_view(&Sequence::Role::is_traded)},
       std::int64_t{joint == no_fingerprint && has_view(&Sequence::Role::is_written)}};
@@ -75,7 +77,7 @@ Accord agree_on_steps(const Sequence& sequence, std::int64_t steps) {
         "reduce does",
         std::bit_cast<double>(least(length)), std::bit_cast<double>(greatest[length]), field.name));
   }
-  if (differs(depth) || differs(deep_halo) || differs(tile_bytes)) {
+  if (differs(depth) || differs(deep_halo) || differs(tile_bytes) || differs(in_place)) {
     throw InputError(
         fmt::format("the ranks have set different blockings for the field '{}'; give all the same",
                     field.name));

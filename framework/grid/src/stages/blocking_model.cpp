@@ -17,7 +17,7 @@ constexpr double seconds_per_box = 0.1e-6;
 
 constexpr std::int64_t largest_tile_bytes = 6 << 20;  // more gains nothing
 constexpr double least_gain = 1.1;  // below that, the model is too rough to leave single steps
-constexpr int whole_axis = (1 << 30) - 1;
+constexpr int most_rows_in_place = 32;
 constexpr int cells_per_box = 2048;  // enough to hide the calls between them
 
 /// Modelled times of a step on the largest block.
@@ -134,6 +134,35 @@ BlockingPlan best_plan(const Grid& grid, const Workload& work, const Blocking& w
   return best;
 }
 
+std::int64_t tile_in_shared_cache(const Resources& resources) {
+  return std::min(resources.shared_cache / resources.threads / 2, largest_tile_bytes);
+}
+
+std::int64_t tile_in_own_cache(const Resources& resources) {
+  return resources.core_cache * 3 / 4;  // the rest is for the next tile
+}
+
+std::int64_t largest_tile(const Grid& grid, const Blocking& wanted) {
+  const Resources& resources = resources_of(grid);
+  return wanted.tile_bytes.value_or(
+      std::max(tile_in_shared_cache(resources), tile_in_own_cache(resources)));
+}
+
+/// Without a second buffer, even a single step is a pass.
+std::vector<BlockingPlan> plans_in_place(const Grid& grid, const Workload& work,
+                                         const Blocking& wanted, int room) {
+  std::vector<BlockingPlan> plans{{true, room, false, largest_tile(grid, wanted), room}};
+  const std::int64_t own = tile_in_own_cache(resources_of(grid));
+  if (wanted.depth || wanted.tile_bytes || plans.front().tile_bytes == own) return plans;
+  const StepModel model(grid, work);
+  BlockingPlan small{true, 1, false, own, room};
+  for (BlockingPlan deeper = small; ++deeper.depth <= room;) {
+    if (model.seconds(deeper) < model.seconds(small)) small = deeper;
+  }
+  plans.push_back(small);
+  return plans;
+}
+
 }  // namespace
 
 bool is_open(const Grid& grid, int axis) {
@@ -145,22 +174,58 @@ bool is_open(const Grid& grid, int axis) {
 /// cache is hardly faster than memory.
 std::vector<BlockingPlan> promising_plans(const Grid& grid, const Workload& work,
                                           const Blocking& wanted) {
+  if (const int room = room_to_shift(grid, work, wanted); room > 0)
+    return plans_in_place(grid, work, wanted, room);
   const bool is_one_pass = work.steps == 0 || (work.steps == 1 && work.levels == 1);
   if (is_one_pass || wanted.depth == 1 || (on_gpu && !wanted.depth)) return {{}};
-  const Resources& resources = grid.state().resources;
-  const std::int64_t shared =
-      std::min(resources.shared_cache / resources.threads / 2, largest_tile_bytes);
-  const std::int64_t own = resources.core_cache * 3 / 4;  // the rest is for the next tile
-  const BlockingPlan likeliest =
-      best_plan(grid, work, wanted, wanted.tile_bytes.value_or(std::max(shared, own)));
+  const std::int64_t shared = tile_in_shared_cache(resources_of(grid));
+  const std::int64_t own = tile_in_own_cache(resources_of(grid));
+  const BlockingPlan likeliest = best_plan(grid, work, wanted, largest_tile(grid, wanted));
   std::vector<BlockingPlan> plans{likeliest};
   if (!likeliest.is_tiled || likeliest.deep_halo || wanted.depth || wanted.tile_bytes) return plans;
   if (shared > own) {
     const BlockingPlan small = best_plan(grid, work, {.deep_halo = false}, own);
-    if (small.is_tiled) plans.push_back(small);
+    // In 2-D, even small tiles are deep enough.
+    if (small.is_tiled) plans.insert(grid.dimension() < 3 ? plans.begin() : plans.end(), small);
   }
   plans.emplace_back();  // a kernel with much arithmetic gains nothing
   return plans;
+}
+
+/// Neighbors shift in opposite directions, which a ring of an odd number of them cannot.
+int room_to_shift(const Grid& grid, const Workload& work, const Blocking& wanted) {
+  constexpr int least_worthwhile = 6;
+  constexpr int block_over_room = 8;
+  if (work.shift == Cell{} || wanted.in_place == false || is_open(grid, 0)) return 0;
+  if (!wanted.in_place && (wanted.depth == 1 || wanted.deep_halo == true)) return 0;
+  const int threads = resources_of(grid).threads;
+  const Box block = largest_block(grid);
+  int room = wanted.depth.value_or(most_steps_per_pass);
+  for (const int axis : {1, 2}) {
+    if (!wanted.in_place && !wanted.depth && work.shift[axis] > 0)
+      room = std::min(room, block.extent(axis) / block_over_room / work.shift[axis]);
+    if (!is_open(grid, axis)) continue;
+    if (grid.is_periodic(axis) && grid.decomposition().naming().dims()[axis] % 2 == 1) return 0;
+    if (work.reach[axis] > 0)
+      room = std::min(room, grid.decomposition().thinnest(axis) / (2 * work.reach[axis]));
+  }
+  if (wanted.in_place || room == 0) return room;
+
+  const Tiling tiling =
+      tiling_for(grid, work, {true, room, false, largest_tile(grid, wanted), room});
+  const bool keeps_threads_busy =
+      threads == 1 || (grid.comm().size() == 1 && block.extent(1) >= 3 * threads * tiling.size.y);
+  const bool pays = outgrows_caches(grid, block, work.resident_bytes) && keeps_threads_busy &&
+                    (wanted.depth || room >= least_worthwhile) &&
+                    tiling.size.y >= room * work.reach.y / 2;
+  return pays ? room : 0;
+}
+
+/// In the long runs of a 3-D tile, Zen's hardware does better alone.
+bool looks_ahead(const Grid& grid, const Workload& work) {
+  return grid.dimension() > 1 &&
+         (grid.dimension() == 2 || !resources_of(grid).is_shared_cache_fast) &&
+         outgrows_caches(grid, grid.owned(), work.resident_bytes);
 }
 
 /// The cache holds the planes that all steps of a tile span; in 2-D the rows. Rows stay whole if
@@ -172,10 +237,11 @@ Tiling tiling_for(const Grid& grid, const Workload& work, const BlockingPlan& pl
   const int width = largest_block(grid).extent(0);
   const int line = cache_line_bytes / work.value_bytes;
   const std::int64_t planes = 1 + (std::int64_t{plan.depth} * work.levels + 1) * work.reach[inner];
-  const std::int64_t section = plan.tile_bytes / work.resident_bytes / planes;
+  const int spared = plan.room > 0 ? (work.resident_bytes - work.constant_bytes) / 2 : 0;
+  const std::int64_t section = plan.tile_bytes / (work.resident_bytes - spared) / planes;
   const std::int64_t least_rows = inner == 2 ? 4 + 4 * work.reach.y : 1;
   std::int64_t box = width;
-  if (width * least_rows > section) {
+  if (width * least_rows > section && plan.room == 0) {
     const std::int64_t pieces = width / std::max(section / least_rows, std::int64_t{32} * line) + 1;
     if (pieces > 1) {
       box = tiling.size.x = static_cast<int>((width / pieces / line + 1) * line);
@@ -185,10 +251,12 @@ Tiling tiling_for(const Grid& grid, const Workload& work, const BlockingPlan& pl
   if (inner == 2) {
     tiling.size.y = static_cast<int>(
         std::clamp<std::int64_t>(section / box - std::int64_t{2} * work.reach.y, 2, whole_axis));
+    if (plan.room > 0) tiling.size.y = std::min(tiling.size.y, most_rows_in_place);
     box *= std::min(tiling.size.y, largest_block(grid).extent(1));
   }
   const std::int64_t worthwhile = std::min<std::int64_t>(cells_per_box, section);
   if (inner > 0) tiling.size[inner] = static_cast<int>(1 + worthwhile / box);
+  if (inner == 2) tiling.size.z += tiling.size.z % 2;  // the loops take two planes at once
   return tiling;
 }
 

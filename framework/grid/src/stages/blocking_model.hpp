@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cartwright/detail/skewed_tiles.hpp>
 #include <cartwright/grid/blocking.hpp>
 
 #include "grid_state.hpp"
-#include "skewed_tiles.hpp"
 
 namespace cartwright::detail {
 
@@ -13,6 +13,7 @@ struct Workload {
   int levels = 0;    // the stages of a step that read what another has written in other cells
   Cell reach = {};   // of the written fields' stencils, either way
   Cell widest = {};  // of all inputs' stencils
+  Cell shift = {};   // of each step, if they can be taken in place
   int value_bytes = 0;
   // For each cell:
   int resident_bytes = 0;  // of all fields
@@ -27,6 +28,7 @@ struct BlockingPlan {
   int depth = 1;
   bool deep_halo = false;
   std::int64_t tile_bytes = 0;
+  int room = 0;  // for so many shifts, if it works in place
 };
 
 /// Unless more are asked for.
@@ -39,6 +41,12 @@ bool is_open(const Grid& grid, int axis);
 /// several, only a clock can tell. Local, and alike on all ranks.
 std::vector<BlockingPlan> promising_plans(const Grid& grid, const Workload& work,
                                           const Blocking& wanted);
+
+/// How many steps the field should have room to shift by; 0 if two buffers serve it better.
+int room_to_shift(const Grid& grid, const Workload& work, const Blocking& wanted);
+
+/// Whether tiles prefetch the next one.
+bool looks_ahead(const Grid& grid, const Workload& work);
 
 Tiling tiling_for(const Grid& grid, const Workload& work, const BlockingPlan& plan);
 

@@ -3,6 +3,7 @@
 #include "accord.hpp"
 #include "blocked_steps.hpp"
 #include "deep_halo.hpp"
+#include "shifting_buffer.hpp"
 
 #include <fmt/format.h>
 
@@ -12,20 +13,23 @@
 
 namespace cartwright::detail {
 
-/// How long a step took by each of the promising plans, as far as they were tried: for each list of
-/// kernels, and for calls too short for the deepest pass, for each length.
+/// For each list of kernels, and for calls too short for the deepest pass, for each length.
 struct BlockingTrials {
-  std::map<std::pair<std::size_t, std::int64_t>, std::vector<double>> seconds;
+  std::map<std::tuple<std::size_t, std::int64_t, std::size_t, bool>, PlanRace> races;
 };
 
 namespace {
+
+int bytes_used(const Sequence::Role& role) {
+  return static_cast<int>(std::ceil(role.read_share * bytes_per_cell(role.field)));
+}
 
 void add_stage(Workload& work, const Sequence& sequence, const Pass& pass) {
   const StageState& stage = pass.stage();
   bool waits = false;
   for (std::size_t i = 0; i < stage.inputs.size(); ++i) {
     const AnyInput& input = stage.inputs[i];
-    const int bytes = bytes_per_cell(input.field);
+    const int bytes = bytes_used(sequence.role_of(input.field));
     const bool changes = sequence.role_of(input.field).is_written;
     const bool is_sent = changes && input.plan;
     waits = waits || (changes && pass.refreshed_by(i) != nullptr);
@@ -45,8 +49,8 @@ void add_stage(Workload& work, const Sequence& sequence, const Pass& pass) {
 Workload workload_of(const Sequence& sequence, std::int64_t steps) {
   Workload work{.steps = steps, .value_bytes = sequence.first_field().type.bytes};
   for (const Sequence::Role& role : sequence.roles()) {
-    work.resident_bytes += bytes_per_cell(role.field);
-    work.constant_bytes += role.is_written ? 0 : bytes_per_cell(role.field);
+    work.resident_bytes += bytes_used(role);
+    work.constant_bytes += role.is_written ? 0 : bytes_used(role);
   }
   for (const Pass& pass : sequence.passes()) {
     if (!pass.stage().is_sparse) add_stage(work, sequence, pass);
@@ -73,7 +77,7 @@ bool can_be_tiled(const Sequence& sequence) {
 }
 
 /// Whether it is one kernel that replaces one field, with nothing staggered.
-bool can_have_deep_halo(const Sequence& sequence) {
+bool replaces_one_field(const Sequence& sequence) {
   const std::optional<AnyField>& spare =
       sequence.passes().front().stage().outputs.empty()
           ? std::nullopt
@@ -85,12 +89,17 @@ bool can_have_deep_halo(const Sequence& sequence) {
          });
 }
 
+bool can_work_in_place(const Sequence& sequence, const Accord& accord) {
+  return !on_gpu && sequence.grid().dimension() == 3 && !accord.is_viewed &&
+         replaces_one_field(sequence) && !sequence.passes().front().stage().has_flat_loops;
+}
+
 std::vector<BlockingPlan> plans_for(const Sequence& sequence, const Workload& work,
                                     const Accord& accord) {
   if (accord.may_read_view || !can_be_tiled(sequence)) return {{}};
   const FieldState& field = sequence.first_field();
   Blocking wanted = field.blocking;
-  if (!can_have_deep_halo(sequence) || (!accord.can_stand_in && !wanted.deep_halo))
+  if (!replaces_one_field(sequence) || (!accord.can_stand_in && !wanted.deep_halo))
     wanted.deep_halo = false;
   std::vector<BlockingPlan> plans = promising_plans(field.grid, work, wanted);
   if (!plans.front().deep_halo || !accord.is_viewed) return plans;
@@ -112,42 +121,41 @@ void take_single_steps(Sequence& sequence, std::int64_t steps, bool keeps_views_
   }
 }
 
-std::vector<double>& trials_of(const Sequence& sequence, std::int64_t steps) {
+PlanRace& race_for(const Sequence& sequence, std::int64_t steps,
+                   const std::vector<BlockingPlan>& plans) {
   FieldState& field = sequence.first_field();
   if (!field.trials) field.trials = std::make_shared<BlockingTrials>();
   std::size_t kernels = 0;
   for (const Pass& pass : sequence.passes())
     kernels = kernels * 31 + pass.stage().update.target_type().hash_code();
-  return field.trials->seconds[{kernels, std::min<std::int64_t>(steps, most_steps_per_pass)}];
+  const std::tuple key(kernels, std::min<std::int64_t>(steps, most_steps_per_pass), plans.size(),
+                       plans.front().room > 0);
+  return field.trials->races.try_emplace(key, plans.size(), field.grid).first->second;
 }
 
 void take_steps(Sequence& sequence, std::int64_t steps, const Accord& accord) {
   Workload work = workload_of(sequence, steps);
+  if (can_work_in_place(sequence, accord))
+    work.shift = shift_for(*sequence.passes().front().refreshed_by(0));
   const auto take = [&](const BlockingPlan& plan, std::int64_t count) {
-    sequence.first_field().last_blocking = {plan.depth, plan.deep_halo, plan.tile_bytes};
+    sequence.first_field().last_blocking = {
+        static_cast<int>(std::clamp<std::int64_t>(count, 1, plan.depth)), plan.deep_halo,
+        plan.tile_bytes, plan.room > 0};
     work.steps = count;
+    if (plan.room > 0) return take_steps_in_place(sequence, work, plan);
+    sequence.allocate_spares();
     plan.is_tiled ? take_blocked_steps(sequence, work, plan)
                   : take_single_steps(sequence, count, accord.may_read_view && accord.is_viewed);
   };
   const std::vector<BlockingPlan> plans = plans_for(sequence, work, accord);
-  if (plans.size() == 1) return take(plans.front(), steps);
-
-  // The first steps try each plan. They count like all others, since every plan gives the same
-  // bits.
-  std::vector<double>& seconds = trials_of(sequence, steps);
-  const int least_count = steps > 1 ? 2 : 1;
-  while (seconds.size() < plans.size()) {
-    const BlockingPlan& plan = plans[seconds.size()];
-    const int count = std::max(plan.depth, least_count);
-    if (steps < count) break;
-    const double start = MPI_Wtime();
-    take(plan, count);
-    seconds.push_back(sequence.grid().comm().allreduce(MPI_Wtime() - start, op::max) / count);
-    steps -= count;
-  }
-  const auto fastest =
-      static_cast<std::size_t>(std::ranges::min_element(seconds) - seconds.begin());
-  if (steps > 0) take(plans[fastest < plans.size() ? fastest : 0], steps);
+  if (plans.size() == 1 || steps == 0) return take(plans.front(), steps);
+  std::vector<int> depths;
+  depths.reserve(plans.size());
+  for (const BlockingPlan& plan : plans)
+    depths.push_back(static_cast<int>(std::min<std::int64_t>(std::max(plan.depth, 2), steps)));
+  race_for(sequence, steps, plans)
+      .run(sequence.grid(), steps, depths,
+           [&](std::size_t plan, std::int64_t count) { take(plans[plan], count); });
 }
 
 }  // namespace
@@ -166,6 +174,20 @@ void run_steps(std::vector<StageState> stages, std::int64_t steps, double dt) {
   sequence.watch().report();
 }
 
+double bytes_to_replace(const Grid& grid) {
+  const double field = Field<double>::bytes_per_rank(grid);
+  if (on_gpu || grid.dimension() < 3) return field;
+  const HaloState& plan = grid.halo().state();
+  Workload work{.steps = 1, .levels = 1, .shift = shift_for(plan), .value_bytes = sizeof(double)};
+  for (int axis = 0; axis < 3; ++axis) work.reach[axis] = plan.reach.either_way(axis);
+  work.resident_bytes = 2 * work.value_bytes;
+  const double room = room_to_shift(grid, work, {});
+  const auto growth = [&](int axis) {
+    return 1 + room * work.shift[axis] / largest_block(grid).extent(axis);
+  };
+  return room > 0 ? field * (growth(1) * growth(2) - 1) : field;
+}
+
 void run_replacing(StageState stage, std::int64_t steps, double dt) {
   const AnyField& field = stage.outputs.front().field;
   for (const AnyInput& coefficient : std::span(stage.inputs).subspan(1)) {
@@ -174,7 +196,7 @@ void run_replacing(StageState stage, std::int64_t steps, double dt) {
         "iterate changes the field '{}', so it cannot be a coefficient too", field.name()));
   }
   std::optional<AnyField>& spare = field.state().spare;
-  if (!spare) spare = scratch_like(field);
+  if (!spare) spare = unallocated_like(field);
   stage.outputs.front().spare = spare;
   std::vector<StageState> stages;
   stages.push_back(std::move(stage));

@@ -13,6 +13,14 @@ namespace {
 // A shell across x narrower than a cache line of doubles would cost as much, without SIMD.
 constexpr int x_shell_multiple = 8;
 
+bool is_skylake() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("skylake-avx512") || __builtin_cpu_is("cascadelake");
+#else
+  return false;
+#endif
+}
+
 const AllowedReads& reads_of(const AnyInput& input) {
   return input.plan ? input.plan->state().allowed : input.field.grid().state().pointwise_reads;
 }
@@ -51,6 +59,14 @@ bool writes_an_input(const StageState& stage, bool with_neighbors) {
 }
 
 }  // namespace
+
+std::vector<Exchange> start_all(std::span<const Refresh> refreshes) {
+  std::vector<Exchange> exchanges;
+  for (const Refresh& refresh : refreshes) {
+    if (refresh.has_messages()) exchanges.push_back(refresh.start());
+  }
+  return exchanges;
+}
 
 bool FreshGhosts::add(const Walls& walls) {
   const std::tuple<const void*, const HaloState*, Axes> key{walls.data, walls.plan,
@@ -154,6 +170,9 @@ LoopTuning Pass::tuning() const {
   // All components must begin their lines alike. A line that was just read is in the cache already.
   tuning.streaming = outgrows_caches(*grid_, owned, bytes) && stage_->outputs.size() == 1 &&
                      !writes_an_input(*stage_, /*with_neighbors=*/false);
+  // Prefetching for a kernel with several inputs gains a tenth on Zen, and loses as much on
+  // Skylake.
+  tuning.prefetches = tuning.streaming && (stage_->inputs.size() == 1 || !is_skylake());
   if (!tuning.streaming) window_bytes += output_bytes;
 
   constexpr std::int64_t least_rows = 8;
@@ -210,10 +229,7 @@ void KernelCall::run() const {
     refresh.walls.fill(owned, /*in_a_kernel=*/false, defers ? 6 : 7);
     if (defers) deferred.push_back(&refresh.walls);
   }
-  std::vector<Exchange> exchanges;
-  for (const Refresh& refresh : refreshes) {
-    if (refresh.has_messages()) exchanges.push_back(refresh.start());
-  }
+  std::vector<Exchange> exchanges = start_all(refreshes);
   const std::function<void(const Box&)> fill_x_walls = [&](const Box& rows) {
     for (const Walls* walls : deferred) walls->fill(rows, /*in_a_kernel=*/true, /*axes=*/1);
   };

@@ -23,6 +23,9 @@ struct Refresh {
   [[nodiscard]] Exchange start() const { return start_messages(*walls.plan, values, true); }
 };
 
+/// Starts those of the refreshes that have messages. Collective.
+std::vector<Exchange> start_all(std::span<const Refresh> refreshes);
+
 /// Which ghosts are up to date: for which buffer, plan and extension.
 class FreshGhosts {
  public:

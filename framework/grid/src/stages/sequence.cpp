@@ -59,6 +59,8 @@ void Sequence::find_roles() {
     for (const AnyInput& input : stage.inputs) {
       Role& role = add_role(input.field);
       if (!role.is_written) role.is_carried = true;
+      if (!stage.read_shares.empty())
+        role.read_share = stage.read_shares[&input - stage.inputs.data()];
     }
     for (const auto& [field, spare] : stage.outputs) {
       Role& role = add_role(field);
@@ -209,6 +211,16 @@ void Sequence::go_home() {
     trade_buffers(field, other);
     fresh_.spoil(field.values.data());
     fresh_.spoil(other.values.data());
+  }
+}
+
+void Sequence::allocate_spares() {
+  for (Role& role : roles_) {
+    FieldState& field = role.field.state();
+    if (field.values.data() != nullptr) continue;
+    field.ghosts = field.asked_ghosts;
+    field.values = allocate_like(field);
+    role.home = field.values.data();
   }
 }
 

@@ -16,6 +16,7 @@ class Sequence {
     bool is_carried = false;  // from step to step: it is read before it is written
     bool is_older = false;    // it keeps another field's former values
     bool is_traded = false;
+    double read_share = 1;            // of its cells
     int last_write = -1;              // the stage that ends its step
     Clock start = {};                 // of the present step
     const std::byte* home = nullptr;  // the memory that its views show
@@ -45,6 +46,9 @@ class Sequence {
 
   /// Moves the values of traded fields back to the memory in which they began.
   void go_home();
+
+  /// Gives the scratch fields that lack memory theirs. Collective.
+  void allocate_spares();
 
   /// Forgets which ghosts of the written fields are up to date.
   void spoil_ghosts();

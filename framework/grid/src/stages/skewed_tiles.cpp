@@ -1,4 +1,4 @@
-#include "skewed_tiles.hpp"
+#include <cartwright/detail/skewed_tiles.hpp>
 
 #include <algorithm>
 
@@ -6,9 +6,9 @@ namespace cartwright::detail {
 namespace {
 
 /// How many parts fit along `axis`, with room in each for the gaps at both of its ends.
-int most_parts(const Frustum& region, int steps, Cell reach, int axis) {
-  const int narrowest = std::min(region.first.extent(axis), region.at(steps - 1).extent(axis));
-  return std::max(1, narrowest / std::max(1, 2 * steps * reach[axis]));
+int most_parts(const Frustum& region, int levels, Cell reach, int axis) {
+  const int narrowest = std::min(region.first.extent(axis), region.at(levels - 1).extent(axis));
+  return std::max(1, narrowest / std::max(1, 2 * levels * reach[axis]));
 }
 
 void cut_along(int axis, int parts, const Box& common, int reach,
@@ -37,62 +37,96 @@ void cut_along(int axis, int parts, const Box& common, int reach,
 
 }  // namespace
 
-Box Frustum::at(int step) const {
+Box Frustum::at(int level) const {
   Box box = first;
   for (int axis = 0; axis < 3; ++axis) {
-    box.begin[axis] += step * drift.begin[axis];
-    box.end[axis] += step * drift.end[axis];
+    box.begin[axis] += level * drift.begin[axis];
+    box.end[axis] += level * drift.end[axis];
   }
   return box;
 }
 
-void walk_tiles(const Frustum& region, int steps, const Tiling& tiling,
-                const std::function<void(int step, const Box&)>& update) {
+Tiles::Tiles(const Frustum& region, int levels, const Tiling& tiling)
+    : region_(region), levels_(levels), tiling_(tiling) {
   // In coordinates that undo the lag, no side moves backwards.
-  const Cell start = region.first.begin;
-  const Box last = region.at(steps - 1);
+  const Box last = region.at(levels - 1);
   Cell counts;
   for (int axis = 0; axis < 3; ++axis) {
-    const int span = last.end[axis] + (steps - 1) * tiling.lag[axis] - start[axis];
+    const int span = last.end[axis] + (levels - 1) * tiling.lag[axis] - region.first.begin[axis];
     counts[axis] = (span + tiling.size[axis] - 1) / tiling.size[axis];
   }
-  const auto update_tile = [&](Cell tile) {
-    for (int step = 0; step < steps; ++step) {
-      Box box = region.at(step);
-      for (int axis = 0; axis < 3; ++axis) {
-        const int low = start[axis] + tile[axis] * tiling.size[axis] - step * tiling.lag[axis];
-        box.begin[axis] = std::max(box.begin[axis], low);
-        box.end[axis] = std::min(box.end[axis], low + tiling.size[axis]);
-      }
-      if (!box.empty()) update(step, box);
+  columns_ = Box{{}, counts}.with_range(tiling.inner_axis, 0, 1);
+  in_a_column_ = counts[tiling.inner_axis];
+}
+
+void Tiles::walk(std::int64_t column, int place, const UpdateTile& update) const {
+  Cell tile = columns_.cell(column);
+  tile[tiling_.inner_axis] = place;
+  for (int level = 0; level < levels_; ++level) {
+    Box box = region_.at(level);
+    for (int axis = 0; axis < 3; ++axis) {
+      const int lag = tiling_.lag[axis];
+      const int end = box.end[axis];
+      const auto snapped = [&](int cut) { return cut > end - lag ? end : cut; };
+      const int low = region_.first.begin[axis] + tile[axis] * tiling_.size[axis] - level * lag;
+      if (tile[axis] > 0) box.begin[axis] = std::max(box.begin[axis], snapped(low));
+      box.end[axis] = snapped(low + tiling_.size[axis]);
     }
-  };
-  const int inner = tiling.inner_axis;
-  const Box columns = Box{{}, counts}.with_range(inner, 0, 1);
-  for (std::int64_t column = 0; column < columns.size(); ++column) {
-    for (Cell tile = columns.cell(column); tile[inner] < counts[inner]; ++tile[inner])
-      update_tile(tile);
+    if (!box.empty()) update(level, box);
   }
 }
 
-std::vector<std::vector<Frustum>> share_out(const Frustum& region, int steps, Cell reach,
+void Tiles::walk(const UpdateTile& update) const {
+  for (std::int64_t column = 0; column < columns(); ++column) {
+    for (int place = 0; place < in_a_column_; ++place) walk(column, place, update);
+  }
+}
+
+std::vector<std::vector<Frustum>> share_out(const Frustum& region, int levels, Cell reach,
                                             int dimension, int threads) {
   // The outermost axis comes first, as the threads touched the memory in that order.
   const int outer = dimension - 1;
-  const int most_across = outer > 0 ? most_parts(region, steps, reach, outer - 1) : 1;
+  const int most_across = outer > 0 ? most_parts(region, levels, reach, outer - 1) : 1;
   int slabs = 1;
   int across = 1;
-  for (int tried = std::min(threads, most_parts(region, steps, reach, outer)); tried > 0; --tried) {
+  for (int tried = std::min(threads, most_parts(region, levels, reach, outer)); tried > 0;
+       --tried) {
     const int beside = std::min(threads / tried, most_across);
     if (tried * beside <= slabs * across) continue;
     slabs = tried;
     across = beside;
   }
-  const Box common = intersection(region.first, region.at(steps - 1));
+  const Box common = intersection(region.first, region.at(levels - 1));
   std::vector<std::vector<Frustum>> rounds{{region}};
   cut_along(outer, slabs, common, reach[outer], rounds);
   if (outer > 0) cut_along(outer - 1, across, common, reach[outer - 1], rounds);
   return rounds;
+}
+
+Frustum interior_of(const Grid& grid, Cell reach) {
+  Frustum region{grid.owned(), {}};
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    const bool periodic = grid.is_periodic(axis);
+    if (periodic || region.first.begin[axis] > 0) region.drift.begin[axis] = reach[axis];
+    if (periodic || region.first.end[axis] < grid.domain().end[axis])
+      region.drift.end[axis] = -reach[axis];
+  }
+  return region;
+}
+
+void update_rims(const Grid& grid, const Frustum& interior, int levels,
+                 const std::function<std::vector<Exchange>(int level)>& start,
+                 const UpdateTile& update) {
+  for (int level = 1; level < levels; ++level) {
+    std::vector<Exchange> exchanges = start(level);
+    Box done = interior.at(level);
+    if (!std::ranges::all_of(exchanges, &Exchange::test) && !interior.at(1).empty()) {
+      for (const Box& box : boxes_around(interior.at(1), done)) update(level, box);
+      done = interior.at(1);
+    }
+    for (Exchange& exchange : exchanges) exchange.wait();
+    for (const Box& box : boxes_around(grid.owned(), done)) update(level, box);
+  }
 }
 
 }  // namespace cartwright::detail

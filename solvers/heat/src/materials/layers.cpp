@@ -9,9 +9,12 @@ namespace {
 
 constexpr double end_of_time = 1e15;
 
-std::optional<Interval> first_span_on(const Expression& source, const Bounds& box) {
+/// For a source that moves it is a moment, since a long span of that is very hard to integrate.
+std::optional<Interval> first_span_on(const Expression& source, const Bounds& box,
+                                      std::optional<double> arrival) {
   const auto is_off_until = [&](double time) {
-    return source.range({box.min, box.max, {0, time}}) == Interval{};
+    const Interval range = source.range({box.min, box.max, {0, time}});
+    return arrival ? range.magnitude() <= *arrival : range == Interval{};
   };
   if (is_off_until(end_of_time)) return std::nullopt;
   if (!source.depends_on_time()) return Interval{};
@@ -21,7 +24,8 @@ std::optional<Interval> first_span_on(const Expression& source, const Bounds& bo
     (is_off_until(between) ? start.low : start.high) = between;
   }
   for (int power = -9; power < 30; ++power) {
-    const Interval span{start.low, start.low * (1 + std::pow(10, power))};
+    const double end = start.low * (1 + std::pow(10, power));
+    const Interval span{arrival ? end : start.low, end};
     // The far tail of a peak has lost its digits.
     if (!(std::abs(source.mean({box.min, box.max, span})) < 1e-100)) return span;
   }
@@ -74,10 +78,18 @@ SourceMoment moment_of(const Expression& source, const Scope& scope, int axis) {
 
 }  // namespace
 
-SourceDrops drops_of(const Expression& source, const MixedCell& cell) {
+std::optional<double> arrival_of(const Expression& source, const Geometry& geometry) {
+  const Scope all = Scope::of(geometry, {0, end_of_time});
+  if (!source.moves(all)) return std::nullopt;
+  const double peak = source.range(all).magnitude();
+  return std::isfinite(peak) ? 1e-6 * peak : 0;
+}
+
+SourceDrops drops_of(const Expression& source, const MixedCell& cell,
+                     std::optional<double> arrival) {
   if (std::ranges::all_of(cell.layers, &std::vector<Layer>::empty)) return {};
   const Bounds& box = cell.scene.box();
-  const std::optional<Interval> span = first_span_on(source, cell.scene.core());
+  const std::optional<Interval> span = first_span_on(source, cell.scene.core(), arrival);
   if (!span) return {};
   SourceDrops drops{};
   double most_leaving = 0;

@@ -12,7 +12,11 @@ namespace cartwright::detail {
 /// A source that moves counts as it lies when it first comes on.
 using SourceDrops = std::array<double, 6>;
 
-SourceDrops drops_of(const Expression& source, const MixedCell& cell);
+/// For a source that moves, the magnitude at which it counts as having come on; else nothing.
+std::optional<double> arrival_of(const Expression& source, const Geometry& geometry);
+
+SourceDrops drops_of(const Expression& source, const MixedCell& cell,
+                     std::optional<double> arrival);
 
 /// A line along an axis from one node to another, or to a wall, and a point on it.
 class SourceLine {

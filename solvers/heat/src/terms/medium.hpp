@@ -26,17 +26,9 @@ struct UniformConduction {
 
   /// As `inflow_through_faces`.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inflow(Near<double> u) const {
-    return sum_over_axes(
-        [&](int axis) { return (u.along(axis, -1) - u()) + (u.along(axis, 1) - u()); });
-  }
-
-  /// The same with fewer operations and more rounding.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double quick_inflow(Near<double> u) const {
-    return sum_over_axes([&](int axis) { return u.along(axis, -1) + u.along(axis, 1) - 2 * u(); });
-  }
-
-  template <class Rises>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double sum_over_axes(const Rises& rises) const {
+    const auto rises = [&](int axis) {
+      return (u.along(axis, -1) - u()) + (u.along(axis, 1) - u());
+    };
     double sum = conductance.x * rises(0);
     if constexpr (Dimension > 1) sum += conductance.y * rises(1);
     if constexpr (Dimension > 2) sum += conductance.z * rises(2);
@@ -50,11 +42,6 @@ template <int Dimension>
 struct MixedConduction {
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inverse_capacity(Near<double> c) const {
     return c[Dimension]();
-  }
-
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double quick_inflow(Near<double> u,
-                                                                Near<double> c) const {
-    return inflow(u, c);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double inflow(Near<double> u, Near<double> c) const {
@@ -141,6 +128,10 @@ class Medium {
   [[nodiscard]] Interval conductivities() const;
 
   [[nodiscard]] CellCapacity capacity() const;
+
+  /// Those of MixedConduction, unless there is one material; and else that one's conductances.
+  [[nodiscard]] const std::optional<Field<double>>& coefficients() const { return coefficients_; }
+  [[nodiscard]] Point conductance() const { return conductance_; }
 
   /// The sum of the cells' capacity times their temperature, J; and times 1, J/K.
   [[nodiscard]] double heat_in(const Field<double>& temperature) const;

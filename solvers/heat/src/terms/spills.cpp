@@ -11,13 +11,13 @@ constexpr int own_share = 6;
 /// What leaves a cell, by face: a share of its source, or at a wall the drop.
 using Losses = std::optional<SourceDrops>;
 
-Losses losses_of(Cell cell, const Expression& source, const Arrangement& arrangement,
-                 const Grid& grid) {
+Losses losses_of(Cell cell, const Expression& source, std::optional<double> arrival,
+                 const Arrangement& arrangement, const Grid& grid) {
   const Bounds box = arrangement.bounds_of_cells(box_of(cell));
   if (source.range({box.min, box.max, {0, HUGE_VAL}}) == Interval{}) return std::nullopt;
   if (!arrangement.may_have_layers(cell)) return std::nullopt;
   const MixedCell content = arrangement.analyze(cell);
-  SourceDrops losses = drops_of(source, content);
+  SourceDrops losses = drops_of(source, content, arrival);
   if (losses == SourceDrops{}) return std::nullopt;
   for (int index = 0; index < own_share; ++index) {
     const auto face = static_cast<Face>(index);
@@ -65,7 +65,7 @@ void add_drops(const Kokkos::View<double*>& to, const WallLinks& links,
 
 void fill_means(const Field<double>& field, GridExpression& formula, Interval span) {
   formula.set_spans(0, {&span, 1});
-  fill(field, formula.kernel());
+  formula.write(field);
 }
 
 }  // namespace
@@ -87,8 +87,10 @@ Spills::Spills(const Expression& source, const Grid& grid, const Medium& medium)
 std::optional<Spills::Heater> Spills::heater_of(const Expression& formula,
                                                 const std::vector<Cell>& cells, const Grid& grid,
                                                 const Medium& medium) {
-  const std::vector<Losses> losses = on_host_threads(
-      cells, [&](Cell cell) { return losses_of(cell, formula, medium.arrangement(), grid); });
+  const std::optional<double> arrival = arrival_of(formula, grid.geometry());
+  const std::vector<Losses> losses = on_host_threads(cells, [&](Cell cell) {
+    return losses_of(cell, formula, arrival, medium.arrangement(), grid);
+  });
   if (!grid.comm().allreduce(std::ranges::any_of(losses, &Losses::has_value), op::logical_or))
     return std::nullopt;
 

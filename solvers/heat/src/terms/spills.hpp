@@ -19,6 +19,7 @@ class Spills {
   /// source. Empty if it takes none.
   [[nodiscard]] Kokkos::View<double*> drops_at(Face face) const;
 
+  [[nodiscard]] bool are_none() const { return heaters_.empty(); }
   [[nodiscard]] bool reach_a_wall() const { return !drops_.empty(); }
 
   /// What a cell gains of the means of its neighbors, by face, and last of its own.

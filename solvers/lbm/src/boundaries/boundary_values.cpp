@@ -165,6 +165,13 @@ void BoundaryValues::update(Interval span, double ramped) {
   if (std::exchange(ramped_, ramped) != ramped || changes_) sum_up(span, ramped, present_);
 }
 
+const double* BoundaryValues::kept_for(int slot) {
+  if (!changes_ && ramped_ == 1) return data();
+  kept_.resize(std::max<std::size_t>(kept_.size(), slot + 1));
+  kept_[slot] = host_list(present_);
+  return kept_[slot].data();
+}
+
 std::vector<double> BoundaryValues::values_at(double time) {
   const Kokkos::View<double*> results("cartwright::lbm::boundary_values", values_.size());
   sum_up({time, time}, 1, results);

@@ -74,6 +74,9 @@ class BoundaryValues {
 
   [[nodiscard]] const double* data() const { return present_.data(); }
 
+  /// The present values, for the step `slot` of a pass. Later updates leave them alone.
+  [[nodiscard]] const double* kept_for(int slot);
+
   /// All sums at `time`, without the ramp, on the host. Those of `data` stay as they are.
   [[nodiscard]] std::vector<double> values_at(double time);
 
@@ -103,6 +106,7 @@ class BoundaryValues {
   Kokkos::View<Term*> terms_;
   Kokkos::View<double*> sampled_;  // for each term
   Kokkos::View<double*> present_;
+  std::vector<std::vector<double>> kept_;
   double ramped_ = -1;
 };
 

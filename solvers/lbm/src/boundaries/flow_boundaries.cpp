@@ -40,6 +40,20 @@ KOKKOS_INLINE_FUNCTION Real damping(Real correction) {
   return share < Real(0.5) ? share : Real(0.5);
 }
 
+/// What comes back from an obstacle. `ahead` is what arrives from behind the cell.
+template <class Real>
+KOKKOS_INLINE_FUNCTION Real bounced(const ObstacleLink& link, Real value, Real back, Real ahead) {
+  using Rule = ObstacleLink::Rule;
+  if (link.is_thin()) return value;
+  if (link.rule == Rule::farther) ahead = value;
+  if (link.rule == Rule::nearer) back = value;
+  const Real coefficient = link.coefficient;
+  const Real correction = coefficient * (ahead - back);
+  if (link.rule == Rule::central)
+    value += damping(correction) * ((ahead + back - correction) / 2 - value);
+  return value + correction;
+}
+
 template <class Real>
 struct BounceOffObstacles {
   const ObstacleLink* links;
@@ -52,16 +66,9 @@ struct BounceOffObstacles {
     if (each.rule == Rule::swapped) return;
     Real& leaving = f[each.link.leaving(now)];
     Real& arriving = f[each.link.arriving(now)];
-    Real value = leaving;
-    if (!each.is_thin()) {
-      const Real ahead = each.rule == Rule::farther ? value : f[each.behind.arriving(now)];
-      const Real back = each.rule == Rule::nearer ? value : f[each.behind.leaving(now)];
-      const Real coefficient = each.coefficient;
-      const Real correction = coefficient * (ahead - back);
-      if (each.rule == Rule::central)
-        value += damping(correction) * ((ahead + back - correction) / 2 - value);
-      value += correction;
-    }
+    const Real value = each.is_thin() ? leaving
+                                      : bounced(each, leaving, f[each.behind.leaving(now)],
+                                                f[each.behind.arriving(now)]);
     if (each.rule == Rule::swap) leaving = arriving;
     arriving = value;
   }
@@ -126,6 +133,8 @@ FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links,
                                const BoundaryValues& values)
     : flow_(flow),
       values_(values),
+      rows_(links.rows),
+      sent_off_("cartwright::lbm::sent_off", on_gpu ? 0 : links.obstacles.size()),
       walls_(device_list("cartwright::lbm::wall_links", links.walls)),
       driven_(device_list("cartwright::lbm::driven_links", links.driven)),
       obstacles_(device_list("cartwright::lbm::obstacle_links", links.obstacles)),
@@ -151,6 +160,36 @@ void FlowBoundaries::bounce_back(Parity reached) const {
                   BounceDriven<Real>{driven_.data(), values_.data(), f, reached});
     for_each_item("cartwright::lbm::obstacles", obstacles_,
                   BounceOffObstacles<Real>{obstacles_.data(), f, reached});
+  });
+}
+
+void FlowBoundaries::before_collision(const Box& box, Parity reached, const double* values) const {
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    Real* f = flow_.data<Real>();
+    rows_.walls.for_each_in(box, BounceOffWalls<Real>{walls_.data(), f, reached});
+    rows_.driven.for_each_in(box, BounceDriven<Real>{driven_.data(), values, f, reached});
+    rows_.obstacles.for_each_in(box, [&](std::int64_t i) {
+      const ObstacleLink& each = obstacles_.data()[i];
+      const auto [along, back] = sent_off_.data()[i];
+      f[each.link.arriving(reached)] =
+          bounced(each, static_cast<Real>(along), static_cast<Real>(back),
+                  f[each.behind.arriving(reached)]);
+    });
+  });
+}
+
+void FlowBoundaries::after_collision(const Box& box, Parity reached, const double* values) const {
+  in_precision(flow_.precision(), [&]<class Real>(Real) {
+    Real* f = flow_.data<Real>();
+    for (const auto& [rows, images] : {std::pair(&rows_.shell_images, shell_images_.data()),
+                                       std::pair(&rows_.core_images, core_images_.data())}) {
+      rows->for_each_in(box, EmitImages<Real>{images, image_links_.data(), values,
+                                              flow_.addresses(), f, reached});
+    }
+    rows_.obstacles.for_each_in(box, [&](std::int64_t i) {
+      const ObstacleLink& each = obstacles_.data()[i];
+      sent_off_.data()[i] = {f[each.link.leaving(reached)], f[each.behind.leaving(reached)]};
+    });
   });
 }
 

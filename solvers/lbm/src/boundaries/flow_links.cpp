@@ -36,15 +36,17 @@ class LinkFinder {
   }
 
   FlowLinks find() {
+    const RowIndex none(grid_.owned());
+    LinkRows& rows = links_.rows = {none, none, none, none, none};
     obstacles_.for_each_border_cell([&](Cell cell) {
       add_links(cell);
       add_images(cell);
+      rows.walls.note(cell, links_.walls.size());
+      rows.driven.note(cell, links_.driven.size());
+      rows.obstacles.note(cell, links_.obstacles.size());
+      rows.shell_images.note(cell, links_.shell_images.size());
+      rows.core_images.note(cell, links_.core_images.size());
     });
-    // In the order of memory, the links of a face are runs that the hardware can follow.
-    std::ranges::sort(links_.walls, {}, &Link::inner);
-    std::ranges::sort(links_.driven, {}, [](const DrivenLink& each) { return each.link.inner; });
-    std::ranges::sort(links_.obstacles, {},
-                      [](const ObstacleLink& each) { return each.link.inner; });
     return std::move(links_);
   }
 

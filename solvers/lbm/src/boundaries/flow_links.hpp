@@ -7,6 +7,7 @@
 #include "boundary_values.hpp"
 #include "obstacle_map.hpp"
 #include "populations.hpp"
+#include "row_index.hpp"
 
 #include <array>
 #include <cstdint>
@@ -57,7 +58,17 @@ struct ImageCell {
   std::int64_t density;  // on the opening
 };
 
+/// Where each cell's part of the lists is.
+struct LinkRows {
+  RowIndex walls;
+  RowIndex driven;
+  RowIndex obstacles;
+  RowIndex shell_images;
+  RowIndex core_images;
+};
+
 struct FlowLinks {
+  LinkRows rows;
   std::vector<Link> walls;
   std::vector<DrivenLink> driven;
   std::vector<ObstacleLink> obstacles;

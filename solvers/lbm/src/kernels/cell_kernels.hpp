@@ -6,6 +6,7 @@
 
 #include "body_force.hpp"
 #include "collisions.hpp"
+#include "kernels.hpp"
 #include "populations.hpp"
 #include "row_walls.hpp"
 
@@ -27,6 +28,13 @@ class InPlace {
     for (int i = 0; i < directions; ++i) offsets_[i] = unjoined.place({}, i, now);
   }
 
+  void aim(Addresses addresses, const InTile& tile) {
+    addresses.ring = 0;
+    prefetches_ = 0;
+    for (int i = tile.first_direction; !on_gpu && i < tile.end_direction; ++i)
+      ahead_[prefetches_++] = addresses.place(tile.ahead, i, tile.parity);
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void load(Cell cell, Real* f) const {
     unrolled<directions>([&]<int I>() { f[I] = at(cell, I); });
   }
@@ -44,9 +52,13 @@ class InPlace {
 
   /// The hardware follows so many runs poorly.
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const {
-    constexpr int bytes_ahead = 512;
-    cell.x += bytes_ahead / static_cast<int>(sizeof(Real));
-    unrolled<directions>([&]<int I>() { cartwright::prefetch(&at(cell, I)); });
+    if (prefetches_ == along_the_row) {
+      constexpr int bytes_ahead = 512;
+      cell.x += bytes_ahead / static_cast<int>(sizeof(Real));
+      return unrolled<directions>([&]<int I>() { cartwright::prefetch(&at(cell, I)); });
+    }
+    const Real* own = data_ + (cell.z * z_stride_ + cell.y * y_stride_ + cell.x);
+    for (int i = 0; i < prefetches_; ++i) cartwright::prefetch(own + ahead_[i]);
   }
 
  private:
@@ -69,6 +81,9 @@ class InPlace {
   std::ptrdiff_t y_stride_;
   std::ptrdiff_t z_stride_;
   int ring_;
+  static constexpr int along_the_row = -1;
+  int prefetches_ = along_the_row;  // else so many of `ahead_`
+  std::ptrdiff_t ahead_[on_gpu ? 1 : directions] = {};
 };
 
 template <class L, class Real>

@@ -35,6 +35,15 @@ struct Survey {
   double diverged;  // the cells in which the flow is no longer slower than sound, or not finite
 };
 
+/// How a collision works within a tile of a blocked pass: on the calling thread, while it
+/// prefetches its share of the next tile.
+struct InTile {
+  Cell ahead;     // from a cell to the one that it prefetches for
+  Parity parity;  // at which that one will collide
+  int first_direction;
+  int end_direction;
+};
+
 /// The passes over all cells, compiled for one velocity set and precision.
 class LatticeKernels {
  public:
@@ -43,6 +52,9 @@ class LatticeKernels {
   /// Collides and streams the flow and the heat. Obstacles are not spared: what they compute is
   /// overwritten before any fluid cell reads it. Local.
   virtual void collide(const Box& box, Parity now) const = 0;
+
+  /// The same for a flow without heat.
+  virtual void collide(const Box& box, Parity now, const InTile& tile) const = 0;
 
   /// What `collide` does at walls at rest across x, without the collision. Local.
   virtual void bounce_at_row_ends(const Box& box, Parity now) const = 0;

@@ -27,13 +27,11 @@ class KernelsFor final : public LatticeKernels {
           CollideHeat<L, Real>{heat(now), read_flow(now), other_rate(settings_.thermal_tau, magic),
                                static_cast<Real>(1 / settings_.thermal_tau)});
     }
-    if (settings_.model.collision == Collision::regularized) {
-      collide_with<Regularized>(box, now);
-    } else if (settings_.model.collision != Collision::cumulant) {
-      collide_with<TwoRates>(box, now);
-    } else if constexpr (std::is_same_v<L, Q27>) {
-      collide_with<Cumulant>(box, now);
-    }
+    collide_flow(box, now, nullptr);
+  }
+
+  void collide(const Box& box, Parity now, const InTile& tile) const override {
+    collide_flow(box, now, &tile);
   }
 
   void bounce_at_row_ends(const Box& box, Parity now) const override {
@@ -124,23 +122,34 @@ class KernelsFor final : public LatticeKernels {
             static_cast<Real>(18 * std::numbers::sqrt2 * model.smagorinsky * model.smagorinsky)};
   }
 
+  void collide_flow(const Box& box, Parity now, const InTile* tile) const {
+    if (settings_.model.collision == Collision::regularized) {
+      collide_with<Regularized>(box, now, tile);
+    } else if (settings_.model.collision != Collision::cumulant) {
+      collide_with<TwoRates>(box, now, tile);
+    } else if constexpr (std::is_same_v<L, Q27>) {
+      collide_with<Cumulant>(box, now, tile);
+    }
+  }
+
   template <class Model>
-  void collide_with(const Box& box, Parity now) const {
+  void collide_with(const Box& box, Parity now, const InTile* tile) const {
     if (settings_.model.smagorinsky > 0) {
-      collide_flow<Model, Physics::turbulent>(box, now);
+      launch<Model, Physics::turbulent>(box, now, tile);
     } else if (settings_.forced) {
-      collide_flow<Model, Physics::forced>(box, now);
+      launch<Model, Physics::forced>(box, now, tile);
     } else {
-      collide_flow<Model, Physics::plain>(box, now);
+      launch<Model, Physics::plain>(box, now, tile);
     }
   }
 
   template <class Model, Physics With>
-  void collide_flow(const Box& box, Parity now) const {
-    for_each_cell_in_rows<Real>(
-        "cartwright::lbm::collide", box,
-        CollideFlow<L, Real, Model, With>{
-            {*fields_.flow, now}, fields_.force->view<Real>(), rates(), row_walls(box, now)});
+  void launch(const Box& box, Parity now, const InTile* tile) const {
+    CollideFlow<L, Real, Model, With> collision{
+        {*fields_.flow, now}, fields_.force->view<Real>(), rates(), row_walls(box, now)};
+    if (tile != nullptr) collision.aim(fields_.flow->addresses(), *tile);
+    visit_rows<cache_line_bytes / sizeof(Real)>("cartwright::lbm::collide", box, collision,
+                                                /*in_a_kernel=*/tile != nullptr);
   }
 
   LatticeFields fields_;

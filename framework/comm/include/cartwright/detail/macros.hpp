@@ -6,8 +6,10 @@
 // reaches all, but may lose its way at an `always_inline`.
 #ifdef __clang__
 #define CARTWRIGHT_FLATTENED [[gnu::always_inline]] inline
+#define CARTWRIGHT_FLATTENED_LAMBDA __attribute__((always_inline))
 #else
 #define CARTWRIGHT_FLATTENED inline
+#define CARTWRIGHT_FLATTENED_LAMBDA
 #endif
 
 // Before a template for host and device that the host also calls with functions of its own.

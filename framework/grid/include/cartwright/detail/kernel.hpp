@@ -2,7 +2,7 @@
 
 // Binds a user's function to its inputs.
 
-#include <cartwright/detail/loops.hpp>
+#include <cartwright/detail/storing_loops.hpp>
 #include <cartwright/grid/input.hpp>
 #include <cartwright/grid/near.hpp>
 
@@ -73,7 +73,6 @@ class Kernel<Function, std::index_sequence<I...>, Inputs...> {
   /// Asks for the memory that cells a little further on will be the first to read. GCC drops a
   /// call that only prefetches, unless it is inlined early.
   [[gnu::always_inline]] void prefetch(Cell cell) const {
-    if (sizeof...(I) > 1 && !prefetches_several_inputs) return;
     (prefetch_from(sources_[I], cell, sizeof(typename Inputs::value_type)), ...);
   }
 
@@ -104,6 +103,20 @@ class Kernel<Function, std::index_sequence<I...>, Inputs...> {
       strays += strayed != 0 ? 1 : 0;  // compilers move a sum out of a loop, but not an `or`
       return result;
     }
+
+    /// The same for the cell that lies `x` beyond `first`, and so many `planes` above it.
+    CARTWRIGHT_FLATTENED Result operator()(Cell first, std::ptrdiff_t x, int planes) const {
+      const Cell cell{first.x + static_cast<int>(x), first.y, first.z + planes};
+      std::uint32_t strayed = 0;
+      const Result result = kernel.function_(
+          NearOf<Inputs>(kernel.sources_[I], cell, {&screens[I], &strayed, is_planned<Inputs>},
+                         static_cast<const typename Inputs::value_type*>(kernel.sources_[I].data) +
+                             kernel.sources_[I].layout.index(first) + x,
+                         planes)...);
+      strays += strayed != 0 ? 1 : 0;
+      return result;
+    }
+
     [[gnu::always_inline]] void prefetch(Cell cell) const { kernel.prefetch(cell); }
   };
 

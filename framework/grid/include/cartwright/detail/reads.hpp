@@ -111,12 +111,13 @@ struct Source {
   std::int16_t input;
   bool is_screened;  // else the rules' screen is too coarse for them
 
-  /// How far from a cell a value of a screened input lies. A stray read gets some place in the
-  /// field's memory.
+  /// How far a value of a screened input lies from the cell that is `planes` below its reader. A
+  /// stray read gets some place in the field's memory.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::ptrdiff_t distance(int dx, int dy, int dz,
-                                                                    int component) const {
+                                                                    int component,
+                                                                    int planes) const {
     return layout.distance(within(dx, margin_in_rows, 0), within(dy, margin_across_rows, reach.y),
-                           within(dz, margin_across_rows, reach.z),
+                           within(dz, margin_across_rows, reach.z) + planes,
                            static_cast<int>(least(component, last_component)));
   }
 

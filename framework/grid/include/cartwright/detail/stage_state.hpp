@@ -32,6 +32,8 @@ struct StageState {
   std::optional<Color> color = {};
   std::optional<double> fraction = {};  // of the step, to which the results belong
   std::optional<double> moment = {};    // the same for the state that a substep starts from
+  /// For each input, or none: the part of its cells that is read. The same on all ranks.
+  std::vector<double> read_shares = {};
   bool has_flat_loops = false;
   bool can_stray = false;
   bool is_sparse = false;     // it touches a list of cells of its first input, with any strides
@@ -54,5 +56,8 @@ void run_steps(std::vector<StageState> stages, std::int64_t steps, double dt);
 
 /// The same for one stage that replaces its first input, through a buffer which that field keeps.
 void run_replacing(StageState stage, std::int64_t steps, double dt);
+
+/// What that adds to the memory of a plain field of doubles, on the fullest rank. Local.
+double bytes_to_replace(const Grid& grid);
 
 }  // namespace cartwright::detail

@@ -3,6 +3,7 @@
 
 #include <cartwright/detail/backend.hpp>
 #include <cartwright/detail/value_types.hpp>
+#include <cartwright/detail/vectors.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -47,33 +48,44 @@ KOKKOS_FORCEINLINE_FUNCTION void put(const Row& row, int x, const Result& result
 }
 
 /// A store that does not read the line first, which saves a third of a simple stencil's traffic.
-inline void stream_line(void* to, const void* from) {
-#if !defined(CARTWRIGHT_STREAMING_STORES)
-  std::copy_n(static_cast<const std::byte*>(from), cache_line_bytes, static_cast<std::byte*>(to));
-#elif defined(__AVX512F__)
-  _mm512_stream_si512(static_cast<__m512i*>(to), _mm512_load_si512(from));
-#elif defined(__AVX__)
-  for (int i = 0; i < 2; ++i) {
-    _mm256_stream_si256(static_cast<__m256i*>(to) + i, static_cast<const __m256i*>(from)[i]);
-  }
-#else
-  for (int i = 0; i < 4; ++i) {
+template <int Bytes>
+void stream_line(Vectors<Bytes> /*width*/, void* to, const void* from) {
+#ifdef CARTWRIGHT_STREAMING_STORES
+  for (int i = 0; i < 4; ++i)
     _mm_stream_si128(static_cast<__m128i*>(to) + i, static_cast<const __m128i*>(from)[i]);
-  }
-#endif
-}
-
-/// In whole vectors, so that the line can stay in its registers. GCC's memcpy takes halves of
-/// AVX's.
-inline void copy_line(void* to, const void* from) {
-#if defined(CARTWRIGHT_STREAMING_STORES) && defined(__AVX__) && !defined(__AVX512F__)
-  for (int i = 0; i < 2; ++i) {
-    _mm256_storeu_si256(static_cast<__m256i*>(to) + i, static_cast<const __m256i*>(from)[i]);
-  }
 #else
   std::memcpy(to, from, cache_line_bytes);
 #endif
 }
+
+template <int Bytes>
+void copy_line(Vectors<Bytes> /*width*/, void* to, const void* from) {
+  std::memcpy(to, from, cache_line_bytes);
+}
+
+#ifdef CARTWRIGHT_STREAMING_STORES
+// In whole vectors, so that the line can stay in its registers. GCC's memcpy takes narrower ones.
+
+[[gnu::target("avx")]] inline void stream_line(Vectors<32> /*width*/, void* to, const void* from) {
+  for (int i = 0; i < 2; ++i)
+    _mm256_stream_si256(static_cast<__m256i*>(to) + i, static_cast<const __m256i*>(from)[i]);
+}
+
+[[gnu::target("avx")]] inline void copy_line(Vectors<32> /*width*/, void* to, const void* from) {
+  for (int i = 0; i < 2; ++i)
+    _mm256_storeu_si256(static_cast<__m256i*>(to) + i, static_cast<const __m256i*>(from)[i]);
+}
+
+[[gnu::target("avx512f")]] inline void stream_line(Vectors<64> /*width*/, void* to,
+                                                   const void* from) {
+  _mm512_stream_si512(static_cast<__m512i*>(to), _mm512_load_si512(from));
+}
+
+[[gnu::target("avx512f")]] inline void copy_line(Vectors<64> /*width*/, void* to,
+                                                 const void* from) {
+  _mm512_storeu_si512(to, _mm512_load_si512(from));
+}
+#endif
 
 inline void finish_streaming() {
 #ifdef CARTWRIGHT_STREAMING_STORES

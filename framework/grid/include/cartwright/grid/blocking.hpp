@@ -22,6 +22,11 @@ struct Blocking {
 
   /// The cache that one thread's tile may fill.
   std::optional<std::int64_t> tile_bytes = {};
+
+  /// Whether `iterate(u, steps, kernel)` does without a second buffer, by storing each step a few
+  /// rows and planes further on in the field's own. Even `true` gets that only in 3-D on a CPU,
+  /// with whole rows between walls and no view of the field out.
+  std::optional<bool> in_place = {};
 };
 
 }  // namespace cartwright

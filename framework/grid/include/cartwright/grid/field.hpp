@@ -95,6 +95,9 @@ class AnyField {
   /// Zeroed values with all else as in `other`, but for the ghosts if given.
   AnyField(std::string name, const AnyField& other, std::optional<int> ghost_depth);
 
+  /// For the library.
+  explicit AnyField(std::shared_ptr<detail::FieldState> state) : state_(std::move(state)) {}
+
   /// The memory that the largest block of such a field takes.
   static double largest_block_bytes(const Grid& grid, const FieldSpec& spec, int value_bytes);
 

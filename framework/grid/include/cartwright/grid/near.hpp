@@ -12,21 +12,27 @@ class Near {
  public:
   /// For the library, which hands each kernel its arguments.
   KOKKOS_FORCEINLINE_FUNCTION Near(const detail::Source& source, Cell cell,
-                                   detail::Screening screening = {}, int component = 0)
-      : source_(&source), screening_(screening), cell_(cell), component_(component) {}
+                                   detail::Screening screening = {})
+      : Near(source, cell, screening,
+             static_cast<const T*>(source.data) + source.layout.index(cell), 0) {}
+
+  /// For the library. The cell lies so many `planes` above `base`. Cells that count from the same
+  /// base are seen by the compiler to read the same values.
+  KOKKOS_FORCEINLINE_FUNCTION Near(const detail::Source& source, Cell cell,
+                                   detail::Screening screening, const T* base, int planes)
+      : source_(&source), base_(base), screening_(screening), cell_(cell), planes_(planes) {}
 
   /// The value at an offset, which must be zero or in the stencil. For any other, the call that
   /// runs the kernel throws an InputError on all ranks.
   KOKKOS_FORCEINLINE_FUNCTION T operator()(int dx = 0, int dy = 0, int dz = 0) const {
-    const T* center = static_cast<const T*>(source_->data) + source_->layout.index(cell_);
     std::uint32_t* strayed = screening_.strayed;
     if (strayed == nullptr) {
       if (!source_->check({dx, dy, dz}, component_)) return T{};
-      return center[source_->layout.distance(dx, dy, dz, component_)];
+      return base_[source_->layout.distance(dx, dy, dz + planes_, component_)];
     }
     *strayed |= screening_.screen->forbids(dx, dy, dz) | std::uint32_t{source_->lacks(component_)};
     if (screening_.by_component) *strayed |= screening_.screen->forbids(dx, dy, dz, component_);
-    return center[source_->distance(dx, dy, dz, component_)];
+    return base_[source_->distance(dx, dy, dz, component_, planes_)];
   }
 
   /// The value `steps` cells away along `axis`.
@@ -39,7 +45,9 @@ class Near {
 
   /// Another component: `n[1](dx, dy, dz)`.
   KOKKOS_FORCEINLINE_FUNCTION Near operator[](int component) const {
-    return Near(*source_, cell_, screening_, component);
+    Near other = *this;
+    other.component_ = component;
+    return other;
   }
 
   /// The cell that is being updated, by its index in the whole grid.
@@ -56,9 +64,11 @@ class Near {
 
  private:
   const detail::Source* source_;
+  const T* base_;
   detail::Screening screening_;
   Cell cell_;
-  int component_;
+  int planes_;
+  int component_ = 0;
 };
 
 }  // namespace cartwright

@@ -55,7 +55,7 @@ concept StageOutput = std::derived_from<Out, Field<typename Out::value_type>> ||
                       std::same_as<Out, Together<typename Out::value_type>> ||
                       std::same_as<Out, OfColor<typename Out::value_type>>;
 
-template <class Out, class Function, class... Inputs>
+template <Calls Allowed = Calls::repeatable, class Out, class Function, class... Inputs>
 StageState make_stage(const char* label, const Out& out, const Function& kernel,
                       const Inputs&... inputs) {
   using T = typename Out::value_type;
@@ -76,7 +76,7 @@ StageState make_stage(const char* label, const Out& out, const Function& kernel,
     stage.update = [label, kernel, color = stage.color](const KernelOperands& operands,
                                                         const Box& box, const LoopTuning& tuning) {
       const auto store = [&](const auto& to) {
-        store_cells(label, box, to, Bound(kernel, operands.sources), tuning);
+        store_cells<Allowed>(label, box, to, Bound(kernel, operands.sources), tuning);
       };
       if constexpr (std::same_as<Out, Together<T>>) {
         store(SeveralOutputs<T, components>(operands.targets));

@@ -46,13 +46,14 @@ void fill(const Field<T>& field, std::type_identity_t<T> value) {
 /// time. Collective.
 template <detail::StageOutput Out, class Function, detail::FieldInput... Inputs>
 void sweep(const Out& out, const Function& kernel, const Inputs&... inputs) {
-  detail::run_once(detail::make_stage("cartwright::grid::sweep", out, kernel, inputs...));
+  detail::run_once(
+      detail::make_stage<detail::Calls::once>("cartwright::grid::sweep", out, kernel, inputs...));
 }
 
 /// Replaces `field` `steps` times by `kernel(Near of field, Near of each coefficient...)`, which
 /// must have no side effects. The coefficients stay as they are and are exchanged once. The field
-/// keeps a second buffer from then on. Where it pays, several steps share a pass over memory or an
-/// exchange: see Blocking. Collective.
+/// keeps a second buffer, or some room to shift in, from then on. Where it pays, several steps
+/// share a pass over memory or an exchange: see Blocking. Collective.
 template <class T, class Function, detail::FieldInput... Inputs>
 void iterate(const Field<T>& field, Steps steps, const Function& kernel,
              const Inputs&... coefficients) {

@@ -102,6 +102,9 @@ class Expression {
   /// for a share `tolerance` of how its parts change in all of `scope`.
   [[nodiscard]] bool is_settled(const Scope& scope, double from, double tolerance) const;
 
+  /// Whether within `scope` it is more than fixed shapes that are each scaled in time.
+  [[nodiscard]] bool moves(const Scope& scope) const;
+
   /// Formulas that add up to this one within `scope`, each of the terms that change alike in time.
   [[nodiscard]] std::vector<Expression> summands_by_course(const Scope& scope) const;
 

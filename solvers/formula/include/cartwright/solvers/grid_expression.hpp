@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cartwright/grid/field.hpp>
+#include <cartwright/solvers/detail/strips.hpp>
 #include <cartwright/solvers/expression.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -73,6 +74,20 @@ class GridExpression {
   /// For a kernel to capture by value.
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
 
+  /// For the library's loops on a CPU: the values during `step` from `first` up to `end` along x,
+  /// which is at most `longest_strip` further. Means have the bits of the kernel's.
+  [[nodiscard]] detail::Strip strip(Cell first, int end, std::int64_t step,
+                                    detail::StripScratch& scratch) const;
+
+  /// Sets a field on the same grid, with one component, to the values during `step`. Local.
+  void write(const Field<double>& field, std::int64_t step = 0) const;
+
+  /// The same in single precision.
+  void write(const Field<float>& field, std::int64_t step = 0) const;
+
+  /// Whether no table has an entry for each cell.
+  [[nodiscard]] bool has_small_tables() const;
+
   /// As it was given.
   [[nodiscard]] const Expression& expression() const { return expression_; }
 
@@ -90,9 +105,23 @@ class GridExpression {
     unsigned variables;
     std::int64_t offset;
     std::int64_t size;  // for one step
+    // A row is the entries along x, or the only one. These lead to the next along y, z and t.
+    std::array<std::int64_t, 3> row_steps = {};
+    int row_length = 1;
+    std::vector<std::vector<detail::Instruction>> moving =
+        {};                                          // its factors by axis, if it has such
+    std::vector<std::pair<int, int>> supports = {};  // of the rows: all beyond is 0
   };
 
-  void tabulate(const Table& table, int slot);
+  struct Product {
+    double scale;
+    std::vector<std::size_t> tables;
+  };
+
+  void tabulate(Table& table, int slot);
+  [[nodiscard]] std::int64_t row_of(const Table& table, Cell cell, std::int64_t step) const;
+  [[nodiscard]] detail::Strip strip_of(const Product& product, Cell first, int end,
+                                       std::int64_t step) const;
 
   Expression expression_;
   Grid grid_;
@@ -102,8 +131,8 @@ class GridExpression {
   Kokkos::View<double*, Kokkos::HostSpace> host_tables_;
   std::vector<detail::Instruction> over_tables_;  // the program whose loads name a table by index
   std::vector<Table> tables_;
-  std::vector<Table> time_tables_;
-  std::vector<Interval> spans_;  // by slot
+  std::vector<Product> products_;  // whose sum the means are
+  std::vector<Interval> spans_;    // by slot
 };
 
 /// Sets a field with one component to a formula at t = 0. The cells get its means, so that a spot

@@ -80,6 +80,13 @@ class FlowSolver {
   /// soon after the flow diverges, or the temperature runs away from those that the problem sets.
   void advance(std::int64_t steps);
 
+  /// Overrides the `depth` and the `tile_bytes` of its passes over memory. The same on all ranks.
+  void set_blocking(const Blocking& blocking);
+
+  /// Whether several steps share a pass, so that `advance` is faster by the dozen. They never do on
+  /// a GPU, with heat, or with an acceleration that changes in time.
+  [[nodiscard]] bool shares_passes() const;
+
   /// The change that is still to come: a cautious estimate of the relative L2 distance from the
   /// steady state, of the velocity or, if that is farther, of the temperature. It is 1 at most, and
   /// 0 once rounding hides all change. The solver watches the flow from the first call on, and

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "medium.hpp"
+
+namespace cartwright::detail {
+
+/// Or square ones, in 2-D.
+inline bool has_cubic_cells(const Grid& grid) {
+  const Point spacing = grid.geometry().spacing;
+  return grid.dimension() > 1 && spacing.x == spacing.y &&
+         spacing.x == spacing[grid.dimension() - 1];
+}
+
+/// A piece of a row. It begins where the one before ends.
+struct RowPiece {
+  int end;
+  bool is_mixed;  // else all of its cells have these, and the same conductance at opposite faces
+  std::array<double, 3> conductance = {};
+  double inverse_capacity = 0;
+
+  auto operator<=>(const RowPiece&) const = default;
+};
+
+/// A rank's rows in pieces of one material, which need no coefficients from memory, and others.
+/// They end on cache lines. For a CPU.
+class RowPieces {
+ public:
+  /// Collective.
+  RowPieces(const Grid& grid, const Medium& medium);
+
+  /// A list that is right for any row, also of another rank.
+  [[nodiscard]] const std::vector<RowPiece>& of_any_row() const { return lists_.front(); }
+
+  /// Rows that are alike have the same list.
+  [[nodiscard]] const std::vector<RowPiece>& of_row(int y, int z) const {
+    if (lists_by_row_.empty()) return of_any_row();
+    const std::int64_t plane = z - owned_.begin.z;
+    return lists_[lists_by_row_[plane * owned_.extent(1) + y - owned_.begin.y]];
+  }
+
+  /// Of the cells, on the rank that has most.
+  [[nodiscard]] double mixed_share() const { return mixed_share_; }
+
+ private:
+  Box owned_;
+  std::vector<std::vector<RowPiece>> lists_;
+  std::vector<int> lists_by_row_;
+  double mixed_share_ = 0;
+};
+
+}  // namespace cartwright::detail
