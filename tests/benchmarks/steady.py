@@ -1,4 +1,4 @@
-"""Times the steady solve and the elliptic solver beside PETSc's conjugate gradients with its best multigrid."""
+"""Times the steady solve and the elliptic solver beside PETSc's best multigrid."""
 
 import json
 import math
@@ -37,7 +37,8 @@ def beside_petsc(
     half, rounds = side // 2, setup.rounds_or(1)
     best = min(PRECONDITIONERS, key=lambda name: petsc(setup, options(half), name, half)["solve"])
     theirs = partial(petsc, setup, options(side), best, side)
-    runs = take_turns({"Cartwright": ours, "PETSc": theirs}, rounds)
+    programs: dict[str, Callable[[], Any]] = {"Cartwright": ours, "PETSc": theirs}
+    runs = take_turns(programs, rounds)
     if not math.isclose(*(each[0]["highest"] for each in runs.values()), rel_tol=1e-7):
         raise SystemExit("PETSc's solution differs from ours")
     rows = []

@@ -139,6 +139,7 @@ Exchange detail::start_messages(const HaloState& plan, const Storage& values, bo
 }
 
 const detail::HaloState& detail::extended(const HaloState& plan, const Grid& grid, Axes extension) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a plan is never a temporary
   if (extension == 0 || plan.regions.rank_offsets.empty()) return plan;
   std::shared_ptr<const HaloState>& kept = plan.extended[extension];
   if (!kept) {

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <ranges>
 
 namespace cartwright::detail {
 namespace {
@@ -78,7 +79,7 @@ Hdf5Id type_for(const Hdf5File& file, hid_t dataset, const std::string& what,
   for (const unsigned part : {0U, 1U}) {
     const std::unique_ptr<char, decltype(&H5free_memory)> name(H5Tget_member_name(stored, part),
                                                                H5free_memory);
-    file.check(H5Tinsert(pair, name.get(), part * type.part().bytes, hdf5_type(type)));
+    file.check(H5Tinsert(pair, name.get(), std::size_t{part} * type.part().bytes, hdf5_type(type)));
   }
   return pair;
 }
@@ -112,10 +113,10 @@ std::vector<std::byte> reordered(const std::vector<std::byte>& values, const std
   const std::size_t bytes = field.state().type.bytes;
   std::array<std::size_t, 4> strides{};
   std::size_t stride = bytes;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    if (*axis == no_axis) continue;
-    strides[*axis] = stride;
-    stride *= *axis == 3 ? field.components() : box.extent(*axis);
+  for (const int axis : axes | std::views::reverse) {
+    if (axis == no_axis) continue;
+    strides[axis] = stride;
+    stride *= axis == 3 ? field.components() : box.extent(axis);
   }
   std::vector<std::byte> result(values.size());
   std::byte* next = result.data();

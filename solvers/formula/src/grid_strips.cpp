@@ -106,7 +106,7 @@ Strip GridExpression::strip(Cell first, int end, std::int64_t step,
     return {first.x, end, 1, run_on_strip(over_tables_, end - first.x, load, scratch)};
   }
   Strip sum;
-  double* const sums = scratch.values[0];
+  double* const totals = scratch.values[0];
   bool is_summed = false;
   for (const Product& product : products_) {
     const Strip term = strip_of(product, first, end, step);
@@ -116,12 +116,12 @@ Strip GridExpression::strip(Cell first, int end, std::int64_t step,
       continue;
     }
     if (!std::exchange(is_summed, true)) {
-      std::fill_n(sums, end - first.x, 0.0);
-      detail::with_widest_vectors<AddStrip>(sum, sums + (sum.begin - first.x));
+      std::fill_n(totals, end - first.x, 0.0);
+      detail::with_widest_vectors<AddStrip>(sum, totals + (sum.begin - first.x));
     }
-    detail::with_widest_vectors<AddStrip>(term, sums + (term.begin - first.x));
+    detail::with_widest_vectors<AddStrip>(term, totals + (term.begin - first.x));
     const int begin = std::min(sum.begin, term.begin);
-    sum = {begin, std::max(sum.end, term.end), 1, sums + (begin - first.x)};
+    sum = {begin, std::max(sum.end, term.end), 1, totals + (begin - first.x)};
   }
   return sum;
 }

@@ -116,6 +116,7 @@ struct ComplexSum : Several<FloatingSum, 2> {
   KOKKOS_FORCEINLINE_FUNCTION static Terms term(const Kokkos::complex<double>& value) {
     return {value.real(), value.imag()};
   }
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): loops know the exact type
   [[nodiscard]] Kokkos::complex<double> result(const Communicator& comm) const {
     const Terms sums = Several::result(comm);
     return {sums[0], sums[1]};

@@ -4,6 +4,7 @@
 
 // Random123 marks its functions for a device alone unless told otherwise.
 #ifndef R123_CUDA_DEVICE
+/// Lets Random123 run in kernels.
 #define R123_CUDA_DEVICE KOKKOS_FUNCTION
 #endif
 #include <Random123/philox.h>

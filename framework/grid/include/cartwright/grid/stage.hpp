@@ -73,17 +73,17 @@ StageState make_stage(const char* label, const Out& out, const Function& kernel,
     }
     check_components(stage.outputs, components);
     stage.inputs = {as_input(inputs)...};
-    stage.update = [label, kernel, color = stage.color](const KernelOperands& operands,
-                                                        const Box& box, const LoopTuning& tuning) {
+    stage.update = [label, kernel, color = stage.color.value_or(Color{})](
+                       const KernelOperands& operands, const Box& box, const LoopTuning& tuning) {
       const auto store = [&](const auto& to) {
         store_cells<Allowed>(label, box, to, Bound(kernel, operands.sources), tuning);
       };
+      static_cast<void>(color);  // which not every kind of output uses
       if constexpr (std::same_as<Out, Together<T>>) {
         store(SeveralOutputs<T, components>(operands.targets));
       } else if constexpr (std::same_as<Out, OfColor<T>>) {
-        store(ColoredOutput<T>{OneOutput<T>(operands.targets[0]), *color});
+        store(ColoredOutput<T>{OneOutput<T>(operands.targets[0]), color});
       } else {
-        static_cast<void>(color);
         store(OneOutput<T>(operands.targets[0]));
       }
     };
