@@ -71,7 +71,7 @@ class BlockedSteps {
 
   void walk(const Levels& pass, const Frustum& part) const {
     Lookahead lookahead;
-    LoopTuning tuning{.in_a_kernel = !on_gpu};
+    LoopTuning tuning{.tile_rows = tiling_.rows_at_once, .in_a_kernel = !on_gpu};
     if (looks_ahead_) tuning.lookahead = &lookahead;
     if (looks_ahead_ && grid_.dimension() == 2 && !resources_of(grid_).is_shared_cache_fast)
       tuning.tile_width = cells_per_burst;

@@ -182,6 +182,17 @@ std::vector<BlockingPlan> promising_plans(const Grid& grid, const Workload& work
   const std::int64_t own = tile_in_own_cache(resources_of(grid));
   const BlockingPlan likeliest = best_plan(grid, work, wanted, largest_tile(grid, wanted));
   std::vector<BlockingPlan> plans{likeliest};
+  if (!likeliest.is_tiled && !wanted.depth && work.reach.z > 1 &&
+      outgrows_caches(grid, largest_block(grid), work.resident_bytes)) {
+    // The model has a wide stencil's loads hide the wait for memory, which they do only in part.
+    constexpr int planes_of_lag = 24;
+    const auto depth = static_cast<int>(
+        std::min<std::int64_t>(work.steps, planes_of_lag / work.reach.z / work.levels));
+    if (depth > 1) {
+      plans.insert(resources_of(grid).is_shared_cache_fast ? plans.begin() : plans.end(),
+                   {true, depth, false, likeliest.tile_bytes});
+    }
+  }
   if (!likeliest.is_tiled || likeliest.deep_halo || wanted.depth || wanted.tile_bytes) return plans;
   if (shared > own) {
     const BlockingPlan small = best_plan(grid, work, {.deep_halo = false}, own);
@@ -256,6 +267,15 @@ Tiling tiling_for(const Grid& grid, const Workload& work, const BlockingPlan& pl
   }
   const std::int64_t worthwhile = std::min<std::int64_t>(cells_per_box, section);
   if (inner > 0) tiling.size[inner] = static_cast<int>(1 + worthwhile / box);
+  if (inner == 2 && work.reach.z > 1 && plan.tile_bytes > resources_of(grid).core_cache) {
+    // A wide stencil's planes outgrow a core's own cache. A few of their rows at a time do not.
+    const std::int64_t spanned = std::int64_t{2} * work.reach.z + 2;
+    const std::int64_t row_bytes = std::min(width, tiling.size.x) * std::int64_t{work.value_bytes};
+    tiling.size.z = std::max(tiling.size.z, 2 * work.reach.z);
+    tiling.rows_at_once = static_cast<int>(
+        std::max<std::int64_t>(8, resources_of(grid).core_cache * 3 / 8 / spanned / row_bytes -
+                                      std::int64_t{2} * work.reach.y));
+  }
   if (inner == 2) tiling.size.z += tiling.size.z % 2;  // the loops take two planes at once
   return tiling;
 }

@@ -81,8 +81,10 @@ class PassInPlace {
 
   void update(int level, const Box& box, Lookahead* lookahead = nullptr) const {
     if (box.empty()) return;
-    pass_.levels[level].update(mirrored(box),
-                               {.in_a_kernel = true, .way = way_, .lookahead = lookahead});
+    pass_.levels[level].update(mirrored(box), {.tile_rows = tiling_.rows_at_once,
+                                               .in_a_kernel = true,
+                                               .way = way_,
+                                               .lookahead = lookahead});
   }
 
   /// Threads take the columns in turn, each behind the one before.

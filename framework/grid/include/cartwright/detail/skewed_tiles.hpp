@@ -25,6 +25,7 @@ struct Tiling {
   Cell size;
   Cell lag;        // of a level behind the one before
   int inner_axis;  // along which tiles follow each other at once, so that they share the cache
+  int rows_at_once = whole_axis;  // that go through all planes of a tile before the next ones
 };
 
 using UpdateTile = std::function<void(int level, const Box&)>;
