@@ -5,6 +5,7 @@
 #include <cartwright/version.hpp>
 
 #include "case/case_file.hpp"
+#include "case/definitions.hpp"
 #include "case/key_listing.hpp"
 #include "case/shared_keys.hpp"
 #include "common/arguments.hpp"
@@ -95,8 +96,11 @@ int run_program(int argc, char** argv, const Program& program) {
     if (options->check) signals.reset();
     CaseNode root = load_case(world, *options);
     check_keys(root, form);
+    FormulaNames names;
+    share_names(root, names);
     Job job{program, world, *options, root, signals ? &*signals : nullptr, since_start};
     try {
+      read_definitions(job, names);
       read_shared_keys(job);
       program.run(job);
     } catch (const Error& error) {

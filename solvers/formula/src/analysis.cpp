@@ -5,7 +5,7 @@
 #include "quadrature.hpp"
 #include "survey.hpp"
 #include "switches.hpp"
-#include "tables.hpp"
+#include "tabulation.hpp"
 
 namespace cartwright {
 namespace {
@@ -74,8 +74,8 @@ bool Expression::moves(const Scope& scope) const {
 std::vector<double> Expression::switch_times(const Scope& scope, std::size_t most) const {
   detail::Enclosure formula(program_);
   std::vector<double> times;
-  for (const Interval& at :
-       detail::switches_across(formula, detail::cover_of(scope), detail::time_variable, most))
+  for (const Interval& at : detail::switches_across(
+           formula, detail::cover_of(scope), detail::time_variable, most, detail::Kinks::sharp))
     times.push_back(at.high);
   return times;
 }

@@ -1,6 +1,7 @@
 #include "enclosure.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace cartwright::detail {
 
@@ -48,6 +49,7 @@ Enclosure::Enclosure(Program program)
     const bool is_square =
         operation(node) == ExpressionOp::multiply && std::ranges::equal(part(a), part(b));
     enclosed_as_.push_back(is_square ? ExpressionOp::square : operation(node));
+    has_tables_ = has_tables_ || operation(node) == ExpressionOp::lookup;
   }
 }
 
@@ -63,8 +65,10 @@ const ValueRange& Enclosure::enclose(const Cover& cover) {
       range = {cover[instruction.variable]};
       varying = range.is_constant() ? 0 : subtrees_[node].variables;
     } else {
-      range = range_of(enclosed_as_[node], ranges_[operands[0]], ranges_[operands[1]],
-                       ranges_[operands[2]]);
+      const ValueRange& first = ranges_[operands[0]];
+      range = instruction.operation == ExpressionOp::lookup
+                  ? ValueRange{table(node).range(first), first.may_be_nan}
+                  : range_of(enclosed_as_[node], first, ranges_[operands[1]], ranges_[operands[2]]);
       live_[node] = find_live_operands(node);
       for (int i = 0; i < 3; ++i) varying |= (live_[node] >> i & 1U) * varying_[operands[i]];
     }
@@ -104,13 +108,23 @@ const std::vector<int>& Enclosure::live_nodes() {
   return live_nodes_;
 }
 
-bool Enclosure::may_switch(int node) const {
+Kinks Enclosure::kinks_of(int lookup, Kinks wanted) const {
+  return wanted == Kinks::all && !std::has_single_bit(subtrees_[lookup].variables) ? Kinks::sharp
+                                                                                   : wanted;
+}
+
+bool Enclosure::may_switch(int node, Kinks kinks) const {
   const std::array<int, 3>& operands = subtrees_[node].operands;
+  if (operation(node) == ExpressionOp::lookup)
+    return table(node).switches_in(ranges_[operands[0]], kinks_of(node, kinks));
   return detail::may_switch(operation(node), ranges_[operands[0]], ranges_[operands[1]]);
 }
 
 double Enclosure::roughness(int node) const {
   const std::array<int, 3>& operands = subtrees_[node].operands;
+  if (operation(node) == ExpressionOp::lookup)
+    return kinks_of(node, Kinks::all) == Kinks::all ? 0
+                                                    : table(node).roughness(ranges_[operands[0]]);
   const double rough =
       roughness_of(operation(node), ranges_[operands[0]], ranges_[operands[1]], ranges_[node]);
   return std::isnan(rough) ? HUGE_VAL : rough;
@@ -126,15 +140,17 @@ double Enclosure::evaluate(const Place& place, int node) {
     } else {
       const auto [a, b, c] = subtrees_[each].operands;
       const double operands[] = {values_[a], values_[b], values_[c]};
-      values_[each] = apply(instruction.operation, operands);
+      values_[each] = execute(instruction, operands);
     }
   }
   return values_[node];
 }
 
-double Enclosure::branch_at(const Place& place, int node) {
+double Enclosure::branch_at(const Place& place, int node, Kinks kinks) {
   evaluate(place, node);
   const std::array<int, 3>& operands = subtrees_[node].operands;
+  if (operation(node) == ExpressionOp::lookup)
+    return table(node).branch_at(values_[operands[0]], kinks_of(node, kinks));
   return branch_of(operation(node), values_[operands[0]], values_[operands[1]]);
 }
 

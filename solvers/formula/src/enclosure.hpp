@@ -1,6 +1,7 @@
 #pragma once
 
 #include "interval.hpp"
+#include "table_index.hpp"
 
 #include <array>
 #include <span>
@@ -37,6 +38,10 @@ class Enclosure {
   [[nodiscard]] int root() const { return static_cast<int>(program_.size()) - 1; }
   [[nodiscard]] ExpressionOp operation(int node) const { return program_[node].operation; }
   [[nodiscard]] const Subtree& subtree(int node) const { return subtrees_[node]; }
+  [[nodiscard]] bool has_tables() const { return has_tables_; }
+
+  /// Of a lookup.
+  [[nodiscard]] const TableIndex& table(int node) const { return index_of(program_[node]); }
 
   /// Finds the range of every node, and returns the formula's.
   const ValueRange& enclose(const Cover& cover);
@@ -54,7 +59,7 @@ class Enclosure {
   /// The nodes that change and whose changes can reach the result, operands first.
   const std::vector<int>& live_nodes();
 
-  [[nodiscard]] bool may_switch(int node) const;
+  [[nodiscard]] bool may_switch(int node, Kinks kinks = Kinks::all) const;
   [[nodiscard]] double roughness(int node) const;
 
   /// Evaluates a node and all below it at a place, and returns its value.
@@ -65,12 +70,17 @@ class Enclosure {
   [[nodiscard]] std::span<const double> values() const { return values_; }
 
   /// The side of a node's switch on which a place lies.
-  double branch_at(const Place& place, int node);
+  double branch_at(const Place& place, int node, Kinks kinks);
 
  private:
   [[nodiscard]] unsigned find_live_operands(int node) const;
 
+  /// With several variables, each kink of a table is a slanted surface. Those that are not sharp
+  /// are too many to follow, and count as roughness.
+  [[nodiscard]] Kinks kinks_of(int lookup, Kinks wanted) const;
+
   Program program_;
+  bool has_tables_ = false;
   std::vector<Subtree> subtrees_;
   std::vector<ExpressionOp> enclosed_as_;  // a product of a part with itself is its square
   std::vector<ValueRange> ranges_;

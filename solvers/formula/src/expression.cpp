@@ -3,6 +3,8 @@
 #include <cartwright/error.hpp>
 #include <cartwright/text.hpp>
 
+#include "vocabulary.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,33 +13,19 @@
 #include <charconv>
 #include <numbers>
 #include <span>
+#include <tuple>
 
 namespace cartwright {
 namespace {
 
 using detail::ExpressionOp;
+using detail::FormulaVariables;
 using detail::Instruction;
 using detail::time_variable;
+using namespace detail::vocabulary;
 
 constexpr std::size_t longest_text = 10'000;
 constexpr int deepest_nesting = 200;
-constexpr std::string_view variable_names = "xyzt";
-
-struct Named {
-  std::string_view name;
-  ExpressionOp operation;
-};
-
-constexpr auto functions = std::to_array<Named>(
-    {{"sin", ExpressionOp::sin},     {"cos", ExpressionOp::cos},     {"tan", ExpressionOp::tan},
-     {"asin", ExpressionOp::asin},   {"acos", ExpressionOp::acos},   {"atan", ExpressionOp::atan},
-     {"atan2", ExpressionOp::atan2}, {"sinh", ExpressionOp::sinh},   {"cosh", ExpressionOp::cosh},
-     {"tanh", ExpressionOp::tanh},   {"exp", ExpressionOp::exp},     {"log", ExpressionOp::log},
-     {"ln", ExpressionOp::log},      {"log10", ExpressionOp::log10}, {"sqrt", ExpressionOp::sqrt},
-     {"pow", ExpressionOp::power},   {"abs", ExpressionOp::abs},     {"sign", ExpressionOp::sign},
-     {"floor", ExpressionOp::floor}, {"ceil", ExpressionOp::ceil},   {"mod", ExpressionOp::mod},
-     {"min", ExpressionOp::min},     {"max", ExpressionOp::max},     {"erf", ExpressionOp::erf},
-     {"erfc", ExpressionOp::erfc},   {"if", ExpressionOp::select}});
 
 // Within a table, a symbol comes before those that are its beginning.
 constexpr auto disjunctions =
@@ -55,67 +43,19 @@ constexpr auto sums =
 constexpr auto products =
     std::to_array<Named>({{"*", ExpressionOp::multiply}, {"/", ExpressionOp::divide}});
 
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_letter(char letter) { return (letter >= 'a' && letter <= 'z') || letter == '_'; }
-
-struct Typeset {
-  std::string_view sign;
-  std::string_view plain;
-};
-
-// What a paper, a web page or a word processor has for a minus, an operator, a space or a quote.
-constexpr auto typeset_signs = std::to_array<Typeset>(
-    {{"\u2212", "-"},  {"\u2010", "-"},  {"\u2011", "-"},  {"\u2012", "-"}, {"\u2013", "-"},
-     {"\u2014", "-"},  {"\uFE63", "-"},  {"\uFF0D", "-"},  {"\u00D7", "*"}, {"\u00B7", "*"},
-     {"\u22C5", "*"},  {"\u2217", "*"},  {"\u00F7", "/"},  {"\u2215", "/"}, {"\u2264", "<="},
-     {"\u2265", ">="}, {"\u2260", "!="}, {"\u03C0", "pi"}, {"\u00A0", " "}, {"\u2009", " "},
-     {"\u202F", " "},  {"\u200B", " "},  {"\u2018", " "},  {"\u2019", " "}, {"\u201C", " "},
-     {"\u201D", " "}});
-constexpr auto superscripts = std::to_array<Typeset>({{"⁻", "-"},
-                                                      {"⁰", "0"},
-                                                      {"¹", "1"},
-                                                      {"²", "2"},
-                                                      {"³", "3"},
-                                                      {"⁴", "4"},
-                                                      {"⁵", "5"},
-                                                      {"⁶", "6"},
-                                                      {"⁷", "7"},
-                                                      {"⁸", "8"},
-                                                      {"⁹", "9"}});
-
-std::string with_plain_signs(std::string_view text) {
-  const auto take = [&](std::span<const Typeset> signs) {
-    std::string taken;
-    while (!text.empty() && static_cast<unsigned char>(text.front()) > '~') {
-      const auto found =
-          std::ranges::find_if(signs, [&](const Typeset& s) { return text.starts_with(s.sign); });
-      if (found == signs.end()) break;
-      text.remove_prefix(found->sign.size());
-      taken += found->plain;
-    }
-    return taken;
-  };
-  std::string plain;
-  while (!text.empty()) {
-    if (const std::string signs = take(typeset_signs); !signs.empty()) {
-      plain += signs;
-    } else if (const std::string exponent = take(superscripts); !exponent.empty()) {
-      plain += fmt::format("^({})", exponent);
-    } else {
-      plain += text.front();
-      text.remove_prefix(1);
-    }
-  }
-  return plain;
-}
-
 /// Recursive descent, from the loosest operator to the tightest. Constants are folded on the way.
 class Parser {
  public:
-  Parser(std::string_view text, std::string setting)
-      : text_(with_plain_signs(text)), lower_(lowercase(text_)), setting_(std::move(setting)) {}
+  Parser(std::string_view text, std::string setting, const FormulaNames& names,
+         FormulaVariables variables)
+      : text_(with_plain_signs(text)),
+        lower_(lowercase(text_)),
+        setting_(std::move(setting)),
+        names_(names),
+        is_property_(variables == FormulaVariables::temperature) {}
 
-  std::vector<Instruction> parse() && {
+  /// The program, and the tables that it calls.
+  std::pair<std::vector<Instruction>, std::vector<Table>> parse() && {
     if (text_.size() > longest_text) {
       throw InputError(
           fmt::format("an expression may have {} characters, not {}", longest_text, text_.size()),
@@ -123,7 +63,7 @@ class Parser {
     }
     disjunction();
     if (!at_end()) fail_after_value("an operator such as *");
-    return std::move(program_);
+    return {std::move(program_), std::move(tables_)};
   }
 
  private:
@@ -177,7 +117,7 @@ class Parser {
     program_.push_back(value);
   }
 
-  void emit(ExpressionOp operation) {
+  void emit(ExpressionOp operation, const detail::TableRows* rows = nullptr) {
     const auto is_constant = [](const Instruction& i) {
       return i.operation == ExpressionOp::constant;
     };
@@ -190,14 +130,15 @@ class Parser {
     const int count = detail::operands_of(operation);
     stack_depth_ -= count - 1;
     const auto operands = std::span(program_).last(count);
+    const Instruction instruction{.operation = operation, .rows = rows};
     if (!std::ranges::all_of(operands, is_constant)) {
-      program_.push_back({.operation = operation});
+      program_.push_back(instruction);
       return;
     }
     std::array<double, 3> values{};
     std::ranges::transform(operands, values.begin(), &Instruction::constant);
     program_.resize(program_.size() - count);
-    program_.push_back({.constant = detail::apply(operation, values.data())});
+    program_.push_back({.constant = detail::execute(instruction, values.data())});
   }
 
   void chain(std::span<const Named> symbols, void (Parser::*operand)()) {
@@ -272,23 +213,50 @@ class Parser {
   }
 
   void name() {
-    if (word() == "t" && text_[next_] == 'T') {
-      fail("a value cannot depend on the temperature T; the time is t");
-    }
     if (take("pi")) {
       push({.constant = std::numbers::pi});
-    } else if (word().size() == 1 && variable_names.find(word()) != std::string_view::npos) {
-      push({.operation = ExpressionOp::variable,
-            .variable = static_cast<int>(variable_names.find(word()))});
-      ++next_;
+    } else if (is_variable(word())) {
+      variable();
     } else if (const Named* function = take_any(functions)) {
       call(*function);
+    } else if (const FormulaNames::Meaning* meaning = names_.find(word())) {
+      own_name(*meaning);
     } else {
       fail_on_unknown_name();
     }
   }
 
-  void call(const Named& function) {
+  void variable() {
+    const bool is_temperature = text_[next_] == 'T';
+    if (is_temperature && !is_property_)
+      fail("a value cannot depend on the temperature T; the time is t");
+    if (!is_temperature && is_property_) {
+      fail(lower_[next_] == 't'
+               ? "a property cannot depend on the time t; the temperature is a capital T"
+               : "a property depends on the temperature T alone, not on the place; give each "
+                 "region a material of its own");
+    }
+    push({.operation = ExpressionOp::variable,
+          .variable = static_cast<int>(variable_names.find(word()))});
+    ++next_;
+  }
+
+  void own_name(const FormulaNames::Meaning& meaning) {
+    const std::string typed = text_.substr(next_, word().size());
+    next_ += typed.size();
+    const Table* table = std::get_if<Table>(&meaning);
+    if ((table != nullptr) != (!at_end() && lower_[next_] == '(')) {
+      fail(table != nullptr
+               ? fmt::format("{0} is a table; call it, as in {0}({1})", typed,
+                             is_property_ ? 'T' : 't')
+               : fmt::format("{0} is a parameter, not a table; multiply with *", typed));
+    }
+    if (table == nullptr) return push({.constant = std::get<double>(meaning)});
+    tables_.push_back(*table);
+    call({typed, ExpressionOp::lookup}, &table->rows());
+  }
+
+  void call(const Named& function, const detail::TableRows* rows = nullptr) {
     const int count = detail::operands_of(function.operation);
     const std::string usage =
         fmt::format("{} takes {} in parentheses", function.name,
@@ -298,11 +266,13 @@ class Parser {
       nested(&Parser::disjunction);
     }
     if (!take(")")) fail_after_value("')', as " + usage);
-    emit(function.operation);
+    emit(function.operation, rows);
   }
 
   [[noreturn]] void fail_on_unknown_name() const {
-    std::vector<std::string> known{"x", "y", "z", "t", "pi"};
+    std::vector<std::string> known = names_.all();
+    for (const char letter : is_property_ ? "T" : variable_names) known.emplace_back(1, letter);
+    known.emplace_back("pi");
     for (const Named& function : functions) known.emplace_back(function.name);
     const auto nearest = nearest_word(word(), known);
     fail(fmt::format("unknown name '{}'; {}", text_.substr(next_, word().size()),
@@ -313,10 +283,13 @@ class Parser {
   std::string text_;
   std::string lower_;  // ends in a null, so one character may be read past the text
   std::string setting_;
+  const FormulaNames& names_;
+  bool is_property_;
   std::size_t next_ = 0;
   int nesting_ = 0;
   int stack_depth_ = 0;
   std::vector<Instruction> program_;
+  std::vector<Table> tables_;
 };
 
 /// Whether it loads the time, or else a coordinate.
@@ -338,15 +311,17 @@ std::string describe_place(Point point, int dimension) {
 Expression::Expression(double constant)
     : program_{{.constant = constant}}, text_(fmt::format("{}", constant)) {}
 
-Expression Expression::parse(std::string_view text, std::string setting) {
-  Expression expression;
-  expression.program_ = Parser(text, setting).parse();
-  if (expression.is_constant() && !std::isfinite(expression({}))) {
-    throw InputError(fmt::format("the expression '{}' is not a finite number", text), setting);
-  }
-  expression.text_ = text;
-  expression.setting_ = std::move(setting);
-  return expression;
+Expression::Expression(std::string_view text, std::string setting, const FormulaNames& names,
+                       FormulaVariables variables)
+    : text_(text), setting_(std::move(setting)) {
+  std::tie(program_, tables_) = Parser(text, setting_, names, variables).parse();
+  if (is_constant() && !std::isfinite((*this)({})))
+    throw InputError(fmt::format("the expression '{}' is not a finite number", text), setting_);
+}
+
+Expression Expression::parse(std::string_view text, std::string setting,
+                             const FormulaNames& names) {
+  return {text, std::move(setting), names, FormulaVariables::place_and_time};
 }
 
 double Expression::operator()(Point point, double time) const {
@@ -361,6 +336,7 @@ Expression Expression::times(const Expression& factor) const {
   product.text_ = fmt::format("({})*({})", text_, factor.text_);
   product.program_.insert(product.program_.end(), factor.program_.begin(), factor.program_.end());
   product.program_.push_back({.operation = ExpressionOp::multiply});
+  product.tables_.insert(product.tables_.end(), factor.tables_.begin(), factor.tables_.end());
   return product;
 }
 

@@ -5,7 +5,7 @@
 #include <cartwright/grid/reduce.hpp>
 
 #include "cell_means.hpp"
-#include "tables.hpp"
+#include "tabulation.hpp"
 
 #include <fmt/format.h>
 
@@ -94,7 +94,7 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
     load.variable = static_cast<int>(tables_[load.table].variables);
     load.table = tables_[load.table].offset;
   }
-  kernel_.program_ = device_list("cartwright::expression::program", program);
+  kernel_.program_ = detail::device_program("cartwright::expression::program", program);
   const decltype(kernel_.program_)::memory_space device;
   kernel_.tables_ = Kokkos::create_mirror_view_and_copy(device, host_tables_);
 }

@@ -62,6 +62,39 @@ double gauss_mean(Cover cover, const Counts& counts, const Value& value, int fir
   return sum;
 }
 
+/// The mean of a node over the last cover, if it is linear in the variables and, with `has_tables`,
+/// in tables of a linear argument. The number of their rows then does not matter.
+std::optional<double> linear_mean(Enclosure& formula, const Cover& cover, int node,
+                                  bool has_tables) {
+  using E = ExpressionOp;
+  const E operation = formula.operation(node);
+  const auto [a, b, c] = formula.subtree(node).operands;
+  if (formula.varying(node) == 0 || operation == E::variable)
+    return formula.evaluate(middle(cover), node);
+  if (operation == E::lookup) {
+    if (!has_tables || !std::has_single_bit(formula.varying(a)) ||
+        !linear_mean(formula, cover, a, /*has_tables=*/false))
+      return std::nullopt;
+    const auto [x, y, z, t] = cover;
+    const double first = formula.evaluate({x.low, y.low, z.low, t.low}, a);
+    const double last = formula.evaluate({x.high, y.high, z.high, t.high}, a);
+    return formula.table(node).mean({std::min(first, last), std::max(first, last)});
+  }
+  if (const unsigned live = formula.live_operands(node);
+      operation == E::select && std::has_single_bit(live))
+    return linear_mean(formula, cover, live == 0b010 ? b : c, has_tables);
+  const bool divides = operation == E::divide || (operation == E::mod && !formula.may_switch(node));
+  const bool is_linear =
+      operation == E::add || operation == E::subtract || operation == E::negate ||
+      (operation == E::multiply && (formula.varying(a) & formula.varying(b)) == 0) ||
+      (divides && formula.varying(b) == 0);
+  const auto first = is_linear ? linear_mean(formula, cover, a, has_tables) : std::nullopt;
+  const auto second = first && b != a ? linear_mean(formula, cover, b, has_tables) : first;
+  if (!first || !second) return std::nullopt;
+  const double operands[] = {*first, *second, 0};
+  return apply(operation, operands);
+}
+
 class Quadrature {
  public:
   Quadrature(Enclosure& formula, const Cover& whole, const Effort& effort, double background)
@@ -100,7 +133,12 @@ class Quadrature {
     if (range.is_constant()) return add(share * range.low);
     Part part{cover, share, range.may_be_nan ? HUGE_VAL : share * range.width()};
     if (std::isnan(part.doubt)) part.doubt = HUGE_VAL;
-    if (cut_at_switches(part)) return;
+    if (formula_.has_tables()) {
+      if (cut_at_switches(part, Kinks::none)) return;
+      if (const auto mean = linear_mean(formula_, cover, formula_.root(), /*has_tables=*/true))
+        return add(share * *mean);
+    }
+    if (cut_at_switches(part, Kinks::all)) return;
     part.survey = survey_of(formula_, cover);
     if (part.survey.is_flat && std::ranges::max(part.survey.roughness) <= effort_.most_roughness) {
       const Integral integral = integrate(part);
@@ -111,11 +149,11 @@ class Quadrature {
     open_.push(part);
   }
 
-  bool cut_at_switches(const Part& part) {
-    for (unsigned left = aligned_switches(formula_); left != 0; left &= left - 1) {
+  bool cut_at_switches(const Part& part, Kinks kinks) {
+    for (unsigned left = aligned_switches(formula_, kinks); left != 0; left &= left - 1) {
       const int variable = std::countr_zero(left);
       Switches switches =
-          switches_across(formula_, part.cover, variable, in_one_variable.most_parts / 2);
+          switches_across(formula_, part.cover, variable, in_one_variable.most_parts / 2, kinks);
       if (switches.size() == in_one_variable.most_parts / 2) {
         add(HUGE_VAL);
         return true;

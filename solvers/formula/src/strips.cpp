@@ -59,8 +59,14 @@ void apply_by_vectors_if_among(ExpressionOp operation, const StripCall& call) {
   }
 }
 
-void apply_along(ExpressionOp operation, const StripCall& call) {
+void apply_along(const Instruction& instruction, const StripCall& call) {
   using E = ExpressionOp;
+  const E operation = instruction.operation;
+  if (operation == E::lookup) {
+    for (int i = 0; i < call.count; ++i)
+      call.out[i] = look_up(*instruction.rows, call.operands[0][i]);
+    return;
+  }
   if (operation == E::exp) return with_widest_vectors<FunctionAlong<VectorExp>>(call);
   if (operation == E::log) return with_widest_vectors<FunctionAlong<VectorLog>>(call);
   if (operation == E::sin) return with_widest_vectors<FunctionAlong<VectorSine<0>>>(call);
@@ -100,11 +106,11 @@ const double* run_on_strip(std::span<const Instruction> program, int count,
     } else if (std::ranges::none_of(std::span(stack + top, operands), &StripOperand::values)) {
       double uniforms[3] = {};
       for (int i = 0; i < operands; ++i) uniforms[i] = stack[top + i].uniform;
-      stack[top].uniform = apply(next.operation, uniforms);
+      stack[top].uniform = execute(next, uniforms);
     } else {
       StripCall call{{}, scratch.values[top], count};
       for (int i = 0; i < operands; ++i) call.operands[i] = values_of(top + i);
-      apply_along(next.operation, call);
+      apply_along(next, call);
       stack[top].values = call.out;
     }
     ++top;

@@ -121,10 +121,10 @@ bool are_parallel(const Place& a, const Place& b) {
 
 }  // namespace
 
-unsigned aligned_switches(Enclosure& formula) {
+unsigned aligned_switches(Enclosure& formula, Kinks kinks) {
   unsigned variables = 0;
   for (const int node : formula.live_nodes()) {
-    if (std::has_single_bit(formula.varying(node)) && formula.may_switch(node))
+    if (std::has_single_bit(formula.varying(node)) && formula.may_switch(node, kinks))
       variables |= formula.varying(node);
   }
   return variables;

@@ -19,7 +19,7 @@ struct FormulaSurvey {
 };
 
 /// The variables that have a switch which depends on them alone, in the last cover.
-unsigned aligned_switches(Enclosure& formula);
+unsigned aligned_switches(Enclosure& formula, Kinks kinks = Kinks::all);
 
 /// `cover` is the last one.
 FormulaSurvey survey_of(Enclosure& formula, const Cover& cover);

@@ -8,8 +8,9 @@ namespace {
 template <class CoverOf>
 class SwitchSearch {
  public:
-  SwitchSearch(Enclosure& formula, const CoverOf& cover_of, unsigned variables, std::size_t most)
-      : formula_(formula), cover_of_(cover_of), variables_(variables), most_(most) {}
+  SwitchSearch(Enclosure& formula, const CoverOf& cover_of, unsigned variables, std::size_t most,
+               Kinks kinks)
+      : formula_(formula), cover_of_(cover_of), variables_(variables), most_(most), kinks_(kinks) {}
 
   Switches in(Interval whole) && {
     finest_ = 1e-17 * whole.width();
@@ -27,7 +28,8 @@ class SwitchSearch {
       bool is_clear = true;
       int switching = -1;
       for (const int node : formula_.live_nodes()) {
-        if ((formula_.varying(node) & ~variables_) != 0 || !formula_.may_switch(node)) continue;
+        if ((formula_.varying(node) & ~variables_) != 0 || !formula_.may_switch(node, kinks_))
+          continue;
         is_clear = false;
         if (branch_at(part.low, node) == branch_at(part.high, node)) continue;
         switching = node;
@@ -59,13 +61,14 @@ class SwitchSearch {
   }
 
   double branch_at(double at, int node) {
-    return formula_.branch_at(middle(cover_of_({at, at})), node);
+    return formula_.branch_at(middle(cover_of_({at, at})), node, kinks_);
   }
 
   Enclosure& formula_;
   const CoverOf& cover_of_;
   unsigned variables_;
   std::size_t most_;
+  Kinks kinks_;
   double finest_ = 0;
   int halvings_in_vain_ = 0;
   Switches found_;
@@ -73,13 +76,14 @@ class SwitchSearch {
 
 }  // namespace
 
-Switches switches_across(Enclosure& formula, const Cover& cover, int variable, std::size_t most) {
+Switches switches_across(Enclosure& formula, const Cover& cover, int variable, std::size_t most,
+                         Kinks kinks) {
   const auto slice = [&](Interval part) {
     Cover result = cover;
     result[variable] = part;
     return result;
   };
-  return SwitchSearch(formula, slice, 1U << variable, most).in(cover[variable]);
+  return SwitchSearch(formula, slice, 1U << variable, most, kinks).in(cover[variable]);
 }
 
 Switches switches_along(Enclosure& formula, const Place& from, const Place& to, std::size_t most) {
@@ -92,7 +96,7 @@ Switches switches_along(Enclosure& formula, const Place& from, const Place& to, 
     }
     return result;
   };
-  return SwitchSearch(formula, around, ~0U, most).in({0, 1});
+  return SwitchSearch(formula, around, ~0U, most, Kinks::all).in({0, 1});
 }
 
 }  // namespace cartwright::detail

@@ -21,11 +21,11 @@ class Formula : public Region {
     return std::abs(condition_(point)) > 0;
   }
 
-  void cover(const Row& row, std::span<std::uint8_t> inside) const override {
+  void cover(const Row& row, std::span<Coverage> inside) const override {
     for (std::size_t i = 0; i < inside.size(); ++i) {
       const double value = condition_(row.center(i));
       if (std::isnan(value)) refuse(row.geometry, row.center(i));
-      inside[i] = value != 0 ? 1 : 0;
+      inside[i] = coverage_if(value != 0);
     }
   }
 

@@ -99,7 +99,7 @@ class Mesh : public Region {
     return is_inside(winding);
   }
 
-  void cover(const Row& row, std::span<std::uint8_t> inside) const override {
+  void cover(const Row& row, std::span<Coverage> inside) const override {
     std::vector<Crossing> crossings;
     for_each_crossing(row.center(inside.size() - 1),
                       [&](Crossing crossing) { crossings.push_back(crossing); });
@@ -108,7 +108,7 @@ class Mesh : public Region {
     int winding = 0;
     for (std::size_t i = 0; i < inside.size(); ++i) {
       for (; next != crossings.end() && next->x <= row.center(i).x; ++next) winding += next->sense;
-      inside[i] = is_inside(winding) ? 1 : 0;
+      inside[i] = coverage_if(is_inside(winding));
     }
   }
 

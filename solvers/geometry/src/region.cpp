@@ -13,8 +13,27 @@ void check_positive(double value, const char* name) {
   throw InputError(fmt::format("a shape's {} must be positive, not {}", name, value));
 }
 
-void Region::cover(const Row& row, std::span<std::uint8_t> inside) const {
-  for (std::size_t i = 0; i < inside.size(); ++i) inside[i] = contains(row.center(i)) ? 1 : 0;
+Bounds hull_of(const Bounds& a, const Bounds& b) {
+  return {bounds_of(a.min, b.min).min, bounds_of(a.max, b.max).max};
+}
+
+Box cells_in(const Bounds& bounds, const Geometry& geometry, Box cells) {
+  if (!bounds.meets(domain_of(geometry))) return {};
+  for (int axis = 0; axis < geometry.dimension && !cells.empty(); ++axis) {
+    const auto index = [&](double at) {
+      return std::floor((at - geometry.origin[axis]) / geometry.spacing[axis]);
+    };
+    const auto clamped = [&](double at) {
+      return static_cast<int>(std::clamp<double>(at, cells.begin[axis], cells.end[axis]));
+    };
+    cells = cells.with_range(axis, clamped(index(bounds.min[axis])),
+                             clamped(index(bounds.max[axis]) + 1));
+  }
+  return cells;
+}
+
+void Region::cover(const Row& row, std::span<Coverage> inside) const {
+  for (std::size_t i = 0; i < inside.size(); ++i) inside[i] = coverage_if(contains(row.center(i)));
 }
 
 std::optional<double> Region::entry(Point from, Point to) const {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cartwright/grid/grid.hpp>
 #include <cartwright/solvers/space.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,13 +21,30 @@ struct Row {
   [[nodiscard]] Point center(std::size_t index) const {
     return geometry.center({first.x + static_cast<int>(index), first.y, first.z}) - shift;
   }
+
+  [[nodiscard]] Box cells(std::size_t count) const {
+    return {first, {first.x + static_cast<int>(count), first.y + 1, first.z + 1}};
+  }
 };
+
+/// How a region holds a point: not at all, only with a periodic image, or by itself.
+enum class Coverage : std::uint8_t { none, wrapped, direct };
+
+inline Coverage coverage_if(bool is_inside) {
+  return is_inside ? Coverage::direct : Coverage::none;
+}
+
+/// The least box that holds both. Either may be empty.
+Bounds hull_of(const Bounds& a, const Bounds& b);
+
+/// Those of `cells` that hold a point of `bounds`.
+Box cells_in(const Bounds& bounds, const Geometry& geometry, Box cells);
 
 /// Throws an InputError about the shape's `name` unless `value` is positive and finite.
 void check_positive(double value, const char* name);
 
 /// What stands behind a Shape. GridShape describes the calls.
-class Region {
+class Region : public std::enable_shared_from_this<Region> {
  public:
   Region(const Region&) = delete;
   Region& operator=(const Region&) = delete;
@@ -37,16 +56,26 @@ class Region {
   /// Whether it has images beyond periodic faces.
   [[nodiscard]] virtual bool wraps() const { return true; }
 
+  /// With those images.
+  [[nodiscard]] virtual std::shared_ptr<const Region> laid_on(const Grid& grid) const;
+
   [[nodiscard]] virtual bool contains(Point point) const = 0;
 
   /// Sets each of `inside`, which is not empty, to whether that center of `row` is.
-  virtual void cover(const Row& row, std::span<std::uint8_t> inside) const;
+  virtual void cover(const Row& row, std::span<Coverage> inside) const;
 
   /// By default, the first crossing that leads inside.
   [[nodiscard]] virtual std::optional<double> entry(Point from, Point to) const;
 
   virtual void add_crossings(Point from, Point to, std::vector<double>& shares) const = 0;
+
+  /// For a box that meets the bounds.
   [[nodiscard]] virtual bool may_cut(const Bounds& box) const = 0;
+
+  /// The same for any box.
+  [[nodiscard]] bool is_near_surface(const Bounds& box) const {
+    return bounds_.meets(box) && may_cut(box);
+  }
 
   /// For a box that it may cut. Cuts outside the box do no harm.
   virtual void add_surface(const Bounds& box, SurfaceParts& parts) const = 0;

@@ -21,7 +21,7 @@ void check_keys(CaseNode& node, const Form& form);
 void check_values(const CaseNode& node);
 
 /// A finite number. It takes 1e5, 100_000 and a constant formula such as 2*pi/3 too.
-std::optional<double> parse_number(std::string_view typed);
+std::optional<double> parse_number(std::string_view typed, const FormulaNames& names = {});
 
 /// Offers `words` to someone who has `typed` none of them.
 std::string choices(const std::string& typed, const std::vector<std::string>& words);

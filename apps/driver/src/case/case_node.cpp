@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -31,6 +32,57 @@ void require_form(const CaseNode& node, std::initializer_list<Form::Kind> kinds,
       fmt::format("the program reads '{}' with {}(), but declares another form", node.path, call));
 }
 
+const FormulaNames& names_for(const CaseNode& node) {
+  static const FormulaNames none;
+  return node.names != nullptr ? *node.names : none;
+}
+
+/// 100_000 becomes 100000, and a name such as wall_2 stays.
+std::string without_digit_separators(std::string_view text) {
+  std::string plain;
+  bool is_in_number = false;
+  bool is_in_word = false;
+  for (const unsigned char letter : text) {
+    if (!is_in_word) is_in_number = std::isdigit(letter) != 0;
+    is_in_word = std::isalnum(letter) != 0 || letter == '_';
+    if (letter != '_' || !is_in_number) plain += static_cast<char>(letter);
+  }
+  return plain;
+}
+
+/// An Expression or a Property.
+template <class Formula>
+Formula read_formula(const CaseNode& node, const char* expected) {
+  const std::string lower = lowercase(trim(node.text));
+  if (node.kind != CaseNode::Kind::scalar ||
+      has({"nan", ".nan", "inf", ".inf", "-inf", "-.inf"}, lower))
+    node.fail_as_not(expected);
+  const auto value = parse_number(node.text, names_for(node));
+  try {
+    return Formula::parse(value ? fmt::format("{}", *value) : node.text, node.path,
+                          names_for(node));
+  } catch (const InputError& error) {
+    refuse_unit(node);
+    node.fail(error.what());
+  }
+}
+
+/// What a formula comes to is not plain to see.
+[[noreturn]] void refuse_value(const CaseNode& node, std::optional<double> value,
+                               const std::string& expected) {
+  if (!value || parse_number(node.text)) node.fail_as_not(expected);
+  node.fail(fmt::format("expected {}, but '{}' is {}", expected, node.text, *value));
+}
+
+/// If the text is meant as a formula, says what is wrong with it.
+void refuse_formula(const CaseNode& node) {
+  const bool has_names =
+      !names_for(node).all().empty() && !FormulaNames::words_in(node.text).empty();
+  const bool is_formula = has_names || node.text.find_first_of("*/^(") != std::string::npos;
+  if (is_formula && !node.expression().is_constant())
+    node.fail_as_not("a number, or a formula without x, y, z and t");
+}
+
 template <class Value>
 std::optional<Value> if_given(const CaseNode* node, Value (CaseNode::*read)() const) {
   return node != nullptr ? std::optional((node->*read)()) : std::nullopt;
@@ -45,16 +97,15 @@ std::string choices(const std::string& typed, const std::vector<std::string>& wo
                      fmt::join(words, ", "));
 }
 
-std::optional<double> parse_number(std::string_view typed) {
-  std::string text(trim(typed));
-  std::erase(text, '_');
+std::optional<double> parse_number(std::string_view typed, const FormulaNames& names) {
+  std::string text = without_digit_separators(trim(typed));
   if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
   double value = 0;
   const char* last = text.data() + text.size();
   const auto [end, error] = std::from_chars(text.data(), last, value);
   if (error == std::errc{} && end == last && std::isfinite(value)) return value;
   try {
-    const Expression formula = Expression::parse(text);
+    const Expression formula = Expression::parse(text, {}, names);
     return formula.is_constant() ? std::optional(formula({})) : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
@@ -138,30 +189,31 @@ std::vector<CaseNode> CaseNode::items(int dimension) const {
 
 double CaseNode::number() const {
   require_form(*this, {Form::Kind::number, Form::Kind::positive, Form::Kind::count}, "number");
-  const auto value = parse_number(text);
-  if (value && *value <= 0 && form->kind == Form::Kind::positive) fail_as_not("a positive number");
+  const auto value = parse_number(text, names_for(*this));
+  if (value && *value <= 0 && form->kind == Form::Kind::positive)
+    refuse_value(*this, value, "a positive number");
   if (value) return *value;
   refuse_unit(*this);
-  const bool is_formula = text.find_first_of("*/^(") != std::string::npos;
-  if (!is_formula && text.find(',') != std::string::npos)
+  if (text.find_first_of("*/^(") == std::string::npos && text.find(',') != std::string::npos)
     fail_as_not("a number with a decimal point and no comma");
-  // That says what is wrong with a formula, if anything is.
-  if (is_formula && !expression().is_constant())
-    fail_as_not("a number, or a formula without x, y, z and t");
+  refuse_formula(*this);
   fail_as_not("a finite number");
 }
 
 std::int64_t CaseNode::integer() const {
   require_form(*this, {Form::Kind::count}, "integer");
   constexpr double rounding = 1e-9;  // 0.3/0.1 is not quite 3
-  const auto value = parse_number(text);
+  const auto value = parse_number(text, names_for(*this));
+  if (!value && !FormulaNames::words_in(text).empty()) refuse_formula(*this);
   const double whole = std::round(value.value_or(0));
   if (!value || std::abs(*value - whole) > rounding * std::min(1.0, std::abs(whole)) ||
       whole < static_cast<double>(form->least)) {
-    fail_as_not(fmt::format("a whole number, {} or more{}", form->least,
-                            text.find(',') == std::string::npos ? "" : ", without a comma"));
+    refuse_value(*this, value,
+                 fmt::format("a whole number, {} or more{}", form->least,
+                             text.find(',') == std::string::npos ? "" : ", without a comma"));
   }
-  if (whole > static_cast<double>(form->most)) fail_as_not(fmt::format("at most {}", form->most));
+  if (whole > static_cast<double>(form->most))
+    refuse_value(*this, value, fmt::format("at most {}", form->most));
   return static_cast<std::int64_t>(whole);
 }
 
@@ -173,17 +225,16 @@ Point CaseNode::point(int dimension) const {
 }
 
 Expression CaseNode::expression() const {
-  const std::string lower = lowercase(trim(text));
-  if (kind != Kind::scalar || has({"nan", ".nan", "inf", ".inf", "-inf", "-.inf"}, lower)) {
-    fail_as_not("a finite number or an expression in x, y, z and t");
-  }
-  const auto value = parse_number(text);
-  try {
-    return Expression::parse(value ? fmt::format("{}", *value) : text, path);
-  } catch (const InputError& error) {
-    refuse_unit(*this);
-    fail(error.what());
-  }
+  return read_formula<Expression>(*this, "a finite number or an expression in x, y, z and t");
+}
+
+Property CaseNode::property() const {
+  return read_formula<Property>(*this, "a finite number or an expression in the temperature T");
+}
+
+std::string CaseNode::name() const {
+  if (kind != Kind::scalar || trim(text).empty()) fail_as_not("a name");
+  return text;
 }
 
 std::string CaseNode::word() const {
@@ -212,6 +263,10 @@ std::optional<std::int64_t> CaseNode::integer(std::string_view keys) const {
 
 std::optional<Expression> CaseNode::expression(std::string_view keys) const {
   return if_given<Expression>(find(keys), &CaseNode::expression);
+}
+
+std::optional<Property> CaseNode::property(std::string_view keys) const {
+  return if_given<Property>(find(keys), &CaseNode::property);
 }
 
 }  // namespace cartwright::driver

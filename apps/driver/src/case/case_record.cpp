@@ -6,6 +6,7 @@
 #include <cartwright/text.hpp>
 
 #include "case/case_file.hpp"
+#include "case/definitions.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -50,6 +51,7 @@ void record(CheckpointValues& values, const Job& job, const CaseNode& node,
   if (node.kind == CaseNode::Kind::scalar) {
     values.set("case." + path, node.text);
     const Form& form = node.form->item.empty() ? *node.form : node.form->item.front();
+    if (form.kind == Form::Kind::text) values.set("exact.case." + path, 1);
     if (form.kind != Form::Kind::file) return;
     std::string sum = job.world.rank() == 0 ? checksum_of(job.path_of(node)) : "";
     job.world.bcast(sum);
@@ -66,6 +68,7 @@ void record(CheckpointValues& values, const Job& job, const CaseNode& node,
     const bool has_names = node.form->kind == Form::Kind::named;
     std::vector<std::string> keys;
     for (const CaseNode& child : node.children) {
+      if (holds_definitions(job, child)) continue;
       keys.push_back(has_names ? child.key : lowercase(child.key));
       record(values, job, child, path.empty() ? keys.back() : path + '.' + keys.back());
     }
@@ -98,7 +101,9 @@ std::optional<std::string> change_of(const Program& program, const std::string& 
     if (now.text("file." + key) == earlier.text("file." + key)) return std::nullopt;
     return "the file's content has changed since the checkpoint was written";
   }
-  if (meaning_of(now.text(key)) == meaning_of(earlier.text(key))) return std::nullopt;
+  if (now.contains("exact." + key) ? now.text(key) == earlier.text(key)
+                                   : meaning_of(now.text(key)) == meaning_of(earlier.text(key)))
+    return std::nullopt;
   return fmt::format("the checkpoint was written with {}, not {}", earlier.text(key),
                      now.text(key));
 }
@@ -108,6 +113,8 @@ std::optional<std::string> change_of(const Program& program, const std::string& 
 CheckpointValues record_case(const Job& job) {
   CheckpointValues values;
   record(values, job, job.root, "");
+  for (const CaseNode* definition : definitions_in_use(job, /*in_changeable_keys=*/false))
+    record(values, job, *definition, lowercase(definition->path));
   values.set("program", job.program.name);
   return values;
 }
@@ -127,8 +134,12 @@ void check_same_problem(const Job& job, const CheckpointValues& now,
       const std::optional<std::string> change = change_of(job.program, key, now, earlier);
       if (!change) continue;
       job.root.nearest(key.substr(5))
-          .fail(fmt::format("{}. A restart may change only {}; for anything else, start a new run",
-                            *change, fmt::join(changeable, ", ")));
+          .fail(
+              fmt::format("{}. A restart may change only {}{}; for anything else, start a new run",
+                          *change, fmt::join(changeable, ", "),
+                          definitions_of(job).empty()
+                              ? ""
+                              : ", and the parameters and tables that nothing else uses"));
     }
   }
 }

@@ -8,7 +8,8 @@
 
 namespace cartwright::driver {
 
-/// The program, every value of the case, and the checksums of the files that it names. Collective.
+/// The program, every value of the case, and the checksums of the files that it names. Of the
+/// parameters and tables it has those on which the problem depends. Collective.
 CheckpointValues record_case(const Job& job);
 
 /// Throws an InputError that names the first change of the problem since `earlier`.

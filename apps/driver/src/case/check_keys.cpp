@@ -80,6 +80,7 @@ void check_map(CaseNode& node, const Form& form) {
 
 // Values come later, as the program has better messages once it knows the number of axes.
 void check_keys(CaseNode& node, const Form& form) {
+  if (form.whole != nullptr) return check_keys(node, form.whole());
   node.form = &form;
   if (node.kind == CaseNode::Kind::scalar && !form.shortcut.empty()) {
     node.form = &form.shortcut.front();
@@ -106,6 +107,8 @@ void check_values(const CaseNode& node) {
   if (kind == number || kind == positive) std::ignore = node.number();
   if (kind == count) std::ignore = node.integer();
   if (kind == formula) std::ignore = node.expression();
+  if (kind == property) std::ignore = node.property();
+  if (kind == text) std::ignore = node.name();
   if (kind == word) std::ignore = node.word();
   for (const CaseNode& child : kind == list ? node.items() : node.children) check_values(child);
 }

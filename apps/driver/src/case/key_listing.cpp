@@ -25,8 +25,9 @@ Json schema_in(const Form& form, Json& definitions);
 
 Json own_schema(const Form& form, Json& definitions) {
   using enum Form::Kind;
-  // As text: 1e-3, 100_000, or a formula without x, y, z and t.
-  constexpr const char* constant = R"(^([^,A-Za-z]|[eE]|pi|[a-z]+[0-9]*\(.*\))+$)";
+  // As text: 1e-3, 100_000, or a formula without x, y, z, t, units and decimal commas.
+  constexpr const char* constant =
+      R"(^(?!.*\b([xyzt]\b|[\d.]+ *(?![eE][-+\d])[A-Za-z]))[^,]+(\(.*)?$)";
   Json schema{{"type", Json::array({form.kind == count ? "integer" : "number", "string"})}};
   if (form.kind == positive) schema["exclusiveMinimum"] = 0;
   if (form.kind == count) schema["minimum"] = form.least;
@@ -42,7 +43,8 @@ Json own_schema(const Form& form, Json& definitions) {
   if (form.kind == list) {
     const Json item = schema_in(form.item.front(), definitions);
     schema = {{"type", "array"}, {"items", item}};
-    if (form.item.front().keys.empty()) schema = {{"anyOf", {schema, item}}};
+    if (const Form& each = form.item.front(); each.keys.empty() && each.whole == nullptr)
+      schema = {{"anyOf", {schema, item}}};
   }
   if (form.kind != keys && form.kind != one_of && form.kind != named) return schema;
   schema["type"] = Json::array({"object", "null"});
@@ -63,12 +65,14 @@ Json own_schema(const Form& form, Json& definitions) {
 }
 
 Json schema_in(const Form& form, Json& definitions) {
+  Json reference{{"allOf", Json::array({{{"$ref", "#/definitions/" + form.title}}})}};
+  if (form.whole != nullptr) return reference;
   Json schema = own_schema(form, definitions);
   if (!form.shortcut.empty())
     schema = {{"anyOf", {schema, schema_in(form.shortcut.front(), definitions)}}};
   if (form.title.empty()) return schema;
   definitions[form.title] = schema;
-  return {{"allOf", Json::array({{{"$ref", "#/definitions/" + form.title}}})}};
+  return reference;
 }
 
 bool has_faces(const Form& form) { return form.find("x_min") != nullptr; }
@@ -84,6 +88,8 @@ std::string phrase_of(const Form& form) {
       : form.kind == positive ? "number > 0"
       : form.kind == count    ? fmt::format("whole number from {}{}", form.least, bound)
       : form.kind == formula  ? "formula"
+      : form.kind == property ? "formula in `T`"
+      : form.kind == text     ? "name"
       : form.kind == file     ? "file"
       : form.kind == word     ? fmt::format("`{}`", fmt::join(form.words, "`, `"))
       : form.kind == list     ? "list, each: " + item

@@ -31,6 +31,8 @@ Form count(std::int64_t least, std::int64_t most) {
   return {.kind = Form::Kind::count, .keys = {}, .least = least, .most = most};
 }
 Form formula() { return {Form::Kind::formula, {}}; }
+Form property() { return {Form::Kind::property, {}}; }
+Form text() { return {Form::Kind::text, {}}; }
 Form file() { return {Form::Kind::file, {}}; }
 Form word(std::vector<std::string> words) { return {Form::Kind::word, {}, std::move(words)}; }
 Form boolean() { return word({"true", "false"}); }

@@ -68,37 +68,56 @@ Shape read_from_file(const CaseNode& node, const Job& job) {
   return shape_at(file, job, [&] { return Shape::stl(path, scale, translate, cell_size); });
 }
 
-}  // namespace
+Shape read_combination(const CaseNode& node, const Job& job) {
+  std::vector<Shape> parts;
+  for (const CaseNode& part : node.children) parts.push_back(read_shape(part, job));
+  return shape_at(node, job, [&] {
+    return node.is("union") ? Shape::union_of(parts) : Shape::intersection_of(parts);
+  });
+}
 
-Form takes::shape() {
+const Form& shape_form() {
+  using namespace takes;
+  const Form inner{.kind = Form::Kind::one_of, .keys = {}, .title = "SHAPE", .whole = shape_form};
   const Key center{"center", point(), "", Key::required};
   const Key radius{"radius", positive(), "", Key::required};
-  return one_of({
-                    {"box", keys({{"min", point(), "its lowest corner", Key::required},
-                                  {"max", point(), "its highest corner", Key::required}})},
-                    {"sphere", keys({center, radius}), "a disk in 2-D"},
-                    {"cylinder", keys({center,
-                                       {"axis", point().or_just(word({"x", "y", "z"})),
-                                        "its direction", Key::required},
-                                       radius,
-                                       {"length", positive(), "without one it has no ends"}})},
-                    {"where", formula(),
-                     "an [expression](heat.md#expressions) in `x`, `y` and `z` that is not zero "
-                     "inside"},
-                    {"stl",
-                     keys({{"file", file(), "a closed surface, as text or binary", Key::required},
-                           {"scale", positive(), "0.001 for a file in millimeters; default 1"},
-                           {"translate", point(),
-                            "a point p of the file lands at `scale` p + `translate`; default 0"}})},
-                    {"voxels", keys({{"file", file(), "a byte for each cell", Key::required},
-                                     {"value", count(0, 255),
-                                      "of the bytes that are inside; by default all but 0 are"}})},
-                })
-      .called("SHAPE");
+  static const Form form =
+      one_of({
+                 {"box", keys({{"min", point(), "its lowest corner", Key::required},
+                               {"max", point(), "its highest corner", Key::required}})},
+                 {"sphere", keys({center, radius}), "a disk in 2-D"},
+                 {"cylinder", keys({center,
+                                    {"axis", point().or_just(word({"x", "y", "z"})),
+                                     "its direction", Key::required},
+                                    radius,
+                                    {"length", positive(), "without one it has no ends"}})},
+                 {"where", formula(),
+                  "an [expression](heat.md#expressions) in `x`, `y` and `z` that is not zero "
+                  "inside"},
+                 {"stl",
+                  keys({{"file", file(), "a closed surface, as text or binary", Key::required},
+                        {"scale", positive(), "0.001 for a file in millimeters; default 1"},
+                        {"translate", point(),
+                         "a point p of the file lands at `scale` p + `translate`; default 0"}})},
+                 {"voxels", keys({{"file", file(), "a byte for each cell", Key::required},
+                                  {"value", count(0, 255),
+                                   "of the bytes that are inside; by default all but 0 are"}})},
+                 {"outside", inner, "all that is not in that shape"},
+                 {"union", list(inner), "what is in any of them"},
+                 {"intersection", list(inner), "what is in all of them"},
+             })
+          .called(inner.title);
+  return form;
 }
+
+}  // namespace
+
+Form takes::shape() { return shape_form(); }
 
 Shape read_shape(const CaseNode& shape, const Job& job) {
   const CaseNode& node = shape.only();
+  if (node.is("outside")) return Shape::outside(read_shape(node, job));
+  if (node.is("union") || node.is("intersection")) return read_combination(node, job);
   if (node.is("sphere") || node.is("cylinder")) return read_round(node, job);
   if (node.is("stl") || node.is("voxels")) return read_from_file(node, job);
   if (node.is("where")) {

@@ -1,8 +1,11 @@
 #include "case/shared_keys.hpp"
 
+#include "case/definitions.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace cartwright::driver {
 namespace {
@@ -20,6 +23,12 @@ void check_inside(const CaseNode& node, const GridSpec& grid, int axis, double c
   if (line.contains({coordinate})) return;
   node.fail(fmt::format("{0} = {1} is outside the domain, where {0} runs from {2:g} to {3:g}",
                         "xyz"[axis], coordinate, line.origin.x, line.coordinate_of(Face::x_max)));
+}
+
+Point read_point_inside(const CaseNode& node, const GridSpec& grid) {
+  const Point point = node.point(dimension_of(grid));
+  for (int axis = 0; axis < dimension_of(grid); ++axis) check_inside(node, grid, axis, point[axis]);
+  return point;
 }
 
 Key domain_key() {
@@ -174,6 +183,52 @@ Key checkpoint_key() {
           "with this key, the last step has a [checkpoint](restart.md) too", Key::changeable};
 }
 
+Key lines_key() {
+  const Form line = takes::keys({
+      {"from", takes::point(), "in the domain or on its faces", Key::required},
+      {"to", takes::point(), "", Key::required},
+      {"points", takes::count(2, 100'000), "evenly spaced, with both ends; default 101"},
+  });
+  return {"lines", takes::named(line),
+          "[each](cases.md#lines) writes `line_NAME.csv` at the last step", Key::changeable};
+}
+
+/// It must suit a file on any system, and a heading in that file.
+void check_line_name(const CaseNode& line, const std::vector<Line>& earlier) {
+  constexpr std::size_t longest = 100;
+  const bool has_control = std::ranges::any_of(line.key, [](unsigned char c) { return c < ' '; });
+  if (has_control || line.key.size() > longest ||
+      line.key.find_first_of(R"(/\:*?"<>|,;)") != std::string::npos) {
+    line.fail(fmt::format(
+        R"(this becomes the name of a file; give at most {} letters, without / \ : * ? " < > | , ;)",
+        longest));
+  }
+  for (const Line& other : earlier) {
+    if (line.is(other.name))
+      line.fail(
+          fmt::format("only its letter case tells this from '{}', which is not enough for "
+                      "the name of a file; choose another",
+                      other.name));
+  }
+}
+
+Line read_line(const CaseNode& node, const GridSpec& grid) {
+  const Point from = read_point_inside(node.at("from"), grid);
+  const Point to = read_point_inside(node.at("to"), grid);
+  if (from == to) node.fail("from and to are the same point; for one point, use probes");
+  Line line{node.key, std::vector<Point>(node.integer("points").value_or(101))};
+  for (std::size_t i = 0; i < line.points.size(); ++i) {
+    const double share = static_cast<double>(i) / static_cast<double>(line.points.size() - 1);
+    for (int axis = 0; axis < 3; ++axis)
+      line.points[i][axis] = std::lerp(from[axis], to[axis], share);
+  }
+  return line;
+}
+
+bool declares(const Program& program, const std::string& key) {
+  return std::ranges::count(program.keys, key, &Key::name) > 0;
+}
+
 void check_names(const Form& form) {
   for (const Key& key : form.keys) {
     if (form.find(key.name) != &key || key.name.find('.') != std::string::npos)
@@ -198,8 +253,15 @@ Form form_of(const Program& program) {
        output_key(program),
        checkpoint_key(),
        parallel_key()});
+  for (const Key& key : {lines_key(), parameters_key(), tables_key()}) {
+    if (!declares(program, key.name)) form.keys.push_back(key);
+  }
   check_names(form);
   return form;
+}
+
+const CaseNode* find_shared(const Job& job, const std::string& key) {
+  return declares(job.program, key) ? nullptr : job.root.find(key);
 }
 
 void read_shared_keys(Job& job) {
@@ -207,11 +269,13 @@ void read_shared_keys(Job& job) {
   job.grid = read_grid(root);
   job.stop = read_stop(root.at("time"));
   if (const CaseNode* probes = root.find("probes")) {
-    for (const CaseNode& probe : probes->entries()) {
-      const Point point = probe.point(job.dimension());
-      for (int axis = 0; axis < job.dimension(); ++axis)
-        check_inside(probe, job.grid, axis, point[axis]);
-      job.probes.push_back({probe.key, point});
+    for (const CaseNode& probe : probes->entries())
+      job.probes.push_back({probe.key, read_point_inside(probe, job.grid)});
+  }
+  if (const CaseNode* lines = find_shared(job, "lines")) {
+    for (const CaseNode& line : lines->entries()) {
+      check_line_name(line, job.lines);
+      job.lines.push_back(read_line(line, job.grid));
     }
   }
   job.output = read_output(root, job.grid, job.program);

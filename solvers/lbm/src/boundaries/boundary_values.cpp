@@ -122,7 +122,7 @@ void BoundaryValues::finish() {
     source.device_samples = device_list("cartwright::lbm::boundary_samples", source.samples);
     source.device_groups =
         device_list("cartwright::lbm::boundary_groups", std::exchange(source.groups, {}));
-    source.program = device_list("cartwright::lbm::boundary_program", source.formula->program());
+    source.program = device_program("cartwright::lbm::boundary_program", source.formula->program());
     changes_ = changes_ || source.formula->depends_on_time();
     sample_and_check(source, {});
   }

@@ -2,6 +2,7 @@
 
 #include <cartwright/driver/keys.hpp>
 #include <cartwright/solvers/expression.hpp>
+#include <cartwright/solvers/property.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -23,8 +24,9 @@ struct CaseNode {
   std::string path;   ///< "materials[0].density"
   std::string where;  ///< "case.yaml:4", or the `--set` argument
   std::vector<CaseNode> children;
-  bool has_decimal_commas = false;  ///< a list that looks like [0,5, 1,0]
-  const Form* form = nullptr;       ///< as the program has declared it
+  bool has_decimal_commas = false;      ///< a list that looks like [0,5, 1,0]
+  const Form* form = nullptr;           ///< as the program has declared it
+  const FormulaNames* names = nullptr;  ///< the case's parameters and tables
 
   /// Refuses the case, with this value's place in front of `message`.
   [[noreturn]] void fail(const std::string& message) const;
@@ -73,6 +75,15 @@ struct CaseNode {
 
   /// The formula at `keys`, if the case has one.
   [[nodiscard]] std::optional<Expression> expression(std::string_view keys) const;
+
+  /// The value of takes::property.
+  [[nodiscard]] Property property() const;
+
+  /// The property at `keys`, if the case has one.
+  [[nodiscard]] std::optional<Property> property(std::string_view keys) const;
+
+  /// The value of takes::text.
+  [[nodiscard]] std::string name() const;
 
   /// The value of takes::word, spelled as it was declared.
   [[nodiscard]] std::string word() const;

@@ -57,6 +57,7 @@ struct Job {
   GridSpec grid = {.cells = {}, .stencil = D1Q3};  ///< with the nearest neighbors as its stencil
   Until stop = {};  ///< with `steady` only if the program declares that key
   std::vector<Probe> probes = {};
+  std::vector<Line> lines = {};
   OutputSettings output = {};
   CheckpointSettings checkpoints = {};
 

@@ -14,7 +14,21 @@ struct Key;
 /// What a key takes as its value. The functions in `takes` make one.
 struct Form {
   /// One for each of those functions.
-  enum class Kind { number, positive, count, formula, file, word, list, keys, one_of, named, none };
+  enum class Kind {
+    number,
+    positive,
+    count,
+    formula,
+    property,
+    text,
+    file,
+    word,
+    list,
+    keys,
+    one_of,
+    named,
+    none
+  };
 
   Kind kind = Kind::none;
   std::vector<Key> keys;
@@ -24,6 +38,9 @@ struct Form {
   std::int64_t least = 0;
   std::int64_t most = 0;
   std::string title = {};  ///< see `called`
+
+  /// Within a form that holds itself, as a shape does: gives that form, whose title this one has.
+  const Form& (*whole)() = nullptr;
 
   /// This form, or a single value of the form `other` in its place.
   [[nodiscard]] Form or_just(Form other) const;
@@ -53,7 +70,7 @@ struct Key {
 /// The forms of values.
 namespace takes {
 
-/// A finite number, or a constant formula such as 2*pi. Read it with CaseNode::number.
+/// A finite number, or a formula of the parameters such as 2*pi*r. Read it with CaseNode::number.
 Form number();
 
 /// The same, above 0.
@@ -64,6 +81,12 @@ Form count(std::int64_t least, std::int64_t most = 1'000'000'000'000'000);
 
 /// A number, or a formula in x, y, z and t. Read it with CaseNode::expression.
 Form formula();
+
+/// A number, or a formula in the temperature T. Read it with CaseNode::property.
+Form property();
+
+/// A name that the user chooses, in which the letter case counts. Read it with CaseNode::name.
+Form text();
 
 /// A file's name; read it with Job::path_of. A restart is refused if the file has changed.
 Form file();

@@ -16,7 +16,7 @@ struct Program {
   std::string examples = {};  ///< of command lines, for `--help`
 
   /// Its own keys. The driver adds `domain`, `time`, `probes`, `output`, `checkpoint` and
-  /// `parallel`.
+  /// `parallel`, and those of `parameters`, `tables` and `lines` that are not among them.
   std::vector<Key> keys = {};
 
   /// Its own keys under `time`, beside `end` and `steps`. Declare `steady` here if it can tell.

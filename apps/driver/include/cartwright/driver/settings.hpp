@@ -34,6 +34,12 @@ struct Probe {
   Point point;
 };
 
+/// A straight line along which the user wants values at the last step.
+struct Line {
+  std::string name;
+  std::vector<Point> points;  ///< evenly spaced, with both ends
+};
+
 /// What pictures show, and on which plane of a 3-D grid.
 struct SlicePlane {
   std::string field;

@@ -6,7 +6,8 @@
 namespace cartwright::driver {
 
 namespace takes {
-/// A box, sphere, cylinder, formula, STL or voxel file. Read it with read_shape.
+/// A box, sphere, cylinder, formula, STL or voxel file, or a combination of shapes. Read it with
+/// read_shape.
 Form shape();
 }  // namespace takes
 

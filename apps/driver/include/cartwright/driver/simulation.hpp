@@ -43,6 +43,14 @@ class Simulation {
   /// The results at this step: the same quantities at every call.
   [[nodiscard]] virtual Measurements measure() const = 0;
 
+  /// For each of `points`, which all ranks pass alike, what a probe there gives: the same
+  /// quantities everywhere, and NaN where there is no value. Their groups and names do not count.
+  /// A program that leaves this out refuses cases with `lines`.
+  [[nodiscard]] virtual std::vector<Measurements> probe_at(
+      const std::vector<Point>& /*points*/) const {
+    return {};
+  }
+
   /// The field of this name, which is one of Program::fields, for a snapshot.
   [[nodiscard]] virtual FieldSource field(const std::string& name) const = 0;
 

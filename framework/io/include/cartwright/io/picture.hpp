@@ -23,8 +23,8 @@ struct PictureSpec {
   std::optional<std::pair<double, double>> range = {};
 };
 
-/// Writes a plane of a field as a PNG, to scale, with a color bar. Values that are not finite are
-/// gray. Collective.
+/// Writes a plane of a field as a PNG, to scale, with axes and a color bar. Values that are not
+/// finite are gray. Collective.
 void write_png(const std::filesystem::path& path, const FieldSource& field,
                const PictureSpec& spec = {});
 
@@ -37,6 +37,7 @@ struct PictureContent {
   /// As in a PictureSpec, but the scale leaves out the strongest 2%. Thin layers at walls would
   /// bleach all the rest.
   bool is_signed = false;
+  std::string unit = {};  ///< of the values, such as "K" or "m/s"; it stands over the color bar
 };
 
 /// What a picture of one component of `field` shows, or of its magnitude. Local.

@@ -2,6 +2,7 @@
 
 #include <cartwright/grid/box.hpp>
 #include <cartwright/solvers/detail/operations.hpp>
+#include <cartwright/solvers/formula_names.hpp>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +12,9 @@
 #include <vector>
 
 namespace cartwright {
+namespace detail {
+enum class FormulaVariables { place_and_time, temperature };
+}
 
 /// The numbers from `low` to `high`, both included.
 struct Interval {
@@ -67,8 +71,10 @@ class Expression {
   /// A number is a formula too.
   Expression(double constant = 0);
 
-  /// `setting` names the formula in the InputErrors that it causes, here and in a solver.
-  static Expression parse(std::string_view text, std::string setting = {});
+  /// `setting` names the formula in the InputErrors that it causes, here and in a solver. It may
+  /// use the parameters in `names`, and call the tables there.
+  static Expression parse(std::string_view text, std::string setting = {},
+                          const FormulaNames& names = {});
 
   /// The value at a place and a time, on the host.
   [[nodiscard]] double operator()(Point point, double time = 0) const;
@@ -81,7 +87,8 @@ class Expression {
   [[nodiscard]] double mean(const Scope& scope) const;
 
   /// The first `most` moments within `scope` at which the formula jumps or has a kink, wherever
-  /// that moment does not depend on the place. Each is the first time with the new value.
+  /// that moment does not depend on the place. Each is the first time with the new value. The
+  /// slight kinks of a table that follows a smooth curve closely do not count.
   [[nodiscard]] std::vector<double> switch_times(const Scope& scope, std::size_t most) const;
 
   /// Adds the first `most` shares of a straight way, from 0 to 1, at which it does so at the time
@@ -133,7 +140,13 @@ class Expression {
   [[nodiscard]] const std::vector<detail::Instruction>& program() const { return program_; }
 
  private:
+  friend class Property;
+
+  Expression(std::string_view text, std::string setting, const FormulaNames& names,
+             detail::FormulaVariables variables);
+
   std::vector<detail::Instruction> program_;
+  std::vector<Table> tables_;  // whose rows the program points to
   std::string text_;
   std::string setting_;
 };

@@ -12,6 +12,11 @@
 #include <vector>
 
 namespace cartwright {
+namespace detail {
+/// A copy of `program`, and of the tables that it calls, where kernels can read it.
+Kokkos::View<Instruction*> device_program(const std::string& label,
+                                          std::vector<Instruction> program);
+}  // namespace detail
 
 /// An expression made ready for kernels, on a rank's cells or on its part of a wall. The parts of
 /// the formula that depend on few variables are worked out once for each coordinate or step, so

@@ -10,12 +10,12 @@
 namespace cartwright {
 
 /// A shape as it lies on a grid. What sticks out through a periodic face comes back in at the
-/// opposite one; `where` and voxels end at the faces. All calls are local and run on the host.
-/// Their results do not depend on the decomposition.
+/// opposite one; `where`, voxels and combined shapes end at the faces. All calls are local and run
+/// on the host. Their results do not depend on the decomposition.
 class GridShape {
  public:
   /// Finds the images of `shape` across the periodic faces of `grid`.
-  GridShape(Shape shape, const Grid& grid);
+  GridShape(const Shape& shape, const Grid& grid);
 
   /// Cells of the domain beyond which the shape has no point.
   [[nodiscard]] Box extent() const;
@@ -45,9 +45,8 @@ class GridShape {
   [[nodiscard]] double rounding() const;
 
  private:
-  Shape shape_;
+  std::shared_ptr<const detail::Region> region_;  // with its periodic images
   Grid grid_;
-  std::vector<Point> shifts_;  // to the shape's periodic images; the first is zero
 };
 
 /// Sets all components to `value` in the cells whose centers lie in `shape`, and leaves the other

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace cartwright {
 namespace detail {
@@ -40,6 +41,15 @@ class Shape {
   /// without one, are not zero. The file is read as needed, so it must not change meanwhile.
   static Shape voxels(const std::filesystem::path& path, const Geometry& geometry,
                       std::optional<std::uint8_t> value = {});
+
+  /// All that is not in `shape`. On a grid that is the outside of its periodic images too.
+  static Shape outside(const Shape& shape);
+
+  /// What is in any of `shapes`. On a grid, each has the periodic images that it would have alone.
+  static Shape union_of(const std::vector<Shape>& shapes);
+
+  /// What is in all of them.
+  static Shape intersection_of(const std::vector<Shape>& shapes);
 
   /// Whether `point` is inside.
   [[nodiscard]] bool contains(Point point) const;

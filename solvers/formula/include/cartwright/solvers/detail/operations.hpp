@@ -3,6 +3,7 @@
 // The stack machine that expressions compile to. It runs on every back end.
 
 #include <cartwright/detail/macros.hpp>
+#include <cartwright/solvers/table.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -17,7 +18,7 @@ enum class ExpressionOp : std::uint8_t {
   // clang-format off
   constant, variable,
   negate, logical_not, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, exp, log, log10, sqrt,
-  abs, floor, ceil, sign, erf, erfc, square,
+  abs, floor, ceil, sign, erf, erfc, square, lookup,
   add, subtract, multiply, divide, power, less, less_equal, greater, greater_equal, equal,
   not_equal, logical_and, logical_or, min, max, atan2, mod,
   select,
@@ -31,11 +32,44 @@ KOKKOS_INLINE_FUNCTION constexpr int operands_of(ExpressionOp operation) {
                                             : 3;
 }
 
+/// What a lookup needs of a Table.
+struct TableRows {
+  const TableRow* first;
+  std::int64_t count;
+  bool has_steps;
+};
+
+/// How many rows have an argument of at most `argument`.
+KOKKOS_INLINE_FUNCTION std::int64_t rows_up_to(const TableRows& rows, double argument) {
+  std::int64_t low = 0;
+  for (std::int64_t high = rows.count; low < high;) {
+    const std::int64_t half = low + (high - low) / 2;
+    if (rows.first[half].argument <= argument) {
+      low = half + 1;
+    } else {
+      high = half;
+    }
+  }
+  return low;
+}
+
+KOKKOS_INLINE_FUNCTION double look_up(const TableRows& rows, double argument) {
+  if (argument != argument) return argument;
+  const std::int64_t next = rows_up_to(rows, argument);
+  if (next == 0) return rows.first->value;
+  const TableRow& from = rows.first[next - 1];
+  if (rows.has_steps || next == rows.count) return from.value;
+  const TableRow& to = rows.first[next];
+  const double share = (argument - from.argument) / (to.argument - from.argument);
+  return from.value + share * (to.value - from.value);
+}
+
 struct Instruction {
   ExpressionOp operation = ExpressionOp::constant;
   int variable = 0;        // x, y, z or t; in a GridExpression, a bit for each that a table has
   std::int64_t table = 0;  // in a GridExpression: where that table begins
   double constant = 0;
+  const TableRows* rows = nullptr;  // of a lookup; kernels need those of `device_program`
 
   bool operator==(const Instruction&) const = default;
 };
@@ -47,7 +81,8 @@ KOKKOS_INLINE_FUNCTION double apply(ExpressionOp operation, const double* operan
   const auto unless_nan = [=](double result) { return a != a ? a : b != b ? b : result; };
   switch (operation) {  // clang-format off
     case ExpressionOp::constant:
-    case ExpressionOp::variable: break;
+    case ExpressionOp::variable:
+    case ExpressionOp::lookup: break;
     case ExpressionOp::negate: return -a;
     case ExpressionOp::logical_not: return unless_nan(a == 0);
     case ExpressionOp::sin: return std::sin(a);
@@ -92,6 +127,12 @@ KOKKOS_INLINE_FUNCTION double apply(ExpressionOp operation, const double* operan
   return a;
 }
 
+/// The same for any instruction with operands, a lookup included.
+KOKKOS_INLINE_FUNCTION double execute(const Instruction& instruction, const double* operands) {
+  return instruction.operation == ExpressionOp::lookup ? look_up(*instruction.rows, operands[0])
+                                                       : apply(instruction.operation, operands);
+}
+
 /// `load(instruction)` gives a variable's value.
 CARTWRIGHT_TAKES_HOST_FUNCTIONS
 template <class Load>
@@ -107,7 +148,7 @@ KOKKOS_INLINE_FUNCTION double run_program(const Instruction* program, int length
       *top = load(*next);
     } else {
       top -= operands_of(next->operation);
-      *top = apply(next->operation, top);
+      *top = execute(*next, top);
     }
     ++top;
   }

@@ -1,4 +1,4 @@
-#include "tables.hpp"
+#include "tabulation.hpp"
 
 #include <bit>
 #include <optional>
