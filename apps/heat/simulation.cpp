@@ -38,6 +38,14 @@ class HeatSimulation final : public Simulation {
     return all;
   }
 
+  [[nodiscard]] std::vector<Measurements> probe_at(
+      const std::vector<Point>& points) const override {
+    std::vector<Measurements> all(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i)
+      all[i] = {{"", "", "temperature", solver_.temperature_at(points[i])}};
+    return all;
+  }
+
   [[nodiscard]] FieldSource field(const std::string& name) const override {
     return name == "material" ? AnyField(solver_.material()) : AnyField(solver_.temperature());
   }

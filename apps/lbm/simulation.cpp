@@ -17,6 +17,17 @@ void add_vector(Measurements& all, Measurement each, Point vector, int dimension
   }
 }
 
+void add_probe(Measurements& all, const std::string& name, const FlowSample& sample,
+               int dimension) {
+  add_vector(all, {"probes", name, "velocity", 0, "m/s"}, sample.velocity, dimension);
+  all.push_back({"probes", name, "pressure", sample.pressure, "Pa"});
+  if (sample.temperature) all.push_back({"probes", name, "temperature", *sample.temperature});
+}
+
+const char* unit_of_picture(const std::string& field) {
+  return field == "speed" ? "m/s" : field == "vorticity" ? "1/s" : field == "pressure" ? "Pa" : "";
+}
+
 bool knows_watts(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->heat_capacity;
 }
@@ -112,13 +123,8 @@ class FlowSimulation final : public Simulation {
                      {"", "", "kinetic_energy", totals.kinetic_energy, "J"}};
     add_vector(all, {"", "", "mean_velocity", 0, "m/s"}, totals.mean_velocity, dimension);
     if (totals.permeability) all.push_back({"", "", "permeability", *totals.permeability, "m^2"});
-    for (const Probe& probe : job_.probes) {
-      const FlowSample sample = solver_.sample(probe.point);
-      add_vector(all, {"probes", probe.name, "velocity", 0, "m/s"}, sample.velocity, dimension);
-      all.push_back({"probes", probe.name, "pressure", sample.pressure, "Pa"});
-      if (sample.temperature)
-        all.push_back({"probes", probe.name, "temperature", *sample.temperature});
-    }
+    for (const Probe& probe : job_.probes)
+      add_probe(all, probe.name, solver_.sample(probe.point), dimension);
     for (const Face face : grid.walls()) {
       if (!problem_.thermal || problem_.is_open(face)) continue;
       if (knows_watts(problem_))
@@ -128,6 +134,18 @@ class FlowSimulation final : public Simulation {
     }
     add_obstacles(all, problem_, solver_, dimension);
     app::check_finite(all, solver_.time());
+    return all;
+  }
+
+  [[nodiscard]] std::vector<Measurements> probe_at(
+      const std::vector<Point>& points) const override {
+    std::vector<Measurements> all(points.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const FlowSample sample = solver_.sample(points[i]);
+      add_probe(all[i], "", sample, job_.dimension());
+      if (!sample.is_buried) continue;
+      for (Measurement& each : all[i]) each.value = NAN;
+    }
     return all;
   }
 
@@ -145,8 +163,10 @@ class FlowSimulation final : public Simulation {
       return sample_cells(plane.field == "pressure" ? solver_.pressure() : solver_.temperature(),
                           cells);
     };
-    return {
-        .values_at = values_at, .solid = solver_.solid(), .is_signed = plane.field == "vorticity"};
+    return {.values_at = values_at,
+            .solid = solver_.solid(),
+            .is_signed = plane.field == "vorticity",
+            .unit = unit_of_picture(plane.field)};
   }
 
   void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {

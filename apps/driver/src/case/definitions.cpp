@@ -1,6 +1,5 @@
 #include "case/definitions.hpp"
 
-#include <cartwright/driver/report.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
@@ -8,6 +7,7 @@
 #include "case/shared_keys.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -198,6 +198,24 @@ void read_definitions(const Job& job, FormulaNames& names) {
   };
   for (const CaseNode* node : definitions_of(job)) define(define, *node);
   if (job.world.rank() == 0) warn_of_idle_overrides(job);
+}
+
+void describe_definitions(const Job& job, const Console& console) {
+  std::vector<std::string> values;
+  for (const CaseNode* node : definitions_of(job)) {
+    const FormulaNames::Meaning& meaning = *node->names->find(node->key);
+    if (const Table* table = std::get_if<Table>(&meaning)) {
+      const auto [first, count, has_steps] = table->rows();
+      const TableRow& last = first[count - 1];
+      console.line("table",
+                   fmt::format("{}: {} row{} from ({:g}, {:g}) to ({:g}, {:g}), {}", node->key,
+                               count, count == 1 ? "" : "s", first->argument, first->value,
+                               last.argument, last.value, has_steps ? "in steps" : "linear"));
+    } else {
+      values.push_back(fmt::format("{} = {:g}", node->key, std::get<double>(meaning)));
+    }
+  }
+  if (!values.empty()) console.line("values", fmt::format("{}", fmt::join(values, ", ")));
 }
 
 }  // namespace cartwright::driver

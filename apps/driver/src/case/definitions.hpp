@@ -3,6 +3,7 @@
 // The parameters and tables that a case defines for its formulas.
 
 #include <cartwright/driver/job.hpp>
+#include <cartwright/driver/report.hpp>
 
 namespace cartwright::driver {
 
@@ -23,5 +24,8 @@ void share_names(CaseNode& node, const FormulaNames& names);
 
 /// Fills those names. Collective, as one rank reads the files.
 void read_definitions(const Job& job, FormulaNames& names);
+
+/// The lines of the plan that give the parameters' values, and what was read of each table.
+void describe_definitions(const Job& job, const Console& console);
 
 }  // namespace cartwright::driver

@@ -52,6 +52,10 @@ std::vector<double> values_at(const RealField& field, const std::vector<Place>& 
       field);
 }
 
+std::string name_of_part(const std::string& field, int component, int components) {
+  return components == 1 ? field : fmt::format("{}_{}", field, component);
+}
+
 class FieldSimulation final : public Simulation {
  public:
   FieldSimulation(const Job& job, const FieldSolver& solver)
@@ -113,7 +117,7 @@ class FieldSimulation final : public Simulation {
       const int count = any_of(field).components();
       const std::vector<double> probed = values_at(field, points);
       for (int component = 0; component < count; ++component) {
-        const std::string part = count == 1 ? name : fmt::format("{}_{}", name, component);
+        const std::string part = name_of_part(name, component, count);
         all.push_back({"fields", part, "min", reduce_component(op::min, field, component)});
         all.push_back({"fields", part, "max", reduce_component(op::max, field, component)});
         all.push_back({"fields", part, "mean",
@@ -124,6 +128,19 @@ class FieldSimulation final : public Simulation {
       }
     }
     if (solver_.measure) std::ranges::copy(solver_.measure(), std::back_inserter(all));
+    return all;
+  }
+
+  [[nodiscard]] std::vector<Measurements> probe_at(
+      const std::vector<Point>& points) const override {
+    std::vector<Measurements> all(points.size());
+    for (const std::string& name : job_.program.fields) {
+      const int count = any_of(named(name)).components();
+      const std::vector<double> probed = values_at(named(name), points);
+      for (std::size_t i = 0; i < probed.size(); ++i)
+        all[i / count].push_back(
+            {"", "", name_of_part(name, static_cast<int>(i % count), count), probed[i]});
+    }
     return all;
   }
 

@@ -8,19 +8,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <fstream>
 #include <map>
 
 namespace cartwright::driver {
 namespace {
 
 constexpr std::size_t most_bytes = 4'000'000'000;
-
-std::string csv_text(const std::string& text) {
-  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
 
 /// Takes the first row off `text`. Its cells keep their quotes.
 std::vector<std::string> take_headings(std::string_view& text) {
@@ -42,6 +38,13 @@ bool marks_a_history(std::string_view heading) {
 }
 
 }  // namespace
+
+std::string csv_text(const std::string& text) {
+  if (text.find_first_of(",;\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
 
 bool begins_a_history(std::string_view text) {
   if (text == "step,time\n" || text.starts_with("step,time\n0,0\n")) return true;  // no results
@@ -116,6 +119,29 @@ void History::flush() {
   if (!pending_.empty()) earlier_rows_ = {};
   pending_.clear();
   needs_rewrite_ = false;
+}
+
+void History::replay(const Measurements& measurements,
+                     const std::function<void(double, std::span<const double>)>& visit) const {
+  std::map<std::string, std::size_t> column_of;
+  for (std::size_t i = 0; i < headings_.size(); ++i) column_of.emplace(headings_[i], i);
+  std::vector<std::size_t> columns;
+  for (const Measurement& each : measurements)
+    columns.push_back(column_of.emplace(csv_text(each.label()), headings_.size()).first->second);
+  std::vector<double> values(columns.size());
+  std::ifstream file(path_);
+  for (std::string row; std::getline(file, row);) {
+    const std::vector<std::string_view> cells = split(row, ',');
+    if (cells.size() != headings_.size() || !parse_integer(cells[0])) continue;
+    const auto number_at = [&](std::size_t column) {
+      double number = NAN;
+      if (column < cells.size())
+        std::from_chars(cells[column].begin(), cells[column].end(), number);
+      return number;
+    };
+    std::ranges::transform(columns, values.begin(), number_at);
+    if (const double time = number_at(1); std::isfinite(time)) visit(time, values);
+  }
 }
 
 }  // namespace cartwright::driver

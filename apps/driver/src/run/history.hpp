@@ -5,10 +5,15 @@
 #include <cartwright/driver/report.hpp>
 
 #include <filesystem>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace cartwright::driver {
+
+/// `text` as a cell, in quotes if it needs them.
+std::string csv_text(const std::string& text);
 
 /// Whether `text` begins as a run's history does, and not just as any table of steps.
 bool begins_a_history(std::string_view text);
@@ -29,6 +34,11 @@ class History {
 
   /// Writes what has changed since the last call.
   void flush();
+
+  /// Calls `visit(time, values)` for each row in the file, with a value or NaN for each of
+  /// `measurements`.
+  void replay(const Measurements& measurements,
+              const std::function<void(double, std::span<const double>)>& visit) const;
 
   [[nodiscard]] std::int64_t last_step() const { return last_step_; }
 

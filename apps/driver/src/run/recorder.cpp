@@ -2,6 +2,7 @@
 
 #include <cartwright/files.hpp>
 
+#include "report/sections.hpp"
 #include "run/result_files.hpp"
 
 #include <fmt/format.h>
@@ -13,11 +14,14 @@ constexpr double seconds_between_flushes = 2;
 
 }  // namespace
 
-Recorder::Recorder(Grid grid, RunFolder& folder, const OutputSettings& output)
-    : grid_(std::move(grid)),
+Recorder::Recorder(const Job& job, Grid grid, RunFolder& folder)
+    : job_(job),
+      grid_(std::move(grid)),
       folder_(folder),
-      output_(output),
-      history_(folder_.path() / history_name) {
+      history_(folder_.path() / history_name),
+      plan_(transcript().lines) {
+  for (const std::string& assignment : job.options.overrides)
+    plan_.push_back({"--set", assignment});
   folder_.prepare();
 }
 
@@ -50,8 +54,8 @@ void Recorder::flush_history() {
 void Recorder::add_snapshot(const Simulation& simulation, bool is_steady) {
   const Moment moment = simulation.moment();
   std::vector<FieldSource> fields;
-  fields.reserve(output_.fields.size());
-  for (const std::string& name : output_.fields) fields.push_back(simulation.field(name));
+  fields.reserve(job_.output.fields.size());
+  for (const std::string& name : job_.output.fields) fields.push_back(simulation.field(name));
   flush_history();
   if (!fields.empty()) {
     if (!series_) {
@@ -61,14 +65,59 @@ void Recorder::add_snapshot(const Simulation& simulation, bool is_steady) {
     folder_.claim(series_->path_of(moment.step).filename());
     series_->write(fields, moment);
   }
-  if (!output_.picture) return;
-  PictureContent picture = simulation.picture(*output_.picture);
-  picture.title = (picture.title.empty() ? output_.picture->field : picture.title) +
+  if (!job_.output.picture) return;
+  PictureContent picture = simulation.picture(*job_.output.picture);
+  picture.title = (picture.title.empty() ? job_.output.picture->field : picture.title) +
                   (is_steady ? ", steady" : fmt::format(", t = {:.4g} s", moment.time));
   folder_.claim(picture_name(moment.step));
   last_picture_ = folder_.path() / picture_name(moment.step);
   write_png(last_picture_, grid_, picture,
-            {.normal = output_.picture->normal, .at = output_.picture->at});
+            {.normal = job_.output.picture->normal, .at = job_.output.picture->at});
+}
+
+void Recorder::add_lines(const Simulation& simulation) {
+  for (const Line& line : job_.lines) {
+    LineValues values(simulation, line, grid_.dimension());
+    folder_.claim(line_file_name(line.name));
+    grid_.comm().fail_together([&] {
+      if (grid_.comm().rank() != 0) return;
+      replace_file(folder_.path() / line_file_name(line.name), values.csv());
+      lines_.push_back(std::move(values));
+    });
+  }
+}
+
+void Recorder::add_residual(std::int64_t iteration, double residual) {
+  residuals_.add(static_cast<double>(iteration), std::log10(residual));
+}
+
+void Recorder::write_report(const Summary& summary, const std::string& failure) {
+  folder_.claim(report_name);
+  grid_.comm().fail_together([&] {
+    if (grid_.comm().rank() != 0) return;
+    // After a failure, the last results and pictures may be long past.
+    const std::string results = failure.empty() ? results_section(summary.measurements) : "";
+    ReportPage page(job_, summary, grid_,
+                    results + pictures_section(folder_.path(), summary.moment.step) +
+                        history_section(history_, summary.measurements, residuals_) +
+                        lines_section(lines_) + section("Plan", listing(plan_)) +
+                        time_section(summary, grid_) + placement_section(grid_));
+    replace_file(folder_.path() / report_name, page.html(failure));
+    reported_warnings_ = transcript().warnings.size();
+    if (failure.empty()) report_ = std::move(page);
+  });
+}
+
+void Recorder::revise_report(bool has_failed) const {
+  if (!report_ || (!has_failed && transcript().warnings.size() == reported_warnings_)) return;
+  try {
+    replace_file(
+        folder_.path() / report_name,
+        report_->html(
+            has_failed ? "The program printed an error after it had written these results." : ""));
+  } catch (const Error& error) {
+    print_warning(error.what());
+  }
 }
 
 void Recorder::add_checkpoint(const std::function<void(std::int64_t)>& write) {
@@ -78,15 +127,17 @@ void Recorder::add_checkpoint(const std::function<void(std::int64_t)>& write) {
   has_checkpoint_ = true;
 }
 
-void Recorder::abandon(const Error& failure) {
+void Recorder::abandon(const Error& failure, const Summary& summary) {
   const bool is_bad_input = dynamic_cast<const InputError*>(&failure) != nullptr;
   if (!folder_.is_claimed() && (is_bad_input || folder_.held_results())) return;
   series_.reset();
+  const bool rolls_back = is_bad_input && !has_checkpoint_;
   try {
     flush_history();
+    if (!rolls_back) write_report(summary, job_.in_keys(failure.what()));
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
   }
-  if (is_bad_input && !has_checkpoint_) folder_.roll_back();
+  if (rolls_back) folder_.roll_back();
 }
 
 void Recorder::finish(Summary summary, const Console& console) {
@@ -98,6 +149,7 @@ void Recorder::finish(Summary summary, const Console& console) {
                            summary.counts_iterations ? "iterations" : "steps",
                            format_duration(summary.solve_seconds), summary.mlups(grid_)));
   flush_history();
+  write_report(summary, "");
   folder_.claim(summary_name);
   grid_.comm().fail_together([&] {
     if (series_) series_->flush();
@@ -109,6 +161,7 @@ void Recorder::finish(Summary summary, const Console& console) {
                                        each.unit.empty() ? "" : " ", each.unit));
   }
   console.line("output", folder_.path().string());
+  console.line("report", (folder_.path() / report_name).string());
   if (!last_picture_.empty()) console.line("picture", last_picture_.string());
 }
 

@@ -5,16 +5,21 @@
 
 #include <cartwright/driver/report.hpp>
 #include <cartwright/driver/settings.hpp>
+#include "report/curve.hpp"
+#include "report/page.hpp"
 #include "run/history.hpp"
+#include "run/lines.hpp"
 #include "run/progress.hpp"
 #include "run/run_folder.hpp"
+#include "run/transcript.hpp"
 
 namespace cartwright::driver {
 
 /// Writes a run's files. All calls are collective.
 class Recorder {
  public:
-  Recorder(Grid grid, RunFolder& folder, const OutputSettings& output);
+  /// All lines that were printed before make the plan.
+  Recorder(const Job& job, Grid grid, RunFolder& folder);
 
   /// Takes up what the folder holds up to `step`, and deletes what is later. Returns the step of
   /// the history's last row.
@@ -25,6 +30,12 @@ class Recorder {
   /// The fields and the picture that the case asks for.
   void add_snapshot(const Simulation& simulation, bool is_steady);
 
+  /// The files of the case's lines.
+  void add_lines(const Simulation& simulation);
+
+  /// Of an iteration of a steady solve. Local.
+  void add_residual(std::int64_t iteration, double residual);
+
   /// Calls `write` with the step of the history's last row, once all before is on the disk.
   void add_checkpoint(const std::function<void(std::int64_t)>& write);
   [[nodiscard]] bool has_checkpoint() const { return has_checkpoint_; }
@@ -34,19 +45,29 @@ class Recorder {
 
   /// After bad input, an earlier run's results come back, unless this run has a checkpoint. After
   /// any other failure this run's stay, unless it has written nothing yet and would replace others.
-  void abandon(const Error& failure);
+  void abandon(const Error& failure, const Summary& summary);
+
+  /// Writes the report again if there have been warnings since the end, or if the program
+  /// `has_failed` since. Local.
+  void revise_report(bool has_failed) const;
 
  private:
   void flush_history();
+  void write_report(const Summary& summary, const std::string& failure);
 
+  const Job& job_;
   Grid grid_;
   RunFolder& folder_;
-  const OutputSettings& output_;
   std::optional<SnapshotSeries> series_;
   History history_;
   bool has_checkpoint_ = false;
   Stopwatch since_flush_;
   std::filesystem::path last_picture_;
+  std::vector<PlanLine> plan_;
+  std::vector<LineValues> lines_;
+  Curve residuals_{""};
+  std::optional<ReportPage> report_;  // on the first rank, after an orderly end
+  std::size_t reported_warnings_ = 0;
 };
 
 }  // namespace cartwright::driver

@@ -3,6 +3,8 @@
 #include <cartwright/error.hpp>
 #include <cartwright/version.hpp>
 
+#include "run/transcript.hpp"
+
 #include <fmt/format.h>
 #include <Kokkos_Core.hpp>
 #include <nlohmann/json.hpp>
@@ -19,10 +21,12 @@ std::string Measurement::label() const {
 
 // fmt::print would throw where std::fputs only fails.
 void print_warning(const std::string& text) {
+  transcript().warnings.push_back(text);
   std::fputs(fmt::format("warning: {}\n", text).c_str(), stderr);
 }
 
 void Console::line(const std::string& topic, const std::string& text) const {
+  if (is_first_rank_) transcript().lines.push_back({topic, text});
   if (!speaks()) return;
   std::fputs(fmt::format("{:<9} {}\n", topic, text).c_str(), stdout);
   std::fflush(stdout);
@@ -69,7 +73,7 @@ std::string Summary::json(const Grid& grid) const {
              {{"setup", setup_seconds},
               {"solve", solve_seconds},
               {"output", output_seconds},
-              {"total", setup_seconds + solve_seconds + output_seconds}}},
+              {"total", total_seconds()}}},
             {"mapping",
              {{"method", placement.method},
               {"dims", grid.decomposition().naming().dims()},

@@ -15,8 +15,13 @@ inline constexpr const char* summary_name = "summary.json";
 inline constexpr const char* history_name = "history.csv";
 inline constexpr const char* series_name = "fields.xmf";
 inline constexpr const char* checkpoint_name = "checkpoint.h5";
+inline constexpr const char* report_name = "report.html";
 
 std::string picture_name(std::int64_t step);
+std::string line_file_name(const std::string& line);
+
+/// Whether it has the name of a file that tells how a run ended, which a restart makes obsolete.
+bool is_of_the_end(const std::filesystem::path& file);
 
 /// Of a file with the name of a snapshot or a picture.
 std::optional<std::int64_t> step_of(const std::filesystem::path& file);

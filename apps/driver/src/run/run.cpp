@@ -5,6 +5,7 @@
 
 #include "case/case_file.hpp"
 #include "case/case_record.hpp"
+#include "case/definitions.hpp"
 #include "run/output_schedule.hpp"
 #include "run/pacer.hpp"
 #include "run/recorder.hpp"
@@ -13,6 +14,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <exception>
 #include <limits>
 
 namespace cartwright::driver {
@@ -70,7 +72,9 @@ Run::Run(const Job& job, const std::optional<Grid>& made)
       earlier_(values_to_restart(job, checkpoint(), of_case_)),
       grid_(made ? *made : Grid(job.world, job.grid)) {}
 
-Run::~Run() = default;
+Run::~Run() {
+  if (recorder_) recorder_->revise_report(/*has_failed=*/std::uncaught_exceptions() > 0);
+}
 
 std::filesystem::path Run::checkpoint() const { return folder_->checkpoint(); }
 
@@ -90,6 +94,7 @@ void Run::describe() const {
   const Decomposition& blocks = grid_.decomposition();
   const int ranks = grid_.comm().size();
   console_.line("case", job_.options.case_file.string());
+  describe_definitions(job_, console_);
   console_.line("grid",
                 fmt::format("{} cells ({}) on {} ({}), {} each", blocks.cell_count(),
                             format_extents(blocks.cells()), counted(ranks, "rank"),
@@ -108,6 +113,8 @@ void Run::describe() const {
 void Run::check(const Simulation& simulation, std::int64_t last) const {
   check_values(job_.root);
   folder_->check();
+  if (!job_.lines.empty() && simulation.probe_at({job_.lines.front().points.front()}).empty())
+    job_.root.at("lines").fail("this program gives no values along lines; use probes");
   const Moment now = simulation.moment();
   if (last >= now.step) return;
   throw InputError(
@@ -117,8 +124,9 @@ void Run::check(const Simulation& simulation, std::int64_t last) const {
       job_.stop.steps.value_or(now.step) < now.step ? "time.steps" : "time.end");
 }
 
-Summary Run::with_results(std::int64_t kept_step, const std::function<void(Pacer&)>& work) {
-  recorder_ = std::make_unique<Recorder>(grid_, *folder_, job_.output);
+Summary Run::with_results(const Simulation& simulation, std::int64_t kept_step,
+                          const std::function<void(Pacer&)>& work) {
+  recorder_ = std::make_unique<Recorder>(job_, grid_, *folder_);
   if (job_.options.restart && kept_step != History::no_step &&
       recorder_->resume(kept_step) < earlier_.integer("run.last_row"))
     console_.warn("history.csv lacks rows from before the checkpoint, so it will have a gap");
@@ -126,8 +134,10 @@ Summary Run::with_results(std::int64_t kept_step, const std::function<void(Pacer
   try {
     Pacer pacer(job_, grid_, bytes_per_rank_);
     work(pacer);
+    const bool has_results = !summary_.stopped_by || !summary_.counts_iterations;
+    if (has_results) timed(summary_.output_seconds, [&] { recorder_->add_lines(simulation); });
   } catch (const Error& error) {
-    recorder_->abandon(error);
+    recorder_->abandon(error, summary_);
     throw;
   }
   recorder_->finish(summary_, console_);
@@ -152,7 +162,7 @@ Summary Run::step_in_time(Simulation& simulation, const StepPlan& plan, Summary 
     console_.line("restart", fmt::format("from step {}, t = {:.6g} s", first.step, first.time));
     recorded_step_ = first.step;
   }
-  return with_results(first.step, [&](Pacer& pacer) {
+  return with_results(simulation, first.step, [&](Pacer& pacer) {
     simulation.on_pause([&] {
       summary_.stopped_by = job_.signals->received(grid_.comm());
       if (summary_.stopped_by) throw Stopped();
@@ -205,27 +215,27 @@ void Run::step_until_done(Simulation& simulation, Pacer& pacer, const StepPlan& 
 Summary Run::solve_steady(Simulation& simulation, const SteadySolve& solve, Summary summary) {
   summary_ = std::move(summary);
   summary_.counts_iterations = true;
-  return with_results(History::no_step, [&](Pacer& pacer) {
+  return with_results(simulation, History::no_step, [&](Pacer& pacer) {
     std::optional<Progress> progress(console_.speaks());
     const auto stop_if_asked = [&] {
       const double residual = summary_.residual.value_or(1);
       progress->update(fmt::format("iteration {}  residual {:.1e}", summary_.iterations, residual),
                        std::log(residual) / std::log(job_.stop.steady.value_or(0)),
                        static_cast<double>(grid_.domain().size() * summary_.iterations));
+      recorder_->add_residual(summary_.iterations, residual);
       pacer.note_steps(1, 0);
       const Pacer::Decision decision = pacer.decide(summary_.iterations);
       summary_.stopped_by = decision.stopped_by;
       if (summary_.stopped_by) throw Stopped();
       if (decision.wants_checkpoint) save(simulation, pacer);
     };
-    const Stopwatch clock;
     try {
-      solve(summary_, stop_if_asked);
+      timed(summary_.solve_seconds, [&] { solve(summary_, stop_if_asked); });
     } catch (const Stopped&) {
       summary_.converged = false;
     }
     progress.reset();
-    summary_.solve_seconds = clock.seconds() - summary_.output_seconds;
+    summary_.solve_seconds -= summary_.output_seconds;
     if (!summary_.stopped_by) record(simulation, /*row=*/true, /*snapshot=*/true);
     if (summary_.stopped_by || saves_at_the_end()) save(simulation, pacer);
   });

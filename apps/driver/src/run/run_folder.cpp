@@ -163,7 +163,7 @@ void RunFolder::resume(std::int64_t step) {
   claimed_ = true;
   on_first_rank(comm_, [&] {
     for (const fs::path& file : entries_in(path_)) {
-      const bool is_outdated = file.filename() == summary_name || is_left_by_a_kill(file) ||
+      const bool is_outdated = is_of_the_end(file) || is_left_by_a_kill(file) ||
                                (file.extension() == ".png" && step_of(file) > step);
       if (is_outdated && is_from_a_run(alone_, file)) fs::remove(file);
     }

@@ -24,8 +24,8 @@ class RunFolder {
   /// Makes the folder and takes it, if it was not there before.
   void prepare();
 
-  /// Takes the folder's run for this one. Deletes its summary, its pictures after `step`, and what
-  /// it left half written.
+  /// Takes the folder's run for this one. Deletes its summary, report and lines, its pictures after
+  /// `step`, and what it left half written.
   void resume(std::int64_t step);
 
   /// Before the file `name` is written. Throws if the folder has gone, sets an earlier run's files

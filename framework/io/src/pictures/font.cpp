@@ -1,7 +1,6 @@
 #include "font.hpp"
 
-#include <array>
-#include <string_view>
+#include <algorithm>
 
 namespace cartwright::detail {
 namespace {
@@ -42,18 +41,66 @@ constexpr std::array sheets{
            "#.#.# #...# .###. ####. .#### #.... ####. ..### .#### ..#.. .#.#. #...# .#### #####",
            "..... ..... ..... #.... ....# ..... ..... ..... ..... ..... ..... ..... ....# .....",
            "..... ..... ..... #.... ....# ..... ..... ..... ..... ..... ..... ..... .###. ....."}},
+    Sheet{"ABCDEFGHIJKLMN",
+          {".###. ####. .###. ####. ##### ##### .###. #...# .###. ..### #...# #.... #...# #...#",
+           "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. ...#. #..#. #.... ##.## ##..#",
+           "#...# #...# #.... #...# #.... #.... #.... #...# ..#.. ...#. #.#.. #.... #.#.# ##..#",
+           "##### ####. #.... #...# ####. ####. #.### ##### ..#.. ...#. ##... #.... #.#.# #.#.#",
+           "#...# #...# #.... #...# #.... #.... #...# #...# ..#.. ...#. #.#.. #.... #...# #..##",
+           "#...# #...# #...# #...# #.... #.... #...# #...# ..#.. #..#. #..#. #.... #...# #..##",
+           "#...# ####. .###. ####. ##### #.... .###. #...# .###. .##.. #...# ##### #...# #...#",
+           "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+           "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ....."}},
+    Sheet{"OPQRSTUVWXYZ()",
+          {".###. ####. .###. ####. .#### ##### #...# #...# #...# #...# #...# ##### ...#. .#...",
+           "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# #...# #...# ....# ..#.. ..#..",
+           "#...# #...# #...# #...# #.... ..#.. #...# #...# #...# .#.#. .#.#. ...#. .#... ...#.",
+           "#...# ####. #...# ####. .###. ..#.. #...# #...# #.#.# ..#.. ..#.. ..#.. .#... ...#.",
+           "#...# #.... #.#.# #.#.. ....# ..#.. #...# #...# #.#.# .#.#. ..#.. .#... .#... ...#.",
+           "#...# #.... #..#. #..#. ....# ..#.. #...# .#.#. ##.## #...# ..#.. #.... ..#.. ..#..",
+           ".###. #.... .##.# #...# ####. ..#.. .###. ..#.. #...# #...# ..#.. ##### ...#. .#...",
+           "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... .....",
+           "..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ..... ....."}},
+    Sheet{"°µ^²³%*·:",
+          {".##.. ..... ..#.. .##.. .##.. ##... ..... ..... .....",
+           "#..#. ..... .#.#. ...#. ...#. ##..# ..#.. ..... .##..",
+           "#..#. #...# #...# ..#.. ..#.. ...#. #.#.# ..... .##..",
+           ".##.. #...# ..... .#... ...#. ..#.. .###. .##.. .....",
+           "..... #...# ..... .###. .##.. .#... #.#.# .##.. .##..",
+           "..... #..## ..... ..... ..... #..## ..#.. ..... .##..",
+           "..... ###.# ..... ..... ..... ...## ..... ..... .....",
+           "..... #.... ..... ..... ..... ..... ..... ..... .....",
+           "..... #.... ..... ..... ..... ..... ..... ..... ....."}},
 };
+
+/// A letter of UTF-8 goes on for as long as its bytes begin with the bits 10.
+std::vector<std::string_view> letters_of(std::string_view text) {
+  std::vector<std::string_view> letters;
+  for (std::size_t begin = 0, end = 1; begin < text.size(); ++end) {
+    if (end < text.size() && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) continue;
+    letters.push_back(text.substr(begin, end - begin));
+    begin = end;
+  }
+  return letters;
+}
+
+Glyph glyph_of(std::string_view letter) {
+  Glyph glyph;
+  for (const Sheet& sheet : sheets) {
+    const std::vector<std::string_view> known = letters_of(sheet.letters);
+    const std::size_t index = std::ranges::find(known, letter) - known.begin();
+    for (int row = 0; index < known.size() && row < glyph_height; ++row)
+      glyph.at(row) = sheet.rows.at(row).substr(index * (glyph_width + 1), glyph_width);
+  }
+  return glyph;
+}
 
 }  // namespace
 
-bool glyph_pixel(char letter, int column, int row) {
-  for (const Sheet& sheet : sheets) {
-    const std::size_t index = sheet.letters.find(letter);
-    if (index != std::string_view::npos) {
-      return sheet.rows.at(row).at(index * (glyph_width + 1) + column) == '#';
-    }
-  }
-  return false;
+std::vector<Glyph> glyphs_of(std::string_view text) {
+  std::vector<Glyph> glyphs;
+  std::ranges::transform(letters_of(text), std::back_inserter(glyphs), glyph_of);
+  return glyphs;
 }
 
 }  // namespace cartwright::detail

@@ -3,12 +3,10 @@
 #include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/grid/sample.hpp>
-#include <cartwright/text.hpp>
 
-#include "font.hpp"
+#include "rulers.hpp"
 
 #include <fmt/format.h>
-#include <png.h>
 
 #include <algorithm>
 #include <array>
@@ -17,26 +15,20 @@
 namespace cartwright {
 namespace {
 
-using detail::glyph_height;
-using detail::glyph_pixel;
-using detail::glyph_width;
+using detail::Canvas;
+using detail::Rgb;
+using detail::Rulers;
 
-using Color = std::array<std::uint8_t, 3>;
-
-constexpr Color paper{255, 255, 255};
-constexpr Color ink{40, 40, 48};
-constexpr Color stone{150, 150, 156};
+constexpr Rgb stone{150, 150, 156};
 
 constexpr int longest_side = 720;
 constexpr int shortest_side = 60;
 constexpr int margin = 20;
-constexpr int text_scale = 2;
-constexpr int letter_advance = (glyph_width + 1) * text_scale;
-constexpr int line_height = (glyph_height + 5) * text_scale;
+constexpr int header_height = margin + 2 * Canvas::line_height + 5;  // the title, and the units
 constexpr int bar_width = 20;
 constexpr int least_bar_height = 200;
 
-using Palette = std::array<Color, 7>;
+using Palette = std::array<Rgb, 7>;
 
 /// From dark to light, so that the order survives in gray and for color-blind readers.
 constexpr Palette rising{{{12, 10, 50},
@@ -54,56 +46,16 @@ constexpr Palette diverging{{{20, 52, 120},
                              {208, 84, 62},
                              {124, 16, 32}}};
 
-Color color_at(double share, const Palette& stops) {
+Rgb color_at(double share, const Palette& stops) {
   const double at = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
   const std::size_t below = std::min(static_cast<std::size_t>(at), stops.size() - 2);
-  Color color{};
+  Rgb color{};
   for (std::size_t i = 0; i < 3; ++i) {
     color[i] = static_cast<std::uint8_t>(std::lround(
         std::lerp(stops[below][i], stops[below + 1][i], at - static_cast<double>(below))));
   }
   return color;
 }
-
-class Canvas {
- public:
-  Canvas(int width, int height)
-      : width_(width), height_(height), pixels_(static_cast<std::size_t>(width) * height, paper) {}
-
-  Color& at(int x, int y) { return pixels_.at(static_cast<std::size_t>(y) * width_ + x); }
-
-  void write(int left, int top, const std::string& text) {
-    for (const char letter : text) {
-      for (int y = 0; y < glyph_height * text_scale; ++y) {
-        for (int x = 0; x < glyph_width * text_scale; ++x) {
-          if (glyph_pixel(letter, x / text_scale, y / text_scale)) at(left + x, top + y) = ink;
-        }
-      }
-      left += letter_advance;
-    }
-  }
-
-  [[nodiscard]] std::string png() const {
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    image.width = width_;
-    image.height = height_;
-    image.format = PNG_FORMAT_RGB;
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    std::string bytes(size, '\0');
-    if (png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels_.data(), 0, nullptr) ==
-        0) {
-      throw Error(fmt::format("cannot encode a picture: {}", std::data(image.message)));
-    }
-    bytes.resize(size);
-    return bytes;
-  }
-
- private:
-  int width_;
-  int height_;
-  std::vector<Color> pixels_;
-};
 
 /// The cells that a picture shows: all of the plane's, or one a pixel if there are more. Only rank
 /// 0, which draws, lists them.
@@ -131,8 +83,9 @@ struct Slice {
       cell[normal] = grid.cell_at(point)[normal];
     }
     if (grid.dimension() == 3) {
-      caption =
-          fmt::format(", {} = {:.4g} m", "xyz"[normal], geometry.center(normal, cell[normal]));
+      const detail::LengthUnit unit = detail::unit_for_length(longest);
+      caption = fmt::format(", {} = {:.4g} {}", "xyz"[normal],
+                            geometry.center(normal, cell[normal]) / unit.meters, unit.name);
     }
     if (grid.comm().rank() != 0) return;
     for (int row = 0; row < rows; ++row) {
@@ -202,47 +155,66 @@ std::pair<double, double> range_of(const Samples& samples, bool is_signed, bool 
   return {-limit, limit};
 }
 
-Canvas draw(const Slice& slice, const Samples& samples, const std::string& title, bool is_signed,
-            std::pair<double, double> range) {
-  const auto& [values, regions, solid] = samples;
-  const auto [low, high] = range;
-  const Palette& palette = is_signed ? diverging : rising;
-  const std::vector<std::string> labels = tick_labels(low, high);
-  const auto text_width = [](const std::string& text) {
-    return static_cast<int>(text.size()) * letter_advance;
-  };
-  const int top = margin + line_height;
-  const int bar_left = margin + slice.width + margin;
-  const int bar_height = std::max(slice.height, least_bar_height);
-  const int labels_left = bar_left + bar_width + margin / 2;
-  const int right = labels_left + text_width(std::ranges::max(labels, {}, &std::string::size));
-  Canvas canvas(std::max(right, margin + text_width(title)) + margin, top + bar_height + margin);
+/// How values become colors.
+struct ColorScale {
+  double low;
+  double high;
+  bool is_signed;
+  std::string unit;
 
-  canvas.write(margin, margin - text_scale, title);
+  [[nodiscard]] const Palette& palette() const { return is_signed ? diverging : rising; }
+};
+
+void draw_values(Canvas& canvas, int left, const Slice& slice, const Samples& samples,
+                 const ColorScale& scale) {
+  const auto& [values, regions, solid] = samples;
+  const double low = scale.low;
+  const double high = scale.high;
   for (int y = 0; y < slice.height; ++y) {
     for (int x = 0; x < slice.width; ++x) {
       const std::size_t here = slice.sample(x, y);
-      Color color =
+      Rgb color =
           samples.is_solid(here)
               ? stone
               : color_at(high > low ? (values[here] / 2 - low / 2) / (high / 2 - low / 2) : 0.5,
-                         palette);
+                         scale.palette());
       if (!regions.empty() && (regions[here] != regions[slice.sample(std::max(x - 1, 0), y)] ||
                                regions[here] != regions[slice.sample(x, std::max(y - 1, 0))])) {
         for (std::uint8_t& channel : color)
           channel = static_cast<std::uint8_t>((channel + 255) / 2);
       }
-      canvas.at(margin + x, top + y) = color;
+      canvas.at(left + x, header_height + y) = color;
     }
   }
+}
+
+Canvas draw(const Geometry& geometry, const Slice& slice, const Samples& samples,
+            const std::string& title, const ColorScale& scale) {
+  const Rulers rulers(geometry, {slice.across, slice.width}, {slice.up, slice.height});
+  const std::vector<std::string> labels = tick_labels(scale.low, scale.high);
+  const int left = margin + rulers.room_on_the_left();
+  const int bar_left = left + slice.width + 2 * margin;
+  const int bar_height = std::max(slice.height, least_bar_height);
+  const int labels_left = bar_left + bar_width + margin / 2;
+  const int right =
+      std::max({labels_left + Canvas::width_of(std::ranges::max(labels, {}, &std::string::size)),
+                bar_left + Canvas::width_of(scale.unit), margin + Canvas::width_of(title)});
+  Canvas canvas(right + margin,
+                header_height + std::max(bar_height, slice.height + Rulers::room_below) + margin);
+
+  canvas.write(margin, margin - Canvas::text_scale, title);
+  draw_values(canvas, left, slice, samples, scale);
+  rulers.draw(canvas, left, header_height);
+  canvas.write(bar_left, margin + Canvas::line_height, scale.unit);
   for (int y = 0; y < bar_height; ++y) {
     for (int x = 0; x < bar_width; ++x)
-      canvas.at(bar_left + x, top + y) = color_at(1 - y / (bar_height - 1.0), palette);
+      canvas.at(bar_left + x, header_height + y) =
+          color_at(1 - y / (bar_height - 1.0), scale.palette());
   }
   for (int tick = 0; tick < std::ssize(labels); ++tick) {
-    const int y = top + tick * (bar_height - 1) / static_cast<int>(labels.size() - 1);
-    for (int x = 0; x < margin / 4; ++x) canvas.at(bar_left + bar_width + x, y) = ink;
-    canvas.write(labels_left, y - 7 * text_scale / 2, labels[tick]);
+    const int y = header_height + tick * (bar_height - 1) / static_cast<int>(labels.size() - 1);
+    canvas.fill(bar_left + bar_width, y, margin / 4, 1);
+    canvas.write(labels_left, y - Canvas::digit_height / 2, labels[tick]);
   }
   return canvas;
 }
@@ -280,9 +252,10 @@ void write_png(const std::filesystem::path& path, const Grid& grid, const Pictur
   grid.comm().fail_together([&] {
     if (grid.comm().rank() != 0) return;
     const bool is_signed = spec.is_signed || content.is_signed;
-    const std::string title = lowercase(spec.title.empty() ? content.title : spec.title);
-    replace_file(path, draw(slice, samples, title + slice.caption, is_signed,
-                            spec.range.value_or(range_of(samples, is_signed, content.is_signed)))
+    const std::string title = spec.title.empty() ? content.title : spec.title;
+    const auto [low, high] = spec.range.value_or(range_of(samples, is_signed, content.is_signed));
+    replace_file(path, draw(grid.geometry(), slice, samples, title + slice.caption,
+                            {low, high, is_signed, content.unit})
                            .png());
   });
 }
@@ -300,8 +273,9 @@ bool begins_a_picture(std::string_view bytes) {
     return false;
   std::int64_t height = 0;
   for (const unsigned char byte : bytes.substr(height_at, 4)) height = 256 * height + byte;
-  height -= 2 * margin + line_height;
-  return height >= least_bar_height && height <= longest_side;
+  // Earlier versions drew no axes, and had only the title's line above the picture.
+  return height >= 2 * margin + Canvas::line_height + least_bar_height &&
+         height <= header_height + longest_side + Rulers::room_below + margin;
 }
 
 }  // namespace cartwright

@@ -30,7 +30,8 @@ using Measurements = std::vector<Measurement>;
 void print_warning(const std::string& text);
 
 /// Prints for all ranks: the plan and the results to standard output, warnings to standard error.
-/// A terminal or a pipe that has gone does not stop the run.
+/// A terminal or a pipe that has gone does not stop the run. The plan and the warnings also go into
+/// report.html.
 class Console {
  public:
   /// Only the first rank prints, and if `quiet`, only warnings.
@@ -70,6 +71,11 @@ struct Summary {
   /// That this job took; in a steady solve an iteration counts as a step.
   [[nodiscard]] std::int64_t steps() const {
     return counts_iterations ? iterations : moment.step - first_step;
+  }
+
+  /// Of the setup, the solve and the output.
+  [[nodiscard]] double total_seconds() const {
+    return setup_seconds + solve_seconds + output_seconds;
   }
 
   /// Million cell updates a second.

@@ -32,7 +32,7 @@ class Run {
   /// of another problem. `made` is for a program that has made the grid already.
   explicit Run(const Job& job, const std::optional<Grid>& made = {});
 
-  /// Lets go of the folder.
+  /// Adds to the report what the program has warned of since the end, and lets go of the folder.
   ~Run();
 
   /// The job's grid.
@@ -65,7 +65,8 @@ class Run {
   Summary solve_steady(Simulation& simulation, const SteadySolve& solve, Summary summary = {});
 
  private:
-  Summary with_results(std::int64_t kept_step, const std::function<void(Pacer&)>& work);
+  Summary with_results(const Simulation& simulation, std::int64_t kept_step,
+                       const std::function<void(Pacer&)>& work);
   void step_until_done(Simulation& simulation, Pacer& pacer, const StepPlan& plan);
   void record_due(const Simulation& simulation, const OutputSchedule& schedule, bool is_last);
   void record(const Simulation& simulation, bool row, bool snapshot);
