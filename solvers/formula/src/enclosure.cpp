@@ -109,8 +109,9 @@ const std::vector<int>& Enclosure::live_nodes() {
 }
 
 Kinks Enclosure::kinks_of(int lookup, Kinks wanted) const {
-  return wanted == Kinks::all && !std::has_single_bit(subtrees_[lookup].variables) ? Kinks::sharp
-                                                                                   : wanted;
+  const bool has_many =
+      table(lookup).is_dense() || !std::has_single_bit(subtrees_[lookup].variables);
+  return wanted == Kinks::all && has_many ? Kinks::sharp : wanted;
 }
 
 bool Enclosure::may_switch(int node, Kinks kinks) const {

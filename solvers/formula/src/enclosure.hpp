@@ -75,8 +75,8 @@ class Enclosure {
  private:
   [[nodiscard]] unsigned find_live_operands(int node) const;
 
-  /// With several variables, each kink of a table is a slanted surface. Those that are not sharp
-  /// are too many to follow, and count as roughness.
+  /// The kinks that are not sharp are too many to follow if the table is dense, or if several
+  /// variables make a slanted surface of each. They then count as roughness.
   [[nodiscard]] Kinks kinks_of(int lookup, Kinks wanted) const;
 
   Program program_;

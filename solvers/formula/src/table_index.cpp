@@ -10,6 +10,9 @@ constexpr std::int64_t entries_in_a_total = 8;
 // A kink is sharp if a line that went on through it would miss a row by this share of all values.
 constexpr double sharp_miss = 0.01;
 
+// A table with more kinks than this is dense, and no more than this of them are sharp.
+constexpr std::size_t most_kinks_to_follow = 1000;
+
 }  // namespace
 
 void TableIndex::Totals::add(const Totals& other) {
@@ -22,11 +25,14 @@ TableIndex::TableIndex(std::vector<TableRow> own, bool steps)
     : TableRows{own.data(), std::ssize(own), steps}, own_(std::move(own)) {
   const auto [least, greatest] = std::ranges::minmax(own_, {}, &TableRow::value);
   spread_ = greatest.value - least.value;
+  // In a measured trace any row may be off the line. Only what stands out of that noise is sharp.
+  least_sharp_miss_ = std::max(sharp_miss * spread_, 2 * common_miss());
   for (std::int64_t row = 0; row < count; ++row) {
     const bool jumps = has_steps && row > 0 && own_[row].value != own_[row - 1].value;
     if (jumps || bend_at(row) > 0) all_switches_.push_back(own_[row].argument);
     if (jumps || is_sharp(row)) sharp_switches_.push_back(own_[row].argument);
   }
+  is_dense_ = !has_steps && all_switches_.size() > most_kinks_to_follow;
   for (std::int64_t below = count; below >= entries_in_a_total; below /= entries_in_a_total) {
     std::vector<Totals> level(below / entries_in_a_total);
     for (std::int64_t i = 0; i < std::ssize(level) * entries_in_a_total; ++i)
@@ -36,17 +42,28 @@ TableIndex::TableIndex(std::vector<TableRow> own, bool steps)
 }
 
 double TableIndex::bend_at(std::int64_t row) const {
+  constexpr double steepest = 1e150;  // so that sums and products of slopes stay finite
   const auto slope_after = [&](std::int64_t i) {
     if (has_steps || i < 0 || i + 1 >= count) return 0.0;
-    return (own_[i + 1].value - own_[i].value) / (own_[i + 1].argument - own_[i].argument);
+    return std::clamp(
+        (own_[i + 1].value - own_[i].value) / (own_[i + 1].argument - own_[i].argument), -steepest,
+        steepest);
   };
   return std::abs(slope_after(row) - slope_after(row - 1));
 }
 
-bool TableIndex::is_sharp(std::int64_t row) const {
+double TableIndex::miss_at(std::int64_t row) const {
   const double before = own_[row].argument - own_[std::max<std::int64_t>(row - 1, 0)].argument;
   const double after = own_[std::min(row + 1, count - 1)].argument - own_[row].argument;
-  return bend_at(row) * std::max(before, after) > sharp_miss * spread_;
+  return bend_at(row) * std::max(before, after);
+}
+
+double TableIndex::common_miss() const {
+  if (own_.size() <= most_kinks_to_follow) return 0;
+  std::vector<double> misses(own_.size());
+  for (std::int64_t row = 0; row < count; ++row) misses[row] = miss_at(row);
+  std::ranges::nth_element(misses, misses.begin() + most_kinks_to_follow, std::greater{});
+  return misses[most_kinks_to_follow];
 }
 
 double TableIndex::mean_between_rows(Interval arguments) const {

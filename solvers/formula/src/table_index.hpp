@@ -10,7 +10,7 @@ namespace cartwright::detail {
 /// Which rows of a table count as switches. The jumps of a table of steps are all sharp.
 enum class Kinks {
   all,
-  sharp,  // leaves out those of a smooth curve that has many rows
+  sharp,  // leaves out those of a smooth curve that has many rows, and those of noise
   none,
 };
 
@@ -24,6 +24,9 @@ class TableIndex : public TableRows {
   TableIndex(const TableIndex&) = delete;
   TableIndex& operator=(const TableIndex&) = delete;
   ~TableIndex() = default;
+
+  /// Whether it has too many kinks to follow each.
+  [[nodiscard]] bool is_dense() const { return is_dense_; }
 
   [[nodiscard]] Interval range(Interval arguments) const;
   [[nodiscard]] double mean(Interval arguments) const;
@@ -47,7 +50,9 @@ class TableIndex : public TableRows {
   };
 
   [[nodiscard]] double bend_at(std::int64_t row) const;
-  [[nodiscard]] bool is_sharp(std::int64_t row) const;
+  [[nodiscard]] double miss_at(std::int64_t row) const;
+  [[nodiscard]] double common_miss() const;
+  [[nodiscard]] bool is_sharp(std::int64_t row) const { return miss_at(row) > least_sharp_miss_; }
   [[nodiscard]] double mean_between_rows(Interval arguments) const;
   [[nodiscard]] Totals totals_at(std::size_t level, std::int64_t index) const;
   [[nodiscard]] Totals totals_of(std::int64_t begin, std::int64_t end) const;
@@ -55,6 +60,8 @@ class TableIndex : public TableRows {
 
   std::vector<TableRow> own_;
   double spread_ = 0;  // of all values
+  double least_sharp_miss_ = 0;
+  bool is_dense_ = false;
   std::vector<double> all_switches_;
   std::vector<double> sharp_switches_;
   std::vector<std::vector<Totals>> levels_;  // each entry sums up some of the level below
