@@ -13,6 +13,7 @@ import h5py
 from programs import PATIENCE, command, launch, settings
 
 FOR_EVER = "time.steps=1e12"
+TIMED = {"summary.json", "report.html"}
 
 
 class Case:
@@ -127,5 +128,5 @@ def saved_step(folder):
 
 def results(folder):
     """All files that do not tell how long the run took."""
-    files = [path for path in folder.iterdir() if path.name != "summary.json"]
+    files = [path for path in folder.iterdir() if path.name not in TIMED]
     return {path.name: sha256(path.read_bytes()).hexdigest() for path in files}

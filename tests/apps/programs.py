@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 INPUTS = ROOT / "inputs"
+HEATER = ROOT / "apps/examples/heater/heater.yaml"
 BUILD = Path(os.environ.get("CARTWRIGHT_BUILD", ROOT / "build/release"))
 IS_SLOW_RUN = "CARTWRIGHT_SLOW" in os.environ
 # How much longer a run may take before it counts as hung.

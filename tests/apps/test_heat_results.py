@@ -95,7 +95,7 @@ def test_cooling_cube(tmp_path):
     exact = 100 * math.exp(-rate * summary["time"])
     assert exact < 90
     assert summary["probes"]["center"]["temperature"] == pytest.approx(exact, rel=3e-4)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["history.csv", "summary.json"]
+    assert {path.stem for path in tmp_path.iterdir()} == {"history", "report", "summary"}
 
 
 def test_the_heat_sink_gives_off_the_power_of_its_chip(tmp_path):

@@ -35,12 +35,30 @@ def test_names_stay_text(block, tmp_path):
     assert float(row[f"probes.{name}.temperature"]) == summary["probes"][name]["temperature"]
 
 
+def corner_of_the_axes(gray):
+    """Of the pixel to the right of the upright axis, on the other axis."""
+    is_ink = gray == 41
+    return is_ink.sum(axis=0).argmax() + 1, is_ink.sum(axis=1).argmax()
+
+
+def test_the_axes_have_ticks_at_round_lengths(tmp_path):
+    domain = "domain={size: [0.036, 0.018], cells: [36, 18], origin: [-0.002, 0.001]}"
+    heat(INPUTS / "nafems_t4.yaml", tmp_path, domain, "time={steps: 0}", "probes=null")
+    gray = np.array(Image.open(tmp_path / "fields_00000000.png").convert("L"))
+    left, bottom = corner_of_the_axes(gray)
+    across = np.nonzero(gray[bottom + 2, left : left + 720] < 255)[0]
+    up = np.nonzero(gray[bottom - 360 : bottom, left - 3][::-1] < 255)[0]
+    assert -2 + across / 20 == pytest.approx(range(0, 35, 5), abs=0.1)
+    assert 1 + up / 20 == pytest.approx([5, 10, 15], abs=0.1)
+
+
 def test_the_picture_has_x_to_the_right_and_y_up(tmp_path):
     domain = "domain={size: [4, 1], cells: [32, 8], origin: [1, 2]}"
     start = ["initial.temperature=x + 2*y", "time={steps: 0}", "probes=null"]
     heat(INPUTS / "nafems_t4.yaml", tmp_path, domain, *start, ranks=3)
     gray = np.array(Image.open(tmp_path / "fields_00000000.png").convert("L")).astype(int)
-    field = gray[48 : 48 + 180, 20 : 20 + 720]
+    left, bottom = corner_of_the_axes(gray)
+    field = gray[bottom - 180 : bottom, left : left + 720]
     assert (np.diff(field, axis=1) >= 0).all()
     assert (np.diff(field, axis=0) <= 0).all()
     assert field[0, -1] - field[-1, 0] > 200
@@ -59,7 +77,7 @@ def test_a_folder_with_results_is_replaced_only_on_request(block, tmp_path):
     quiet = launch("cartwright-heat", *again, cwd=tmp_path)
     assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
     kept = {"fields_notes.png", "fields_00000003.hdf", "fields.xmf", "history.csv", "summary.json"}
-    assert set(contents(folder)) == kept
+    assert set(contents(folder)) == {*kept, "report.html"}
 
 
 def test_check_plans_a_case_larger_than_the_machine(tmp_path):

@@ -5,7 +5,7 @@ import shutil
 
 import h5py
 import pytest
-from jobs import Case, results
+from jobs import TIMED, Case, results
 from PIL import Image
 from programs import contents, only_message
 
@@ -21,6 +21,8 @@ def users_files():
     return {
         "history.csv": b"step,time,temperature\n0,0,20\n1,0.5,21\n",
         "summary.json": b'{\n  "version": "2",\n  "steps": 5\n}\n',
+        "report.html": b'<!DOCTYPE html>\n<html lang="en">\n<head>\n<title>Mine</title>\n',
+        "line_axis.csv": b"distance,x,y,z,temperature\n0,0,0,0,20\n",
         "checkpoint.h5": data.getvalue(),
         "fields.xmf": b'<?xml version="1.0" encoding="UTF-8"?>\n<Xdmf Version="2.0"/>\n',
         "fields_00000000.hdf": data.getvalue(),
@@ -62,10 +64,10 @@ def test_files_in_the_way_get_another_name_and_others_stay(case, tmp_path, optio
     case.run(tmp_path / "alone", PICTURES, "checkpoint={}", "time.steps=10")
     own = results(tmp_path / "alone")
     assert own.items() <= results(folder).items()
-    kept = {name: name.replace(".", ".kept.") if name in own else name for name in mine}
+    kept = {name: name.replace(".", ".kept.") if name in {*own, *TIMED} else name for name in mine}
     kept["summary.json"] = "summary.kept-2.json"
     assert {name: contents(folder)[kept[name]] for name in mine} == mine
-    assert set(contents(folder)) == {*own, *kept.values(), "summary.json"}
+    assert set(contents(folder)) == {*own, *kept.values(), *TIMED}
     for name in set(kept.values()) - set(mine):
         assert result.stderr.count(f"it is kept as '{folder / name}'") == 1
 

@@ -6,7 +6,7 @@ import jsonschema
 import keys
 import pytest
 import yaml
-from programs import BLOCK, BUILD, DUCT, INPUTS
+from programs import BLOCK, BUILD, DUCT, HEATER, INPUTS
 
 VALIDATOR = jsonschema.Draft7Validator(json.loads((INPUTS / "case.schema.json").read_text()))
 
@@ -14,6 +14,13 @@ VALIDATOR = jsonschema.Draft7Validator(json.loads((INPUTS / "case.schema.json").
 def test_the_schema_and_the_tables_are_up_to_date():
     for path, text in keys.files(BUILD).items():
         assert path.read_text() == text, "run ./dev keys"
+
+
+def test_parameters_and_combined_shapes_pass():
+    VALIDATOR.validate(yaml.safe_load(HEATER.read_text()))
+    for number in ["r", "r_2", "2*r2", "1e-3*Rx", "max(r, 1e2)", "e1 + tx", "wall(0.5)"]:
+        VALIDATOR.validate(yaml.safe_load(BLOCK.replace("0.35", f"'{number}'")))
+    assert not VALIDATOR.is_valid(yaml.safe_load(HEATER.read_text().replace("radius", "raduis")))
 
 
 def test_good_cases_pass():

@@ -62,6 +62,54 @@ def test_a_mesh_comes_back_in_through_a_periodic_face(tmp_path):
     assert material[:, :, 0].any()
 
 
+def test_each_part_of_a_combination_has_its_periodic_images(tmp_path):
+    mesh = "stl: {file: body, scale: 0.42, translate: [1.2, 0.5, 0.4]}"
+    bore = "outside: {cylinder: {center: [0, 0.5, 0.4], axis: z, radius: 0.17}}"
+    shape = f"{{union: [intersection: [{mesh}, {bore}], where: y > 0.9]}}"
+    material = material_on_one_and_three_ranks(case_with(tmp_path, shape, stl(OCTAHEDRON)))
+    in_mesh = np.minimum(abs(X - 1.2), abs(X + 0.1)) + abs(Y - 0.5) + abs(Z - 0.4) < 0.42
+    in_bore = np.hypot(np.minimum(X, 1.3 - X), Y - 0.5) < 0.17
+    assert np.array_equal(material, in_mesh & ~in_bore | (Y > 0.9))
+
+
+BOXES = [
+    f"{{box: {{min: [{low}, 0.13, 0.22], max: [{high}, 0.77, 0.61]}}}}"
+    for low, high in [(0.21, 1.04), (0.21, 0.55), (0.55, 1.04), (1.04, 1.2), (0.21, 1.2)]
+]
+BALL = "{sphere: {center: [0.1, 0.5, 0.4], radius: 0.33}}"
+
+
+@pytest.mark.parametrize(
+    ("plain", "combined"),
+    [
+        (BOXES[0], f"{{union: [{BOXES[1]}, {BOXES[2]}]}}"),
+        (BOXES[0], f"{{intersection: [{BOXES[4]}, outside: {BOXES[3]}]}}"),
+        (BALL, f"{{outside: {{outside: {BALL}}}}}"),
+        (BALL, f"{{union: [{BALL}, {BALL}]}}"),
+    ],
+)
+def test_cut_cells_do_not_depend_on_how_a_shape_is_put_together(tmp_path, plain, combined):
+    fields = []
+    for index, shape in enumerate((plain, combined)):
+        heat(case_with(tmp_path, shape), tmp_path / str(index), "time={steps: 5, step: 1e-4}")
+        fields.append(read_field(tmp_path / f"{index}/fields_00000005.hdf"))
+    # A seam through a cut cell moves the point that stands for it, within the grid's error.
+    np.testing.assert_allclose(*fields, atol=2e-4 if BOXES[1] in combined else 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("shape", "text"),
+    [
+        ("{union: []}", "shape.union: a union needs a shape"),
+        (f"{{union: [{BALL}, outside: {{spere: 1}}]}}", "did you mean 'sphere'"),
+        (f"{{outside: [{BALL}]}}", "shape.outside: "),
+    ],
+)
+def test_a_bad_combination_gets_one_message(tmp_path, shape, text):
+    arguments = [case_with(tmp_path, shape), "--check"]
+    assert text in refusal(launch("cartwright-heat", *arguments, ranks=2, env=QUICK_EXIT))
+
+
 def test_a_hole_is_small_or_not_by_the_cells(tmp_path):
     first, second, third = OCTAHEDRON[0]
     near = first + 0.02 * (second + third - 2 * first)  # a sliver is missing, 0.01 m wide

@@ -40,6 +40,7 @@ def test_a_stored_run_is_replaced_whole(stored, tmp_path):
     case = Case(f"cartwright-{stored.name}", stored / "case.yaml", "checkpoint=null")
     case.run(old, "--overwrite", "time.steps=2")
     left = {"case.yaml", "fields_00000002.hdf", "fields.xmf", "history.csv", "summary.json"}
+    left.add("report.html")
     assert {path.name for path in old.iterdir()} == left
 
 

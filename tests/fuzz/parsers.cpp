@@ -71,6 +71,25 @@ void parse_expression(std::string_view bytes) {
     require(now == formula({0.3, -2, 5}, 2), "a formula without t changes in time");
 }
 
+void parse_table(std::string_view bytes) {
+  const std::vector<TableRow> rows = parse_table_rows(bytes, "trace.csv");
+  for (const auto between : {Table::Interpolation::linear, Table::Interpolation::step}) {
+    FormulaNames names;
+    require(is_accepted([&] {
+              names.add("f", Table(rows, between));
+              return true;
+            }),
+            "rows that were read make no table");
+    const Expression formula = Expression::parse("f(t)", "", names);
+    for (const TableRow& row : rows)
+      require(formula({}, row.argument) == row.value, "a table misses its own row");
+    const Scope all{{}, {}, {rows.front().argument, rows.back().argument}};
+    require(std::isfinite(formula.mean(all)), "a table has no mean");
+    require(formula.switch_times(all, 9).size() <= rows.size(),
+            "a table switches between its rows");
+  }
+}
+
 void parse_stl(std::string_view bytes) {
   const detail::StlFile file = detail::parse_stl(bytes, "body.stl");
   require(!file.triangles.empty(), "a mesh has no triangle");
@@ -115,10 +134,14 @@ void parse_checkpoint(std::string_view bytes) {
 }  // namespace
 
 const std::map<std::string, Parser>& parsers() {
-  static const std::map<std::string, Parser> all{
-      {"case", parse_case},   {"checkpoint", parse_checkpoint}, {"expression", parse_expression},
-      {"nodes", parse_nodes}, {"offsets", parse_offsets},       {"profile", parse_profile},
-      {"stl", parse_stl}};
+  static const std::map<std::string, Parser> all{{"case", parse_case},
+                                                 {"checkpoint", parse_checkpoint},
+                                                 {"expression", parse_expression},
+                                                 {"nodes", parse_nodes},
+                                                 {"offsets", parse_offsets},
+                                                 {"profile", parse_profile},
+                                                 {"stl", parse_stl},
+                                                 {"table", parse_table}};
   return all;
 }
 

@@ -190,7 +190,7 @@ TEST_F(Arrays, APictureShowsLowDarkHighLightAndNanGray) {
   const auto red_at = [&](std::size_t x) {
     return pixels[3 * (std::size_t{200} * image.width + x)];
   };
-  EXPECT_THAT((std::array{red_at(60), red_at(380), red_at(700)}), ElementsAre(12, 150, 252));
+  EXPECT_THAT((std::array{red_at(120), red_at(420), red_at(720)}), ElementsAre(12, 150, 252));
   EXPECT_THAT([&] { write_png(folder / "u.png", field, {.component = 1}); },
               is_refused("components 0 to 0"));
   EXPECT_THAT([&] { write_png(folder / "u.png", field, {.normal = 0}); }, is_refused("3-D grid"));

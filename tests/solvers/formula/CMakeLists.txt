@@ -1,4 +1,4 @@
-cartwright_test(formulas_test SOURCES expression_test.cpp means_test.cpp
+cartwright_test(formulas_test SOURCES expression_test.cpp means_test.cpp table_test.cpp
                 LIBRARIES Cartwright::formula)
 target_compile_options(formulas_test PRIVATE -O1)
 

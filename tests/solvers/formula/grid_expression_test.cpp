@@ -108,6 +108,22 @@ TEST(GridExpression, StripsAgreeWithTheCLibrary) {
   }
 }
 
+TEST(GridExpression, KernelsAndStripsLookUpRows) {
+  const Grid grid = make_long_grid();
+  FormulaNames names;
+  names.add("ramp", Table({{0.2, 1}, {0.7, 2}}));
+  names.add("gate", Table({{0, -1}, {0.25, 3}}, Table::Interpolation::step));
+  const GridExpression formula(Expression::parse("ramp(x*y) + gate(x*z)*ramp(y)", "", names), grid);
+  names = {};
+  const auto ramp = [](double at) { return std::clamp(0.6 + 2 * at, 1.0, 2.0); };
+  const std::vector<double> values = evaluate(grid, formula, 0);
+  EXPECT_EQ(written(grid, formula, 0), values);
+  for (std::int64_t i = 0; i < grid.domain().size(); ++i) {
+    const Point p = grid.geometry().center(grid.domain().cell(i));
+    ASSERT_NEAR(values[i], ramp(p.x * p.y) + (p.x * p.z < 0.25 ? -1 : 3) * ramp(p.y), 1e-14) << i;
+  }
+}
+
 TEST(GridExpression, AllRanksNameTheFirstBadCell) {
   const GridExpression formula(Expression::parse("if(x > 0.6 and y > 1.8 and z > 0, log(-x), 0)"),
                                make_grid());

@@ -1,5 +1,6 @@
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/solvers/grid_shape.hpp>
+#include <cartwright/solvers/space.hpp>
 
 #include "solvers/geometry/meshes.hpp"
 #include "support/mpi_test.hpp"
@@ -85,6 +86,110 @@ class Shapes : public ::testing::Test {
   Mesh cube = cuboid({2, 3, 1}, {7, 6, 5});
   Truth in_cube = half_open({2, 3, 1}, {7, 6, 5});
 };
+
+/// A shape, and what it should hold on a grid that repeats every `period` along x.
+struct KnownShape {
+  Shape shape;
+  Truth truth;
+};
+
+KnownShape random_combination(Random& random, int depth, double period) {
+  if (depth == 0) {
+    const Point center = uniform_point(random, 0, 9);
+    const double size = random.uniform(1, 5);
+    const bool is_round = random.coin();
+    const Point half{size, size, size};
+    return {is_round ? Shape::sphere(center, size) : Shape::box(center - half, center + half),
+            [=](Point p) {
+              const Point way = magnitudes(
+                  {std::remainder(p.x - center.x, period), p.y - center.y, p.z - center.z});
+              return (is_round ? length(way) : std::max({way.x, way.y, way.z})) < size;
+            }};
+  }
+  const int kind = random.between(0, 2);
+  std::vector<Shape> shapes;
+  std::vector<Truth> truths;
+  for (int left = kind == 0 ? 1 : random.between(1, kind == 1 ? 9 : 2); left > 0; --left) {
+    const KnownShape part = random_combination(random, random.between(0, depth - 1), period);
+    shapes.push_back(part.shape);
+    truths.push_back(part.truth);
+  }
+  return {kind == 0   ? Shape::outside(shapes[0])
+          : kind == 1 ? Shape::union_of(shapes)
+                      : Shape::intersection_of(shapes),
+          [=](Point p) {
+            const auto count =
+                std::ranges::count_if(truths, [&](const Truth& truth) { return truth(p); });
+            return kind == 0 ? count == 0 : kind == 1 ? count > 0 : count == std::ssize(truths);
+          }};
+}
+
+/// Compares what `placed` says of a segment, and of the box around it, with points along it.
+/// Returns whether these enter the shape.
+bool expect_surface_along(const GridShape& placed, const Truth& truth, Point from, Point to) {
+  constexpr int points = 100;
+  std::vector<double> crossings;
+  placed.add_crossings(from, to, crossings);
+  const auto holds = [&](double share) { return truth(step(from, share, to - from)); };
+  std::optional<double> first;
+  for (int i = 1; i <= points; ++i) {
+    const double share = 1.0 * i / points;
+    if (holds(share) == holds(share - 1.0 / points)) continue;
+    if (!first) first = share;
+    EXPECT_THAT(crossings, Contains(::testing::DoubleNear(share - 0.5 / points, 0.5 / points)));
+    EXPECT_TRUE(placed.may_cut(bounds_of(from, to).min, bounds_of(from, to).max));
+  }
+  if (holds(0)) return false;
+  const std::optional<double> entry = placed.entry(from, to);
+  EXPECT_LE(entry.value_or(2), first.value_or(2));
+  EXPECT_TRUE(!entry || (!holds(*entry - 1e-9) && holds(*entry + 1e-9)));
+  return first.has_value();
+}
+
+TEST_F(Shapes, RandomCombinationsFollowTheLogicOfTheirParts) {
+  int entries = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    SCOPED_TRACE(trial);
+    const bool is_periodic = random.coin();
+    const Grid own = lattice({12, 11, 10}, {is_periodic, false, false});
+    const auto [shape, truth] = random_combination(random, 3, is_periodic ? 12 : 1e3);
+    expect_covers(shape, own, truth);
+    const GridShape placed(shape, own);
+    for (int segment = 0; segment < 30; ++segment) {
+      Point from = uniform_point(random, 1, 8);
+      from.x = random.uniform(0.5, 10.5);
+      entries +=
+          expect_surface_along(placed, truth, from, from + uniform_point(random, -1, 1)) ? 1 : 0;
+    }
+  }
+  EXPECT_GT(entries, 30);
+}
+
+TEST_F(Shapes, PartsThatTouchLeaveNoWallBetweenThem) {
+  const Shape left = Shape::box({1, 1, 1}, {0.1 * 43, 6, 6});
+  const Shape right = Shape::box({4.3 + 1e-15, 1, 1}, {8, 6, 6});
+  for (const Shape& around : {Shape::outside(Shape::union_of({left, right})),
+                              Shape::intersection_of({Shape::outside(left), Shape::outside(right)}),
+                              Shape::union_of({Shape::outside(Shape::union_of({left, right}))})}) {
+    const GridShape wall(around, grid);
+    EXPECT_FALSE(wall.entry({4, 3, 3}, {5, 3, 3}));
+    EXPECT_NEAR(wall.entry({4, 5.5, 3}, {5, 6.5, 3}).value(), 0.5, 1e-12);
+  }
+  const GridShape seam(Shape::intersection_of({left, Shape::box({0.1 * 43, 1, 1}, {8, 6, 6})}),
+                       grid);
+  EXPECT_FALSE(seam.entry({4, 3, 3}, {5, 3, 3}));
+  const GridShape pipe(Shape::outside(Shape::cylinder({5.5, 5, 5}, {1, 0, 0}, 3, 12)), grid);
+  EXPECT_FALSE(pipe.entry({0, 5, 5}, {-0.5, 5.5, 5}));
+}
+
+// Parts with a face in common may hold a center on it or not, but the whole has no seam.
+TEST_F(Shapes, CentersOnASharedFaceAreInTheUnion) {
+  const Shape both = Shape::union_of(
+      {Shape::box({0.5, 0.5, 0.5}, {4, 6.5, 6.5}), Shape::box({4, 0.5, 0.5}, {8.5, 6.5, 6.5})});
+  const Truth inside = half_open({0.5, 0.5, 0.5}, {8.5, 6.5, 6.5});
+  expect_covers(both, grid, inside);
+  expect_covers(Shape::outside(both), grid, std::not_fn(inside));
+}
 
 TEST_F(Shapes, CylindersLoseNoCellToTheirBounds) {
   for (int trial = 0; trial < 40; ++trial) {

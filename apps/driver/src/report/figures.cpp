@@ -3,7 +3,7 @@
 #include <cartwright/files.hpp>
 #include <cartwright/io/detail/ticks.hpp>
 #include <cartwright/io/picture.hpp>
-#include <cartwright/text.hpp>
+#include <cartwright/solvers/space.hpp>
 
 #include "report/sections.hpp"
 #include "run/result_files.hpp"
@@ -28,9 +28,9 @@ std::string note_of_the_rest(std::size_t count, const char* what, const char* fi
 std::string plots_of(const LineValues& along) {
   const Line& line = along.line;
   const detail::LengthUnit unit = detail::unit_for_length(along.distance(line.points.size() - 1));
-  const auto place = [&](Point point) { return describe_place(point, along.dimension); };
-  PlotSet set(along.quantities,
-              fmt::format("distance ({}) from {}", unit.name, place(line.points.front())));
+  const Point start = 1 / unit.meters * line.points.front();
+  PlotSet set(along.quantities, fmt::format("distance from {} ({})",
+                                            describe_place(start, along.dimension), unit.name));
   for (std::size_t i = 0; i < line.points.size(); ++i)
     set.add(along.distance(i) / unit.meters, along.values[i]);
   std::string html;

@@ -46,7 +46,7 @@ th, td { padding: 4px 0 4px 20px; border-bottom: 1px solid #eceef2; text-align: 
 th { font-weight: normal; vertical-align: top }
 th:first-child { padding-left: 0; text-align: left }
 thead th { border-color: #9aa1ae; font-weight: 600 }
-th small { display: block }
+th small { display: block; min-height: 1.45em }
 td.unit { padding-left: 8px; text-align: left }
 figure { margin: 0; break-inside: avoid }
 img { display: block; max-width: 100%; margin: auto }

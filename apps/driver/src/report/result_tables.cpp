@@ -35,8 +35,9 @@ std::string table_of_the_domain(const Measurements& all) {
     rows += fmt::format("<tr><th>{}</th><td>{}</td><td class=\"unit\">{}</td></tr>\n",
                         quantity_of(each), value_of(each), xml_escaped(each.unit));
   }
-  return "<div><table><thead><tr><th colspan=\"3\">whole domain</th></tr></thead>\n" + rows +
-         "</table></div>\n";
+  return "<div><table><thead><tr><th colspan=\"3\">whole "
+         "domain<small></small></th></tr></thead>\n" +
+         rows + "</table></div>\n";
 }
 
 /// A row for each name, and a column for each quantity.
