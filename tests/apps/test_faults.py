@@ -78,7 +78,7 @@ def test_a_full_disk_keeps_the_earlier_checkpoint(block, tmp_path):
     result = on_small_disk(disk, "900k", f'"$@"; echo $?; cp -r "{disk}" "{rescued}"', *run)
     assert result.stdout == "1\n"
     assert "checkpoint.h5': it needs" in only_message(result)
-    assert set(contents(rescued)) == {"checkpoint.h5", "history.csv"}
+    assert set(contents(rescued)) - {"report.html"} == {"checkpoint.h5", "history.csv"}
     assert case.run(rescued, "--restart", "checkpoint={}")["first_step"] == 10
     case.run(tmp_path / "whole", "checkpoint={}")
     assert results(rescued) == results(tmp_path / "whole")

@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 import pytest
-from programs import BUILD, INPUTS, heat, launch, read_field, settings
+from programs import BUILD, INPUTS, heat, launch, lbm, read_field, settings
 
 CASE = """\
 domain: {size: [1.3, 1.0, 0.9], cells: [13, 10, 9], periodic: [x]}
@@ -108,6 +108,28 @@ def test_cut_cells_do_not_depend_on_how_a_shape_is_put_together(tmp_path, plain,
 def test_a_bad_combination_gets_one_message(tmp_path, shape, text):
     arguments = [case_with(tmp_path, shape), "--check"]
     assert text in refusal(launch("cartwright-heat", *arguments, ranks=2, env=QUICK_EXIT))
+
+
+PIPE = """\
+parameters: {R: 0.42}
+domain: {size: [0.2, 1, 1], cells: [4, 20, 20], periodic: [x]}
+lattice: {tau: 0.8}
+fluid: {density: 1, viscosity: 1}
+acceleration: [1, 0, 0]
+obstacles:
+  wall:
+    shape: {outside: {cylinder: {center: [0.1, 0.5, 0.5], axis: x, radius: R, length: 0.2}}}
+time: {end: 0.5}
+lines:
+  radius: {from: [0, 0.5, 0.5], to: [0, 0.5 + 0.6*R, 0.5 + 0.8*R]}
+"""
+
+
+def test_the_outside_of_a_cylinder_is_a_pipe_with_open_ends(tmp_path):
+    (tmp_path / "pipe.yaml").write_text(PIPE)
+    lbm(tmp_path / "pipe.yaml", tmp_path / "run", ranks=2)
+    r, u = np.loadtxt(tmp_path / "run/line_radius.csv", delimiter=",", skiprows=1, usecols=(0, 4)).T
+    np.testing.assert_allclose(u, (0.42**2 - r**2) / 4, atol=0.01 * 0.42**2 / 4)
 
 
 def test_a_hole_is_small_or_not_by_the_cells(tmp_path):

@@ -7,16 +7,24 @@ namespace cartwright {
 namespace detail {
 namespace {
 
-using Parts = std::vector<std::shared_ptr<const Region>>;
-
 bool holds(const Region& part, Point point) {
   return part.bounds().meets(bounds_of(point)) && part.contains(point);
+}
+
+Lie lie_against(const Region& part, const Bounds& box) {
+  return part.bounds().meets(box) ? part.lie_of(box) : Lie::outside;
 }
 
 /// A region whose surface lies within those of its parts.
 class Combination : public Region {
  public:
   [[nodiscard]] bool wraps() const final { return false; }  // its parts do
+
+  void add_laid_pieces(const Grid& grid, Regions& pieces) const override {
+    pieces.push_back(laid_on(grid));
+  }
+
+  [[nodiscard]] bool may_cut(const Bounds& box) const final { return lie_of(box) == Lie::across; }
 
   /// A stretch that only rounding makes does not count. Else the outside of two boxes that touch
   /// would be a wall between them, and that of a pipe as long as the domain would close its ends.
@@ -48,34 +56,36 @@ class Combination : public Region {
   [[nodiscard]] double rounding() const final { return rounding_; }
 
  protected:
-  Combination(const Bounds& bounds, const Parts& parts) : Region(bounds), parts_(parts) {
+  Combination(const Bounds& bounds, const Regions& parts) : Region(bounds), parts_(parts) {
     for (const auto& part : parts) rounding_ = std::max(rounding_, part->rounding());
   }
 
-  [[nodiscard]] const Parts& parts() const { return parts_; }
+  [[nodiscard]] const Regions& parts() const { return parts_; }
 
-  [[nodiscard]] Parts parts_on(const Grid& grid) const {
-    Parts laid = parts_;
+  [[nodiscard]] Regions parts_on(const Grid& grid) const {
+    Regions laid = parts_;
     for (auto& part : laid) part = part->laid_on(grid);
     return laid;
   }
 
-  /// A part that has all of the box on its `deciding` side, inside or not, hides the others.
-  [[nodiscard]] bool may_cut_unless_decided(const Bounds& box, bool deciding) const {
-    const auto cuts = [&](const auto& part) { return part->is_near_surface(box); };
-    return std::ranges::any_of(parts_, cuts) && std::ranges::none_of(parts_, [&](const auto& part) {
-             return holds(*part, box.center()) == deciding && !cuts(part);
-           });
+  /// A part that has the box on its `deciding` side hides the others.
+  [[nodiscard]] Lie lie_unless_decided(const Bounds& box, Lie deciding, Lie otherwise) const {
+    for (const auto& part : parts_) {
+      const Lie lie = lie_against(*part, box);
+      if (lie == deciding) return lie;
+      if (lie == Lie::across) otherwise = lie;
+    }
+    return otherwise;
   }
 
  private:
-  Parts parts_;
+  Regions parts_;
   double rounding_ = 0;
 };
 
 class Complement final : public Combination {
  public:
-  explicit Complement(const Parts& only) : Combination(bounds_of({}).grown(HUGE_VAL), only) {}
+  explicit Complement(const Regions& only) : Combination(bounds_of({}).grown(HUGE_VAL), only) {}
 
   [[nodiscard]] std::shared_ptr<const Region> laid_on(const Grid& grid) const override {
     return std::make_shared<Complement>(parts_on(grid));
@@ -88,17 +98,18 @@ class Complement final : public Combination {
     for (Coverage& each : inside) each = coverage_if(each == Coverage::none);
   }
 
-  [[nodiscard]] bool may_cut(const Bounds& box) const override {
-    return parts()[0]->is_near_surface(box);
+  [[nodiscard]] Lie lie_of(const Bounds& box) const override {
+    const Lie lie = lie_against(*parts()[0], box);
+    return lie == Lie::across ? lie : lie == Lie::inside ? Lie::outside : Lie::inside;
   }
 };
 
 class Union final : public Combination {
  public:
-  explicit Union(const Parts& parts) : Combination(bounds_around(parts), parts) {}
+  explicit Union(const Regions& parts) : Combination(bounds_around(parts), parts) {}
 
   /// As a tree of neighbors, so that a packing of thousands costs a point only a few tests.
-  static std::shared_ptr<const Region> of(Parts parts) {
+  static std::shared_ptr<const Region> of(Regions parts) {
     constexpr std::ptrdiff_t most_in_a_leaf = 4;
     if (std::ssize(parts) <= most_in_a_leaf) return std::make_shared<Union>(parts);
     Bounds centers;
@@ -108,11 +119,17 @@ class Union final : public Combination {
     });
     const auto half = parts.begin() + std::ssize(parts) / 2;
     return std::make_shared<Union>(
-        Parts{of(Parts(parts.begin(), half)), of(Parts(half, parts.end()))});
+        Regions{of(Regions(parts.begin(), half)), of(Regions(half, parts.end()))});
   }
 
   [[nodiscard]] std::shared_ptr<const Region> laid_on(const Grid& grid) const override {
-    return std::make_shared<Union>(parts_on(grid));
+    Regions pieces;
+    add_laid_pieces(grid, pieces);
+    return of(std::move(pieces));
+  }
+
+  void add_laid_pieces(const Grid& grid, Regions& pieces) const override {
+    for (const auto& part : parts()) part->add_laid_pieces(grid, pieces);
   }
 
   [[nodiscard]] bool contains(Point point) const override {
@@ -140,12 +157,12 @@ class Union final : public Combination {
     return first;
   }
 
-  [[nodiscard]] bool may_cut(const Bounds& box) const override {
-    return may_cut_unless_decided(box, /*deciding=*/true);
+  [[nodiscard]] Lie lie_of(const Bounds& box) const override {
+    return lie_unless_decided(box, Lie::inside, Lie::outside);
   }
 
  private:
-  static Bounds bounds_around(const Parts& parts) {
+  static Bounds bounds_around(const Regions& parts) {
     Bounds all;
     for (const auto& part : parts) all = hull_of(all, part->bounds());
     return all;
@@ -163,7 +180,7 @@ class Union final : public Combination {
 
 class Intersection final : public Combination {
  public:
-  explicit Intersection(const Parts& parts) : Combination(common_bounds(parts), parts) {}
+  explicit Intersection(const Regions& parts) : Combination(common_bounds(parts), parts) {}
 
   [[nodiscard]] std::shared_ptr<const Region> laid_on(const Grid& grid) const override {
     return std::make_shared<Intersection>(parts_on(grid));
@@ -182,12 +199,12 @@ class Intersection final : public Combination {
     }
   }
 
-  [[nodiscard]] bool may_cut(const Bounds& box) const override {
-    return may_cut_unless_decided(box, /*deciding=*/false);
+  [[nodiscard]] Lie lie_of(const Bounds& box) const override {
+    return lie_unless_decided(box, Lie::outside, Lie::inside);
   }
 
  private:
-  static Bounds common_bounds(const Parts& parts) {
+  static Bounds common_bounds(const Regions& parts) {
     Bounds common = parts.front()->bounds();
     for (const auto& part : parts) {
       for (int axis = 0; axis < 3; ++axis) {
@@ -204,19 +221,19 @@ class Intersection final : public Combination {
 }  // namespace detail
 
 Shape Shape::outside(const Shape& shape) {
-  return Shape(std::make_shared<detail::Complement>(detail::Parts{shape.region_}));
+  return Shape(std::make_shared<detail::Complement>(detail::Regions{shape.region_}));
 }
 
 Shape Shape::union_of(const std::vector<Shape>& shapes) {
   if (shapes.empty()) throw InputError("a union needs a shape at least");
-  detail::Parts parts(shapes.size());
+  detail::Regions parts(shapes.size());
   std::ranges::transform(shapes, parts.begin(), &Shape::region_);
   return Shape(detail::Union::of(std::move(parts)));
 }
 
 Shape Shape::intersection_of(const std::vector<Shape>& shapes) {
   if (shapes.empty()) throw InputError("an intersection needs a shape at least");
-  detail::Parts parts(shapes.size());
+  detail::Regions parts(shapes.size());
   std::ranges::transform(shapes, parts.begin(), &Shape::region_);
   return Shape(std::make_shared<detail::Intersection>(parts));
 }

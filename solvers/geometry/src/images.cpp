@@ -3,7 +3,12 @@
 namespace cartwright::detail {
 
 std::shared_ptr<const Region> Region::laid_on(const Grid& grid) const {
-  return std::make_shared<Images>(shared_from_this(), grid);
+  return std::make_shared<Images>(shared_from_this(), Images::images_of(*this, grid));
+}
+
+void Region::add_laid_pieces(const Grid& grid, Regions& pieces) const {
+  for (const Images::Image& image : Images::images_of(*this, grid))
+    pieces.push_back(std::make_shared<Images>(shared_from_this(), std::vector{image}));
 }
 
 std::vector<Images::Image> Images::images_of(const Region& region, const Grid& grid) {
@@ -33,9 +38,6 @@ Bounds Images::bounds_of_all(const std::vector<Image>& images) {
   return all;
 }
 
-Images::Images(const std::shared_ptr<const Region>& region, const Grid& grid)
-    : Images(region, images_of(*region, grid)) {}
-
 Images::Images(std::shared_ptr<const Region> region, std::vector<Image> images)
     : Region(bounds_of_all(images)), region_(std::move(region)), images_(std::move(images)) {}
 
@@ -52,7 +54,7 @@ void Images::cover(const Row& row, std::span<Coverage> inside) const {
     if (cells.empty()) continue;
     own.resize(cells.extent(0));
     region_->cover({row.geometry, cells.begin, image.shift}, own);
-    const Coverage kind = &image == images_.data() ? Coverage::direct : Coverage::wrapped;
+    const Coverage kind = image.shift == Point{} ? Coverage::direct : Coverage::wrapped;
     const std::span<Coverage> part = inside.subspan(cells.begin.x - row.first.x);
     for (std::size_t i = 0; i < own.size(); ++i)
       part[i] = std::max(part[i], std::min(own[i], kind));

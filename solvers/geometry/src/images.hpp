@@ -7,7 +7,15 @@ namespace cartwright::detail {
 /// A region together with what comes back in through a grid's periodic faces.
 class Images final : public Region {
  public:
-  Images(const std::shared_ptr<const Region>& region, const Grid& grid);
+  struct Image {
+    Point shift;
+    Bounds bounds;  // wide enough that rounding loses no point
+  };
+
+  /// The first is the region itself.
+  static std::vector<Image> images_of(const Region& region, const Grid& grid);
+
+  Images(std::shared_ptr<const Region> region, std::vector<Image> images);
 
   [[nodiscard]] bool wraps() const override { return region_->wraps(); }
   [[nodiscard]] bool contains(Point point) const override;
@@ -19,17 +27,10 @@ class Images final : public Region {
   [[nodiscard]] double rounding() const override { return region_->rounding(); }
 
  private:
-  struct Image {
-    Point shift;
-    Bounds bounds;  // wide enough that rounding loses no point
-  };
-
-  static std::vector<Image> images_of(const Region& region, const Grid& grid);
   static Bounds bounds_of_all(const std::vector<Image>& images);
-  Images(std::shared_ptr<const Region> region, std::vector<Image> images);
 
   std::shared_ptr<const Region> region_;
-  std::vector<Image> images_;  // the first is the region itself
+  std::vector<Image> images_;
 };
 
 }  // namespace cartwright::detail

@@ -43,6 +43,12 @@ Box cells_in(const Bounds& bounds, const Geometry& geometry, Box cells);
 /// Throws an InputError about the shape's `name` unless `value` is positive and finite.
 void check_positive(double value, const char* name);
 
+/// Where a box lies against a region.
+enum class Lie : std::uint8_t { outside, across, inside };
+
+class Region;
+using Regions = std::vector<std::shared_ptr<const Region>>;
+
 /// What stands behind a Shape. GridShape describes the calls.
 class Region : public std::enable_shared_from_this<Region> {
  public:
@@ -58,6 +64,9 @@ class Region : public std::enable_shared_from_this<Region> {
 
   /// With those images.
   [[nodiscard]] virtual std::shared_ptr<const Region> laid_on(const Grid& grid) const;
+
+  /// The same as pieces whose union it is. Each has tight bounds, which the whole may lack.
+  virtual void add_laid_pieces(const Grid& grid, Regions& pieces) const;
 
   [[nodiscard]] virtual bool contains(Point point) const = 0;
 
@@ -75,6 +84,11 @@ class Region : public std::enable_shared_from_this<Region> {
   /// The same for any box.
   [[nodiscard]] bool is_near_surface(const Bounds& box) const {
     return bounds_.meets(box) && may_cut(box);
+  }
+
+  /// For a box that meets the bounds. It lies across if the region may cut it.
+  [[nodiscard]] virtual Lie lie_of(const Bounds& box) const {
+    return may_cut(box) ? Lie::across : contains(box.center()) ? Lie::inside : Lie::outside;
   }
 
   /// For a box that it may cut. Cuts outside the box do no harm.

@@ -70,6 +70,7 @@ Shape read_from_file(const CaseNode& node, const Job& job) {
 
 Shape read_combination(const CaseNode& node, const Job& job) {
   std::vector<Shape> parts;
+  parts.reserve(node.children.size());
   for (const CaseNode& part : node.children) parts.push_back(read_shape(part, job));
   return shape_at(node, job, [&] {
     return node.is("union") ? Shape::union_of(parts) : Shape::intersection_of(parts);

@@ -57,7 +57,9 @@ Interval with_room(Interval span, double share) {
 std::vector<detail::Tick> value_ticks(Interval values, bool is_logarithmic) {
   std::vector<detail::Tick> ticks = detail::round_ticks(values.low, values.high, 7);
   if (!is_logarithmic) return ticks;
-  for (auto& [exponent, label] : ticks) label = fmt::format("{:.2g}", std::pow(10.0, exponent));
+  for (auto& [exponent, label] : ticks)
+    label = exponent == std::round(exponent) ? fmt::format("1e{:g}", exponent)
+                                             : fmt::format("{:.2g}", std::pow(10.0, exponent));
   return ticks;
 }
 
