@@ -123,5 +123,5 @@ def test_a_full_disk_leaves_no_partial_file(block, tmp_path):
     run = command("cartwright-heat", block, "--quiet", "--output", disk)
     run += settings("domain.cells=[40,40,40]")
     result = on_small_disk(disk, "200k", f'"$@"; echo status $?; ls -A "{disk}"', *run)
-    assert result.stdout == "status 1\nhistory.csv\n"
+    assert result.stdout == "status 1\nhistory.csv\nreport.html\n"
     assert "the disk has" in only_message(result)

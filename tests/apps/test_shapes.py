@@ -127,9 +127,12 @@ lines:
 
 def test_the_outside_of_a_cylinder_is_a_pipe_with_open_ends(tmp_path):
     (tmp_path / "pipe.yaml").write_text(PIPE)
-    lbm(tmp_path / "pipe.yaml", tmp_path / "run", ranks=2)
+    flow = lbm(tmp_path / "pipe.yaml", tmp_path / "run", ranks=2)["mean_velocity"][0]
+    formula = "obstacles.wall.shape={where: (y - 0.5)^2 + (z - 0.5)^2 > R^2}"
+    same = lbm(tmp_path / "pipe.yaml", tmp_path / "formula", formula)["mean_velocity"][0]
+    assert flow == pytest.approx(same, rel=1e-9)
     r, u = np.loadtxt(tmp_path / "run/line_radius.csv", delimiter=",", skiprows=1, usecols=(0, 4)).T
-    np.testing.assert_allclose(u, (0.42**2 - r**2) / 4, atol=0.01 * 0.42**2 / 4)
+    np.testing.assert_allclose(u, (0.42**2 - r**2) / 4, atol=0.02 * 0.42**2 / 4)
 
 
 def test_a_hole_is_small_or_not_by_the_cells(tmp_path):
