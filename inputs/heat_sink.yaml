@@ -1,26 +1,38 @@
-# A cut through a 40 W chip under a copper spreader and an aluminum heat sink, at steady state.
-# The chip is 12 mm wide and 50 mm deep. The coolant stands in for a flow: it only conducts, and
-# its conductivity is an effective one.
-domain: {size: [0.064, 0.032], cells: [384, 192]}
+# A chip on a circuit board, under a layer of paste and a finned heat sink, in a stream of air.
+parameters:
+  watts: 15
+  paste: 1.0e-4  # its thickness, m
+  chip_top: 0.0026
+  base: chip_top + paste
+domain: {origin: [-0.03, -0.03, 0], size: [0.06, 0.06, 0.032], cells: [96, 96, 52]}
+temperature_unit: celsius
 materials:
-  - {conductivity: 4}  # coolant
-  - conductivity: 200  # base and fins
+  - name: air
+    void: {convection: {coefficient: 50, ambient: 25}}
+  - name: board
+    conductivity: [20, 20, 0.3]  # its copper runs in the plane
+    shape: {box: {min: [-0.03, -0.03, 0], max: [0.03, 0.03, 0.0016]}}
+  - name: chip
+    conductivity: 130
+    power: watts
+    shape: {box: {min: [-0.006, -0.006, 0.0016], max: [0.006, 0.006, chip_top]}}
+  - name: paste
+    conductivity: 3
+    shape: {box: {min: [-0.006, -0.006, chip_top], max: [0.006, 0.006, base]}}
+  - name: sink
+    conductivity: 200
     shape:
-      where: >
-        abs(x - 0.032) < 0.027 and y > 0.006 and
-        (y < 0.009 or (y < 0.028 and mod(x - 0.005, 0.0065) < 0.002))
-  - conductivity: 400  # spreader
-    shape: {box: {min: [0.020, 0.004], max: [0.044, 0.006]}}
-  - conductivity: 0.3  # circuit board
-    shape: {box: {min: [0, 0], max: [0.064, 0.002]}}
-  - conductivity: 150  # chip
-    shape: {box: {min: [0.026, 0.002], max: [0.038, 0.004]}}
-source: "(abs(x - 0.032) < 0.006 and abs(y - 0.003) < 0.001) * 40 / (0.012 * 0.002 * 0.05)"
+      intersection:
+        - box: {min: [-0.02, -0.02, base], max: [0.02, 0.02, 0.03]}
+        - where: z < base + 0.004 or mod(x + 0.02, 0.0055) < 0.0015
+contacts:
+  - {between: [chip, board], resistance: 2.0e-4}
 boundaries:
-  default: {convection: {coefficient: 3000, ambient: 25}}
-  y_min: {flux: 0}
+  z_min: {convection: {coefficient: 10, ambient: 25}}
 time: {steady: 1.0e-8}
 probes:
-  chip: [0.032, 0.003]
-  fin_tip: [0.032, 0.028]
-output: {picture: true}
+  chip: [0, 0, 0.0021]
+  fin_tip: [0.0027, 0, 0.03]
+lines:
+  upward: {from: [0.0027, 0, 0], to: [0.0027, 0, 0.03], points: 301}
+output: {picture: {normal: y}}

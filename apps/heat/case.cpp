@@ -4,25 +4,91 @@
 
 #include "heat/thermal_walls.hpp"
 
+#include <algorithm>
+
 namespace cartwright::app {
 namespace {
 
 using Method = HeatSolver::Method;
 
+Property read_positive(const CaseNode& node) {
+  Property property = node.property();
+  if (property.is_constant() && !(property(0) > 0)) node.fail_as_not("a positive number");
+  return property;
+}
+
+Conductivity read_conductivity(const CaseNode& node, int dimension) {
+  if (node.kind != CaseNode::Kind::list) return read_positive(node);
+  const std::vector<CaseNode> items = node.items(dimension);
+  const auto along = [&](int axis) { return read_positive(items[axis < dimension ? axis : 0]); };
+  return {along(0), along(1), along(2)};
+}
+
+Material read_void(const CaseNode& node) {
+  for (const CaseNode& entry : node.children) {
+    if (!entry.is("void") && !entry.is("name") && !entry.is("shape"))
+      entry.fail("a void is not solved, so it takes only a name and a shape; take this out");
+  }
+  return {.void_surface = read_thermal_wall(node.at("void"))};
+}
+
+Material read_solid(const CaseNode& node, const Job& job, Method method) {
+  Material material{read_conductivity(node.at("conductivity"), job.dimension())};
+  // The solver asks for them if a steady state depends on them.
+  const auto is_wanted = [&](const char* key) {
+    return method != Method::steady_state || node.find(key) != nullptr;
+  };
+  if (is_wanted("density")) material.density = node.at("density").number();
+  if (is_wanted("heat_capacity")) material.heat_capacity = read_positive(node.at("heat_capacity"));
+  if (const CaseNode* melting = node.find("melting")) {
+    material.melting = {melting->at("from").number(), melting->at("to").number(),
+                        melting->at("latent_heat").number()};
+  }
+  material.power = node.expression("power").value_or(0);
+  material.source = node.expression("source").value_or(0);
+  return material;
+}
+
 std::vector<Material> read_materials(const Job& job, Method method) {
+  const std::vector<CaseNode> nodes = job.root.at("materials").items();
   std::vector<Material> materials;
-  for (const CaseNode& node : job.root.at("materials").items()) {
-    Material& material = materials.emplace_back();
-    material.conductivity = node.at("conductivity").number();
-    // The solver asks for them if a steady state depends on them.
-    const auto storage = [&](const char* key) {
-      return method == Method::steady_state ? node.number(key).value_or(0) : node.at(key).number();
-    };
-    material.density = storage("density");
-    material.heat_capacity = storage("heat_capacity");
+  for (const CaseNode& node : nodes) {
+    Material& material = materials.emplace_back(
+        node.find("void") != nullptr ? read_void(node) : read_solid(node, job, method));
     if (const CaseNode* shape = node.find("shape")) material.shape = read_shape(*shape, job);
+    const CaseNode* name = node.find("name");
+    if (name == nullptr) continue;
+    material.name = name->name();
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (material.name == std::to_string(i) && nodes[i].find("name") == nullptr)
+        name->fail(
+            "the results call another material so, by its place in the list; name that one too");
+    }
   }
   return materials;
+}
+
+std::vector<Contact> read_contacts(const CaseNode* list) {
+  std::vector<Contact> contacts;
+  for (const CaseNode& node : list != nullptr ? list->items() : std::vector<CaseNode>()) {
+    const std::vector<CaseNode> names = node.at("between").items();
+    if (names.size() != 2) node.at("between").fail_as_not("two names, as in [chip, sink]");
+    contacts.push_back({{names[0].name(), names[1].name()}, node.at("resistance").number()});
+  }
+  return contacts;
+}
+
+/// Only a case in which something melts has that field.
+void choose_fields(Job& job, const HeatProblem& problem) {
+  if (std::ranges::any_of(problem.materials, [](const Material& each) { return !!each.melting; }))
+    return;
+  const auto refuse = [&](const char* key) {
+    job.root.at(key).fail(
+        "nothing melts in this case; add melting to a material, or choose another field");
+  };
+  if (std::erase(job.output.fields, "molten") > 0 && job.root.find("output.fields") != nullptr)
+    refuse("output.fields");
+  if (job.output.picture && job.output.picture->field == "molten") refuse("output.picture");
 }
 
 Method read_method(const CaseNode& time, const Until& stop) {
@@ -58,6 +124,12 @@ HeatCase read_heat_case(Job& job) {
   problem.initial_temperature = root.expression("initial.temperature").value_or(0);
   problem.source = root.expression("source").value_or(0);
   problem.walls = read_thermal_walls(root.find("boundaries"), job.grid);
+  problem.contacts = read_contacts(root.find("contacts"));
+  if (const CaseNode* unit = root.find("temperature_unit")) {
+    problem.temperature_unit =
+        unit->word() == "kelvin" ? TemperatureUnit::kelvin : TemperatureUnit::celsius;
+  }
+  choose_fields(job, problem);
   return {std::move(problem), method, step, blocking};
 }
 

@@ -16,8 +16,8 @@ int main(int argc, char** argv) {
            "  cartwright-heat inputs/cooling_cube.yaml --set 'domain.cells=[64,64,64]' --check\n",
        .keys = heat_keys(),
        .time_keys = heat_time_keys(),
-       .fields = {"temperature", "material"},
-       .pictures = {"temperature"},
+       .fields = {"temperature", "material", "molten"},
+       .pictures = {"temperature", "molten"},
        .settings = {{"HeatProblem::", ""}, {"HeatStepping::", "time."}, {"step", "time.step"}},
        .run = run_heat});
 }

@@ -40,10 +40,10 @@ void describe_method(const Console& console, const Until& stop, const HeatCase& 
 }
 
 void describe_source(const Console& console, const HeatCase& heat, const HeatSolver& solver) {
-  if (heat.problem.source.is_zero()) return;
+  if (!heat.problem.has_sources()) return;
   const int missing = 3 - solver.temperature().grid().dimension();
   console.line("source", fmt::format("{:.6g} W in all{}{}", solver.source_power(),
-                                     heat.problem.source.depends_on_time()
+                                     heat.problem.has_changing_sources()
                                          ? fmt::format(" at t = {:.6g} s", solver.time())
                                          : "",
                                      missing == 0   ? ""
@@ -57,6 +57,16 @@ double bytes_per_rank(const Job& job, const Grid& grid, const HeatCase& heat) {
   const bool measures_distance = job.stop.steady && heat.method != Method::steady_state;
   return HeatSolver::bytes_per_rank(grid, heat.problem, heat.method, measures_distance) +
          (extra_material_field ? Field<std::uint8_t>::bytes_per_rank(grid) : 0);
+}
+
+void check_probes(const Job& job, const HeatSolver& solver) {
+  for (const Probe& probe : job.probes) {
+    if (solver.is_in_solid(probe.point)) continue;
+    throw InputError(
+        "this point lies in a void, which has no temperature; move it into a solid or onto its "
+        "surface",
+        "probes." + probe.name);
+  }
 }
 
 SteadySolve steady_solve(HeatSolver& solver, double tolerance) {
@@ -93,7 +103,7 @@ void run_heat(Job& job) {
   }
 
   HeatSolver solver(grid, heat.problem);
-  solver.temperature().set_blocking(heat.blocking);
+  solver.set_blocking(heat.blocking);
   if (job.options.restart) {
     solver.resume(run.checkpoint(), job.stop, stepping);
   } else {
@@ -101,10 +111,11 @@ void run_heat(Job& job) {
   }
   const auto simulation = simulation_of(job, heat, solver);
   // The steps of a source that changes may be slow, and must not delay a stop.
-  const bool shares_passes = is_explicit && !heat.problem.source.depends_on_time();
+  const bool shares_passes = is_explicit && !heat.problem.has_changing_sources();
   const StepPlan plan{solver.time_steps(), job.stop.last_step(solver.time_steps()),
                       solver.steps_between_tests(), shares_passes};
   run.check(*simulation, plan.last);
+  check_probes(job, solver);
   run.describe();
   describe_method(console, job.stop, heat, plan.steps, is_steady ? 0 : solver.stability_limit());
   describe_source(console, heat, solver);

@@ -10,27 +10,45 @@ namespace cartwright::app {
 
 using namespace driver;
 
-Form thermal_walls() {
+std::vector<Key> thermal_wall_keys() {
   const Form convection = takes::keys({
       {"coefficient", takes::formula(), "W/(m² K)", Key::required},
       {"ambient", takes::formula(), "the temperature outside", Key::required},
   });
-  const Form wall = takes::one_of({
-      {"temperature", takes::formula(), "on the face"},
+  return {
+      {"temperature", takes::formula(), "on the surface, which then takes no other key"},
       {"flux", takes::formula(), "W/m² into the domain"},
       {"convection", convection},
-  });
-  return takes::faces(wall.or_just(takes::word({"insulated"})).called("WALL"));
+  };
+}
+
+Form insulated_or(const Form& keys) {
+  return keys.or_just(takes::word({"insulated"})).called("WALL");
+}
+
+ThermalWall read_thermal_wall(const CaseNode& wall) {
+  ThermalWall read;
+  if (wall.kind == CaseNode::Kind::scalar) return read;
+  if (wall.children.empty())
+    wall.fail_as_not("insulated, or a temperature, a flux, convection or radiation");
+  read.temperature = wall.expression("temperature");
+  if (read.temperature && wall.children.size() > 1) {
+    wall.fail(
+        "a surface with a temperature takes nothing else; give either that, or any of flux, "
+        "convection and radiation");
+  }
+  for (const CaseNode& node : wall.children) {
+    if (node.is("flux")) read.flux = node.expression();
+    if (node.is("convection"))
+      read.convection = {node.at("coefficient").expression(), node.at("ambient").expression()};
+    if (node.is("radiation"))
+      read.radiation = {node.at("emissivity").expression(), node.at("ambient").expression()};
+  }
+  return read;
 }
 
 std::map<Face, ThermalWall> read_thermal_walls(const CaseNode* faces, const GridSpec& grid) {
-  return read_walls(faces, grid, [](const CaseNode& wall) -> ThermalWall {
-    if (wall.kind == CaseNode::Kind::scalar) return WallFlux{0};
-    const CaseNode& node = wall.only();
-    if (node.is("temperature")) return WallTemperature{node.expression()};
-    if (node.is("flux")) return WallFlux{node.expression()};
-    return WallConvection{node.at("coefficient").expression(), node.at("ambient").expression()};
-  });
+  return read_walls(faces, grid, read_thermal_wall);
 }
 
 void check_finite(const Measurements& measurements, double time) {

@@ -8,7 +8,13 @@
 
 namespace cartwright::app {
 
-driver::Form thermal_walls();
+/// A temperature, a flux and convection.
+std::vector<driver::Key> thermal_wall_keys();
+
+/// With the keys of one wall.
+driver::Form insulated_or(const driver::Form& keys);
+
+ThermalWall read_thermal_wall(const driver::CaseNode& wall);
 std::map<Face, ThermalWall> read_thermal_walls(const driver::CaseNode* faces, const GridSpec& grid);
 
 /// Throws an InputError that points at the likely cause unless all values are finite.

@@ -3,39 +3,40 @@
 #include <cartwright/solvers/conjugate_gradients.hpp>
 
 #include "kernels/heat_matrix.hpp"
+#include "tangent.hpp"
 
 namespace cartwright::detail {
 
 /// Finds the change of temperature that drains the heat in `residual()`. Collective.
 class ChangeSolver : public ConjugateGradients {
  public:
-  explicit ChangeSolver(const HeatState& state)
-      : ConjugateGradients(state.grid),
-        state_(state),
-        heat_matrix_(state, /*rate=*/-1),
-        capacity_(state.medium.total_capacity()) {}
+  explicit ChangeSolver(const HeatState& state);
 
-  /// Takes the walls as they are at the present step. `rate` is that of HeatMatrix.
-  void set_rate(double rate) {
-    const Geometry& geometry = state_.grid.geometry();
-    const double volume = geometry.cell_volume() * static_cast<double>(state_.grid.domain().size());
-    // W/K from one end of the domain to the other, the longest way and in the poorest material.
-    const double weakest = state_.medium.conductivities().low * volume /
-                           std::pow(domain_of(geometry).longest_side(), 2);
-    leak_ = rate * capacity_ + state_.wall_conductance();
-    heat_matrix_ = HeatMatrix(state_, rate);
-    set_matrix(heat_matrix_, leak_ <= 1e-9 * weakest);
-  }
+  static double bytes_per_rank(const Grid& grid, const HeatProblem& problem);
 
-  [[nodiscard]] const HeatMatrix& matrix() const { return heat_matrix_; }
+  /// With the arguments of HeatMatrix.
+  void set_up(double rate, const Vector& at, const Vector* uptake = nullptr);
 
-  /// W/K that the walls and the storage take if all cells get warmer.
+  /// As `solve`, which is right only if the conductivities are constant.
+  Result find(const Vector& change, double tolerance, const std::function<void()>& on_iteration);
+
+  /// Adds the change that drains `watts` and hardly moves heat between the cells.
+  void add_level(const Vector& change, double watts) const;
+
+  /// Takes out of a change what warms a floating body as a whole.
+  void keep_heat(const Vector& change, const FloatingBodies& bodies) const;
+
+  [[nodiscard]] const HeatMatrix& terms() const { return heat_matrix_; }
+  [[nodiscard]] const GridMatrix& matrix() const;
+
+  /// W/K that the surfaces and the storage take if all cells get warmer.
   [[nodiscard]] double leak() const { return leak_; }
 
  private:
   const HeatState& state_;
   HeatMatrix heat_matrix_;
-  double capacity_;  // J/K, of all cells
+  std::optional<StoredMatrix> stored_;  // its terms, where it cannot multiply
+  std::optional<Tangent> tangent_;
   double leak_ = 0;
 };
 

@@ -1,15 +1,28 @@
 #include <cartwright/io/checkpoint.hpp>
 #include <cartwright/solvers/heat.hpp>
 
+#include "guarded_steps.hpp"
 #include "implicit.hpp"
-#include "steady.hpp"
+#include "steady_solve.hpp"
 
 #include <fmt/format.h>
 
 namespace cartwright {
 namespace {
 
-std::string flow_key(Face face) { return fmt::format("heat.steady.flow_{}", name_of(face)); }
+/// Of one of `HeatState::surface_flows`.
+std::string flow_key(const detail::HeatState& state, std::size_t surface) {
+  return surface < state.walls.size()
+             ? fmt::format("heat.steady.flow_{}", name_of(state.walls[surface].face()))
+             : fmt::format("heat.steady.flow_void_{}", surface - state.walls.size());
+}
+
+/// A temperature does not tell how much has melted.
+std::vector<AnyField> fields_of(const detail::HeatState& state, detail::SteadySolve* solve) {
+  if (solve != nullptr) return solve->fields();
+  if (state.enthalpy) return {state.temperature, state.content()};
+  return std::vector<AnyField>(1, state.temperature);
+}
 
 bool took_steps(const CheckpointValues& values) {
   return values.contains("heat.time_step") || values.contains("heat.next_step");
@@ -25,6 +38,11 @@ void store_steps(const detail::HeatState& state, CheckpointValues& values) {
   if (state.implicit) {
     values.set("heat.lowest", state.implicit->record().temperatures.low);
     values.set("heat.highest", state.implicit->record().temperatures.high);
+    values.set("heat.balance", state.implicit->record().balance);
+  }
+  if (state.guarded) {
+    values.set("heat.stable_from", state.guarded->range().low);
+    values.set("heat.stable_to", state.guarded->range().high);
   }
   if (state.largest_distance > 0) values.set("heat.largest_distance", state.largest_distance);
 }
@@ -36,8 +54,7 @@ void resume_steps(detail::HeatState& state, const CheckpointValues& values) {
   if (values.contains("heat.time_step")) {
     TimeSteps earlier(values.number("heat.time_step"), {}, values.integer("heat.first_step"),
                       values.number("heat.first_time"));
-    if (state.steps && !state.implicit &&
-        earlier.size() > state.medium.stability_limit() * (1 + 1e-12))
+    if (state.steps && !state.implicit && earlier.size() > state.stability_limit() * (1 + 1e-12))
       earlier = TimeSteps(state.steps->size(), {}, state.step(), time);
     state.use_steps(earlier.resumed(state.step(), time, end));
   } else {
@@ -54,6 +71,10 @@ void resume_steps(detail::HeatState& state, const CheckpointValues& values) {
     state.implicit->record().temperatures = {values.number("heat.lowest"),
                                              values.number("heat.highest")};
   }
+  if (state.implicit && values.contains("heat.balance"))
+    state.implicit->record().balance = values.number("heat.balance");
+  if (state.guarded && values.contains("heat.stable_from"))
+    state.guarded->set_range({values.number("heat.stable_from"), values.number("heat.stable_to")});
   state.largest_distance =
       values.contains("heat.largest_distance") ? values.number("heat.largest_distance") : 0;
 }
@@ -67,14 +88,15 @@ void HeatSolver::write_checkpoint(const std::filesystem::path& path,
   values.set("heat.time", time());
   values.set("heat.iterations", iterations());
   store_steps(state, values);
-  std::vector<AnyField> fields(1, temperature());
+  const std::vector<AnyField> fields = fields_of(state, state.steady_solve.get());
+  state.content().set_step(steps_taken());
   if (state.steady_solve) {
     state.steady_solve->store(values);
-    fields = state.steady_solve->fields();
   } else if (state.steady_result) {
     values.set("heat.steady.iterations", state.steady_result->iterations);
     values.set("heat.steady.residual", state.steady_result->residual);
-    for (const auto& [face, flow] : state.flows_below_rounding) values.set(flow_key(face), flow);
+    for (std::size_t i = 0; i < state.flows_below_rounding.size(); ++i)
+      values.set(flow_key(state, i), state.flows_below_rounding[i]);
   }
   cartwright::write_checkpoint(path, std::vector<FieldSource>(fields.begin(), fields.end()),
                                values);
@@ -88,8 +110,7 @@ CheckpointValues HeatSolver::read_checkpoint(const std::filesystem::path& path) 
   std::unique_ptr<detail::SteadySolve> solve;
   if (header.contains("heat.steady.energy"))
     solve = std::make_unique<detail::SteadySolve>(state, state.temperature);
-  CheckpointValues values = cartwright::read_checkpoint(
-      path, solve ? solve->fields() : std::vector<AnyField>(1, temperature()));
+  CheckpointValues values = cartwright::read_checkpoint(path, fields_of(state, solve.get()));
 
   if (solve) solve->restore(values);
   state.steady_solve = std::move(solve);
@@ -99,10 +120,8 @@ CheckpointValues HeatSolver::read_checkpoint(const std::filesystem::path& path) 
   if (state.resumes_finished_solve) {
     state.steady_result = {true, values.integer("heat.steady.iterations"),
                            values.number("heat.steady.residual")};
-    for (const Face face : state.grid.walls()) {
-      if (values.contains(flow_key(face)))
-        state.flows_below_rounding[face] = values.number(flow_key(face));
-    }
+    for (std::size_t i = 0; values.contains(flow_key(state, i)); ++i)
+      state.flows_below_rounding.push_back(values.number(flow_key(state, i)));
   }
   if (took_steps(header)) resume_steps(state, values);
   return values;

@@ -2,7 +2,7 @@
 
 #include <cartwright/solvers/heat.hpp>
 
-#include "state.hpp"
+#include "bodies.hpp"
 
 #include <fmt/format.h>
 
@@ -26,10 +26,11 @@ std::optional<TimeSteps> HeatSolver::choose_steps(const Until& until, const Heat
 void HeatSolver::set_goal(const Until& until, const HeatStepping& stepping) {
   until.check();
   if (until.has_end())
-    detail::Medium::require_capacities(state_->problem.materials, "the goal is in seconds");
+    detail::require_capacities(state_->problem.materials, "the goal is in seconds");
   if (!until.has_end()) {
     check_steady();
-  } else if (const auto steps = choose_steps(until, stepping, stability_limit())) {
+  } else if (const auto steps =
+                 choose_steps(until, stepping, state_->medium.limit_for_choice() / state_->haste)) {
     set_time_steps(*steps, stepping.implicit ? Method::implicit_steps : Method::explicit_steps);
   } else {
     set_adaptive_steps(until.end.value_or(0), stepping.every);
@@ -69,6 +70,16 @@ std::vector<Warning> HeatSolver::warnings() const {
                               "a scale of 0.001), has no volume or lies under later materials",
                    material});
   }
+  if (state_->voids && state_->bodies && !state_->until.has_end() && state_->bodies->count() > 0) {
+    all.push_back(
+        {fmt::format("{}{} touches no surface with a temperature, convection or radiation, "
+                     "so its initial heat sets its temperature",
+                     state_->bodies->describe(0),
+                     state_->bodies->count() > 1
+                         ? fmt::format(", like {} more,", state_->bodies->count() - 1)
+                         : ""),
+         "HeatProblem::materials"});
+  }
   for (int axis = 0; axis < state_->grid.dimension(); ++axis) {
     const double gap = unresolved_gaps()[axis];
     if (std::isinf(gap)) continue;
@@ -94,8 +105,11 @@ std::vector<Warning> HeatSolver::result_warnings() const {
   }
   return {{fmt::format("the steady solve did not converge: the relative residual is {:.2g}, {}, "
                        "and no longer falls; the results are those of the last iteration, so "
-                       "check them and raise the tolerance",
-                       distance, too_much),
+                       "check them and raise the tolerance{}",
+                       distance, too_much,
+                       state_->is_linear ? ""
+                                         : ", or smooth the conductivity's jumps, or reach the "
+                                           "steady state by implicit steps"),
            "Until::steady"}};
 }
 

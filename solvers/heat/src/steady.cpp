@@ -1,4 +1,6 @@
-#include "steady.hpp"
+// Whether there is a steady state, and how far a run is from it.
+
+#include "steady_solve.hpp"
 
 #include <fmt/format.h>
 
@@ -12,18 +14,33 @@ namespace {
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
-/// The temperature that all cells would have if they shared their heat.
-double mixed_temperature(const HeatState& state, const Vector& temperature) {
-  return state.medium.heat_in(temperature) / state.medium.total_capacity();
-}
+using Weight = FloatingBodies::Weight;
 
-/// The W that enter for ever if no wall sets a level, beyond the error of the formulas' means.
-double surplus_of(const HeatState& state) {
-  if (state.wall_conductance() > 0) return 0;
-  const bool is_exact = std::ranges::all_of(
-      state.formulas({}), [](const auto& formula) { return formula.first->is_constant(); });
-  const HeatFlow flow = state.heat_flow(state.temperature);
-  return std::abs(flow.net) <= (is_exact ? 1e-9 : 1e-3) * flow.gross ? 0 : flow.net;
+/// W that enter a floating body for ever.
+struct Surplus {
+  int body;
+  double watts;
+};
+
+/// The first that lies beyond the error of the formulas' means.
+std::optional<Surplus> surplus_of(const HeatState& state) {
+  const FloatingBodies& bodies = state.floating_bodies();
+  if (bodies.count() == 0) return std::nullopt;
+  const bool is_exact =
+      !state.voids && std::ranges::all_of(state.formulas({}), [](const auto& formula) {
+        return formula.first->is_constant();
+      });
+  const Vector inflow("net inflow", state.grid);
+  state.write_net_inflow(inflow, Vector("uniform", state.grid));
+  const std::vector<double> net = bodies.sums(inflow, Weight::volume);
+  sweep(inflow, KOKKOS_LAMBDA(double value) { return std::fabs(value); }, pointwise(inflow));
+  const std::vector<double> gross = bodies.sums(inflow, Weight::volume);
+  // A source and a flux may cancel within a cell.
+  const double rounding = 1e-9 * (state.source ? state.source->power().gross : 0);
+  for (int i = 0; i < bodies.count(); ++i) {
+    if (!(std::abs(net[i]) <= (is_exact ? 1e-9 : 1e-3) * gross[i] + rounding)) return {{i, net[i]}};
+  }
+  return std::nullopt;
 }
 
 /// For the formulas at `time`, from a start that is the same after a restart.
@@ -31,12 +48,13 @@ std::optional<Vector> steady_temperature_at(HeatState& state, double time, doubl
   std::optional<Vector> temperature;
   state.set_span({time, time});
   try {
-    if (surplus_of(state) == 0) {
-      SteadySolve(state, temperature.emplace("steady temperature", state.grid))
+    if (!surplus_of(state)) {
+      temperature.emplace("steady temperature", state.grid);
+      if (!state.is_linear) state.write_initial_temperature(*temperature);
+      SteadySolve(state, *temperature)
           .solve(std::clamp(tolerance / 100, 1e-14, 1e-8), [&](const SteadyState& /*now*/) {
             if (state.on_pause) state.on_pause();
           });
-      state.steady_has_level = state.wall_conductance() > 0;
     }
   } catch (...) {
     state.return_to_present();
@@ -47,116 +65,6 @@ std::optional<Vector> steady_temperature_at(HeatState& state, double time, doubl
 }
 
 }  // namespace
-
-SteadySolve::SteadySolve(const HeatState& state, Vector temperature)
-    : state_(state),
-      temperature_(std::move(temperature)),
-      change_("change", state.grid),
-      solver_(state) {
-  solver_.set_rate(0);
-  find_yardstick();
-}
-
-double SteadySolve::bytes_per_rank(const Grid& grid) {
-  return ConjugateGradients::bytes_per_rank(grid) + Vector::bytes_per_rank(grid);
-}
-
-// The residual of the best uniform temperature. The right-hand side would depend on where the scale
-// of temperatures has its zero: in kelvin, a wrong answer could pass.
-void SteadySolve::find_yardstick() {
-  const Vector& uniform = solver_.spare();
-  // The second round removes the rounding of the first.
-  for (int round = 0; round < 2 && solver_.leak() > 0; ++round) {
-    fill(uniform, level_);
-    level_ += state_.heat_flow(uniform).net / solver_.leak();
-  }
-  fill(uniform, level_);
-  state_.write_net_inflow(solver_.residual(), uniform);
-  // A good conductor that a poor one surrounds can be far off, and leave a residual that is as much
-  // smaller as their conductivities differ.
-  const Interval conductivities = state_.medium.conductivities();
-  yardstick_ = solver_.residual_norm() * std::max(conductivities.low / conductivities.high, 1e-12);
-}
-
-SteadyState SteadySolve::solve(double tolerance,
-                               const std::function<void(const SteadyState&)>& on_iteration) {
-  if (yardstick_ == 0) {
-    fill(temperature_, solver_.leak() > 0 ? level_ : mixed_temperature(state_, temperature_));
-    return {true, 0, 0};
-  }
-  const double target = std::max(tolerance, epsilon);
-  while (true) {
-    if (pass_began_at_ < 0) begin_pass();
-    // The iteration's own residual drifts from the true one, and no pass gains all digits.
-    while (measure(norm_, target) > target && norm_ > 1e-14 * first_norm_ &&
-           iterations_ - pass_began_at_ < ConjugateGradients::most_iterations &&
-           solver_.iterate(change_)) {
-      norm_ = solver_.residual_norm();
-      ++iterations_;
-      if (on_iteration) on_iteration({false, iterations_, norm_ / yardstick_});
-    }
-    solver_.matrix().impose_walls(change_);
-    state_.write_net_inflow(solver_.spare(), temperature_);
-    solver_.matrix().subtract(solver_.residual(), solver_.spare(), change_);
-    const double reached = std::max(measure(solver_.residual_norm(), HUGE_VAL), epsilon);
-    end_pass();
-    if (reached <= target || !(reached < std::exchange(last_pass_, reached) / 2))
-      return {reached <= tolerance, iterations_, reached};
-  }
-}
-
-void SteadySolve::begin_pass() {
-  fill(change_, 0.0);
-  state_.write_net_inflow(solver_.residual(), temperature_);
-  first_norm_ = norm_ = solver_.residual_norm();
-  pass_began_at_ = iterations_;
-  solver_.begin();
-}
-
-void SteadySolve::end_pass() {
-  if (solver_.leak() == 0) add_constant(change_, -mixed_temperature(state_, change_));
-  for (const Wall& wall : state_.walls)
-    lost_flows_[wall.face()] = wall.heat_flow(temperature_, &change_, state_.step()).net;
-  combine(temperature_, 1, 1, change_);
-  for (const Wall& wall : state_.walls)
-    lost_flows_[wall.face()] -= wall.heat_flow(temperature_, nullptr, state_.step()).net;
-  pass_began_at_ = -1;
-}
-
-double SteadySolve::measure(double norm, double tolerance) {
-  const double residual = norm / yardstick_;
-  if (!(residual <= tolerance) || solver_.leak() == 0) return residual;
-  HeatFlow flow = state_.heat_flow(temperature_, &change_);
-  if (solver_.is_floating()) {
-    add_constant(change_, flow.net / solver_.leak());
-    flow = state_.heat_flow(temperature_, &change_);
-  }
-  // Half of the gross flow enters, and half leaves.
-  return flow.net == 0 ? residual : std::max(residual, std::abs(flow.net) / (flow.gross / 2));
-}
-
-std::vector<AnyField> SteadySolve::fields() {
-  return {temperature_, change_, solver_.residual(), solver_.search().direction};
-}
-
-void SteadySolve::store(CheckpointValues& values) {
-  values.set("heat.steady.iterations", iterations_);
-  values.set("heat.steady.pass_began_at", pass_began_at_);
-  values.set("heat.steady.first_norm", first_norm_);
-  values.set("heat.steady.norm", norm_);
-  values.set("heat.steady.last_pass", last_pass_);
-  values.set("heat.steady.energy", solver_.search().energy);
-}
-
-void SteadySolve::restore(const CheckpointValues& values) {
-  iterations_ = values.integer("heat.steady.iterations");
-  pass_began_at_ = values.integer("heat.steady.pass_began_at");
-  first_norm_ = values.number("heat.steady.first_norm");
-  norm_ = values.number("heat.steady.norm");
-  last_pass_ = values.number("heat.steady.last_pass");
-  solver_.search().energy = values.number("heat.steady.energy");
-}
-
 }  // namespace detail
 
 void HeatSolver::check_steady() const {
@@ -168,17 +76,27 @@ void HeatSolver::check_steady() const {
                                  formula->text()),
                      formula->setting());
   }
-  if (const double surplus = detail::surplus_of(state); surplus != 0) {
-    throw InputError(fmt::format("there is no steady state: {:g} W {} the domain for ever; give a "
-                                 "face a temperature or convection, or balance the fluxes and the "
-                                 "source",
-                                 std::abs(surplus), surplus > 0 ? "enter" : "leave"),
-                     "Until::steady");
+  const detail::FloatingBodies& bodies = state.floating_bodies();
+  if (const std::optional<detail::Surplus> surplus = detail::surplus_of(state)) {
+    throw InputError(
+        fmt::format("there is no steady state: {:g} W {} {} for ever; give a face {}a temperature, "
+                    "convection or radiation, or balance the fluxes and the source",
+                    std::abs(surplus->watts), surplus->watts > 0 ? "enter" : "leave",
+                    bodies.describe(surplus->body),
+                    state.voids ? "or a void that it touches " : ""),
+        "Until::steady");
   }
-  if (!state.medium.is_uniform() && state.wall_conductance() == 0) {
-    detail::Medium::require_capacities(
+  const detail::Substances& substances = state.medium.substances();
+  const auto solids = std::ranges::count(substances.typical, false, &detail::Substance::is_void);
+  // An island that starts at one temperature and is left alone keeps it.
+  const bool is_left_alone =
+      state.voids && !substances.is_heated && !state.problem.initial_temperature.depends_on_place();
+  if (bodies.count() > 0 && solids > 1 && !is_left_alone) {
+    detail::require_capacities(
         state.problem.materials,
-        "no face has a temperature or convection, so the initial heat sets the level");
+        fmt::format("no surface of {} has a temperature or convection, so the "
+                    "initial heat sets the level",
+                    bodies.describe(0)));
   }
 }
 
@@ -198,6 +116,8 @@ SteadyState HeatSolver::solve_steady(double tolerance,
     state.steady_result = state.steady_solve->solve(tolerance, on_iteration);
     state.flows_below_rounding = state.steady_solve->flows_below_rounding();
     state.steady_solve.reset();
+    if (state.enthalpy) state.enthalpy->write_content(state.content(), state.temperature);
+    state.check_properties(state.temperature, /*of_storage_too=*/false);
   }
   const SteadyState result = *state.steady_result;
   state.steadiness = {result.residual, result.converged, !result.converged};
@@ -213,17 +133,17 @@ double HeatSolver::distance_from_steady(double tolerance, double horizon) {
   }
   if (!state.steady_temperature) return 1;
   const detail::Vector& steady = *state.steady_temperature;
-  const double offset = state.steady_has_level ? 0
-                                               : detail::mixed_temperature(state, now) -
-                                                     detail::mixed_temperature(state, steady);
-  const Interval differences = detail::extremes_of(now, -1, steady);
-  const double distance = std::max(differences.high - offset, offset - differences.low);
+  const detail::FloatingBodies& bodies = state.floating_bodies();
+  std::vector<double> offsets = bodies.means(now, detail::Weight::capacity);
+  std::ranges::transform(offsets, bodies.means(steady, detail::Weight::capacity), offsets.begin(),
+                         std::minus());
+  const double distance = bodies.distance(now, steady, offsets);
   state.largest_distance = std::max(state.largest_distance, distance);
   for (const auto& [formula, scope] : state.formulas({0, horizon})) {
     if (formula->depends_on_time() && !formula->is_settled(scope, time(), tolerance)) return 1;
   }
   if (distance <= 16 * detail::epsilon * largest_magnitude(now)) return 0;
-  return distance / std::max(state.largest_distance, detail::extremes_of(steady).width());
+  return distance / std::max(state.largest_distance, state.medium.extremes_of(steady).width());
 }
 
 }  // namespace cartwright

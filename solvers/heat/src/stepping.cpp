@@ -1,5 +1,6 @@
 #include <cartwright/solvers/heat.hpp>
 
+#include "guarded_steps.hpp"
 #include "implicit.hpp"
 #include "state.hpp"
 
@@ -14,8 +15,10 @@ namespace {
 
 /// A lone material with neither property has a diffusivity for its conductivity.
 void require_capacities(const std::vector<Material>& materials) {
-  if (materials.size() == 1 && materials[0].density == 0 && materials[0].heat_capacity == 0) return;
-  detail::Medium::require_capacities(materials, "steps in time depend on the heat that it stores");
+  if (materials.size() == 1 && materials[0].density == 0 && !materials[0].melting &&
+      materials[0].heat_capacity.is_constant() && materials[0].heat_capacity(0) == 0)
+    return;
+  detail::require_capacities(materials, "steps in time depend on the heat that it stores");
 }
 
 /// As many of `count` as can share their passes over memory.
@@ -24,14 +27,12 @@ void take_explicit_steps(detail::HeatState& state, const TimeSteps& steps, std::
   // The final step, which may be shorter, is taken alone.
   count = std::min(count, std::max<std::int64_t>(1, steps.count() - 1 - first));
   count = std::min<std::int64_t>(count, GridExpression::max_steps);
-  for (const detail::Wall& wall : state.walls)
-    count = std::min<std::int64_t>(count, wall.steps_at_once());
-  if (state.source) count = std::min(count, state.source->steps_at_once());
+  if (state.guarded) return state.guarded->take(steps, count);
+  count = std::min(count, state.steps_at_once());
   std::vector<Interval> spans(count);
   for (std::int64_t i = 0; i < count; ++i)
     spans[i] = {steps.time(first + i), steps.time(first + i + 1)};
-  for (detail::Wall& wall : state.walls) wall.set_explicit_steps(first, spans);
-  if (state.source) state.source->set_explicit_steps(first, spans);
+  state.set_explicit_steps(first, spans);
   state.take_euler_steps(count, steps.size_after(first));
 }
 
@@ -39,11 +40,15 @@ void take_explicit_steps(detail::HeatState& state, const TimeSteps& steps, std::
 void prepare(detail::HeatState& state, HeatSolver::Method method) {
   if (state.step() > 0) throw InputError("the time steps cannot change once some were taken");
   state.implicit.reset();
+  state.guarded.reset();
   state.until = {};
+  state.check_properties(state.temperature, /*of_storage_too=*/true);
   if (method == HeatSolver::Method::implicit_steps) {
     state.implicit = std::make_unique<detail::ImplicitSteps>(state);
+  } else if (state.enthalpy) {
+    state.guarded = std::make_unique<detail::GuardedSteps>(state, *state.enthalpy);
   } else {
-    if (!detail::on_gpu) state.pieces.emplace(state.grid, state.medium);
+    if (!detail::on_gpu) state.pieces.emplace(state.medium);
     state.take_euler_steps(0, 0);
   }
 }
@@ -69,14 +74,17 @@ void detail::HeatState::use_steps(const TimeSteps& planned) {
 const std::optional<TimeSteps>& HeatSolver::time_steps() const { return state_->steps; }
 
 double HeatSolver::safe_step(const Grid& grid, const HeatProblem& problem) {
-  const double step = detail::Medium::safe_step(grid, problem);
+  const detail::Substances substances(problem, grid.geometry());
+  const double step = detail::Medium::safe_step(grid, problem, substances);
   require_capacities(problem.materials);
-  return step;
+  if (!substances.conduction_varies && !substances.storage_varies) return step;
+  const detail::Laws laws(substances, grid.dimension());
+  return step / laws.haste_within(laws.planned_range());
 }
 
 double HeatSolver::stability_limit() const {
   require_capacities(state_->problem.materials);
-  return state_->medium.stability_limit();
+  return state_->stability_limit();
 }
 
 void HeatSolver::check_time_step(double size, double limit) {
@@ -124,9 +132,9 @@ void HeatSolver::advance(std::int64_t count) {
   count = std::min(count, state.until.last_step(state.steps) - steps_taken());
   state.flows_below_rounding.clear();
   state.steady_result.reset();
-  const auto return_walls_to_present = [&] {
-    const Interval now{time(), time()};
-    state.set_wall_spans({&now, 1});
+  const auto finish = [&, first = steps_taken()] {
+    if (state.guarded && (count > 0 || steps_taken() > first)) state.guarded->finish();
+    state.set_surface_span({time(), time()});
   };
   try {
     while (count > 0 && !has_ended()) {
@@ -135,10 +143,10 @@ void HeatSolver::advance(std::int64_t count) {
       count -= steps_taken() - before;
     }
   } catch (...) {
-    return_walls_to_present();
+    finish();
     throw;
   }
-  return_walls_to_present();
+  finish();
 }
 
 }  // namespace cartwright

@@ -19,10 +19,9 @@ std::optional<double> set_by_face(const FlowState& state, Face face, int quantit
   const FlowProblem& problem = state.problem;
   if (quantity == temperature_quantity) {
     const auto wall = problem.thermal->boundaries.find(face);
-    const auto* fixed = wall == problem.thermal->boundaries.end()
-                            ? nullptr
-                            : std::get_if<WallTemperature>(&wall->second);
-    return fixed != nullptr ? std::optional(fixed->temperature(point, state.time())) : std::nullopt;
+    if (wall == problem.thermal->boundaries.end()) return std::nullopt;
+    const std::optional<Expression>& fixed = wall->second.temperature;
+    return fixed ? std::optional((*fixed)(point, state.time())) : std::nullopt;
   }
   const auto ramped = [&](const Expression& value, const Expression& start) {
     const double rest = problem.is_ramped(face) ? 1 - state.ramped(state.time()) : 0;

@@ -7,6 +7,25 @@
 #include <utility>
 
 namespace cartwright {
+namespace {
+
+/// Over the cells that have a term. The others are no part of the system, and get 0.
+void take_out_mean(const Field<double>& residual, const Field<double>& inverse_diagonal) {
+  using Sums = Kokkos::Array<double, 2>;
+  const Sums sums = reduce(
+      op::sum,
+      KOKKOS_LAMBDA(double value, double inverse) {
+        return inverse > 0 ? Sums{value, 1} : Sums{0, 0};
+      },
+      pointwise(residual), pointwise(inverse_diagonal));
+  const double mean = sums[0] / sums[1];
+  sweep(
+      residual,
+      KOKKOS_LAMBDA(double value, double inverse) { return inverse > 0 ? value - mean : 0; },
+      pointwise(residual), pointwise(inverse_diagonal));
+}
+
+}  // namespace
 
 double ConjugateGradients::bytes_per_rank(const Grid& grid) {
   return Multigrid::bytes_per_rank(grid) + Field<double>::bytes_per_rank(grid);
@@ -21,10 +40,7 @@ void ConjugateGradients::set_matrix(const GridMatrix& matrix, bool is_floating) 
 
 double ConjugateGradients::residual_norm() const {
   // The matrix is singular then, or as good as, and rounding must not feed its null space.
-  if (floating_) {
-    add_constant(residual(), -reduce(op::sum, residual()) /
-                                 static_cast<double>(residual().grid().domain().size()));
-  }
+  if (floating_) take_out_mean(residual(), multigrid_.finest().inverse_diagonal);
   return std::sqrt(inner_product(residual(), residual()));
 }
 
@@ -57,10 +73,9 @@ ConjugateGradients::Result ConjugateGradients::improve(const Field<double>& x, d
 
 bool ConjugateGradients::iterate(const Field<double>& x, double unit) {
   if (matrix_ == nullptr) throw InputError("call set_matrix before a solve");
-  const Field<double>& correction = multigrid_.finest().solution;
   const Field<double>& drained = multigrid_.finest().scratch;
   const Field<double>& direction = search_.direction;
-  multigrid_.cycle();
+  const Field<double>& correction = precondition();
   const double previous = std::exchange(search_.energy, inner_product(residual(), correction));
   if (previous == HUGE_VAL) {
     assign(direction, correction);

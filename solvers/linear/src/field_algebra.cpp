@@ -20,6 +20,10 @@ void combine(const Field<double>& to, double keep, double factor, const Field<do
       pointwise(from));
 }
 
+void multiply(const Field<double>& to, const Field<double>& factor) {
+  sweep(to, KOKKOS_LAMBDA(double a, double b) { return a * b; }, pointwise(to), pointwise(factor));
+}
+
 void add_constant(const Field<double>& to, double constant) {
   sweep(to, KOKKOS_LAMBDA(double a) { return a + constant; }, pointwise(to));
 }

@@ -2,7 +2,7 @@
 
 #include "transfer.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -16,12 +16,13 @@ using Term = GridMatrix::Term;
 
 /// Chebyshev's: together they damp best the ripples that the next level cannot hold. Those are the
 /// upper part of the spectrum of Jacobi's matrix, which ends at 2.
-std::array<double, 3> smoothing_weights() {
-  constexpr double lowest = 0.2;
-  constexpr int count = 3;
-  std::array<double, count> weights{};
+std::vector<double> smoothing_weights(int count) {
+  const double lowest = 0.2 * (9.0 / (count * count));
+  std::vector<double> weights(count);
   for (int i = 0; i < count; ++i) {
-    const double root = std::cos(std::numbers::pi * (i + 0.5) / count);
+    // Many large ones in a row would magnify the rounding.
+    const int turn = count <= 3 ? i : i % 2 == 0 ? i / 2 : count - 1 - i / 2;
+    const double root = std::cos(std::numbers::pi * (turn + 0.5) / count);
     weights[i] = 2 / (2 + lowest + (2 - lowest) * root);
   }
   return weights;
@@ -140,7 +141,10 @@ void Multigrid::derive_from(std::size_t level) const {
 
 /// The stages before the coarser levels share one pass over memory, and so do those after them.
 void Multigrid::cycle_from(std::size_t level) const {
-  static const std::array weights = smoothing_weights();
+  constexpr double most_steps = 24;
+  const double steps = smoothing_.steps * std::pow(smoothing_.growth, level);
+  const std::vector weights =
+      smoothing_weights(static_cast<int>(std::lround(std::clamp(steps, 1.0, most_steps))));
   const Vectors& own = levels_[level].vectors;
   const std::optional<Transfer>& transfer = levels_[level].transfer;
   if (!transfer) return iterate(1, relax_from_zero(own, is_floating_ ? 0 : 1));  // one cell
@@ -150,12 +154,13 @@ void Multigrid::cycle_from(std::size_t level) const {
     return matrix.jacobi(own.solution, own.right_side, own.inverse_diagonal, weights[step])
         .keeping(own.scratch);
   };
-  iterate(1, relax_from_zero(own, weights[0]), relax(1), relax(2),
+  Stages later;
+  for (int step = 1; step < std::ssize(weights); ++step) later.push_back(relax(step));
+  iterate(1, relax_from_zero(own, weights[0]), later,
           matrix.difference(own.scratch, own.right_side, own.solution));
   transfer->restrict_to(below(level, &Vectors::right_side), own.scratch);
   if (level + 1 < levels_.size()) cycle_from(level + 1);
-  iterate(1, transfer->adding(below(level, &Vectors::solution), own.solution), relax(0), relax(1),
-          relax(2));
+  iterate(1, transfer->adding(below(level, &Vectors::solution), own.solution), relax(0), later);
 }
 
 }  // namespace cartwright

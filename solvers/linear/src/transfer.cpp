@@ -84,13 +84,13 @@ struct LengthenWall {
   int axis;
 
   KOKKOS_INLINE_FUNCTION double operator()(Near<double> wall, Near<double> faces) const {
-    if (wall() == 0) return 0;
     const int index = faces.cell()[axis];
-    const int inner = index == 0 ? 1 : index;
+    const int inner = faces() >= faces.along(axis, 1) ? index : index + 1;
+    const double face = std::fmax(faces(), faces.along(axis, 1));
+    if (wall() == 0 || face == 0) return wall();
     const double own = fine.width_of(index);
     const double whole = coarse.width_of(index / 2);
-    const double gained =
-        (whole - own) / 2 / fine.across_face(inner) / faces.along(axis, inner - index);
+    const double gained = (whole - own) / 2 / fine.across_face(inner) / face;
     return wall() / std::fmin(1 + wall() * gained, whole / own);
   }
 };

@@ -84,7 +84,9 @@ void check_keys(CaseNode& node, const Form& form) {
   node.form = &form;
   if (node.kind == CaseNode::Kind::scalar && !form.shortcut.empty()) {
     node.form = &form.shortcut.front();
-    if (form.kind == Form::Kind::one_of && node.form->kind == Form::Kind::word)
+    const auto is_formula = [](const Key& key) { return key.form.kind == Form::Kind::formula; };
+    if ((form.kind == Form::Kind::one_of || std::ranges::any_of(form.keys, is_formula)) &&
+        node.form->kind == Form::Kind::word)
       check_lone_value(node, form);
   } else if (form.kind == Form::Kind::keys || form.kind == Form::Kind::one_of) {
     check_map(node, form);

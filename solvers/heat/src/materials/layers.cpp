@@ -3,34 +3,12 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <span>
 
 namespace cartwright::detail {
 namespace {
 
 constexpr double end_of_time = 1e15;
-
-/// For a source that moves it is a moment, since a long span of that is very hard to integrate.
-std::optional<Interval> first_span_on(const Expression& source, const Bounds& box,
-                                      std::optional<double> arrival) {
-  const auto is_off_until = [&](double time) {
-    const Interval range = source.range({box.min, box.max, {0, time}});
-    return arrival ? range.magnitude() <= *arrival : range == Interval{};
-  };
-  if (is_off_until(end_of_time)) return std::nullopt;
-  if (!source.depends_on_time()) return Interval{};
-  Interval start{1e-15, end_of_time};
-  for (int i = 0; i < 60 && is_off_until(start.low); ++i) {
-    const double between = std::sqrt(start.low * start.high);
-    (is_off_until(between) ? start.low : start.high) = between;
-  }
-  for (int power = -9; power < 30; ++power) {
-    const double end = start.low * (1 + std::pow(10, power));
-    const Interval span{arrival ? end : start.low, end};
-    // The far tail of a peak has lost its digits.
-    if (!(std::abs(source.mean({box.min, box.max, span})) < 1e-100)) return span;
-  }
-  return std::nullopt;
-}
 
 /// A part of a layer that lies on one side of the node, and the resistance from the node to its
 /// lower side, which is negative below the node.
@@ -47,8 +25,8 @@ std::vector<Reach> reaches_along(int axis, const MixedCell& cell) {
   for (const Layer& layer : layers) {
     const double node = layer.from - resistance / layer.resistivity;
     if (node > layer.from && node < layer.to) {
-      reaches.push_back({{layer.from, node, layer.resistivity}, resistance});
-      reaches.push_back({{node, layer.to, layer.resistivity}, 0});
+      reaches.push_back({{layer.from, node, layer.resistivity, layer.shares}, resistance});
+      reaches.push_back({{node, layer.to, layer.resistivity, layer.shares}, 0});
     } else {
       reaches.push_back({layer, resistance});
     }
@@ -78,6 +56,28 @@ SourceMoment moment_of(const Expression& source, const Scope& scope, int axis) {
 
 }  // namespace
 
+std::optional<Interval> first_span_on(const Expression& source, const Bounds& box,
+                                      std::optional<double> arrival) {
+  const auto is_off_until = [&](double time) {
+    const Interval range = source.range({box.min, box.max, {0, time}});
+    return arrival ? range.magnitude() <= *arrival : range == Interval{};
+  };
+  if (is_off_until(end_of_time)) return std::nullopt;
+  if (!source.depends_on_time()) return Interval{};
+  Interval start{1e-15, end_of_time};
+  for (int i = 0; i < 60 && is_off_until(start.low); ++i) {
+    const double between = std::sqrt(start.low * start.high);
+    (is_off_until(between) ? start.low : start.high) = between;
+  }
+  for (int power = -9; power < 30; ++power) {
+    const double end = start.low * (1 + std::pow(10, power));
+    const Interval span{arrival ? end : start.low, end};
+    // The far tail of a peak has lost its digits.
+    if (!(std::abs(source.mean({box.min, box.max, span})) < 1e-100)) return span;
+  }
+  return std::nullopt;
+}
+
 std::optional<double> arrival_of(const Expression& source, const Geometry& geometry) {
   const Scope all = Scope::of(geometry, {0, end_of_time});
   if (!source.moves(all)) return std::nullopt;
@@ -85,8 +85,8 @@ std::optional<double> arrival_of(const Expression& source, const Geometry& geome
   return std::isfinite(peak) ? 1e-6 * peak : 0;
 }
 
-SourceDrops drops_of(const Expression& source, const MixedCell& cell,
-                     std::optional<double> arrival) {
+SourceDrops drops_of(const Heating& heating, const MixedCell& cell, std::optional<double> arrival) {
+  const Expression& source = heating.formula;
   if (std::ranges::all_of(cell.layers, &std::vector<Layer>::empty)) return {};
   const Bounds& box = cell.scene.box();
   const std::optional<Interval> span = first_span_on(source, cell.scene.core(), arrival);
@@ -103,7 +103,9 @@ SourceDrops drops_of(const Expression& source, const MixedCell& cell,
       Scope scope{box.min, box.max, *span};
       scope.min[axis] = layer.from;
       scope.max[axis] = layer.to;
-      const auto [heat, offset] = moment_of(source, scope, axis);
+      if (heating.material && !layer.shares.contains(*heating.material)) continue;
+      auto [heat, offset] = moment_of(source, scope, axis);
+      if (heating.material) heat *= layer.shares.at(*heating.material);
       const double arm = resistance + offset * layer.resistivity;
       moments[arm > 0 ? 1 : 0] += heat * std::abs(arm);
       net += heat;
@@ -127,35 +129,42 @@ SourceDrops drops_of(const Expression& source, const MixedCell& cell,
 void SourceLine::extend(const MixedCell& cell, Point from, Point to) {
   if (from == to) return;
   const double direction = to[axis_] > from[axis_] ? 1 : -1;
-  for (const auto& [length, material] : cell.scene.stretches(from, to)) {
+  const std::size_t known = way_.size();
+  arrangement_->extend(way_, cell.scene, from, to, axis_);
+  for (const auto& [length, material, resistance] : std::span(way_).subspan(known)) {
     to[axis_] = from[axis_] + direction * length;
-    if (!cell.layers[axis_].empty()) parts_.push_back({from, to, material, resistance_});
-    resistance_ += length / arrangement_->conductivity(material);
+    if (!cell.layers[axis_].empty() && material != contact_between)
+      sections_.push_back({from, to, material, resistance_});
+    resistance_ += resistance;
     from = to;
   }
 }
 
-double SourceLine::rise(const Expression& source, std::optional<double> time) const {
-  // Green's function, for heat that enters so far into a part.
-  const auto response = [&](const Part& part, double depth) {
-    const double at = part.resistance + depth / arrangement_->conductivity(part.material);
+double SourceLine::rise(const std::vector<Heating>& heatings, std::optional<double> time) const {
+  // Green's function, for heat that enters so far into a section.
+  const auto response = [&](const Section& section, double depth) {
+    const double at =
+        section.resistance + depth / arrangement_->conductivity(section.material, axis_);
     return std::min(at, marked_) * (1 - std::max(at, marked_) / resistance_);
   };
-  const auto length_of = [&](const Part& part) { return length(part.to - part.from); };
+  const auto length_of = [&](const Section& section) { return length(section.to - section.from); };
   // The layers follow the source with a delay, as they store heat.
   double memory = 0;
-  for (const Part& part : parts_) {
-    memory += 2 * capacity_of(arrangement_->materials()[part.material]) * length_of(part) *
-              response(part, length_of(part) / 2);
+  for (const Section& section : sections_) {
+    memory += 2 * arrangement_->capacity(section.material) * length_of(section) *
+              response(section, length_of(section) / 2);
   }
   if (memory == 0) return 0;
   const Interval span = time ? Interval{std::max(*time - memory, 0.0), *time} : Interval{};
   double sum = 0;
-  for (const Part& part : parts_) {
-    const Bounds box = bounds_of(part.from, part.to);
-    const auto [heat, offset] = moment_of(source, {box.min, box.max, span}, axis_);
-    sum += heat *
-           response(part, part.to[axis_] > part.from[axis_] ? offset : length_of(part) - offset);
+  for (const Section& section : sections_) {
+    const Bounds box = bounds_of(section.from, section.to);
+    const bool is_up = section.to[axis_] > section.from[axis_];
+    for (const auto& [formula, material] : heatings) {
+      if (material.value_or(section.material) != section.material) continue;
+      const auto [heat, offset] = moment_of(formula, {box.min, box.max, span}, axis_);
+      sum += heat * response(section, is_up ? offset : length_of(section) - offset);
+    }
   }
   return time ? sum * std::min(*time / memory, 1.0) : sum;
 }

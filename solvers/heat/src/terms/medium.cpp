@@ -10,34 +10,6 @@
 namespace cartwright::detail {
 namespace {
 
-bool lacks_capacity(const Material& material) { return capacity_of(material) == 0; }
-
-std::vector<Material> checked_and_completed(std::vector<Material> materials) {
-  if (materials.empty() || materials.size() > HeatProblem::max_materials) {
-    throw InputError(fmt::format("a problem has 1 to {} materials, not {}",
-                                 HeatProblem::max_materials, materials.size()),
-                     "HeatProblem::materials");
-  }
-  for (std::size_t i = 0; i < materials.size(); ++i) {
-    const Material& material = materials[i];
-    for (const double value : {material.conductivity, material.density == 0 ? 1 : material.density,
-                               material.heat_capacity == 0 ? 1 : material.heat_capacity}) {
-      if (value >= 1e-100 && value <= 1e100) continue;
-      throw InputError(fmt::format("conductivity, density and heat capacity must be positive, from "
-                                   "1e-100 to 1e100; one is {}",
-                                   value),
-                       material_setting(i));
-    }
-    if (material.shape.has_value() == (i > 0)) continue;
-    throw InputError(i == 0 ? "the first material fills the domain, so it takes no shape"
-                            : "every material after the first needs a shape",
-                     material_setting(i));
-  }
-  if (std::ranges::none_of(materials, lacks_capacity)) return materials;
-  for (Material& material : materials) material.density = material.heat_capacity = 1;
-  return materials;
-}
-
 /// Two half cells in series.
 KOKKOS_INLINE_FUNCTION double harmonic_mean(double a, double b) {
   return a == b ? a : 2 * a * b / (a + b);
@@ -59,7 +31,7 @@ Point limiting_axes(const Grid& grid, const HeatProblem& problem) {
   for (int axis = 0; axis < grid.dimension(); ++axis)
     limits[axis] = grid.domain().end[axis] > 1 ? 1 : 0;
   for (const auto& [face, wall] : problem.walls) {
-    if (!std::holds_alternative<WallFlux>(wall)) limits[axis_of(face)] = 1;
+    if (wall.sets_a_level()) limits[axis_of(face)] = 1;
   }
   return limits == Point{} ? Point{1, 1, 1} : limits;
 }
@@ -78,45 +50,86 @@ void paint(const Field<std::uint8_t>& index, const std::vector<GridShape>& shape
   copy_from_host(index, owned, painted);
 }
 
-template <class Property>
-Kokkos::View<double*> table_of(const std::vector<Material>& materials, const Property& property) {
-  std::vector<double> values(materials.size());
-  std::ranges::transform(materials, values.begin(), property);
-  return device_list("cartwright::heat::properties", values);
-}
-
-/// Writes `factor` times each value, or its inverse, to its cell.
-void set_cells(const Field<double>& field, int component,
-               const std::vector<CellValue<double>>& values, double factor, bool inverts = false) {
-  const Kokkos::View<CellValue<double>*> list =
-      device_list("cartwright::heat::cell_values", values);
-  const FieldView<double> out = field.view();
-  Kokkos::parallel_for(
-      "cartwright::heat::set_cells", values.size(), KOKKOS_LAMBDA(std::size_t i) {
-        out(list(i).cell, component) = inverts ? 1 / list(i).value : factor * list(i).value;
-      });
-}
-
 /// Fills in what MixedConduction reads, as if the material at each center filled its cell. A face
 /// on a wall keeps that conductance; the ghost behind it makes up for what is really there.
-void fill_whole_cells(const Field<double>& coefficients, const CenterConductivity& conductivity,
-                      const Kokkos::View<double*>& capacities) {
+void fill_whole_cells(const Field<double>& coefficients, const Centers& centers,
+                      const Kokkos::View<double*>& contacts) {
   const Grid& grid = coefficients.grid();
   const int dimension = grid.dimension();
+  const Point spacing = grid.geometry().spacing;
   const Point scale = inverse_squares(grid.geometry());
+  Cell on_wall;
+  for (int axis = 0; axis < dimension; ++axis) on_wall[axis] = grid.is_periodic(axis) ? -1 : 0;
   const FieldView<double> out = coefficients.view();
   for_each_cell(
       "cartwright::heat::coefficients", grid.owned(), KOKKOS_LAMBDA(Cell cell) {
         for (int axis = 0; axis < dimension; ++axis) {
-          Cell below = cell;
-          --below[axis];
-          out(cell, axis) = scale[axis] * harmonic_mean(conductivity(cell), conductivity(below));
+          const Cell below = next_to(cell, axis, -1);
+          double mean =
+              harmonic_mean(centers.conductivity(cell, axis), centers.conductivity(below, axis));
+          if (contacts.size() > 0) {
+            const double contact =
+                contacts(centers(cell) * centers.substances.size() + centers(below));
+            mean /= 1 + contact * mean / spacing[axis];
+          }
+          const bool is_closed =
+              cell[axis] != on_wall[axis] && (centers.is_void(cell) || centers.is_void(below));
+          out(cell, axis) = is_closed ? 0 : scale[axis] * mean;
         }
-        out(cell, dimension) = 1 / capacities(conductivity.index(cell));
+        out(cell, dimension) =
+            centers.is_void(cell) ? 0 : 1 / centers.substances(centers(cell)).capacity;
       });
   coefficients.set_boundary(KOKKOS_LAMBDA(Ghost<double> ghost) {
-    return scale[axis_of(ghost.face)] * conductivity(ghost.cell);
+    return scale[axis_of(ghost.face)] * centers.conductivity(ghost.cell, axis_of(ghost.face));
   });
+}
+
+void write_cut_cells(const Field<double>& coefficients, const CutCells& cut) {
+  const int dimension = coefficients.grid().dimension();
+  for (int axis = 0; axis < dimension; ++axis) {
+    std::vector<CellValue<double>> faces = cut.conductivities[axis];
+    for (auto& face : faces) face.value *= inverse_squares(coefficients.grid().geometry())[axis];
+    set_cells(coefficients, axis, faces);
+  }
+  std::vector<CellValue<double>> inverses = cut.capacities;
+  for (auto& each : inverses) each.value = each.value > 0 ? 1 / each.value : 0;
+  set_cells(coefficients, dimension, inverses);
+}
+
+void write_hosts(const Field<std::uint8_t>& hosts, const Centers& centers,
+                 std::vector<CellValue<int>> of_cut_cells) {
+  const FieldView<std::uint8_t> out = hosts.view();
+  for_each_cell(
+      "cartwright::heat::hosts", hosts.grid().owned(),
+      KOKKOS_LAMBDA(Cell cell) { out(cell) = centers.index(cell); });
+  set_cells(hosts, 0, of_cut_cells);
+  for (auto& each : of_cut_cells) each.value = 1;
+  set_cells(hosts, 1, of_cut_cells);
+  exchange_halo(hosts);
+}
+
+std::vector<Cell> cells_beside_voids(const Grid& grid, const Centers& centers) {
+  const int dimension = grid.dimension();
+  const std::vector<char> is_beside = host_values<char>(
+      grid.owned(), KOKKOS_LAMBDA(Cell cell) {
+        bool sees_void = false;
+        for (int face = 0; face < 2 * dimension; ++face)
+          sees_void = sees_void || centers.is_void(next_to(cell, face / 2, face % 2 * 2 - 1));
+        return static_cast<char>(sees_void && !centers.is_void(cell));
+      });
+  std::vector<Cell> cells;
+  for (std::int64_t i = 0; i < std::ssize(is_beside); ++i) {
+    if (is_beside[i] != 0) cells.push_back(grid.owned().cell(i));
+  }
+  return cells;
+}
+
+double count_whole_cells(const Communicator& comm, const Box& box, const Hosts& hosts,
+                         int material) {
+  return reduce_cells(
+      op::sum, comm, box, KOKKOS_LAMBDA(Cell cell) {
+        return hosts(cell) == material && !hosts.is_cut(cell) ? 1.0 : 0;
+      });
 }
 
 /// By material, whether it is at one of this rank's centers.
@@ -130,76 +143,132 @@ std::vector<int> materials_at_centers(const Field<std::uint8_t>& index, std::siz
   return host_list(found);
 }
 
-/// The stable step in a cell of one material whose neighbors have the conductivity `around`.
-double step_within(const Material& material, double around, const Grid& grid, Point limits) {
-  const double faces = 2 * dot(limits, inverse_squares(grid.geometry()));
-  return capacity_of(material) / (faces * harmonic_mean(material.conductivity, around));
+/// The stable step in a cell of one solid whose neighbors have the conductivity `around`.
+double step_within(const Substance& solid, Point around, const Grid& grid, Point limits) {
+  double faces = 0;
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    faces += 2 * limits[axis] * inverse_squares(grid.geometry())[axis] *
+             harmonic_mean(solid.conductivity[axis], around[axis]);
+  }
+  return solid.is_void ? HUGE_VAL : solid.capacity / faces;
 }
 
 }  // namespace
 
-std::string material_setting(std::size_t index) {
-  return fmt::format("HeatProblem::materials[{}]", index);
-}
-
 Medium::Medium(const Grid& grid, const HeatProblem& problem)
     : grid_(grid),
-      arrangement_(grid, checked_and_completed(problem.materials)),
-      conductance_(arrangement_.conductivity(0) * inverse_squares(grid.geometry())),
-      stability_limit_(safe_step(grid, problem)) {
-  const std::vector<Material>& materials = arrangement_.materials();
-  CenterConductivity conductivity{table_of(materials, &Material::conductivity), {}};
+      arrangement_(grid, Substances(problem, grid.geometry())),
+      stability_limit_(safe_step(grid, problem, substances())),
+      limit_for_choice_(stability_limit_),
+      centers_{device_list("cartwright::heat::substances", substances().typical),
+               {},
+               substances().conductivities.high} {
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    conductance_[axis] =
+        arrangement_.conductivity(0, axis) * inverse_squares(grid.geometry())[axis];
   if (!is_uniform()) {
     paint(index(), arrangement_.shapes());
     exchange_halo(index());
-    conductivity.index = index().view();
+    centers_.index = index().view();
   }
   for (const Face face : grid.walls()) {
-    wall_links_.emplace(face, WallLinks{conductivity, grid.geometry().spacing[axis_of(face)],
+    wall_links_.emplace(face, WallLinks{centers_, grid.geometry().spacing[axis_of(face)],
                                         grid.owned_along(face), axis_of(face)});
   }
-  if (is_uniform()) return;
-
-  const int dimension = grid.dimension();
-  const Field<double>& coefficients =
-      coefficients_.emplace("coefficients", grid, FieldSpec{.components = dimension + 1});
-  fill_whole_cells(coefficients, conductivity, table_of(materials, capacity_of));
-  const Point limits = limiting_axes(grid, problem);
-  stability_limit_ = step_limit(coefficients, wall_links_, limits);
-
-  CutCells cut = find_cut_cells(arrangement_, grid, problem.initial_temperature);
-  find_parts(cut);
-  if (grid.comm().allreduce(cut.capacities.size(), op::sum) == 0) return;
-  for (int axis = 0; axis < dimension; ++axis)
-    set_cells(coefficients, axis, cut.conductivities[axis], inverse_squares(grid.geometry())[axis]);
-  set_cells(coefficients, dimension, cut.capacities, 1, /*inverts=*/true);
-  link_walls(cut);
-  initial_temperatures_ = std::move(cut.initial_temperatures);
-
-  double wanted = stability_limit_;
-  for (std::size_t i = 0; i < materials.size(); ++i) {
-    if (has_part_of(i))
-      wanted = std::min(wanted, step_within(materials[i], materials[i].conductivity, grid, limits));
+  if (is_uniform()) {
+    find_volumes();
+    return;
   }
-  stability_limit_ = step_limit(coefficients, wall_links_, limits, wanted);
+
+  const Field<double>& coefficients =
+      coefficients_.emplace("coefficients", grid, FieldSpec{.components = grid.dimension() + 1});
+  fill_whole_cells(coefficients, centers_,
+                   device_list("cartwright::heat::contacts", substances().contacts));
+  const Point limits = limiting_axes(grid, problem);
+  double wanted = step_limit(coefficients, limiting_walls(problem), limits);
+
+  const bool has_voids = substances().has_voids;
+  cut_ = find_cut_cells(arrangement_, grid, problem.initial_temperature,
+                        has_voids ? cells_beside_voids(grid, centers_) : std::vector<Cell>());
+  write_hosts(hosts_.emplace("hosts", grid, FieldSpec{.components = 2}), centers_, cut_.hosts);
+  find_volumes();
+  find_parts();
+  const bool is_cut = grid.comm().allreduce(cut_.capacities.size(), op::sum) > 0;
+  for (int i = 0; i < substances().count() && (is_cut || std::isinf(wanted)); ++i) {
+    const Substance& own = substances().typical[i];
+    if (has_part_of(i)) wanted = std::min(wanted, step_within(own, own.conductivity, grid, limits));
+  }
+  stability_limit_ = limit_for_choice_ = wanted;
+  if (!is_cut) return;
+
+  write_cut_cells(coefficients, cut_);
+  link_walls();
+  // Between solids, more rounds would move capacity further than the grid's own error does.
+  stability_limit_ = limit_for_choice_ =
+      step_limit(coefficients, limiting_walls(problem), limits, wanted, has_voids ? 30 : 6);
+  if (!has_voids) return;
+  stability_limit_ = std::min(stability_limit_, wanted);
+  limit_for_choice_ = std::min(stability_limit_ / 0.9, wanted);
 }
 
-void Medium::find_parts(const CutCells& cut) {
+// Without voids the limit holds for any condition. With them, a sliver may lie on a wall.
+std::vector<LimitingWall> Medium::limiting_walls(const HeatProblem& problem) const {
+  std::vector<LimitingWall> walls;
+  for (const auto& [face, links] : wall_links_) {
+    const auto given = problem.walls.find(face);
+    const ThermalWall wall = given == problem.walls.end() ? ThermalWall() : given->second;
+    const Scope always = Scope::of(grid_.geometry(), face, {0, HUGE_VAL});
+    const bool is_bounded = substances().has_voids && !wall.temperature && !wall.radiation;
+    walls.push_back(
+        {links, is_bounded ? 1 / std::abs(coefficient_of(wall).range(always).high) : 0});
+  }
+  return walls;
+}
+
+void Medium::forget_links() {
+  cut_ = {.initial_temperatures = std::move(cut_.initial_temperatures)};
+}
+
+void Medium::find_volumes() {
+  std::vector<ExactSum> cells(substances().count());
+  for (const Sample& part : cut_.parts) cells[part.material].add(part.share);
+  for (int i = 0; i < substances().count(); ++i) {
+    volumes_.push_back(arrangement_.is_void(i)
+                           ? 0
+                           : grid_.geometry().cell_volume() *
+                                 (count_whole_cells(grid_.comm(), extent_of(i), hosts(), i) +
+                                  grid_.comm().allreduce(cells[i], op::sum).value()));
+  }
+}
+
+Box Medium::extent_of(int material) const {
+  if (material == 0) return grid_.owned();
+  return intersection(grid_.owned(), arrangement_.shapes()[material - 1].extent());
+}
+
+void Medium::find_parts() {
+  const CutCells& cut = cut_;
   for (int axis = 0; axis < grid_.dimension(); ++axis)
     narrowest_gaps_[axis] = grid_.comm().allreduce(cut.narrowest_gaps[axis], op::min);
   has_part_ = materials_at_centers(index(), cut.has_part.size());
   for (std::size_t i = 0; i < has_part_.size(); ++i) has_part_[i] |= cut.has_part[i] ? 1 : 0;
   grid_.comm().allreduce(has_part_, has_part_, op::max);
-  if (has_part_of(0)) return;
+  if (has_part_of(0) && std::ranges::max(volumes_) == 0) {
+    throw InputError(
+        "no solid is left in the domain; check the shapes and their units (an STL file in mm needs "
+        "a scale of 0.001), and that no later void covers them",
+        "HeatProblem::materials");
+  }
+  if (has_part_of(0) || arrangement_.is_void(0)) return;
   throw InputError(
       "the later materials cover all of the domain, so nothing is left of the first; check their "
       "shapes and units (an STL file in mm needs a scale of 0.001), or make one of them the first",
       material_setting(0));
 }
 
-void Medium::link_walls(const CutCells& cut) {
+void Medium::link_walls() {
   for (auto& [face, links] : wall_links_) {
-    const std::vector<CellValue<WallLink>>& own = cut.wall_links.at(face);
+    const std::vector<CellValue<WallLink>>& own = cut_.wall_links.at(face);
     if (grid_.comm().allreduce(own.size(), op::sum) > 0) cut_walls_.insert(face);
     if (own.empty()) continue;
     std::vector<WallLink> all(links.cells.size());
@@ -209,27 +278,51 @@ void Medium::link_walls(const CutCells& cut) {
 }
 
 void Medium::weigh_initial(const Field<double>& temperature) const {
-  set_cells(temperature, 0, initial_temperatures_, 1);
+  set_cells(temperature, 0, cut_.initial_temperatures);
 }
 
 Interval Medium::conductivities() const {
   Interval result{HUGE_VAL, 0};
   for (int i = 0; i < std::ssize(has_part_); ++i) {
-    const double own = arrangement_.conductivity(i);
-    if (has_part_of(i)) result = hull(result, {own, own});
+    if (!has_part_of(i) || arrangement_.is_void(i)) continue;
+    for (int axis = 0; axis < grid_.dimension(); ++axis)
+      result =
+          hull(result, {arrangement_.conductivity(i, axis), arrangement_.conductivity(i, axis)});
   }
+  for (const double contact : substances().contacts)
+    result.low = std::min(result.low, domain_of(grid_.geometry()).longest_side() / contact);
   return result;
 }
 
 CellCapacity Medium::capacity() const {
   if (coefficients_) return {0, coefficients_->view(), grid_.dimension()};
-  return {capacity_of(arrangement_.materials().front()), {}, 0};
+  return {arrangement_.capacity(0), {}, 0};
 }
 
-Interval extremes_of(const Field<double>& a, double factor, const Field<double>& b) {
-  const auto sum = KOKKOS_LAMBDA(double x, double y) { return x + factor * y; };
-  return {reduce(op::min, sum, pointwise(a), pointwise(b)),
-          reduce(op::max, sum, pointwise(a), pointwise(b))};
+FaceConductance Medium::faces() const {
+  return {!coefficients_, conductance_,
+          coefficients_ ? coefficients_->view() : FieldView<double>()};
+}
+
+Hosts Medium::hosts() const { return hosts_ ? Hosts{false, hosts_->view()} : Hosts{}; }
+
+Interval Medium::extremes_of(const Field<double>& a, double factor, const Field<double>& b) const {
+  const CellCapacity cells = substances().has_voids ? capacity() : CellCapacity{1, {}, 0};
+  using Both = Kokkos::Array<double, 2>;
+  const auto both_ways = KOKKOS_LAMBDA(Near<double> x, double y) {
+    const double sum = x() + factor * y;
+    return cells.has_solid(x.cell()) ? Both{-sum, sum} : Both{-HUGE_VAL, -HUGE_VAL};
+  };
+  const Both most = reduce(op::max, both_ways, pointwise(a), pointwise(b));
+  return {-most[0], most[1]};
+}
+
+void Medium::clear_voids(const Field<double>& field) const {
+  if (!substances().has_voids) return;
+  const CellCapacity cells = capacity();
+  sweep(
+      field, KOKKOS_LAMBDA(Near<double> x) { return cells.has_solid(x.cell()) ? x() : 0; },
+      pointwise(field));
 }
 
 double Medium::heat_in(const Field<double>& temperature) const {
@@ -245,43 +338,26 @@ double Medium::total_capacity() const {
          reduce_cells(op::sum, grid_.comm(), grid_.owned(), capacity());
 }
 
-void Medium::require_capacities(const std::vector<Material>& materials, std::string_view reason) {
-  const auto lacking = std::ranges::find_if(materials, lacks_capacity);
-  if (lacking == materials.end()) return;
-  throw InputError(fmt::format("give it a density and a heat_capacity: {}", reason),
-                   material_setting(lacking - materials.begin()));
-}
-
 const Field<std::uint8_t>& Medium::index() {
   if (!index_) index_.emplace("material", grid_);
   return *index_;
 }
 
-void Medium::write_inner_faces(int axis, const Field<double>& out) const {
-  const int first = grid_.is_periodic(axis) && grid_.domain().end[axis] > 1 ? 0 : 1;
-  const double uniform = conductance_[axis];
-  const bool mixed = coefficients_.has_value();
-  const FieldView<double> faces = coefficients_.value_or(out).view();
-  fill(
-      out, KOKKOS_LAMBDA(Cell cell) {
-        return cell[axis] < first ? 0 : mixed ? faces(cell, axis) : uniform;
-      });
-}
-
 double Medium::bytes_per_rank(const Grid& grid, const std::vector<Material>& materials) {
   if (materials.size() <= 1) return 0;
-  return Field<std::uint8_t>::bytes_per_rank(grid) +
+  return 3 * Field<std::uint8_t>::bytes_per_rank(grid) +
          Field<double>::bytes_per_rank(grid, {.components = grid.dimension() + 1});
 }
 
-double Medium::safe_step(const Grid& grid, const HeatProblem& problem) {
-  const std::vector<Material> materials = checked_and_completed(problem.materials);
-  const double best_conductor =
-      std::ranges::max(materials, {}, &Material::conductivity).conductivity;
+double Medium::safe_step(const Grid& grid, const HeatProblem& problem,
+                         const Substances& substances) {
+  Point best;
+  for (const Substance& each : substances.typical) {
+    for (int axis = 0; axis < 3; ++axis) best[axis] = std::max(best[axis], each.conductivity[axis]);
+  }
   double step = HUGE_VAL;
-  for (const Material& material : materials)
-    step =
-        std::min(step, step_within(material, best_conductor, grid, limiting_axes(grid, problem)));
+  for (const Substance& each : substances.typical)
+    step = std::min(step, step_within(each, best, grid, limiting_axes(grid, problem)));
   if (!std::isnormal(step)) {
     throw InputError(fmt::format("cells {:g} m long are out of the range of numbers for these "
                                  "materials; check the units, which are SI",

@@ -4,12 +4,8 @@
 
 namespace cartwright::detail {
 
-/// Or square ones, in 2-D.
-inline bool has_cubic_cells(const Grid& grid) {
-  const Point spacing = grid.geometry().spacing;
-  return grid.dimension() > 1 && spacing.x == spacing.y &&
-         spacing.x == spacing[grid.dimension() - 1];
-}
+/// Or square ones, in 2-D; and whether all solids conduct alike along all axes.
+bool has_cubic_cells(const Medium& medium);
 
 /// A piece of a row. It begins where the one before ends.
 struct RowPiece {
@@ -17,6 +13,7 @@ struct RowPiece {
   bool is_mixed;  // else all of its cells have these, and the same conductance at opposite faces
   std::array<double, 3> conductance = {};
   double inverse_capacity = 0;
+  int material = 0;
 
   auto operator<=>(const RowPiece&) const = default;
 };
@@ -25,8 +22,22 @@ struct RowPiece {
 /// They end on cache lines. For a CPU.
 class RowPieces {
  public:
-  /// Collective.
-  RowPieces(const Grid& grid, const Medium& medium);
+  /// Gives a cell's material, or nothing if the cell must lie in a mixed piece.
+  using MaterialOf = std::function<std::optional<int>(Cell)>;
+
+  /// Without `material_of`, the coefficients alone count. Collective.
+  explicit RowPieces(const Medium& medium, const MaterialOf& material_of = {});
+
+  /// Calls `visit(piece, from, to)` for the pieces of a row from `begin` up to `end`.
+  template <class Visit>
+  CARTWRIGHT_FLATTENED static void for_each(const std::vector<RowPiece>& row, int begin, int end,
+                                            const Visit& visit) {
+    for (const RowPiece* piece = row.data(); begin < end; ++piece) {
+      if (piece->end <= begin) continue;
+      const int stop = std::min(end, piece->end);
+      visit(*piece, std::exchange(begin, stop), stop);
+    }
+  }
 
   /// A list that is right for any row, also of another rank.
   [[nodiscard]] const std::vector<RowPiece>& of_any_row() const { return lists_.front(); }

@@ -1,7 +1,6 @@
 #include "spills.hpp"
 
 #include "materials/cell_lists.hpp"
-#include "materials/layers.hpp"
 
 namespace cartwright::detail {
 namespace {
@@ -11,13 +10,13 @@ constexpr int own_share = 6;
 /// What leaves a cell, by face: a share of its source, or at a wall the drop.
 using Losses = std::optional<SourceDrops>;
 
-Losses losses_of(Cell cell, const Expression& source, std::optional<double> arrival,
+Losses losses_of(Cell cell, const Heating& heating, std::optional<double> arrival,
                  const Arrangement& arrangement, const Grid& grid) {
   const Bounds box = arrangement.bounds_of_cells(box_of(cell));
-  if (source.range({box.min, box.max, {0, HUGE_VAL}}) == Interval{}) return std::nullopt;
+  if (heating.formula.range({box.min, box.max, {0, HUGE_VAL}}) == Interval{}) return std::nullopt;
   if (!arrangement.may_have_layers(cell)) return std::nullopt;
   const MixedCell content = arrangement.analyze(cell);
-  SourceDrops losses = drops_of(source, content, arrival);
+  SourceDrops losses = drops_of(heating, content, arrival);
   if (losses == SourceDrops{}) return std::nullopt;
   for (int index = 0; index < own_share; ++index) {
     const auto face = static_cast<Face>(index);
@@ -26,8 +25,9 @@ Losses losses_of(Cell cell, const Expression& source, std::optional<double> arri
     const std::optional<Cell> other = neighbor_of(cell, axis, is_upper(face) ? 1 : -1, grid);
     if (!other) continue;
     const MixedCell beyond = arrangement.analyze(*other);
-    losses[index] *= link_conductivity(arrangement, axis, is_upper(face) ? content : beyond,
-                                       is_upper(face) ? beyond : content) /
+    losses[index] *= link_between(arrangement, axis, is_upper(face) ? content : beyond,
+                                  is_upper(face) ? beyond : content)
+                         .conductivity /
                      std::pow(grid.geometry().spacing[axis], 2);
   }
   return losses;
@@ -63,20 +63,20 @@ void add_drops(const Kokkos::View<double*>& to, const WallLinks& links,
       });
 }
 
-void fill_means(const Field<double>& field, GridExpression& formula, Interval span) {
-  formula.set_spans(0, {&span, 1});
-  formula.write(field);
-}
-
 }  // namespace
 
-Spills::Spills(const Expression& source, const Grid& grid, const Medium& medium) {
+Spills::Spills(const Heating& heating, const Medium& medium, Drops& drops) {
   if (medium.is_uniform()) return;
-  const std::vector<Cell> cells = cells_near_surfaces(medium.arrangement(), grid, {-1, 1});
+  const Grid& grid = medium.grid();
+  std::vector<Cell> cells = cells_near_surfaces(medium.arrangement(), grid, {-1, 1});
+  if (heating.material > 0) {
+    const Box extent = medium.arrangement().shapes()[heating.material.value_or(1) - 1].extent();
+    std::erase_if(cells, [&](Cell cell) { return !extent.contains(cell); });
+  }
   const std::vector<Expression> summands =
-      source.summands_by_course(Scope::of(grid.geometry(), {0, HUGE_VAL}));
+      heating.formula.summands_by_course(Scope::of(grid.geometry(), {0, HUGE_VAL}));
   for (const Expression& summand : summands) {
-    std::optional<Heater> heater = heater_of(summand, cells, grid, medium);
+    std::optional<Heater> heater = heater_of({summand, heating.material}, cells, medium, drops);
     if (!heater) continue;
     if (summands.size() > 1)
       heater->means.emplace(summand, grid, std::nullopt, GridExpression::Values::means);
@@ -84,12 +84,13 @@ Spills::Spills(const Expression& source, const Grid& grid, const Medium& medium)
   }
 }
 
-std::optional<Spills::Heater> Spills::heater_of(const Expression& formula,
-                                                const std::vector<Cell>& cells, const Grid& grid,
-                                                const Medium& medium) {
-  const std::optional<double> arrival = arrival_of(formula, grid.geometry());
+std::optional<Spills::Heater> Spills::heater_of(const Heating& heating,
+                                                const std::vector<Cell>& cells,
+                                                const Medium& medium, Drops& drops) {
+  const Grid& grid = medium.grid();
+  const std::optional<double> arrival = arrival_of(heating.formula, grid.geometry());
   const std::vector<Losses> losses = on_host_threads(cells, [&](Cell cell) {
-    return losses_of(cell, formula, arrival, medium.arrangement(), grid);
+    return losses_of(cell, heating, arrival, medium.arrangement(), grid);
   });
   if (!grid.comm().allreduce(std::ranges::any_of(losses, &Losses::has_value), op::logical_or))
     return std::nullopt;
@@ -123,37 +124,37 @@ std::optional<Spills::Heater> Spills::heater_of(const Expression& formula,
   for (const Face face : grid.walls()) {
     if (grid.comm().allreduce(into_walls[face].size(), op::sum) == 0) continue;
     const WallLinks& links = medium.links_to(face);
-    heater.walls.emplace(
-        face, IntoWall{links, device_list("cartwright::heat::into_wall", into_walls[face])});
-    drops_.try_emplace(face, "cartwright::heat::drops", links.cells.size());
+    heater.walls.push_back(
+        {links, device_list("cartwright::heat::into_wall", into_walls[face]),
+         drops.try_emplace(face, "cartwright::heat::drops", links.cells.size()).first->second});
   }
   return heater;
 }
 
-void Spills::find_gains(const Heater& heater, const Field<double>& field) const {
+void Spills::find_gains(const Heater& heater, const Field<double>& field) {
   exchange_halo(field);
   gather_gains(heater.gains, heater.shares, field.view());
-  for (const auto& [face, wall] : heater.walls)
-    add_drops(drops_.at(face), wall.links, wall.per_source, field.view());
+  for (const IntoWall& wall : heater.walls)
+    add_drops(wall.drops, wall.links, wall.per_source, field.view());
 }
 
-void Spills::fill(const Field<double>& field, GridExpression& source, Interval span) {
-  for (const auto& [face, drops] : drops_) Kokkos::deep_copy(drops, 0);
+void Spills::fill(const Field<double>& field, GridExpression& source, Interval span,
+                  const std::function<void()>& confine) {
+  const auto fill_means = [&](GridExpression& formula) {
+    formula.set_spans(0, {&span, 1});
+    formula.write(field);
+    confine();
+  };
   for (Heater& heater : heaters_) {
     if (!heater.means) continue;
-    fill_means(field, *heater.means, span);
+    fill_means(*heater.means);
     find_gains(heater, field);
   }
-  fill_means(field, source, span);
+  fill_means(source);
   for (const Heater& heater : heaters_) {
     if (!heater.means) find_gains(heater, field);
     add_gains(field.view(), heater.shares, heater.gains);
   }
-}
-
-Kokkos::View<double*> Spills::drops_at(Face face) const {
-  const auto found = drops_.find(face);
-  return found == drops_.end() ? Kokkos::View<double*>() : found->second;
 }
 
 }  // namespace cartwright::detail

@@ -26,11 +26,12 @@ void sum_inner_faces(const Field<double>& sums, const Field<double>& coefficient
 }
 
 /// A wall counts half, as its temperature does not swing against the cell's.
-void add_wall(const Field<double>& sums, const WallLinks& links) {
+void add_wall(const Field<double>& sums, const WallLinks& links, double surface) {
   const FieldView<double> sum = sums.view();
   for_each_cell(
-      "cartwright::heat::step_limit", links.cells,
-      KOKKOS_LAMBDA(Cell cell) { sum(cell) += links(cell).conductance() / (2 * links.spacing); });
+      "cartwright::heat::step_limit", links.cells, KOKKOS_LAMBDA(Cell cell) {
+        sum(cell) += links(cell).conductance(surface) / (2 * links.spacing);
+      });
 }
 
 double fastest_rate(const Field<double>& sums, const Field<double>& coefficients) {
@@ -70,18 +71,16 @@ void even_out(const Field<double>& coefficients, const Field<double>& sums,
 
 }  // namespace
 
-double step_limit(const Field<double>& coefficients, const std::map<Face, WallLinks>& walls,
-                  Point axes, std::optional<double> wanted) {
+double step_limit(const Field<double>& coefficients, const std::vector<LimitingWall>& walls,
+                  Point axes, std::optional<double> wanted, int most_rounds) {
   const Field<double> sums("conductances", coefficients.grid());
   sum_inner_faces(sums, coefficients, axes);
-  for (const auto& [face, links] : walls) {
-    if (axes[axis_of(face)] != 0) add_wall(sums, links);
+  for (const auto& [links, surface] : walls) {
+    if (axes[links.axis] != 0) add_wall(sums, links, surface);
   }
   const auto limit = [&] { return 1 / fastest_rate(sums, coefficients); };
   if (!wanted) return limit();
 
-  // More rounds would move capacity further than the grid's own error does.
-  constexpr int most_rounds = 6;
   const Field<double> limits("limits", sums.grid());
   for (int round = 0; round < most_rounds && limit() < 0.9 * *wanted; ++round)
     even_out(coefficients, sums, limits, *wanted);

@@ -1,28 +1,68 @@
 #include "walls.hpp"
 
+#include "site_sums.hpp"
+
+#include <fmt/format.h>
+
 #include <cmath>
 
 namespace cartwright::detail {
 
-/// A wall for kernels.
+/// A wall for kernels. Its sites are the cells along it, or their ghosts.
 struct WallCells {
-  WallKind kind;
-  bool is_weighted;
-  GridExpression::Kernel value;
-  GridExpression::Kernel coefficient;
+  SurfaceKind kind;
+  Kokkos::Array<GridExpression::Kernel, surface_values> means;
+  Kokkos::Array<double, surface_values> constants;  // or NaN
+  SurfaceLaw law;
   WallLinks links;
   Kokkos::View<double*> drops;
+  double face_area;
   std::int64_t step;
 
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION WallExchange at(Cell cell, std::int64_t when) const {
-    const double factor = kind == WallKind::convection ? coefficient(cell, when) : 0;
-    const double given = value(cell, when);
-    WallExchange exchange =
-        WallExchange::of(kind, is_weighted ? given / factor : given, factor, links(cell));
-    if (drops.size() > 0) exchange.ambient -= drops(links.index(cell));
-    return exchange;
+  [[nodiscard]] Box indices() const { return links.cells; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION static Cell cell(Cell index) { return index; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double area(Cell cell) const {
+    return links(cell).good_share > 0 ? face_area : 0;
   }
-  KOKKOS_INLINE_FUNCTION WallExchange operator()(Cell cell) const { return at(cell, step); }
+
+  [[nodiscard, gnu::noinline]] KOKKOS_INLINE_FUNCTION SurfaceValues
+  values(Cell cell, std::int64_t when) const {
+    return kind.values([&](SurfaceValue value) {
+      return std::isnan(constants[int{value}]) ? means[int{value}](cell, when)
+                                               : constants[int{value}];
+    });
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION SurfaceValues values(Cell cell) const {
+    return values(cell, step);
+  }
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double drop(Cell cell) const {
+    return drops.size() > 0 ? drops(links.index(cell)) : 0;
+  }
+
+  /// Over the whole face.
+  [[nodiscard, gnu::noinline]] KOKKOS_INLINE_FUNCTION SurfaceExchange
+  exchange(Cell cell, double temperature, std::int64_t when) const {
+    const WallLink link = links(cell);
+    if (link.good_share == 0) return {};
+    const SurfaceValues on = values(cell, when);
+    if (on.coefficient == 0 && on.emissivity == 0)
+      return {0, 0, (link.good_share + link.poor_share) * on.flux};
+    SurfaceExchange all;
+    for (int poor = 0; poor < (link.poor_share > 0 ? 2 : 1); ++poor) {
+      const double share = poor != 0 ? link.poor_share : link.good_share;
+      const SurfaceExchange own =
+          law.exchange(poor != 0 ? link.poor_resistance : link.good_resistance, link.material,
+                       links.axis, on, temperature + drop(cell));
+      all = {all.conductance + share * own.conductance, own.ambient - drop(cell),
+             all.flux + share * own.flux};
+    }
+    return all;
+  }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION SurfaceExchange exchange(Cell cell,
+                                                                double temperature) const {
+    return exchange(cell, temperature, step);
+  }
 };
 
 namespace {
@@ -33,7 +73,7 @@ struct GhostRule {
   double offset;
 
   /// `resistance` is that of one cell across the wall, spacing / conductivity.
-  KOKKOS_INLINE_FUNCTION static GhostRule of(const WallExchange& exchange, double resistance) {
+  KOKKOS_INLINE_FUNCTION static GhostRule of(const SurfaceExchange& exchange, double resistance) {
     const double share = exchange.conductance * resistance;
     return {1 - share, share * exchange.ambient + exchange.flux * resistance};
   }
@@ -43,124 +83,143 @@ struct GhostRule {
   }
 };
 
-GhostRule constant_rule(WallKind kind, const WallExchange& exchange, double resistance) {
-  return kind == WallKind::temperature ? GhostRule{-1, 2 * exchange.ambient}
-                                       : GhostRule::of(exchange, resistance);
+GhostRule constant_rule(SurfaceKind kind, const SurfaceExchange& exchange, double resistance) {
+  return kind.is_fixed ? GhostRule{-1, 2 * exchange.ambient} : GhostRule::of(exchange, resistance);
 }
 
 struct VaryingRule {
+  enum class Of { temperature, change, potential };
+
   WallCells wall;
-  bool is_for_change;
+  Of of;
+  Hosts hosts = {};
 
   KOKKOS_INLINE_FUNCTION double operator()(const Ghost<double>& ghost) const {
-    GhostRule rule = GhostRule::of(wall.at(ghost.cell, is_for_change ? wall.step : ghost.step),
-                                   wall.links.spacing / wall.links.conductivity(ghost.cell));
-    if (is_for_change) rule.offset = 0;
-    return rule(ghost);
+    const double across = wall.links.across(ghost.cell);
+    if (of == Of::change)
+      return GhostRule::of(wall.exchange(ghost.cell, 0), across).slope * ghost.mirror;
+    const double temperature = of == Of::potential
+                                   ? wall.law.laws.temperature(hosts(ghost.cell), ghost.mirror)
+                                   : ghost.mirror;
+    return ghost.mirror +
+           across * wall.exchange(ghost.cell, temperature, ghost.step).inflow(temperature);
   }
 };
 
-/// A field that may be missing.
-struct OptionalView {
-  OptionalView(const Field<double>* field, double otherwise)
-      : view(field != nullptr ? field->view() : FieldView<double>()),
-        is_there(field != nullptr),
-        constant(otherwise) {}
-
-  KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
-    return is_there ? view(cell) : constant;
-  }
-
-  FieldView<double> view;
-  bool is_there;
-  double constant;
-};
-
-struct FluxThroughWall {
-  WallCells wall;
-  FieldView<double> temperature;
-  OptionalView change;
-
-  /// With its sign and without.
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 2> operator()(Cell cell) const {
-    const WallExchange exchange = wall(cell);
-    const double flux =
-        exchange.conductance * (exchange.ambient - temperature(cell) - change(cell)) +
-        exchange.flux;
-    return {flux, std::fabs(flux)};
-  }
-};
+double greatest_of(const GridExpression::Kernel& formula, std::int64_t step, const Box& cells,
+                   const Communicator& comm) {
+  return reduce_cells(
+      op::max, comm, cells, KOKKOS_LAMBDA(Cell cell) { return formula(cell, step); });
+}
 
 }  // namespace
 
-Wall::Wall(const Grid& grid, Face face, const ThermalWall& condition, const Medium& medium,
+Wall::Wall(Face face, const ThermalWall& condition, const Medium& medium, SurfaceLaw law,
            Kokkos::View<double*> drops)
-    : grid_(grid),
+    : grid_(medium.grid()),
       face_(face),
-      kind_(static_cast<WallKind>(condition.index())),
-      formulas_{value_of(condition), coefficient_of(condition)},
-      is_weighted_(std::ranges::none_of(formulas_, &Expression::is_constant)),
-      value_(is_weighted_ ? formulas_[0].times(formulas_[1]) : formulas_[0], grid, face,
-             GridExpression::Values::means),
-      coefficient_(formulas_[1], grid, face, GridExpression::Values::means),
+      formulas_(condition),
+      law_(std::move(law)),
       links_(medium.links_to(face)),
       drops_(std::move(drops)),
-      cell_resistance_(links_.spacing / medium.arrangement().conductivity(0)) {
-  const bool same_in_all_materials = medium.is_uniform() || is_insulated() ||
-                                     (kind_ == WallKind::temperature && !medium.is_cut_along(face));
-  if (std::ranges::all_of(formulas_, &Expression::is_constant) && same_in_all_materials)
-    constant_ =
-        WallExchange::of(kind_, formulas_[0]({}), formulas_[1]({}), {1, cell_resistance_ / 2});
+      is_uniform_(medium.is_uniform()),
+      cell_resistance_(links_.spacing / medium.arrangement().conductivity(0, links_.axis)) {
+  for (const Expression& formula : formulas_.averaged)
+    means_.emplace_back(formula, grid_, face, GridExpression::Values::means);
+  const bool same_in_all_materials = medium.is_uniform() || condition.is_insulated() ||
+                                     (condition.temperature && !medium.is_cut_along(face));
+  if (std::ranges::all_of(formulas_.given, &Expression::is_constant) && same_in_all_materials &&
+      !condition.radiation)
+    constant_ = exchange_through(cell_resistance_ / 2, formulas_.values_in({}), 0, 0);
 }
-
-bool Wall::changes() const { return std::ranges::any_of(formulas_, &Expression::depends_on_time); }
 
 WallCells Wall::cells(std::int64_t step) const {
-  return {kind_, is_weighted_, value_.kernel(), coefficient_.kernel(), links_, drops_, step};
+  WallCells wall{formulas_.kind,
+                 {},
+                 {},
+                 law_,
+                 links_,
+                 drops_,
+                 grid_.geometry().cell_volume() / links_.spacing,
+                 step};
+  for (int i = 0; i < surface_values; ++i) {
+    wall.means[i] = means_[i].kernel();
+    wall.constants[i] = formulas_.averaged[i].is_constant() ? formulas_.averaged[i]({}) : NAN;
+  }
+  return wall;
 }
 
-double Wall::area_of_a_face() const { return grid_.geometry().cell_volume() / links_.spacing; }
+std::vector<Acting> Wall::formulas(Interval span) const {
+  std::vector<Acting> all;
+  all.reserve(surface_values);
+  for (const Expression& formula : formulas_.given)
+    all.emplace_back(&formula, Scope::of(grid_.geometry(), face_, span));
+  return all;
+}
 
 void Wall::impose(const Field<double>& temperature) const {
-  if (!constant_) return temperature.set_boundary(face_, VaryingRule{cells(0), false});
-  temperature.set_boundary(face_, pure(constant_rule(kind_, *constant_, cell_resistance_)));
+  if (!constant_)
+    return temperature.set_boundary(face_, VaryingRule{cells(0), VaryingRule::Of::temperature});
+  temperature.set_boundary(face_,
+                           pure(constant_rule(formulas_.kind, *constant_, cell_resistance_)));
+}
+
+void Wall::impose(const Enthalpy& enthalpy) const {
+  if (!law_.conduction_varies || !formulas_.wall.sets_a_level())
+    return impose(enthalpy.potential());
+  if (constant_ && formulas_.kind.is_fixed && is_uniform_ &&
+      enthalpy.laws().is_proportional(0, links_.axis)) {
+    return enthalpy.potential().set_boundary(
+        face_, pure(GhostRule{-1, 2 * enthalpy.laws().potential(0, constant_->ambient)}));
+  }
+  enthalpy.potential().set_boundary(
+      face_, VaryingRule{cells(0), VaryingRule::Of::potential, enthalpy.cells().hosts});
 }
 
 void Wall::impose_on_change(const Field<double>& change, std::int64_t step) const {
-  if (!constant_) return change.set_boundary(face_, VaryingRule{cells(step), true});
-  change.set_boundary(face_,
-                      GhostRule{constant_rule(kind_, *constant_, cell_resistance_).slope, 0});
+  if (!constant_)
+    return change.set_boundary(face_, VaryingRule{cells(step), VaryingRule::Of::change});
+  change.set_boundary(
+      face_, GhostRule{constant_rule(formulas_.kind, *constant_, cell_resistance_).slope, 0});
 }
 
-void Wall::add_conductance(const Field<double>& to, std::int64_t step) const {
-  if (kind_ == WallKind::flux) return;
+void Wall::add_conductance(int axis, const Field<double>& to, const Field<double>& at,
+                           std::int64_t step) const {
+  if (axis != links_.axis || !formulas_.wall.sets_a_level()) return;
   const WallCells wall = cells(step);
   const FieldView<double> sum = to.view();
+  const FieldView<double> temperature = at.view();
   for_each_cell(
-      "cartwright::heat::wall_conductance", links_.cells,
-      KOKKOS_LAMBDA(Cell cell) { sum(cell) += wall(cell).conductance / wall.links.spacing; });
+      "cartwright::heat::wall_conductance", links_.cells, KOKKOS_LAMBDA(Cell cell) {
+        sum(cell) += wall.exchange(cell, temperature(cell)).conductance / wall.links.spacing;
+      });
 }
 
-void Wall::add_inflow(const Field<double>& to, const Field<double>& temperature,
-                      std::int64_t step) const {
-  if (is_insulated()) return;
-  const FluxThroughWall flux{cells(step), temperature.view(), {nullptr, 0}};
+void Wall::add_inflow(const Field<double>& to, const Field<double>& at, std::int64_t step) const {
+  if (formulas_.wall.is_insulated()) return;
+  const WallCells wall = cells(step);
   const FieldView<double> sum = to.view();
+  const FieldView<double> temperature = at.view();
   for_each_cell(
-      "cartwright::heat::wall_inflow", links_.cells,
-      KOKKOS_LAMBDA(Cell cell) { sum(cell) += flux(cell)[0] / flux.wall.links.spacing; });
+      "cartwright::heat::wall_inflow", links_.cells, KOKKOS_LAMBDA(Cell cell) {
+        sum(cell) +=
+            wall.exchange(cell, temperature(cell)).inflow(temperature(cell)) / wall.links.spacing;
+      });
 }
 
 int Wall::steps_at_once() const {
-  return std::min(value_.steps_at_once(), coefficient_.steps_at_once());
+  return std::ranges::min_element(means_, {}, &GridExpression::steps_at_once)->steps_at_once();
 }
 
 void Wall::set_spans(std::int64_t first_step, std::span<const Interval> spans) {
-  value_.set_spans(first_step, spans);
-  coefficient_.set_spans(first_step, spans);
-  // Other bad values show in the temperatures; a negative coefficient might not.
-  for (std::int64_t i = 0; conductance_changes() && i < std::ssize(spans); ++i)
-    coefficient_.check_values(first_step + i, 0);
+  for (GridExpression& each : means_) {
+    if (each.expression().depends_on_time()) each.set_spans(first_step, spans);
+  }
+  // Other bad values show in the temperatures; these might not.
+  for (std::int64_t i = 0; conductance_changes() && i < std::ssize(spans); ++i) {
+    means_[of_coefficient].check_values(first_step + i, 0);
+    check_emissivity(first_step + i);
+  }
 }
 
 void Wall::set_explicit_steps(std::int64_t first_step, std::vector<Interval> spans) {
@@ -170,55 +229,65 @@ void Wall::set_explicit_steps(std::int64_t first_step, std::vector<Interval> spa
       return !formula.depends_on_time() ||
              formula.is_gentle_in_time(Scope::of(grid_.geometry(), face_, span));
     };
-    if (kind_ != WallKind::flux && std::ranges::all_of(formulas_, is_gentle)) span.high = span.low;
+    if (!formulas_.wall.flux.depends_on_time() && std::ranges::all_of(formulas_.given, is_gentle))
+      span.high = span.low;
   }
   set_spans(first_step, spans);
 }
 
+void Wall::check_emissivity(std::int64_t step) const {
+  if (!formulas_.wall.radiation) return;
+  means_[of_emissivity].check_values(step, 0);
+  const Expression& formula = formulas_.given[of_emissivity];
+  const double most = greatest_of(means_[of_emissivity].kernel(), step, links_.cells, grid_.comm());
+  if (most > 1 + 1e-9) {
+    throw InputError(fmt::format("an emissivity is from 0 to 1, not {:g}", most),
+                     formula.setting());
+  }
+}
+
 void Wall::check_values(std::int64_t step) const {
-  coefficient_.check_values(step, 0);
-  value_.check_values(step);
+  if (formulas_.wall.convection) means_[of_coefficient].check_values(step, 0);
+  if (formulas_.wall.convection || formulas_.wall.temperature)
+    means_[of_ambient].check_values(step);
+  if (!formulas_.wall.flux.is_zero()) means_[of_flux].check_values(step);
+  if (formulas_.wall.radiation) means_[of_surroundings].check_values(step, 0 - law_.zero);
+  check_emissivity(step);
 }
 
-HeatFlow Wall::heat_flow(const Field<double>& temperature, const Field<double>* change,
+HeatFlow Wall::heat_flow(const Field<double>& at, const Field<double>* change,
                          std::int64_t step) const {
-  if (is_insulated()) return {};
-  const auto sums = reduce_cells(op::sum, grid_.comm(), links_.cells,
-                                 FluxThroughWall{cells(step), temperature.view(), {change, 0}});
-  return {area_of_a_face() * sums[0], area_of_a_face() * sums[1]};
+  return formulas_.wall.is_insulated() ? HeatFlow{} : sums_over(cells(step), at, change).flow;
 }
 
-double Wall::drain(const Field<double>* change, std::int64_t step) const {
-  if (kind_ == WallKind::flux) return 0;
-  const WallCells wall = cells(step);
-  const OptionalView rise(change, 1);
-  const auto drained = KOKKOS_LAMBDA(Cell cell) { return wall(cell).conductance * rise(cell); };
-  return area_of_a_face() * reduce_cells(op::sum, grid_.comm(), links_.cells, drained);
+double Wall::drain(const Field<double>& at, const Field<double>* change, std::int64_t step) const {
+  return formulas_.wall.sets_a_level() ? sums_over(cells(step), at, change).drain : 0;
 }
 
 Influence Wall::influence(std::int64_t step) const {
-  if (is_insulated()) return {};
-  const WallCells wall = cells(step);
-  Interval values;  // of the flux or the ambient temperature, where the wall does anything
-  for (const double sign : {-1.0, 1.0}) {
-    const auto value = KOKKOS_LAMBDA(Cell cell) {
-      const WallExchange exchange = wall(cell);
-      if (wall.kind == WallKind::flux) return sign * exchange.flux;
-      return exchange.conductance > 0 ? sign * exchange.ambient : -HUGE_VAL;
-    };
-    (sign < 0 ? values.low : values.high) =
-        sign * reduce_cells(op::max, grid_.comm(), links_.cells, value);
-  }
-  if (kind_ == WallKind::flux) return {.heats = values.high > 0, .cools = values.low < 0};
-  return {.ambient = values};
+  return formulas_.wall.is_insulated() ? Influence{} : influence_of(cells(step), grid_.comm());
 }
 
-WallExchange Wall::exchange_with(const Bounds& cell, const WallLink& link, double time) const {
+void Wall::widen(const Extremes& extremes, const Field<double>& at, std::int64_t step) const {
+  if (formulas_.wall.is_insulated()) return;
+  const WallCells wall = cells(step);
+  const FieldView<double> temperature = at.view();
+  for_each_cell(
+      "cartwright::heat::wall_extremes", links_.cells, KOKKOS_LAMBDA(Cell cell) {
+        const WallLink link = wall.links(cell);
+        if (link.good_share == 0) return;
+        const SurfaceValues on = wall.values(cell);
+        const double own = temperature(cell) + wall.drop(cell);
+        const SurfaceExchange exchange =
+            wall.law.exchange(link.good_resistance, link.material, wall.links.axis, on, own);
+        extremes.include(link.material, wall.kind.is_fixed ? on.ambient : exchange.on_surface(own));
+      });
+}
+
+SurfaceValues Wall::values_on(const Bounds& cell, double time) const {
   Scope face{cell.min, cell.max, {time, time}};
   face.min[links_.axis] = face.max[links_.axis] = grid_.geometry().coordinate_of(face_);
-  const double factor = formulas_[1].mean(face);
-  return WallExchange::of(kind_, value_.expression().mean(face) / (is_weighted_ ? factor : 1),
-                          factor, link);
+  return formulas_.values_in(face);
 }
 
 }  // namespace cartwright::detail

@@ -187,9 +187,9 @@ class HeatBoundaries::Finder {
   }
 
   void set_wall(HeatLink& link, const ThermalWall& wall, const BoundaryValues::Site& site) {
-    if (const auto* fixed = std::get_if<WallTemperature>(&wall)) {
-      set_temperature(link, Rule::temperature, fixed->temperature, site);
-    } else if (const auto* convection = std::get_if<WallConvection>(&wall)) {
+    if (wall.temperature) {
+      set_temperature(link, Rule::temperature, *wall.temperature, site);
+    } else if (const std::optional<WallConvection>& convection = wall.convection) {
       check_transfer(convection->coefficient, site.point, 0);
       set_temperature(link, Rule::convection, convection->ambient, site);
       values_.begin();
@@ -197,7 +197,7 @@ class HeatBoundaries::Finder {
     } else {
       link.rule = Rule::flux;
       link.value = values_.begin();
-      values_.add(result_.per_watt_, std::get<WallFlux>(wall).flux, site);
+      values_.add(result_.per_watt_, wall.flux, site);
     }
   }
 
@@ -234,8 +234,7 @@ HeatBoundaries::HeatBoundaries(const HeatPopulations& thermal, const FlowProblem
 
   const Geometry& geometry = heat_.grid().geometry();
   for (const auto& [face, wall] : problem.thermal->boundaries) {
-    changing_.push_back(
-        {value_of(wall), Scope::of(geometry, face), std::holds_alternative<WallFlux>(wall)});
+    changing_.push_back({value_of(wall), Scope::of(geometry, face), !wall.sets_a_level()});
   }
   for (const Obstacle& obstacle : problem.obstacles)
     changing_.push_back({obstacle.temperature.value_or(0), Scope::of(geometry), false});

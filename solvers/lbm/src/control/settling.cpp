@@ -85,7 +85,7 @@ double slowest_heat(const FlowState& state, double longest_side, double conducta
   const double eigenvalue = lowest_eigenvalue(state.grid, longest_side, [&](Face face) {
     const auto wall = thermal.boundaries.find(face);
     return !may_be_shielded && wall != thermal.boundaries.end() &&
-           std::holds_alternative<WallTemperature>(wall->second);
+           wall->second.temperature.has_value();
   });
   return state.units.velocity * state.units.spacing / (thermal.diffusivity * eigenvalue) +
          (conductance > 0 ? state.fluid_cells / conductance : 0);

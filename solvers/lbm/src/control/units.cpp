@@ -112,10 +112,10 @@ void check_faces(const Grid& grid, const FlowProblem& problem) {
   for (const auto& [face, wall] : problem.thermal->boundaries) {
     const std::string setting = detail::face_setting(face, "Thermal::boundaries");
     check_exists(face, setting);
-    const auto* flux = std::get_if<WallFlux>(&wall);
-    if (!problem.is_open(face) || std::holds_alternative<WallTemperature>(wall) ||
-        (flux != nullptr && flux->flux.is_zero()))
-      continue;
+    if (wall.radiation || (wall.convection && !wall.flux.is_zero())) {
+      throw InputError("a flow's wall takes one of a temperature, a flux and convection", setting);
+    }
+    if (!problem.is_open(face) || wall.temperature || wall.is_insulated()) continue;
     throw InputError(
         fmt::format("fluid crosses {}, so it takes a temperature, or a flux of 0 to let "
                     "heat pass with the flow",
@@ -125,8 +125,7 @@ void check_faces(const Grid& grid, const FlowProblem& problem) {
 }
 
 bool is_in_watts(const ThermalWall& wall) {
-  return !(std::holds_alternative<WallFlux>(wall) ? value_of(wall) : coefficient_of(wall))
-              .is_zero();
+  return !wall.flux.is_zero() || !coefficient_of(wall).is_zero();
 }
 
 void check_properties(const Thermal& thermal) {
@@ -137,7 +136,7 @@ void check_properties(const Thermal& thermal) {
     throw InputError(
         fmt::format("the {} at {} is in watts, which need the fluid's Thermal::heat_capacity in "
                     "J/(kg K); water has 4180, and air 1005",
-                    std::holds_alternative<WallFlux>(wall) ? "flux" : "convection", name_of(face)),
+                    wall.convection ? "convection" : "flux", name_of(face)),
         detail::face_setting(face, "Thermal::boundaries"));
   }
 }

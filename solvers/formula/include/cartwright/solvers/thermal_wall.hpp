@@ -2,7 +2,8 @@
 
 #include <cartwright/solvers/expression.hpp>
 
-#include <variant>
+#include <optional>
+#include <utility>
 
 namespace cartwright {
 
@@ -22,20 +23,45 @@ struct WallConvection {
   Expression ambient;      ///< the temperature of the surroundings
 };
 
-/// The condition for heat at a face of the domain, in the heat solver and in the flow solver.
-using ThermalWall = std::variant<WallFlux, WallTemperature, WallConvection>;
+/// A gray wall that radiates to surroundings which are far larger, and that does not see itself.
+struct WallRadiation {
+  Expression emissivity;  ///< from 0 to 1
+  Expression ambient;     ///< the temperature of the surroundings
+};
 
-/// The wall's flux, its temperature or the ambient temperature.
-inline Expression value_of(const ThermalWall& wall) {
-  if (const auto* flux = std::get_if<WallFlux>(&wall)) return flux->flux;
-  if (const auto* fixed = std::get_if<WallTemperature>(&wall)) return fixed->temperature;
-  return std::get<WallConvection>(wall).ambient;
-}
+/// The condition for heat on a surface: a temperature, or any sum of the others, as in
+/// `WallConvection{10, 20} + WallRadiation{0.9, 20}`. By default the surface is insulated.
+struct ThermalWall {
+  ThermalWall() = default;  ///< An insulated one.
+  /// One with a temperature.
+  ThermalWall(WallTemperature given) : temperature(std::move(given.temperature)) {}
+  /// One with a flux alone.
+  ThermalWall(WallFlux given) : flux(std::move(given.flux)) {}
+  /// One with convection alone.
+  ThermalWall(WallConvection given) : convection(std::move(given)) {}
+  /// One with radiation alone.
+  ThermalWall(WallRadiation given) : radiation(std::move(given)) {}
 
-/// The coefficient of a convection, and zero for the other walls.
-inline Expression coefficient_of(const ThermalWall& wall) {
-  const auto* convection = std::get_if<WallConvection>(&wall);
-  return convection != nullptr ? convection->coefficient : Expression(0);
-}
+  /// Whether what passes through it depends on the temperature inside.
+  [[nodiscard]] bool sets_a_level() const { return temperature || convection || radiation; }
+
+  /// Whether no heat passes.
+  [[nodiscard]] bool is_insulated() const { return !sets_a_level() && flux.is_zero(); }
+
+  std::optional<Expression> temperature;     ///< if it has one, it has nothing else
+  Expression flux;                           ///< W/m^2 into the domain
+  std::optional<WallConvection> convection;  ///< if it has that
+  std::optional<WallRadiation> radiation;    ///< likewise
+};
+
+/// A wall with both conditions. Throws an InputError if one is a temperature, or if both are of one
+/// kind.
+ThermalWall operator+(ThermalWall a, const ThermalWall& b);
+
+/// The wall's temperature, else the ambient temperature of its convection, else its flux.
+Expression value_of(const ThermalWall& wall);
+
+/// The coefficient of its convection, or zero.
+Expression coefficient_of(const ThermalWall& wall);
 
 }  // namespace cartwright

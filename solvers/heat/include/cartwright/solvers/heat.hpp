@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cartwright/error.hpp>
+#include <cartwright/grid/derived_field.hpp>
 #include <cartwright/grid/field.hpp>
 #include <cartwright/io/checkpoint_values.hpp>
 #include <cartwright/solvers/expression.hpp>
-#include <cartwright/solvers/shape.hpp>
-#include <cartwright/solvers/thermal_wall.hpp>
+#include <cartwright/solvers/material.hpp>
 #include <cartwright/solvers/until.hpp>
 
 #include <cstdint>
@@ -23,14 +23,10 @@ namespace detail {
 struct HeatState;
 }
 
-/// A solid and where it lies. What depends on the heat that materials store throws an InputError if
-/// a density or a heat capacity is left out. Only steps that you set yourself take a lone material
-/// with neither: they solve dT/dt = k laplacian(T), so its conductivity is a diffusivity.
-struct Material {
-  double conductivity = 0;          ///< W/(m K)
-  double density = 0;               ///< kg/m^3
-  double heat_capacity = 0;         ///< J/(kg K)
-  std::optional<Shape> shape = {};  ///< every material but the first has one
+/// The scale of all temperatures in a problem.
+enum class TemperatureUnit {
+  kelvin,   ///< from absolute zero
+  celsius,  ///< from 273.15 K
 };
 
 /// What the heat solver solves. Each formula counts with its mean over a cell, or a cell's face,
@@ -41,10 +37,21 @@ struct HeatProblem {
   std::vector<Material> materials;         ///< the first fills the domain; later ones cover it
   std::map<Face, ThermalWall> walls = {};  ///< the others are insulated
   Expression initial_temperature = {};     ///< in kelvin or Celsius, as the walls are
-  Expression source = {};                  ///< W/m^3
+  Expression source = {};                  ///< W/m^3 in all solids
+  std::vector<Contact> contacts = {};      ///< other solids touch with no resistance
+  std::optional<TemperatureUnit> temperature_unit = {};  ///< radiation needs it
 
-  /// Whether the source or a wall depends on the time.
+  /// Whether a source or a surface's condition depends on the time.
   [[nodiscard]] bool changes_in_time() const;
+
+  /// Whether it or one of its materials has a source or a power.
+  [[nodiscard]] bool has_sources() const;
+
+  /// Whether one of those depends on the time.
+  [[nodiscard]] bool has_changing_sources() const;
+
+  /// Whether nothing radiates or melts, and no property depends on the temperature.
+  [[nodiscard]] bool is_linear() const;
 };
 
 /// How a run gets through time. By default it takes explicit steps, just below their limit.
@@ -119,7 +126,9 @@ class HeatSolver {
   /// `stability_limit` may be somewhat less. Local.
   static double safe_step(const Grid& grid, const HeatProblem& problem);
 
-  /// The longest explicit step that is sure to be stable for the materials as they lie.
+  /// The longest explicit step that is sure to be stable for the materials as they lie. Where
+  /// properties depend on the temperature, that is at the temperatures that are to be expected; a
+  /// run that goes beyond them divides its steps.
   [[nodiscard]] double stability_limit() const;
 
   /// Throws an InputError that gives the limit if `size` is above it. Local.
@@ -137,8 +146,11 @@ class HeatSolver {
   [[nodiscard]] const std::optional<TimeSteps>& time_steps() const;
 
   /// Takes `count` of those steps, or as many as are left. Throws an Error if an implicit one does
-  /// not converge.
+  /// not converge, and an InputError at a temperature where a property is not positive.
   void advance(std::int64_t count);
+
+  /// Overrides how explicit steps share their passes over memory. Local.
+  void set_blocking(const Blocking& blocking);
 
   /// Whether no step is left.
   [[nodiscard]] bool has_ended() const;
@@ -157,7 +169,7 @@ class HeatSolver {
   void check_steady() const;
 
   /// Conjugate gradients with multigrid as preconditioner, from the present temperature.
-  /// If no wall sets the temperature's level, the heat in the domain is kept. `on_iteration` may
+  /// A body whose temperature no surface ties to a level keeps its heat. `on_iteration` may
   /// write a checkpoint, or throw; the next call goes on from there.
   SteadyState solve_steady(double tolerance,
                            const std::function<void(const SteadyState&)>& on_iteration = {});
@@ -184,8 +196,15 @@ class HeatSolver {
   /// The present time, s. Local.
   [[nodiscard]] double time() const;
 
-  /// The cells' present temperatures. Local.
+  /// The cells' present temperatures. Those that hold no solid keep their initial ones. Local.
   [[nodiscard]] const Field<double>& temperature() const;
+
+  /// The same for files and pictures, with NaN in the cells that hold no solid. Local.
+  [[nodiscard]] DerivedField<double> solid_temperature() const;
+
+  /// The share of the solid in each cell that is molten, from 0 to 1; NaN where there is no solid.
+  /// Local.
+  [[nodiscard]] DerivedField<double> molten_fraction() const;
 
   /// By axis, the least distance between two conductors that an insulator parts, but that share a
   /// cell and so its temperature. It is infinite where there are none.
@@ -195,14 +214,29 @@ class HeatSolver {
   /// call.
   [[nodiscard]] const Field<std::uint8_t>& material() const;
 
-  /// Interpolates to second order, up to the walls and across the borders of materials.
+  /// Interpolates to second order, up to the surfaces and across the borders of materials. It is
+  /// NaN inside a void.
   [[nodiscard]] double temperature_at(Point point) const;
+
+  /// Whether a point of the domain lies in a solid, or within a fiftieth of a cell from one. Local.
+  [[nodiscard]] bool is_in_solid(Point point) const;
 
   /// W into the domain through a wall. An axis that the grid lacks counts as 1 m.
   [[nodiscard]] double heat_flow(Face face) const;
 
-  /// W that the source delivers at present.
+  /// W that all sources deliver at present.
   [[nodiscard]] double source_power() const;
+
+  /// One for each of the problem's materials.
+  [[nodiscard]] std::vector<MaterialResult> material_results() const;
+
+  /// J in the solids, with their latent heat, above a level that is fixed for the problem.
+  [[nodiscard]] double stored_heat() const;
+
+  /// The heat that enters less that which leaves and that which is stored, over the largest of the
+  /// three. That is at present, or in the last step if it was implicit. What rounding alone
+  /// explains counts as 0 once the flows are so weak that it would show.
+  [[nodiscard]] double heat_balance() const;
 
  private:
   std::unique_ptr<detail::HeatState> state_;

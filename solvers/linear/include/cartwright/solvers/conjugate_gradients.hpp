@@ -26,6 +26,9 @@ class ConjugateGradients {
   /// x to you.
   void set_matrix(const GridMatrix& matrix, bool is_floating = false);
 
+  /// That of its multigrid. Local.
+  void set_smoothing(Multigrid::Smoothing smoothing) { multigrid_.set_smoothing(smoothing); }
+
   /// As it was set.
   [[nodiscard]] bool is_floating() const { return floating_; }
 
@@ -54,6 +57,13 @@ class ConjugateGradients {
 
   /// The 2-norm of the residual, after taking out what no iteration drains.
   [[nodiscard]] double residual_norm() const;
+
+  /// What a cycle of multigrid makes of `residual()`, for a method of your own. It overwrites
+  /// `spare()`.
+  [[nodiscard]] const Field<double>& precondition() const {
+    multigrid_.cycle();
+    return multigrid_.finest().solution;
+  }
 
   /// What one iteration hands to the next, beside the residual.
   struct Search {

@@ -17,6 +17,9 @@ double largest_magnitude(const Field<double>& a);
 /// to = keep * to + factor * from.
 void combine(const Field<double>& to, double keep, double factor, const Field<double>& from);
 
+/// to = to * factor, cell by cell.
+void multiply(const Field<double>& to, const Field<double>& factor);
+
 /// to = to + constant.
 void add_constant(const Field<double>& to, double constant);
 

@@ -14,7 +14,7 @@ class GridMatrix {
     /// What a conductance leads to.
     enum class Kind {
       lower_face,  ///< the cell below along the axis; 0 where there is none
-      walls,       ///< the value 0 on the walls across the axis; 0 away from them
+      walls,       ///< the value 0 on a wall or an inner surface across the axis; 0 away from them
       storage,     ///< the value 0 in the cell itself: the term `a`
     };
     Kind kind;     ///< which of them

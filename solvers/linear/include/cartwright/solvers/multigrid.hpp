@@ -39,6 +39,16 @@ class Multigrid {
   /// level leaves the mean alone, since it would only magnify the rounding.
   void set_matrix(const GridMatrix& matrix, bool is_floating);
 
+  /// The Jacobi steps before and after each coarser level. More of them save iterations where the
+  /// coarse cells are a poor picture: of thin fins, or of a conductance that differs by axis.
+  struct Smoothing {
+    int steps = 3;      ///< on the finest level
+    double growth = 1;  ///< from each level to the next, up to 24 steps
+  };
+
+  /// Local; give all ranks the same.
+  void set_smoothing(Smoothing smoothing) { smoothing_ = smoothing; }
+
   /// Sets the finest solution from its right side.
   void cycle() const { cycle_from(0); }
 
@@ -54,6 +64,7 @@ class Multigrid {
   std::vector<Level> levels_;  // those that this rank takes part in
   const GridMatrix* finest_matrix_ = nullptr;
   bool is_floating_ = false;
+  Smoothing smoothing_;
 };
 
 }  // namespace cartwright
