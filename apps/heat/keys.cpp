@@ -34,7 +34,7 @@ Form material() {
       {"power", takes::formula(), "W in the whole part, spread evenly. It may depend on `t`"},
       {"source", takes::formula(), "W/m³ in this part"},
       {"void", surface(),
-       "in place of all properties: the region is [not solved](heat.md#voids), and this holds on "
+       "in place of all properties: the region is [not solved](parts.md#voids), and this holds on "
        "the "
        "surfaces that touch it"},
       {"shape", takes::shape(), "[where it is](shapes.md); the first material has none"},

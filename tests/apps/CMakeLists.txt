@@ -5,7 +5,7 @@ set(suites bad_input bench comm_examples docs examples faults flow_bad_input flo
            flow_same_bits flow_steady flow_time_step flow_validation flow_walls heat_defaults
            heat_results limits map output_files own_files restart same_bits schema shapes stops
            stored_files typed_input viewers wrong_kernels)
-list(APPEND suites definitions lines report)
+list(APPEND suites definitions heat_bad_parts heat_parts heat_random lines report)
 if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
 endif()
@@ -31,7 +31,7 @@ foreach(suite IN LISTS suites)
     ENVIRONMENT "${cartwright_test_environment}" TIMEOUT ${timeout})
 endforeach()
 # Ranks that yield their core get it back only slowly from a test that runs beside them.
-set_tests_properties(apps.flow_same_bits PROPERTIES PROCESSORS 8)
+set_tests_properties(apps.flow_same_bits apps.heat_random PROPERTIES PROCESSORS 8)
 # A run without a launcher starts sooner without Open MPI's daemon. Signals must meet it, though.
 list(REMOVE_ITEM suites faults own_solver stops)
 # All such runs share one temporary folder, which the first to end removes, so each suite has its own.

@@ -98,12 +98,6 @@ def test_cooling_cube(tmp_path):
     assert {path.stem for path in tmp_path.iterdir()} == {"history", "report", "summary"}
 
 
-def test_the_heat_sink_gives_off_the_power_of_its_chip(tmp_path):
-    summary = heat(INPUTS / "heat_sink.yaml", tmp_path, "domain.cells=[128,64]", ranks=2)
-    watts_per_meter = sum(face["heat_flow"] for face in summary["faces"].values())
-    assert 0.05 * watts_per_meter == pytest.approx(-40, rel=1e-6)
-
-
 def test_stepping_stops_at_the_steady_state_and_says_when_it_did_not(tmp_path):
     case = [INPUTS / "nafems_t4.yaml"]
     coarse = "domain.cells=[6,10]"

@@ -38,7 +38,7 @@ def test_good_cases_pass():
         ("density: 3", "density: '3,5'"),
         ("radius: 0.35", "radius: 350 mm"),
         ("radius: 0.35", "radius: 2*x"),
-        ("{flux:", "{temperature: 1, flux:"),
+        ("{flux:", "{radiation: {emissivity: 1}, flux:"),
         ("time: {steps: 37}", ""),
     ],
 )

@@ -10,7 +10,14 @@ COPPER = "{conductivity: 400, density: 8960, heat_capacity: 385}"
 STEEL = "conductivity: 50, density: 7800, heat_capacity: 470"
 BALL = "{sphere: {center: [0.05, 0.05, 0.05], radius: 0.025}}"
 PLATE = "{box: {min: [0, 0, 0.0313], max: [0.1, 0.1, 0.0621]}}"
+AIR = "void: {convection: {coefficient: 50, ambient: 0}}"
+MELTING = (
+    "conductivity: 400 - 0.07*T, density: 8960, heat_capacity: 385 + 0.1*T,"
+    " melting: {from: 50, to: 55, latent_heat: 2e5}"
+)
 CASES = {
+    "k(T), c(T) and melting": f"materials=[{{{MELTING}}}]",
+    "a ball of void": f"materials=[{COPPER}, {{{AIR}, shape: {BALL}}}]",
     "a ball of a second material": f"materials=[{COPPER}, {{{STEEL}, shape: {BALL}}}]",
     "a plate of a second material": f"materials=[{COPPER}, {{{STEEL}, shape: {PLATE}}}]",
     "a source everywhere, times `sin(t)`": "source=1e6*sin(30*x)*sin(30*y)*sin(30*z)*sin(50*t)",

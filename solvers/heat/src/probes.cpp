@@ -41,7 +41,7 @@ class Surroundings {
       if (state.grid.domain().contains(beyond) || state.grid.is_periodic(axis)) {
         step_[axis] = is_above ? 1 : -1;
         share_[axis] = (point[axis] - node[axis]) / (node_of(beyond)[axis] - node[axis]);
-      } else {
+      } else if (reaches(face_of(axis, is_above))) {
         walls_.push_back(&state.wall(face_of(axis, is_above)));
       }
     }
@@ -93,6 +93,14 @@ class Surroundings {
   };
 
   const MixedCell& content_of(Cell cell) { return contents_(wrapped(cell, state_.grid)); }
+
+  /// Whether no void lies between the point and a wall of its cell.
+  bool reaches(Face face) {
+    Point on_wall = point_;
+    on_wall[axis_of(face)] = state_.grid.geometry().coordinate_of(face);
+    return std::ranges::none_of(content_of(own_).scene.stretches(point_, on_wall),
+                                [&](const Stretch& each) { return arrangement().is_void(each.material); });
+  }
 
   /// Those that no void parts from the point, if there are any.
   std::vector<Corner> find_corners() {
@@ -235,6 +243,11 @@ class Surroundings {
         extend(way, cell, start + done * (to - from), start + next * (to - from), along);
       if (crossed >= 0) cell[crossed] = last[crossed];
       done = std::max(done, next);
+    }
+    // A contact counts as a thin layer would, which a slanted way stays longer in.
+    for (Leg& leg : way) {
+      if (leg.material == contact_between)
+        leg.resistance *= std::min(length(to - from) / std::abs(to[along] - from[along]), 1e6);
     }
     return length(to - from) / resistance_of(way);
   }

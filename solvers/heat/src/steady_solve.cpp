@@ -33,6 +33,8 @@ void add_warily(const Vector& to, const Vector& change, double share, double sca
   const Hosts hosts = state.medium.hosts();
   const bool is_absolute = radiates(state.problem);
   const double zero = state.zero;
+  // Within one solid, the tangent is exact for the potential.
+  const double most = is_absolute || (has_potential && varying->conduction().has_makeups) ? scale + zero : HUGE_VAL;
   const FieldView<double> temperature = to.view();
   const FieldView<double> rise = change.view();
   for_each_cell(
@@ -44,7 +46,6 @@ void add_warily(const Vector& to, const Vector& change, double share, double sca
           const double potential = laws.potential(host, own) + laws.factor(host, own) * step;
           step *= std::fmin((laws.temperature(host, potential) - own) / step, 2.0);
         }
-        const double most = scale + zero;
         step = std::fmax(std::fmin(step, most), is_absolute ? -std::fabs(own + zero) / 2 : -most);
         temperature(cell) = own + step;
       });

@@ -169,21 +169,22 @@ bool Laws::is_proportional(int material, int axis) const {
 
 std::optional<InputError> Laws::fault_in(int material, Interval temperatures, int kinds) const {
   const Material& given = substances_.materials[material];
-  // The nearest to where the run began is the first that it has met.
-  std::optional<std::pair<double, int>> nearest;
-  const double start = std::clamp(substances_.initial.low, temperatures.low, temperatures.high);
-  for (const Span& span : spans_) {
-    if (span.temperatures.high <= temperatures.low || span.temperatures.low > temperatures.high)
-      continue;
-    const double at = std::clamp(start, span.temperatures.low, span.temperatures.high);
-    for (int kind = 0; kind < kinds; ++kind) {
-      if (!span.courses[material][kind].is_sound &&
-          (!nearest || std::abs(at - start) < std::abs(nearest->first - start)))
-        nearest = {at, kind};
+  const auto [from, to] = spans_within(around(temperatures));
+  std::optional<std::pair<double, int>> first;
+  for (std::size_t i = from; i < to && !first; ++i) {
+    const Interval own = spans_[i].temperatures;
+    for (int kind = 0; kind < kinds && own.high > temperatures.low && own.low <= temperatures.high; ++kind) {
+      const auto is_sound_in = [&](const Span& span) { return span.courses[material][kind].is_sound; };
+      if (is_sound_in(spans_[i])) continue;
+      // The run has met the end that is nearest to where it began.
+      const auto here = spans_.begin() + static_cast<std::ptrdiff_t>(i);
+      const auto above = std::prev(std::find_if(here, spans_.end(), is_sound_in));
+      const auto below = std::find_if(std::reverse_iterator(here), spans_.rend(), is_sound_in).base();
+      first = {std::clamp(substances_.initial.low, below->temperatures.low, above->temperatures.high), kind};
     }
   }
-  if (!nearest) return std::nullopt;
-  const auto [at, kind] = *nearest;
+  if (!first) return std::nullopt;
+  const auto [at, kind] = *first;
   const Property& property =
       kind == of_storage ? given.heat_capacity : given.conductivity.along(kind);
   const std::string setting =

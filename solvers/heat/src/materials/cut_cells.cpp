@@ -96,14 +96,13 @@ LinkFindings findings_of(Cell cell, int axis, const MixedCell& lower, const Mixe
   if (is_followed || lower.host != upper.host)
     found.makeup = makeup_of(way, arrangement, lower.host, upper.host);
   if (!is_followed) return found;
-  const double between_nodes = whole + lower.shift[axis] - upper.shift[axis];
-  double left = whole - upper.shift[axis];
+  double left = whole;
   for (std::size_t i = 0; i + 1 < way.size(); ++i) {
     left -= way[i].resistance;
-    if (way[i].material == way[i + 1].material || left < 0 || left > between_nodes) continue;
+    if (way[i].material == way[i + 1].material) continue;
     for (const int material : {way[i].material, way[i + 1].material}) {
       if (material != contact_between)
-        found.borders.push_back({cell, material, 0, face_of(axis, false), left / between_nodes});
+        found.borders.push_back({cell, material, 0, face_of(axis, false), left / whole});
     }
   }
   return found;
@@ -155,7 +154,7 @@ Sample sample_of(const Part& part, Cell cell, const Contents& contents,
   const double reached = arrangement.resistance(own, node, level, axis);
   sample.toward = face_of(axis, is_up);
   sample.way =
-      std::min(reached / (resistance_of(way) + lower.shift[axis] - upper.shift[axis]), 1.0);
+      std::min(reached / resistance_of(way), 1.0);
   return sample;
 }
 

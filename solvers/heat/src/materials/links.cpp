@@ -150,10 +150,14 @@ std::vector<Leg> way_through(const Arrangement& arrangement, int axis,
   const Half& first = halves.front();
   const Half& last = halves.back();
   const Point crossing = crossing_of(first, last);
+  const auto node_of = [&](const Half& half) {
+    const MixedCell& cell = half.cell();
+    return half.shift() == 0 ? cell.anchor : half.at(cell.anchor, arrangement.node_of(cell)[axis]);
+  };
   std::vector<Leg> way;
-  arrangement.extend(way, first.cell().scene, first.cell().anchor, first.on_face(crossing), axis);
+  arrangement.extend(way, first.cell().scene, node_of(first), first.on_face(crossing), axis);
   if (halves.size() > 1)
-    arrangement.extend(way, last.cell().scene, last.on_face(crossing), last.cell().anchor, axis);
+    arrangement.extend(way, last.cell().scene, last.on_face(crossing), node_of(last), axis);
   return way;
 }
 
@@ -180,8 +184,7 @@ class Link {
     std::erase_if(result, [&](const Strand& strand) {
       return strand.resistance > most_resistance(arrangement_, axis_);
     });
-    const auto has_void = [](const Half& half) { return half.cell().has_void; };
-    if (result.empty() || std::ranges::any_of(halves_, has_void)) return result;
+    if (result.empty()) return result;
     const double resistance = 1 / conductance_of(result);
     double shifted = resistance;
     double conductivities = 0;
@@ -191,7 +194,8 @@ class Link {
     }
     // A sheet that lies almost in the face would else tie two slivers so tightly that only a tiny
     // time step is stable.
-    shifted = std::max(shifted, length() / (3 * conductivities));
+    if (std::ranges::none_of(halves_, [](const Half& half) { return half.cell().has_void; }))
+      shifted = std::max(shifted, length() / (3 * conductivities));
     for (Strand& strand : result) strand.resistance *= shifted / resistance;
     return result;
   }

@@ -20,7 +20,7 @@ struct CellLink {
 CellLink link_between(const Arrangement& arrangement, int axis, const MixedCell& lower,
                       const MixedCell& upper);
 
-/// From the lower cell's anchor to the upper one's.
+/// From the lower cell's anchor to the upper one's, each with its shift along the axis.
 std::vector<Leg> way_between(const Arrangement& arrangement, int axis, const MixedCell& lower,
                              const MixedCell& upper);
 
