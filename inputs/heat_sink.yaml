@@ -4,7 +4,7 @@ parameters:
   paste: 1.0e-4  # its thickness, m
   chip_top: 0.0026
   base: chip_top + paste
-domain: {origin: [-0.03, -0.03, 0], size: [0.06, 0.06, 0.032], cells: [96, 96, 52]}
+domain: {origin: [-0.03, -0.03, 0], size: [0.06, 0.06, 0.032], cells: [120, 120, 64]}
 temperature_unit: celsius
 materials:
   - name: air

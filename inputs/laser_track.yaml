@@ -1,9 +1,10 @@
 # A laser melts a track into a plate of stainless steel. The plane y = 0 is a mirror, so the domain
 # holds half of the plate and takes half of the power. The properties are round values for 316L.
+# The melt neither flows nor evaporates.
 parameters:
-  absorbed: 60   # W
+  absorbed: 36   # W
   speed: 0.5     # m/s
-  radius: 6.0e-5 # m, at which the beam has fallen to 1/e^2
+  radius: 8.0e-5 # m, at which the beam has fallen to 1/e^2
   start: 2.0e-4  # m
 tables:
   k_steel: {rows: [[300, 14], [1650, 33], [1700, 29], [3000, 35]]}

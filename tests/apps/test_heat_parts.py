@@ -279,8 +279,14 @@ def test_the_heat_sink_gives_off_the_power_of_its_chip(tmp_path):
     assert np.nanmax(temperature) == pytest.approx(parts["chip"]["max_temperature"], abs=0.1)
     assert np.isnan(temperature[-1]).all()
 
-    coarse = heat(INPUTS / "heat_sink.yaml", tmp_path / "coarse", NO_FILES, "domain.cells=[41,41,23]")
+    coarse = heat(
+        INPUTS / "heat_sink.yaml", tmp_path / "coarse", NO_FILES, "domain.cells=[41,41,23]"
+    )
     rise = coarse["materials"]["chip"]["mean_temperature"] - 25
+    assert (
+        coarse["materials"]["chip"]["min_temperature"]
+        > coarse["materials"]["sink"]["max_temperature"]
+    )
     assert rise * 20 / 15 == pytest.approx(parts["chip"]["mean_temperature"] - 25, rel=0.03)
 
 
@@ -289,5 +295,5 @@ def test_the_laser_melts_a_pool_that_the_snapshot_shows(tmp_path):
     (snapshot,) = tmp_path.glob(f"fields_{summary['steps']:08}.hdf")
     molten = read_field(snapshot, "molten").sum() * 1.6e-5**3
     assert summary["materials"]["steel"]["molten_volume"] == pytest.approx(molten, rel=1e-9)
-    assert molten > 100 * 1.6e-5**3
-    assert summary["faces"]["z_max"]["heat_flow"] == pytest.approx(30, rel=0.01)
+    assert molten > 20 * 1.6e-5**3
+    assert summary["faces"]["z_max"]["heat_flow"] == pytest.approx(18, rel=0.01)

@@ -46,7 +46,11 @@ def solid(dice, dimension, is_linear):
     }
     if not is_linear and dice.random() < 0.6:
         start = dice.uniform(340, 450)
-        material["melting"] = {"from": start, "to": start + dice.choice([0, 30]), "latent_heat": 1e5}
+        material["melting"] = {
+            "from": start,
+            "to": start + dice.choice([0, 30]),
+            "latent_heat": 1e5,
+        }
     return material
 
 

@@ -98,8 +98,9 @@ class Surroundings {
   bool reaches(Face face) {
     Point on_wall = point_;
     on_wall[axis_of(face)] = state_.grid.geometry().coordinate_of(face);
-    return std::ranges::none_of(content_of(own_).scene.stretches(point_, on_wall),
-                                [&](const Stretch& each) { return arrangement().is_void(each.material); });
+    return std::ranges::none_of(
+        content_of(own_).scene.stretches(point_, on_wall),
+        [&](const Stretch& each) { return arrangement().is_void(each.material); });
   }
 
   /// Those that no void parts from the point, if there are any.

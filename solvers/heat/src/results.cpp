@@ -20,12 +20,13 @@ KOKKOS_INLINE_FUNCTION double temperature_of(const Sample& sample, const FieldVi
                              own);
 }
 
-void widen_by_samples(const Extremes& extremes, const Kokkos::View<Sample*>& samples,
+void widen_by_samples(const Extremes& extremes, const Kokkos::View<Sample*>& samples, int materials,
                       const Vector& at) {
   const FieldView<double> temperature = at.view();
   for_each_item(
       "cartwright::heat::extremes", samples, KOKKOS_LAMBDA(std::int64_t i) {
-        extremes.include(samples(i).material, temperature_of(samples(i), temperature));
+        extremes.include(samples(i).material + (samples(i).is_sure ? 0 : materials),
+                         temperature_of(samples(i), temperature));
       });
 }
 
@@ -212,10 +213,12 @@ double HeatBalance::share() const {
 
 std::vector<Interval> HeatState::temperature_ranges(const Vector& at, bool on_surfaces) const {
   const int count = medium.substances().count();
-  std::vector<double> most(std::size_t{2} * count, -HUGE_VAL);
+  // The second half has the samples that count only for a material with no others.
+  std::vector<double> most(std::size_t{4} * count, -HUGE_VAL);
   if (medium.is_uniform()) {
     const Interval all = medium.extremes_of(at);
-    most = {0 - all.low, all.high + 0};
+    most[0] = 0 - all.low;
+    most[1] = all.high + 0;
   }
   const Extremes extremes{device_list("cartwright::heat::extremes", most)};
   if (!medium.is_uniform()) {
@@ -223,15 +226,19 @@ std::vector<Interval> HeatState::temperature_ranges(const Vector& at, bool on_su
     widen_by_cells(extremes, medium, at, on_surfaces);
   }
   if (on_surfaces) {
-    for (const Kokkos::View<Sample*>& parts : samples.parts) widen_by_samples(extremes, parts, at);
-    widen_by_samples(extremes, samples.borders, at);
+    for (const Kokkos::View<Sample*>& parts : samples.parts)
+      widen_by_samples(extremes, parts, count, at);
+    widen_by_samples(extremes, samples.borders, count, at);
     for (const Boundary* each : boundaries) each->widen(extremes, at, step());
   }
   most = host_list(extremes.most);
   grid.comm().allreduce(most, most, op::max);
   std::vector<Interval> ranges;
   ranges.reserve(count);
-  for (std::size_t i = 0; i < most.size(); i += 2) ranges.push_back({0 - most[i], most[i + 1]});
+  for (std::size_t i = 0; i < most.size() / 2; i += 2) {
+    const std::size_t own = most[i] > -HUGE_VAL ? i : i + most.size() / 2;
+    ranges.push_back({0 - most[own], most[own + 1]});
+  }
   return ranges;
 }
 

@@ -34,7 +34,8 @@ void add_warily(const Vector& to, const Vector& change, double share, double sca
   const bool is_absolute = radiates(state.problem);
   const double zero = state.zero;
   // Within one solid, the tangent is exact for the potential.
-  const double most = is_absolute || (has_potential && varying->conduction().has_makeups) ? scale + zero : HUGE_VAL;
+  const double most =
+      is_absolute || (has_potential && varying->conduction().has_makeups) ? scale + zero : HUGE_VAL;
   const FieldView<double> temperature = to.view();
   const FieldView<double> rise = change.view();
   for_each_cell(

@@ -39,11 +39,13 @@ TEST(HeatSurfaces, ALayeredWallBetweenVoidsIsExactWhereverItLies) {
                                    .name = std::to_string(layer)});
       resistance += (faces[layer + 1] - faces[layer]) / conductivity;
     }
-    problem.materials.push_back({.shape = slab(axis, faces.back(), 2), .void_surface = WallTemperature{20}});
+    problem.materials.push_back(
+        {.shape = slab(axis, faces.back(), 2), .void_surface = WallTemperature{20}});
     problem.contacts = {{{"2", "1"}, random.uniform(0, 0.1)}};
     resistance += problem.contacts[0].resistance;
 
-    HeatSolver solver(make_grid(random.list(dimension, 8, 13), std::vector(dimension, 1.0)), problem);
+    HeatSolver solver(make_grid(random.list(dimension, 8, 13), std::vector(dimension, 1.0)),
+                      problem);
     ASSERT_TRUE(solver.solve_steady(1e-10).converged);
     const std::vector<MaterialResult> results = solver.material_results();
     const double flow = 80 / resistance;
@@ -62,14 +64,16 @@ TEST(HeatSurfaces, ALayeredWallBetweenVoidsIsExactWhereverItLies) {
 TEST(HeatSurfaces, LayersWhoseConductivitiesChangeFollowTheirIntegrals) {
   // With a flux of 900, T + slope T^2 / 2 rises by 900 / k for each meter.
   const auto after = [](double temperature, double length, double at_zero, double slope) {
-    const double potential = temperature + slope * temperature * temperature / 2 + 900 * length / at_zero;
+    const double potential =
+        temperature + slope * temperature * temperature / 2 + 900 * length / at_zero;
     return (std::sqrt(1 + 2 * slope * potential) - 1) / slope;
   };
-  HeatSolver solver(make_grid({17, 3}, {1, 1}),
-                    {.materials = {{.conductivity = rising(4, 0.01), .name = "brick"},
-                                   {.conductivity = rising(0.3, 0.004), .shape = slab(0, 0.41, 0.425)},
-                                   {.conductivity = rising(9, -0.001), .shape = slab(0, 0.425, 2)}},
-                     .walls = {{Face::x_min, WallTemperature{10}}, {Face::x_max, WallFlux{900}}}});
+  HeatSolver solver(
+      make_grid({17, 3}, {1, 1}),
+      {.materials = {{.conductivity = rising(4, 0.01), .name = "brick"},
+                     {.conductivity = rising(0.3, 0.004), .shape = slab(0, 0.41, 0.425)},
+                     {.conductivity = rising(9, -0.001), .shape = slab(0, 0.425, 2)}},
+       .walls = {{Face::x_min, WallTemperature{10}}, {Face::x_max, WallFlux{900}}}});
   ASSERT_TRUE(solver.solve_steady(1e-10).converged);
   const double exact = after(after(after(10, 0.41, 4, 0.01), 0.015, 0.3, 0.004), 0.575, 9, -0.001);
   EXPECT_NEAR(solver.material_results()[2].max_temperature, exact, 0.1);
@@ -92,7 +96,8 @@ TEST(HeatSurfaces, MeltingStoresAllThatEnters) {
   for (const bool implicit : {false, true}) {
     HeatSolver solver(make_grid({19, 21}, {0.02, 0.02}), wax_around_a_pin());
     const double before = solver.stored_heat();
-    solver.set_goal({.end = 200}, {.implicit = implicit, .step = implicit ? std::optional(40.0) : std::nullopt});
+    solver.set_goal({.end = 200},
+                    {.implicit = implicit, .step = implicit ? std::optional(40.0) : std::nullopt});
     solver.run();
     const std::vector<MaterialResult> results = solver.material_results();
     const double entered = 60 * 110 + 300 * results[0].area * 200;
@@ -120,13 +125,15 @@ TEST(HeatSurfaces, WhatMeltsInCutCellsHasAllOfItsLatentHeat) {
 
 TEST(HeatSurfaces, AFoilRadiatesItsHeatAway) {
   for (const bool implicit : {false, true}) {
-    HeatProblem problem{.materials = {{.void_surface = WallRadiation{0.8, 0}}, {400, 9000, 400, slab(0, 0.0041, 0.0042)}},
+    HeatProblem problem{.materials = {{.void_surface = WallRadiation{0.8, 0}},
+                                      {400, 9000, 400, slab(0, 0.0041, 0.0042)}},
                         .initial_temperature = 1000,
                         .temperature_unit = TemperatureUnit::kelvin};
     HeatSolver solver(make_grid({10}, {0.01}), problem);
     solver.set_goal({.end = 10}, {.implicit = implicit});
     solver.run();
-    const double exact = std::pow(1e-9 + 3 * 2 * 0.8 * 5.670374419e-8 * 10 / (9000 * 400 * 1e-4), -1.0 / 3);
+    const double exact =
+        std::pow(1e-9 + 3 * 2 * 0.8 * 5.670374419e-8 * 10 / (9000 * 400 * 1e-4), -1.0 / 3);
     EXPECT_NEAR(solver.material_results()[1].mean_temperature, exact, 0.5);
   }
 }
@@ -138,13 +145,15 @@ TEST(HeatSurfaces, VoidsLeaveTheStepAsItIs) {
     const int dimension = random.between(2, 3);
     const Grid grid = make_grid(std::vector(dimension, 14), std::vector(dimension, 1.0));
     const auto point = [&](double low, double high) {
-      return Point{random.uniform(low, high), random.uniform(low, high), dimension == 3 ? random.uniform(low, high) : 0};
+      return Point{random.uniform(low, high), random.uniform(low, high),
+                   dimension == 3 ? random.uniform(low, high) : 0};
     };
     const Shape shape = seed % 2 == 0 ? Shape::sphere(point(0.4, 0.6), random.uniform(0.1, 0.3))
                                       : Shape::box(point(0.1, 0.45), point(0.5, 0.9));
     HeatProblem problem{.materials = {{1, 1, 1}}, .initial_temperature = 1};
     HeatSolver plain(grid, problem);
-    problem.materials.push_back({.shape = random.coin() ? shape : Shape::outside(shape), .void_surface = WallTemperature{0}});
+    problem.materials.push_back({.shape = random.coin() ? shape : Shape::outside(shape),
+                                 .void_surface = WallTemperature{0}});
     HeatSolver cut(grid, problem);
     for (HeatSolver* each : {&plain, &cut}) each->set_goal({.steps = 20});
     EXPECT_GE(cut.time_steps().value().size(), plain.time_steps().value().size() * (1 - 1e-9));
@@ -161,7 +170,9 @@ TEST(HeatSurfaces, ConditionsAddUpUnlessOneIsATemperature) {
                                           .temperature_unit = TemperatureUnit::celsius});
   ASSERT_TRUE(solver.solve_steady(1e-10).converged);
   const double found = solver.temperature_at({0.5, 0, 0});
-  EXPECT_NEAR(10 * (found - 20) + 0.9 * 5.670374419e-8 * (std::pow(found + 273.15, 4) - std::pow(293.15, 4)), 800, 1e-6);
+  EXPECT_NEAR(10 * (found - 20) +
+                  0.9 * 5.670374419e-8 * (std::pow(found + 273.15, 4) - std::pow(293.15, 4)),
+              800, 1e-6);
   EXPECT_THROW(static_cast<void>(in_the_sun + WallTemperature{1}), InputError);
   EXPECT_THROW(static_cast<void>(in_the_sun + WallFlux{1}), InputError);
 }

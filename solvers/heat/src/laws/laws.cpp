@@ -173,14 +173,20 @@ std::optional<InputError> Laws::fault_in(int material, Interval temperatures, in
   std::optional<std::pair<double, int>> first;
   for (std::size_t i = from; i < to && !first; ++i) {
     const Interval own = spans_[i].temperatures;
-    for (int kind = 0; kind < kinds && own.high > temperatures.low && own.low <= temperatures.high; ++kind) {
-      const auto is_sound_in = [&](const Span& span) { return span.courses[material][kind].is_sound; };
+    for (int kind = 0; kind < kinds && own.high > temperatures.low && own.low <= temperatures.high;
+         ++kind) {
+      const auto is_sound_in = [&](const Span& span) {
+        return span.courses[material][kind].is_sound;
+      };
       if (is_sound_in(spans_[i])) continue;
       // The run has met the end that is nearest to where it began.
       const auto here = spans_.begin() + static_cast<std::ptrdiff_t>(i);
       const auto above = std::prev(std::find_if(here, spans_.end(), is_sound_in));
-      const auto below = std::find_if(std::reverse_iterator(here), spans_.rend(), is_sound_in).base();
-      first = {std::clamp(substances_.initial.low, below->temperatures.low, above->temperatures.high), kind};
+      const auto below =
+          std::find_if(std::reverse_iterator(here), spans_.rend(), is_sound_in).base();
+      first = {
+          std::clamp(substances_.initial.low, below->temperatures.low, above->temperatures.high),
+          kind};
     }
   }
   if (!first) return std::nullopt;

@@ -135,7 +135,7 @@ void add_links(int axis, const MixedCells& mixed, const Arrangement& arrangement
 Sample sample_of(const Part& part, Cell cell, const Contents& contents,
                  const Arrangement& arrangement, const Grid& grid) {
   const MixedCell& own = contents(cell);
-  Sample sample{cell, part.material, part.share, Face::x_min, 0};
+  Sample sample{cell, part.material, part.share, Face::x_min, 0, part.material == own.host};
   if (own.has_void && part.material == own.host) return sample;
   const Point node = arrangement.node_of(own);
   Point offset;
@@ -152,9 +152,9 @@ Sample sample_of(const Part& part, Cell cell, const Contents& contents,
   Point level = node;
   level[axis] = part.middle[axis];
   const double reached = arrangement.resistance(own, node, level, axis);
+  sample.is_sure = own.scene.material_at(level) == part.material;
   sample.toward = face_of(axis, is_up);
-  sample.way =
-      std::min(reached / resistance_of(way), 1.0);
+  sample.way = std::min(reached / resistance_of(way), 1.0);
   return sample;
 }
 

@@ -50,7 +50,8 @@ struct Sample {
   int material;
   double share;  // of the cell's volume that it stands for; 0 on a border
   Face toward;
-  double way;  // from 0 to 1
+  double way;           // from 0 to 1
+  bool is_sure = true;  // else its material lies off that way, and may be much warmer or colder
 };
 
 /// What the surfaces between materials change in a rank's cells.

@@ -320,6 +320,7 @@ class PatchFinder {
     }
     patch.resistance = resistance_of(way);
     patch.resisting = most_resisting(arrangement_, way, patch.solid);
+    if (!are_alike(way.back().material, contents_(patch.cell).host, arrangement_)) patch.solid = -1;
 
     const auto alike = std::ranges::find_if(patches_, [&](const Patch& each) {
       return each.cell == patch.cell && each.surface == patch.surface &&

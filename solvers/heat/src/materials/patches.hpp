@@ -10,7 +10,7 @@ namespace cartwright::detail {
 struct Patch {
   Cell cell;
   int surface;        // the void
-  int solid;          // that it touches
+  int solid;          // that it touches; -1 if that lies beside the way to the node
   int resisting;      // what resists most between it and the cell's node
   double area;        // m^2
   double resistance;  // up to that node, m^2 K/W
