@@ -13,7 +13,7 @@ Form surface() {
                                    {"ambient", takes::formula(),
                                     "the temperature of the surroundings", Key::required},
                                })});
-  return insulated_or(takes::keys(keys));
+  return insulated_or(takes::keys(keys)).called("SURFACE");
 }
 
 Form material() {

@@ -18,6 +18,9 @@ int main(int argc, char** argv) {
        .time_keys = heat_time_keys(),
        .fields = {"temperature", "material", "molten"},
        .pictures = {"temperature", "molten"},
-       .settings = {{"HeatProblem::", ""}, {"HeatStepping::", "time."}, {"step", "time.step"}},
+       .settings = {{"HeatProblem::", ""},
+                    {"HeatProblem::walls", "boundaries"},
+                    {"HeatStepping::", "time."},
+                    {"step", "time.step"}},
        .run = run_heat});
 }

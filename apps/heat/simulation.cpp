@@ -79,7 +79,7 @@ class HeatSimulation final : public Simulation {
     all.push_back({"", "", "power", solver_.source_power(), "W"});
     all.push_back({"", "", "heat_balance", solver_.heat_balance()});
     const auto way = lone_way_through(heat_.problem);
-    if (way && job_.stop.steady) {
+    if (way && heat_.method == HeatSolver::Method::steady_state) {
       all.push_back({"", "", "effective_conductivity",
                      effective_conductivity(solver_, heat_.problem, *way), "W/(m K)"});
     }

@@ -22,15 +22,14 @@ std::vector<Key> thermal_wall_keys() {
   };
 }
 
-Form insulated_or(const Form& keys) {
-  return keys.or_just(takes::word({"insulated"})).called("WALL");
-}
+Form insulated_or(const Form& keys) { return keys.or_just(takes::word({"insulated"})); }
 
 ThermalWall read_thermal_wall(const CaseNode& wall) {
   ThermalWall read;
   if (wall.kind == CaseNode::Kind::scalar) return read;
   if (wall.children.empty())
-    wall.fail_as_not("insulated, or a temperature, a flux, convection or radiation");
+    wall.fail(
+        "this is empty; write insulated, or give a temperature, a flux, convection or radiation");
   read.temperature = wall.expression("temperature");
   if (read.temperature && wall.children.size() > 1) {
     wall.fail(

@@ -59,7 +59,7 @@ Form thermal_keys() {
        "where the buoyancy is zero; by default the initial mean"},
       {"initial", initial.or_just(takes::formula()),
        "the temperature at the start; by default the reference temperature, or 0"},
-      {"boundaries", takes::faces(insulated_or(takes::one_of(thermal_wall_keys()))),
+      {"boundaries", takes::faces(insulated_or(takes::one_of(thermal_wall_keys())).called("WALL")),
        "[as for heat](heat.md#keys). An opening takes a `temperature`; without one, fluid enters "
        "at the initial temperature and leaves with its own"},
   });

@@ -31,7 +31,7 @@ EDITS = [
     ("y*(1 + 10*t)", "sqrt(1e-6 - t)", 11, "is NaN at x = 1, y = 2.045"),
     ("20 + x", "2 - x", 13, "0 or more"),
     ("x_max:", "z_max:", 12, "periodic in z"),
-    ('{flux: "5*z"}', "{flux: 1, temperature: 2}", 12, "exactly one of"),
+    ('{flux: "5*z"}', "{flux: 1, temperature: 2}", 12, "takes nothing else"),
     ("[2.3, 2.9, -3]", "[2.3, 2.91, -3]", 17, "y runs from 2 to 2.9"),
     ("{steps: 37}", "{steps: 37, step: 1}", 14, "stability limit of 0.0004"),
     ("{steps: 37}", "{}", 14, "when to stop"),

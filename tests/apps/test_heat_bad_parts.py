@@ -88,3 +88,16 @@ def test_a_solve_that_stalls_keeps_its_results_and_says_what_to_do(tmp_path):
     assert result.returncode == 1
     assert "raise the tolerance" in only_message(result)
     assert (tmp_path / "out/summary.json").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (("initial:", "boundaries: {y_max: {flux: 9}}\ninitial:"), ":17: no solid reaches y_max"),
+        (("[0.1, 0.1], max: [0.9, 0.4]", "[0, 0], max: [90, 40]"), "a void that touches no solid"),
+    ],
+)
+def test_a_condition_that_acts_on_nothing_gets_a_warning(tmp_path, change, words):
+    result = launch("cartwright-heat", *edited(tmp_path, [change, EXPLICIT]), "--check", ranks=2)
+    assert result.returncode == 0
+    assert result.stderr.count(words) == 1

@@ -209,6 +209,52 @@ def test_a_curved_contact_has_its_true_area(tmp_path):
     assert solved(tmp_path, case)["materials"]["water"]["heat_flow"] == pytest.approx(exact, 2e-3)
 
 
+@pytest.mark.parametrize("sleeve", [400, 200, 20])
+def test_a_parts_power_and_temperature_stay_on_its_side_of_a_curved_contact(tmp_path, sleeve):
+    case = pipe(8, "insulated", {"temperature": 20})
+    case["materials"][1]["conductivity"] = sleeve
+    case["materials"][2] |= {"conductivity": 400, "power": 100}
+    del case["materials"][3]
+    case["contacts"] = [{"between": ["lagging", "steel"], "resistance": 0.1}]
+    parts = solved(tmp_path, case)["materials"]
+    inner = 100 * math.log(0.095 / 0.0565) / (2 * math.pi * sleeve)
+    jump = 100 * 0.1 / (2 * math.pi * 0.0565)
+    assert parts["steel"]["mean_temperature"] - 20 == pytest.approx(
+        inner + jump, rel=0.04 if sleeve < 99 else 0.015
+    )
+    assert parts["lagging"]["max_temperature"] - 20 == pytest.approx(inner, rel=0.2)
+    mean = 100 / (4 * math.pi * sleeve) - inner * 0.0565**2 / (0.095**2 - 0.0565**2)
+    assert parts["lagging"]["mean_temperature"] - 20 == pytest.approx(mean, rel=0.2)
+
+
+def test_layers_in_the_last_cell_have_their_own_extremes_and_means(tmp_path):
+    walls = {"x_min": {"temperature": 0}, "x_max": {"temperature": 100}}
+    case = rod({"conductivity": 0.2}, walls, {"steady": 1e-10}, cells=10)
+    skin = {"name": "skin", "conductivity": 2, "shape": {"box": {"min": [0.97], "max": [2]}}}
+    parts = solved(tmp_path, case | {"materials": [*case["materials"], skin]})["materials"]
+    border = 100 * (0.97 / 0.2) / (0.97 / 0.2 + 0.03 / 2)
+    found = [
+        parts["rod"]["max_temperature"],
+        *(parts["skin"][f"{each}_temperature"] for each in ("min", "mean", "max")),
+    ]
+    assert found == pytest.approx([border, border, (border + 100) / 2, 100], abs=1e-5)
+
+
+@pytest.mark.parametrize("conductivity", [3, "3 + 0.01*T"])
+def test_two_bodies_that_a_void_parts_are_steady_with_no_flow(tmp_path, conductivity):
+    gap = {"void": "insulated", "shape": {"box": {"min": [0.41, -1], "max": [0.62, 2]}}}
+    case = {
+        "domain": {"size": [1, 1], "cells": [23, 17]},
+        "materials": [{"conductivity": conductivity}, gap],
+        "boundaries": {"x_min": {"temperature": 100}, "x_max": convection(50, 20)},
+        "time": {"steady": 1e-8},
+        "probes": {"warm": [0.41, 0.5], "cold": [0.62, 0.5]},
+    }
+    summary = solved(tmp_path, case)
+    assert probed(summary) == pytest.approx({"warm": 100, "cold": 20})
+    assert abs(summary["heat_balance"]) <= 1e-8
+
+
 @pytest.mark.parametrize("scheme", ["explicit", "implicit"])
 def test_a_ball_cools_as_its_series_says(tmp_path, scheme):
     ball = {"sphere": {"center": [0.013, -0.02, 0.03], "radius": 1}}

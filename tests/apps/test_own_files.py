@@ -104,7 +104,9 @@ def test_what_the_user_has_named_replaced(block, tmp_path, kind):
 def test_a_history_without_results_is_still_a_runs(block, tmp_path):
     bare = ["domain.periodic=[x,y,z]", "boundaries=null", "probes=null", "checkpoint={}"]
     case, folder = Case("cartwright-heat", block, *bare), tmp_path / "run"
-    for words in (["time.steps=5"], ["--restart"], ["--overwrite"]):
-        case.run(folder, *words)
-        assert (folder / "history.csv").read_text().startswith("step,time\n")
+    case.run(folder, "time.steps=5")
+    for word in ("--restart", "--overwrite"):
+        (folder / "history.csv").write_text("step,time\n0,0\n")  # as the release wrote it
+        case.run(folder, word)
+        assert (folder / "history.csv").read_text().startswith("step,time,materials.")
     assert not list(folder.glob("*.kept*"))

@@ -5,8 +5,40 @@
 #include "bodies.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace cartwright {
+namespace {
+
+/// Conditions that act on nothing.
+void add_idle_surfaces(const detail::HeatState& state, const detail::Voids& voids,
+                       std::vector<Warning>& all) {
+  for (int i = 0; i < state.medium.substances().count(); ++i) {
+    if (!state.medium.arrangement().is_void(i) || voids.area_of(i) > 0 ||
+        (i > 0 && !state.medium.has_part_of(i)))
+      continue;
+    const std::string material = detail::material_setting(i);
+    all.push_back(
+        {material +
+             " is a void that touches no solid, so it does nothing; check the shapes and their "
+             "units, and leave room for it in the domain",
+         material});
+  }
+  std::vector<const char*> faces;
+  for (const detail::Wall& wall : state.walls) {
+    if (!wall.condition().wall.is_insulated() && !wall.touches_a_solid())
+      faces.push_back(name_of(wall.face()));
+  }
+  if (faces.empty()) return;
+  all.push_back(
+      {fmt::format(
+           "no solid reaches {}, so the condition there does nothing; give it to the void, or let "
+           "the domain end at the solid",
+           fmt::join(faces, ", ")),
+       "HeatProblem::walls"});
+}
+
+}  // namespace
 
 std::optional<TimeSteps> HeatSolver::choose_steps(const Until& until, const HeatStepping& stepping,
                                                   double limit) {
@@ -70,6 +102,7 @@ std::vector<Warning> HeatSolver::warnings() const {
                               "a scale of 0.001), has no volume or lies under later materials",
                    material});
   }
+  if (state_->voids) add_idle_surfaces(*state_, *state_->voids, all);
   if (state_->voids && state_->bodies && !state_->until.has_end() && state_->bodies->count() > 0) {
     all.push_back(
         {fmt::format("{}{} touches no surface with a temperature, convection or radiation, "

@@ -226,10 +226,10 @@ std::vector<Interval> HeatState::temperature_ranges(const Vector& at, bool on_su
     widen_by_cells(extremes, medium, at, on_surfaces);
   }
   if (on_surfaces) {
+    for (const Boundary* each : boundaries) each->widen(extremes, at, step());
     for (const Kokkos::View<Sample*>& parts : samples.parts)
       widen_by_samples(extremes, parts, count, at);
     widen_by_samples(extremes, samples.borders, count, at);
-    for (const Boundary* each : boundaries) each->widen(extremes, at, step());
   }
   most = host_list(extremes.most);
   grid.comm().allreduce(most, most, op::max);
@@ -303,10 +303,10 @@ double HeatSolver::heat_balance() const {
   for (const double each : lost) flow.gross += std::abs(each);
   const double leak = detail::HeatMatrix(state, 0, temperature()).drain(nullptr);
   // A solve resolves the flows below the rounding of the temperature, unless it had nothing to do.
-  const bool is_resolved = state.steady_result && state.steady_result->iterations > 0;
-  return detail::HeatBalance{
-      flow, {}, is_resolved ? 0 : detail::round_off * leak * largest_magnitude(temperature())}
-      .share();
+  const double rounding = state.steady_result && state.steady_result->iterations > 0
+                              ? 2 * state.steady_result->residual * state.medium.least_flow(leak)
+                              : detail::round_off * leak * largest_magnitude(temperature());
+  return detail::HeatBalance{flow, {}, rounding}.share();
 }
 
 DerivedField<double> HeatSolver::solid_temperature() const {

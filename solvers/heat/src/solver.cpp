@@ -189,9 +189,8 @@ HeatSolver::~HeatSolver() = default;
 double HeatSolver::bytes_per_rank(const Grid& grid, const HeatProblem& problem, Method method,
                                   bool measures_distance) {
   const double field = Field<double>::bytes_per_rank(grid);
-  const bool has_enthalpy = !HeatProblem{problem.materials}.is_linear();
   double working = method == Method::explicit_steps ? detail::bytes_to_replace(grid) : 0;
-  if (has_enthalpy)
+  if (detail::has_enthalpy(problem))
     working = detail::Enthalpy::bytes_per_rank(grid, static_cast<int>(problem.materials.size()));
   if (method == Method::implicit_steps)
     working += detail::ImplicitSteps::bytes_per_rank(grid, problem);

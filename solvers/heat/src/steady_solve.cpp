@@ -273,7 +273,9 @@ double SteadySolve::measure(double norm, double tolerance) {
   // Half of the gross flow enters, and half leaves.
   return flow.net == surplus_
              ? residual
-             : std::max(residual, std::abs(flow.net - surplus_) / (flow.gross / 2));
+             : std::max(residual,
+                        std::abs(flow.net - surplus_) /
+                            std::max(flow.gross / 2, state_.medium.least_flow(solver_.leak())));
 }
 
 std::vector<AnyField> SteadySolve::fields() {

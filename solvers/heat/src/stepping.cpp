@@ -42,6 +42,7 @@ void prepare(detail::HeatState& state, HeatSolver::Method method) {
   state.implicit.reset();
   state.guarded.reset();
   state.until = {};
+  if (state.enthalpy) state.enthalpy->write_content(state.content(), state.temperature);
   state.check_properties(state.temperature, /*of_storage_too=*/true);
   if (method == HeatSolver::Method::implicit_steps) {
     state.implicit = std::make_unique<detail::ImplicitSteps>(state);

@@ -72,6 +72,20 @@ Makeup makeup_of(std::vector<Leg> way, const Arrangement& arrangement, int lower
   return {in_lower, in_upper, most_resisting(arrangement, way, contact_between)};
 }
 
+/// Where the materials change along a way that begins at a cell's node.
+void add_borders(const std::vector<Leg>& way, Cell cell, Face toward,
+                 std::vector<Sample>& borders) {
+  const double whole = resistance_of(way);
+  double done = 0;
+  for (std::size_t i = 0; i + 1 < way.size(); ++i) {
+    done += way[i].resistance;
+    for (const int material : {way[i].material, way[i + 1].material}) {
+      if (material != contact_between && way[i].material != way[i + 1].material)
+        borders.push_back({cell, material, 0, toward, done / whole});
+    }
+  }
+}
+
 struct LinkFindings {
   double conductivity = 0;
   Makeup makeup;
@@ -89,22 +103,19 @@ LinkFindings findings_of(Cell cell, int axis, const MixedCell& lower, const Mixe
   };
   if (link.conductivity == 0 || (is_alone(lower) && is_alone(upper))) return found;
 
-  const std::vector<Leg> way = way_between(arrangement, axis, lower, upper);
+  std::vector<Leg> way = way_between(arrangement, axis, lower, upper);
+  // A slanted contact resists more than it does on the way.
+  if (const auto contact = std::ranges::find(way, contact_between, &Leg::material);
+      contact != way.end())
+    contact->resistance += std::max(
+        arrangement.geometry().spacing[axis] / link.conductivity - resistance_of(way), 0.0);
   const double whole = resistance_of(way);
   // Else most of the heat goes around what lies on the way.
   const bool is_followed = whole * link.conductivity < 3 * arrangement.geometry().spacing[axis];
   if (is_followed || lower.host != upper.host)
     found.makeup = makeup_of(way, arrangement, lower.host, upper.host);
-  if (!is_followed) return found;
-  double left = whole;
-  for (std::size_t i = 0; i + 1 < way.size(); ++i) {
-    left -= way[i].resistance;
-    if (way[i].material == way[i + 1].material) continue;
-    for (const int material : {way[i].material, way[i + 1].material}) {
-      if (material != contact_between)
-        found.borders.push_back({cell, material, 0, face_of(axis, false), left / whole});
-    }
-  }
+  std::ranges::reverse(way);
+  if (is_followed) add_borders(way, cell, face_of(axis, false), found.borders);
   return found;
 }
 
@@ -137,6 +148,8 @@ Sample sample_of(const Part& part, Cell cell, const Contents& contents,
   const MixedCell& own = contents(cell);
   Sample sample{cell, part.material, part.share, Face::x_min, 0, part.material == own.host};
   if (own.has_void && part.material == own.host) return sample;
+  if (const std::optional<Face> home = home_of(part, cell, contents, arrangement, grid))
+    return {cell, part.material, part.share, *home, 1};
   const Point node = arrangement.node_of(own);
   Point offset;
   for (int axis = 0; axis < 3; ++axis)
@@ -144,11 +157,13 @@ Sample sample_of(const Part& part, Cell cell, const Contents& contents,
   const int axis = Bounds{{}, offset}.longest_axis();
   const bool is_up = part.middle[axis] > node[axis];
   const std::optional<Cell> next = neighbor_of(cell, axis, is_up ? 1 : -1, grid);
-  if (!next || axis >= grid.dimension()) return sample;
-  const MixedCell& lower = is_up ? own : contents(*next);
-  const MixedCell& upper = is_up ? contents(*next) : own;
-  const std::vector<Leg> way = way_between(arrangement, axis, lower, upper);
-  if (crosses_void(way, arrangement)) return sample;
+  if (axis >= grid.dimension()) return sample;
+  const std::vector<Leg> way = !next   ? way_to_wall(arrangement, face_of(axis, is_up), own)
+                               : is_up ? way_between(arrangement, axis, own, contents(*next))
+                                       : way_between(arrangement, axis, contents(*next), own);
+  const bool has_contact = std::ranges::count(way, contact_between, &Leg::material) > 0;
+  if (crosses_void(way, arrangement) || (has_contact && own.surfaces.slant[axis] > 0))
+    return sample;
   Point level = node;
   level[axis] = part.middle[axis];
   const double reached = arrangement.resistance(own, node, level, axis);
@@ -209,6 +224,28 @@ std::vector<Patch> patches_on(std::vector<Cell> cells, const MixedCells& mixed,
 
 }  // namespace
 
+std::optional<Face> home_of(const Part& part, Cell cell, const Contents& contents,
+                            const Arrangement& arrangement, const Grid& grid) {
+  const MixedCell& own = contents(cell);
+  if (own.surfaces.slant == Point{} ||
+      arrangement.substances().contact(own.host, part.material) == 0)
+    return std::nullopt;
+  std::optional<Face> home;
+  double nearest = -HUGE_VAL;
+  for (int index = 0; index < 2 * grid.dimension(); ++index) {
+    const auto face = static_cast<Face>(index);
+    const int axis = axis_of(face);
+    const int side = is_upper(face) ? 1 : -1;
+    const std::optional<Cell> next = neighbor_of(cell, axis, side, grid);
+    const double toward =
+        side * (part.middle - own.scene.box().center())[axis] / grid.geometry().spacing[axis];
+    if (!next || toward <= nearest || contents(*next).host != part.material) continue;
+    home = face;
+    nearest = toward;
+  }
+  return home;
+}
+
 const MixedCell& KnownCells::operator()(Cell cell) {
   const auto known = std::ranges::find(known_, cell, &std::pair<Cell, MixedCell>::first);
   return known != known_.end() ? known->second : known_.emplace_back(cell, analyze_(cell)).second;
@@ -226,6 +263,12 @@ CutCells find_cut_cells(const Arrangement& arrangement, const Grid& grid, const 
     std::vector<Cell> along;
     for (const auto& [cell, content] : mixed.all()) {
       if (grid.owned_along(face).contains(cell)) along.push_back(cell);
+    }
+    for (const Cell cell : along) {
+      const std::vector<Leg> way = way_to_wall(arrangement, face, *mixed.all().at(cell));
+      if (crosses_void(way, arrangement)) continue;
+      add_borders(way, cell, face, result.borders);
+      result.borders.push_back({cell, way.back().material, 0, face, 1});
     }
     result.wall_links[face] = on_host_threads(along, [&](Cell cell) {
       return CellValue<WallLink>{cell, link_to_wall(arrangement, face, *mixed.all().at(cell))};

@@ -44,7 +44,8 @@ class Makeup {
   std::uint32_t bits_;
 };
 
-/// A place in a material whose temperature lies between that of a cell and that of a neighbor.
+/// A place in a material whose temperature lies between that of a cell and that of a neighbor, or
+/// of the surface of a wall.
 struct Sample {
   Cell cell;
   int material;
@@ -73,6 +74,11 @@ struct CutCells {
 /// are the owned cells with a solid at their center and a void at that of a neighbor.
 CutCells find_cut_cells(const Arrangement& arrangement, const Grid& grid, const Expression& initial,
                         std::vector<Cell> beside_voids);
+
+/// For a part that a slanted contact parts from its cell's host: the face beyond which a cell has
+/// the temperature of that part's material, and so should get its heat.
+std::optional<Face> home_of(const Part& part, Cell cell, const Contents& contents,
+                            const Arrangement& arrangement, const Grid& grid);
 
 /// What cells hold, worked out once for each. One thread may use it.
 class KnownCells {

@@ -392,6 +392,10 @@ std::vector<Leg> way_between(const Arrangement& arrangement, int axis, const Mix
   return way_through(arrangement, axis, halves_between(arrangement, axis, lower, upper));
 }
 
+std::vector<Leg> way_to_wall(const Arrangement& arrangement, Face face, const MixedCell& cell) {
+  return way_through(arrangement, axis_of(face), {Half(arrangement, cell, face)});
+}
+
 int most_resisting(const Arrangement& arrangement, const std::vector<Leg>& way, int otherwise) {
   double most = 0;
   for (const auto& [length, material, resistance] : way) {
@@ -405,8 +409,8 @@ int most_resisting(const Arrangement& arrangement, const std::vector<Leg>& way, 
 
 WallLink link_to_wall(const Arrangement& arrangement, Face face, const MixedCell& cell) {
   const int axis = axis_of(face);
-  const std::vector halves{Half(arrangement, cell, face)};
-  const std::vector<Strand> strands = Link(arrangement, axis, halves).strands();
+  const std::vector<Strand> strands =
+      Link(arrangement, axis, {Half(arrangement, cell, face)}).strands();
   if (strands.empty() || arrangement.is_void(cell.host)) return {0, 1, 0, 0, cell.host};
   const auto [best, worst] = std::ranges::minmax(strands, {}, &Strand::resistance);
   const double between = std::sqrt(best.resistance) * std::sqrt(worst.resistance);
@@ -420,7 +424,7 @@ WallLink link_to_wall(const Arrangement& arrangement, Face face, const MixedCell
   if (!cell.has_void) shares[0] = 1 - shares[1];  // whatever the sum's rounding
   return {shares[0], shares[0] / conductances[0], shares[1],
           shares[1] == 0 ? 0 : shares[1] / conductances[1],
-          most_resisting(arrangement, way_through(arrangement, axis, halves), cell.host)};
+          most_resisting(arrangement, way_to_wall(arrangement, face, cell), cell.host)};
 }
 
 }  // namespace cartwright::detail

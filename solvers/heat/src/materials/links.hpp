@@ -24,6 +24,9 @@ CellLink link_between(const Arrangement& arrangement, int axis, const MixedCell&
 std::vector<Leg> way_between(const Arrangement& arrangement, int axis, const MixedCell& lower,
                              const MixedCell& upper);
 
+/// The same from a cell to a wall.
+std::vector<Leg> way_to_wall(const Arrangement& arrangement, Face face, const MixedCell& cell);
+
 /// A plane across an axis, in a cell.
 struct Plane {
   const MixedCell* cell;

@@ -17,10 +17,6 @@ bool lacks_capacity(const Material& material) {
   return !material.void_surface && (material.density == 0 || is_absent(material.heat_capacity));
 }
 
-bool has_varying_storage(const Material& material) {
-  return !material.heat_capacity.is_constant() || material.melting;
-}
-
 void check_void(const Material& material, const std::string& setting) {
   if (is_absent(material.conductivity.along(0)) && material.density == 0 &&
       is_absent(material.heat_capacity) && !material.melting && material.power.is_zero() &&
@@ -185,6 +181,16 @@ bool has_varying_conductivity(const Material& material, int dimension) {
   return false;
 }
 
+bool has_varying_storage(const Material& material) {
+  return !material.heat_capacity.is_constant() || material.melting;
+}
+
+bool has_enthalpy(const HeatProblem& problem) {
+  return std::ranges::any_of(problem.materials, [](const Material& each) {
+    return has_varying_conductivity(each) || has_varying_storage(each);
+  });
+}
+
 std::string material_setting(std::size_t index) {
   return fmt::format("HeatProblem::materials[{}]", index);
 }
@@ -279,9 +285,7 @@ bool HeatProblem::changes_in_time() const {
 }
 
 bool HeatProblem::is_linear() const {
-  return !detail::radiates(*this) && std::ranges::none_of(materials, [](const Material& each) {
-    return detail::has_varying_conductivity(each) || detail::has_varying_storage(each);
-  });
+  return !detail::radiates(*this) && !detail::has_enthalpy(*this);
 }
 
 }  // namespace cartwright

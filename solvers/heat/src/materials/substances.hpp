@@ -12,6 +12,10 @@ namespace cartwright::detail {
 std::string material_setting(std::size_t index);
 
 bool has_varying_conductivity(const Material& material, int dimension = 3);
+bool has_varying_storage(const Material& material);
+
+/// Whether any material has either.
+bool has_enthalpy(const HeatProblem& problem);
 
 /// The conditions on the walls and on the voids.
 std::vector<const ThermalWall*> surfaces_of(const HeatProblem& problem);

@@ -294,6 +294,12 @@ Interval Medium::conductivities() const {
   return result;
 }
 
+double Medium::least_flow(double leak) const {
+  if (!substances().has_voids) return 0;
+  const Interval all = conductivities();
+  return 1e-6 * leak * std::max(substances().expected.width(), 1.0) * all.low / all.high;
+}
+
 CellCapacity Medium::capacity() const {
   if (coefficients_) return {0, coefficients_->view(), grid_.dimension()};
   return {arrangement_.capacity(0), {}, 0};

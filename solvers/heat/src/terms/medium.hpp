@@ -214,6 +214,10 @@ class Medium {
   /// resists as much across the whole domain.
   [[nodiscard]] Interval conductivities() const;
 
+  /// A flow that is as good as none, W, if the surfaces take `leak` W/K. Only voids can part the
+  /// surfaces so that no heat flows between their temperatures.
+  [[nodiscard]] double least_flow(double leak) const;
+
   [[nodiscard]] CellCapacity capacity() const;
   [[nodiscard]] FaceConductance faces() const;
   [[nodiscard]] const Centers& centers() const { return centers_; }

@@ -10,10 +10,32 @@ constexpr int own_share = 6;
 /// What leaves a cell, by face: a share of its source, or at a wall the drop.
 using Losses = std::optional<SourceDrops>;
 
+/// What lies beyond a slanted contact heats a cell on its own side.
+Losses losses_over_contacts(Cell cell, const Heating& heating, const Arrangement& arrangement,
+                            const Grid& grid) {
+  KnownCells contents([&](Cell each) { return arrangement.analyze(each); });
+  double solid = 0;
+  SourceDrops losses{};
+  for (const Part& part : contents(cell).parts) {
+    if (arrangement.is_void(part.material) ||
+        heating.material.value_or(part.material) != part.material)
+      continue;
+    solid += part.share;
+    if (const std::optional<Face> home = home_of(part, cell, std::ref(contents), arrangement, grid))
+      losses[static_cast<int>(*home)] += part.share;
+  }
+  if (losses == SourceDrops{}) return std::nullopt;
+  for (double& loss : losses) loss /= solid;
+  return losses;
+}
+
 Losses losses_of(Cell cell, const Heating& heating, std::optional<double> arrival,
                  const Arrangement& arrangement, const Grid& grid) {
   const Bounds box = arrangement.bounds_of_cells(box_of(cell));
   if (heating.formula.range({box.min, box.max, {0, HUGE_VAL}}) == Interval{}) return std::nullopt;
+  if (!arrangement.substances().contacts.empty()) {
+    if (const Losses losses = losses_over_contacts(cell, heating, arrangement, grid)) return losses;
+  }
   if (!arrangement.may_have_layers(cell)) return std::nullopt;
   const MixedCell content = arrangement.analyze(cell);
   SourceDrops losses = drops_of(heating, content, arrival);

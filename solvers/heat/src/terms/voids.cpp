@@ -252,6 +252,8 @@ void Voids::widen(const Extremes& extremes, const Field<double>& at, std::int64_
         const double surface = voids.on_surface(link, temperature(link.cell), step);
         extremes.include(link.surface, surface);
         extremes.include(link.solid, surface);
+        // A coat that resists most has about the cell's temperature on its inner side.
+        if (link.solid == link.resisting) extremes.include(link.solid, temperature(link.cell));
       });
 }
 

@@ -122,7 +122,7 @@ Wall::Wall(Face face, const ThermalWall& condition, const Medium& medium, Surfac
       law_(std::move(law)),
       links_(medium.links_to(face)),
       drops_(std::move(drops)),
-      is_uniform_(medium.is_uniform()),
+      hosts_(medium.hosts()),
       cell_resistance_(links_.spacing / medium.arrangement().conductivity(0, links_.axis)) {
   for (const Expression& formula : formulas_.averaged)
     means_.emplace_back(formula, grid_, face, GridExpression::Values::means);
@@ -167,7 +167,7 @@ void Wall::impose(const Field<double>& temperature) const {
 void Wall::impose(const Enthalpy& enthalpy) const {
   if (!law_.conduction_varies || !formulas_.wall.sets_a_level())
     return impose(enthalpy.potential());
-  if (constant_ && formulas_.kind.is_fixed && is_uniform_ &&
+  if (constant_ && formulas_.kind.is_fixed && hosts_.is_uniform &&
       enthalpy.laws().is_proportional(0, links_.axis)) {
     return enthalpy.potential().set_boundary(
         face_, pure(GhostRule{-1, 2 * enthalpy.laws().potential(0, constant_->ambient)}));
@@ -270,6 +270,8 @@ Influence Wall::influence(std::int64_t step) const {
 
 void Wall::widen(const Extremes& extremes, const Field<double>& at, std::int64_t step) const {
   if (formulas_.wall.is_insulated()) return;
+  const int outward = is_upper(face_) ? 1 : -1;
+  const Hosts hosts = hosts_;
   const WallCells wall = cells(step);
   const FieldView<double> temperature = at.view();
   for_each_cell(
@@ -280,8 +282,17 @@ void Wall::widen(const Extremes& extremes, const Field<double>& at, std::int64_t
         const double own = temperature(cell) + wall.drop(cell);
         const SurfaceExchange exchange =
             wall.law.exchange(link.good_resistance, link.material, wall.links.axis, on, own);
-        extremes.include(link.material, wall.kind.is_fixed ? on.ambient : exchange.on_surface(own));
+        const double surface = wall.kind.is_fixed ? on.ambient : exchange.on_surface(own);
+        temperature(next_to(cell, wall.links.axis, outward)) = surface;
+        if (!hosts.is_cut(cell)) extremes.include(link.material, surface);
       });
+}
+
+bool Wall::touches_a_solid() const {
+  const WallLinks links = links_;
+  return reduce_cells(
+             op::max, grid_.comm(), links_.cells,
+             KOKKOS_LAMBDA(Cell cell) { return links(cell).good_share; }) > 0;
 }
 
 SurfaceValues Wall::values_on(const Bounds& cell, double time) const {

@@ -28,6 +28,8 @@ class Wall final : public Boundary {
   /// For a change of the temperature at `step`: only the conductance acts. The wall must be linear.
   void impose_on_change(const Field<double>& change, std::int64_t step) const;
 
+  [[nodiscard]] bool touches_a_solid() const;
+
   /// On the face of any cell along the wall, at a moment. Local.
   [[nodiscard]] SurfaceValues values_on(const Bounds& cell, double time) const;
 
@@ -53,6 +55,8 @@ class Wall final : public Boundary {
   [[nodiscard]] double drain(const Field<double>& at, const Field<double>* change,
                              std::int64_t step) const override;
   [[nodiscard]] Influence influence(std::int64_t step) const override;
+
+  /// It leaves the surface's temperatures in the ghosts of `at`, for the Samples.
   void widen(const Extremes& extremes, const Field<double>& at, std::int64_t step) const override;
 
  private:
@@ -66,7 +70,7 @@ class Wall final : public Boundary {
   SurfaceLaw law_;
   WallLinks links_;
   Kokkos::View<double*> drops_;
-  bool is_uniform_;                          // the medium
+  Hosts hosts_;
   std::optional<SurfaceExchange> constant_;  // if it gives all ghosts the same rule
   double cell_resistance_;                   // of the first material
 };

@@ -196,7 +196,9 @@ class HeatSolver {
   /// The present time, s. Local.
   [[nodiscard]] double time() const;
 
-  /// The cells' present temperatures. Those that hold no solid keep their initial ones. Local.
+  /// The cells' present temperatures. Those that hold no solid keep their initial ones. Where a
+  /// solid melts or its properties change, what you write to them counts only before `set_goal`.
+  /// Local.
   [[nodiscard]] const Field<double>& temperature() const;
 
   /// The same for files and pictures, with NaN in the cells that hold no solid. Local.
