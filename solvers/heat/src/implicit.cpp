@@ -32,7 +32,7 @@ double jump_at_fronts(const HeatState& state, const Enthalpy& enthalpy, const Ve
   if (std::isinf(narrowest)) return 0;
   exchange_halo(at);
   const int dimension = state.grid.dimension();
-  const CellLaws cells = enthalpy.cells();
+  const CellLaws& cells = enthalpy.cells();
   const FaceConductance faces = state.medium.faces();
   const FieldView<double> temperature = at.view();
   const FieldView<double> before = start.view();
@@ -190,7 +190,7 @@ ImplicitSteps::Attempt ImplicitSteps::attempt(const Vector& start, Interval span
   const Interval at_end{last, last};
   const Medium& medium = state_.medium;
   const Vector& right_side = solver_.right_side();
-  const Vector& at_start = solver_.temperature_of(start);
+  const Vector at_start = solver_.temperature_of(start);
   const Interval before = medium.extremes_of(at_start);
   Influence influence;
 
@@ -265,7 +265,7 @@ void ImplicitSteps::complete(const Vector& end, const Vector& start, Interval sp
     state_.set_span({std::lerp(span.low, span.high, 1.0 * part / parts),
                      std::lerp(span.low, span.high, (part + 1.0) / parts)});
     include_influence(influence);
-    const Vector& at = solver_.temperature_of(content);
+    const Vector at = solver_.temperature_of(content);
     state_.write_net_inflow(solver_.right_side(), at);
     if (!state_.is_linear) fill(change_, 0.0);
     heat += during(size / parts,

@@ -109,7 +109,7 @@ struct Conducted {
 
 Kokkos::Array<double, 2> conducted_between_solids(const Enthalpy& enthalpy) {
   exchange_halo(enthalpy.potential());
-  const Conduction conduction = enthalpy.conduction();
+  const Conduction& conduction = enthalpy.conduction();
   const CellCapacity capacity = enthalpy.cells().capacity;
   const FieldView<double> potential = enthalpy.potential().view();
   const Grid& grid = enthalpy.potential().grid();

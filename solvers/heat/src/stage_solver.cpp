@@ -45,7 +45,7 @@ const Vector& StageSolver::temperature_of(const Vector& a, double factor, const 
   return out;
 }
 
-const Vector& StageSolver::temperature_of(const Vector& content) const {
+Vector StageSolver::temperature_of(const Vector& content) const {
   if (&content == &state_.content()) return state_.temperature;
   return state_.enthalpy ? temperature_of(content, 0, content) : content;
 }

@@ -31,7 +31,7 @@ class StageSolver {
   [[nodiscard]] const Vector& temperature_of(const Vector& a, double factor, const Vector& b) const;
 
   /// The same of a content alone, which may be its own temperature.
-  [[nodiscard]] const Vector& temperature_of(const Vector& content) const;
+  [[nodiscard]] Vector temperature_of(const Vector& content) const;
 
   /// What a solve found.
   struct Result {

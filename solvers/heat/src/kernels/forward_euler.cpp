@@ -176,7 +176,7 @@ struct VoidStep {
 
 void exchange_with_voids(const Voids& voids, const VoidStep& step) {
   if constexpr (on_gpu) {
-    const VoidCells cells = voids.cells();
+    const VoidCells& cells = voids.cells();
     for_each_item(
         "cartwright::heat::void_step", cells.starts, KOKKOS_LAMBDA(std::int64_t end) {
           if (end > 0) step(cells, static_cast<int>(end - 1));

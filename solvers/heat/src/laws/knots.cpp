@@ -162,8 +162,10 @@ std::vector<Span> divide_temperatures(const Substances& substances, int dimensio
   std::set<double> knots{expected.low,           expected.high,
                          substances.initial.low, substances.initial.high,
                          -farthest_temperature,  farthest_temperature};
-  for (double way = divider.scale(); way < 1e15; way *= 8)
+  for (int power = 0; power < 50; power += 3) {
+    const double way = std::ldexp(divider.scale(), power);
     knots.insert({expected.low - way, expected.high + way});
+  }
   std::set<double> melting_points;
   for (const Material& material : substances.materials) {
     if (!material.melting) continue;

@@ -12,7 +12,7 @@ void fill_whole_makeups(const Field<std::uint32_t>& makeups, const Medium& mediu
   const Grid& grid = makeups.grid();
   const int dimension = grid.dimension();
   const Point spacing = grid.geometry().spacing;
-  const Centers centers = medium.centers();
+  const Centers& centers = medium.centers();
   const FaceConductance faces = medium.faces();
   const FieldView<std::uint32_t> out = makeups.view();
   for_each_cell(
