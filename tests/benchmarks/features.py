@@ -37,7 +37,7 @@ def measure(setup: Setup) -> Tables:
 
     def cube(*settings: str) -> Any:
         case = "cartwright-heat", "cooling_cube.yaml", side, f"time.steps={steps}"
-        return solve_cube(setup, *case, *settings)["mlups"]
+        return solve_cube(setup, *case, "probes=null", *settings)["mlups"]
 
     def small(*settings: str) -> Any:
         program = setup.build / "bin/cartwright-heat"

@@ -254,7 +254,7 @@ void ImplicitSteps::complete(const Vector& end, const Vector& start, Interval sp
                          tried.reached.high <= tried.bounds.high + slack;
   if (is_within && !is_too_long) {
     combine(change_, 1, 1, start);
-    return accept(end, start, change_, tried.bounds, tried.heat);
+    return accept(end, start, change_, tried.bounds, tried.heat, size);
   }
   constexpr int parts = 4;
   const Vector& content = first_stage_;
@@ -273,16 +273,17 @@ void ImplicitSteps::complete(const Vector& end, const Vector& start, Interval sp
     combine(content, 1, 1, change_);
   }
   // Only the solves' own errors can lie beyond these.
-  accept(end, start, content, influence.bounds_after(state_.medium.extremes_of(start)), heat);
+  accept(end, start, content, influence.bounds_after(state_.medium.extremes_of(start)), heat, size);
 }
 
 void ImplicitSteps::accept(const Vector& end, const Vector& start, const Vector& reached,
-                           Interval bounds, HeatFlow heat) {
+                           Interval bounds, HeatFlow heat, double size) {
   if (!state_.enthalpy) assign(reached, reached, bounds.low, bounds.high);
   const HeatBalance gain = gain_between(start, reached, state_.medium.capacity());
   balance_.flow += heat;
   balance_.stored += gain.stored;
-  balance_.rounding += gain.rounding;
+  // The rounding of the temperatures also makes flows, which a long step adds up.
+  balance_.rounding += gain.rounding * (1 + size / state_.stability_limit());
   assign(end, reached);
 }
 

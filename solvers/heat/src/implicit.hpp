@@ -56,7 +56,7 @@ class ImplicitSteps {
 
   /// Writes `reached` to `end`, and counts the heat that has entered and that which is stored.
   void accept(const Vector& end, const Vector& start, const Vector& reached, Interval bounds,
-              HeatFlow heat);
+              HeatFlow heat, double size);
 
   void include_influence(Influence& influence);
 

@@ -173,7 +173,7 @@ double SteadySolve::take_newton_passes(double target, const OnIteration& on_iter
     const double spread = state_.medium.extremes_of(temperature_).width();
     const double needed = 0.1 * target / std::max(now, last_pass_ < HUGE_VAL ? last_pass_ : 0);
     const double gain = std::clamp(std::max(needed, last_change_ > 0 ? last_change_ / spread : 0),
-                                   1e-8, rough_gain);
+                                   1e-14, rough_gain);
     std::int64_t taken = 0;
     const ConjugateGradients::Result found = solver_.find(change_, gain, [&] {
       if (on_iteration) on_iteration({false, iterations_ + ++taken, now});
