@@ -2,7 +2,7 @@ cartwright_part(formula formula PUBLIC Cartwright::grid)
 cartwright_part(geometry geometry PUBLIC Cartwright::formula)
 cartwright_part(linear linear PUBLIC Cartwright::grid)
 cartwright_part(heat heat PUBLIC Cartwright::geometry Cartwright::io PRIVATE Cartwright::linear)
-cartwright_part(lbm lbm PUBLIC Cartwright::geometry Cartwright::io)
+cartwright_part(lbm lbm PUBLIC Cartwright::heat PRIVATE Cartwright::linear)
 cartwright_bundle(solvers Cartwright::heat Cartwright::lbm Cartwright::linear Cartwright::framework)
 
 foreach(part formula geometry linear heat lbm)

@@ -1,6 +1,7 @@
 #include <cartwright/driver/shapes.hpp>
 
 #include "heat/case.hpp"
+#include "heat/solids.hpp"
 #include "heat/thermal_walls.hpp"
 
 namespace cartwright::app {
@@ -35,8 +36,7 @@ Form material() {
       {"source", takes::formula(), "W/m³ in this part"},
       {"void", surface(),
        "in place of all properties: the region is [not solved](parts.md#voids), and this holds on "
-       "the "
-       "surfaces that touch it"},
+       "the surfaces that touch it"},
       {"shape", takes::shape(), "[where it is](shapes.md); the first material has none"},
   });
 }
@@ -44,14 +44,10 @@ Form material() {
 }  // namespace
 
 std::vector<Key> heat_keys() {
-  const Form contact = takes::keys({
-      {"between", takes::list(takes::text()), "the names of two solids", Key::required},
-      {"resistance", takes::number(), "m² K/W, wherever they touch", Key::required},
-  });
   return {
       {"materials", takes::list(material()),
        "up to 256. The first fills the domain; later ones cover earlier ones", Key::required},
-      {"contacts", takes::list(contact), "other solids touch with no resistance"},
+      contacts_key(),
       {"temperature_unit", takes::word({"kelvin", "celsius"}),
        "of all temperatures in the case, `T` included. Radiation needs it"},
       {"initial", takes::keys({{"temperature", takes::formula(), "default 0"}})},

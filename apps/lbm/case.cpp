@@ -2,6 +2,7 @@
 
 #include <cartwright/driver/shapes.hpp>
 
+#include "heat/solids.hpp"
 #include "heat/thermal_walls.hpp"
 
 #include <fmt/format.h>
@@ -40,8 +41,13 @@ LatticeModel read_model(const CaseNode& lattice) {
   }
   if (const CaseNode* precision = lattice.find("precision"))
     model.precision = precision->word() == "float" ? Precision::float32 : Precision::float64;
-  if (lattice.find("magic") != nullptr && model.collision != Collision::trt)
-    lattice.at("magic").fail("only the collision trt has this number; take it out");
+  if (const CaseNode* magic = lattice.find("magic")) {
+    if (model.collision.value_or(Collision::trt) != Collision::trt)
+      magic->fail("only the collision trt has this number; take it out");
+    model.collision = Collision::trt;
+  }
+  if (const CaseNode* outlets = lattice.find("outlets"))
+    model.outlets = outlets->word() == "fixed" ? Outlets::fixed : Outlets::quiet;
   model.magic = lattice.number("magic").value_or(model.magic);
   model.smagorinsky = lattice.number("smagorinsky").value_or(0);
   model.velocity = lattice.number("velocity");
@@ -61,9 +67,34 @@ FlowBoundary read_boundary(const CaseNode& face, int dimension) {
     return face.word() == "wall" ? FlowBoundary(NoSlipWall{}) : SlipWall{};
   const CaseNode& node = face.only();
   if (node.is("velocity")) return VelocityOpening{read_vector(&node, dimension)};
+  if (node.is("flow_rate")) return FlowRateOpening{node.expression()};
   if (node.is("pressure")) return PressureOpening{node.expression()};
   if (node.is("slip")) return SlipWall{};
   return NoSlipWall{read_vector(node.find("velocity"), dimension)};
+}
+
+Motion read_motion(const CaseNode& node, int dimension) {
+  if (node.is("velocity")) return Translation{node.point(dimension)};
+  Rotation rotation{.center = node.at("center").point(dimension), .rate = node.at("rate").number()};
+  if (const CaseNode* axis = node.find("axis")) rotation.axis = axis->point(3);
+  return rotation;
+}
+
+Obstacle read_obstacle(const CaseNode& node, const Job& job) {
+  Obstacle obstacle{node.key, read_shape(node.at("shape"), job), node.expression("temperature")};
+  if (const CaseNode* motion = node.find("motion"))
+    obstacle.motion = read_motion(motion->only(), job.dimension());
+  if (const CaseNode* conductivity = node.find("conductivity")) {
+    obstacle.solid = {read_conductivity(*conductivity, job.dimension()),
+                      node.number("density").value_or(0), node.number("heat_capacity").value_or(0),
+                      node.expression("power").value_or(0)};
+    return obstacle;
+  }
+  for (const char* key : {"power", "density", "heat_capacity"}) {
+    if (const CaseNode* given = node.find(key))
+      given->fail("only an obstacle that conducts heat has this; give it a conductivity too");
+  }
+  return obstacle;
 }
 
 Thermal read_thermal(const CaseNode& node, const Job& job) {
@@ -80,14 +111,23 @@ Thermal read_thermal(const CaseNode& node, const Job& job) {
   return thermal;
 }
 
-/// A case without heat has no temperature to write.
-void leave_out_temperature(Job& job) {
+/// Leaves out a field that the case lacks, unless it is asked for.
+void leave_out(Job& job, const std::string& field, const std::string& reason) {
   const auto refuse = [&](const char* key) {
-    job.root.at(key).fail("this case has no temperature; add thermal, or choose another field");
+    job.root.at(key).fail(reason + ", or choose another field");
   };
-  if (std::erase(job.output.fields, "temperature") > 0 && job.root.find("output.fields") != nullptr)
+  if (std::erase(job.output.fields, field) > 0 && job.root.find("output.fields") != nullptr)
     refuse("output.fields");
-  if (job.output.picture && job.output.picture->field == "temperature") refuse("output.picture");
+  if (job.output.picture && job.output.picture->field == field) refuse("output.picture");
+}
+
+void choose_fields(Job& job, const FlowProblem& problem) {
+  if (job.root.find("output.fields") == nullptr) std::erase(job.output.fields, "vorticity");
+  if (!problem.thermal) leave_out(job, "temperature", "this case has no temperature; add thermal");
+  for (const char* field : {"average_velocity", "average_pressure", "rms_velocity"}) {
+    if (!problem.average_from)
+      leave_out(job, field, "this case keeps no averages; add output.average");
+  }
 }
 
 }  // namespace
@@ -113,15 +153,20 @@ FlowProblem read_flow_case(Job& job) {
   });
   if (const CaseNode* obstacles = root.find("obstacles")) {
     for (const CaseNode& node : obstacles->entries())
-      problem.obstacles.push_back(
-          {node.key, read_shape(node.at("shape"), job), node.expression("temperature")});
+      problem.obstacles.push_back(read_obstacle(node, job));
   }
   problem.initial_velocity = read_vector(root.find("initial.velocity"), dimension);
   problem.initial_pressure = root.expression("initial.pressure");
   problem.acceleration = read_vector(root.find("acceleration"), dimension);
   problem.ramp = root.number("time.ramp");
   if (const CaseNode* thermal = root.find("thermal")) problem.thermal = read_thermal(*thermal, job);
-  if (!problem.thermal) leave_out_temperature(job);
+  if (const CaseNode* contacts = root.find("contacts")) {
+    if (!problem.thermal)
+      contacts->fail("contacts resist heat, and this case has none; add thermal");
+    problem.thermal->contacts = read_contacts(contacts);
+  }
+  problem.average_from = root.number("output.average.from");
+  choose_fields(job, problem);
   return problem;
 }
 

@@ -13,6 +13,7 @@ inline const std::vector<std::string> collision_names{"bgk", "trt", "regularized
 
 std::vector<Key> flow_keys();
 std::vector<Key> flow_time_keys();
+std::vector<Key> flow_output_keys();
 
 /// Also gives the job its stencil. Collective.
 FlowProblem read_flow_case(Job& job);

@@ -1,5 +1,6 @@
 #include <cartwright/driver/shapes.hpp>
 
+#include "heat/solids.hpp"
 #include "heat/thermal_walls.hpp"
 #include "lbm/case.hpp"
 
@@ -11,16 +12,20 @@ Form formulas() { return takes::list(takes::formula()); }
 Form lattice_keys() {
   return takes::keys({
       {"stencil", takes::word({"D2Q9", "D3Q19", "D3Q27"}), "by default `D2Q9` or `D3Q19`"},
-      {"collision", takes::word(collision_names), "default `trt`"},
+      {"collision", takes::word(collision_names),
+       "by default `trt`, or `cumulant` [where that would not be stable](flow.md#the-collision)"},
       {"precision", takes::word({"double", "float"}), "default `double`; `float` is twice as fast"},
       {"velocity", takes::positive(),
        "the reference velocity in cells a step; by default [at most "
-       "0.05](flow.md#choosing-the-time-step-and-the-collision)"},
+       "0.05](flow.md#the-time-step)"},
       {"tau", takes::number(),
        "the relaxation time, in place of `velocity`. One of the two from `--set` replaces the "
        "other"},
       {"magic", takes::positive(), "TRT's (tau - 1/2)(odd tau - 1/2); default 3/16"},
       {"smagorinsky", takes::number(), "the constant of the eddy viscosity; default 0"},
+      {"outlets", takes::word({"quiet", "fixed"}),
+       "whether pressure openings [let sound leave](flow.md#openings), the default, or have their "
+       "pressure at every step"},
   });
 }
 
@@ -40,9 +45,34 @@ Form boundary_keys() {
       {"wall", takes::keys({{"velocity", formulas(), "of a wall that moves along itself"}})},
       {"slip", takes::keys({})},
       {"velocity", formulas(), "m/s through an opening"},
+      {"flow_rate", takes::formula(),
+       "m³/s into the domain, through the part of the face that is fluid. It may depend on `t`"},
       {"pressure", takes::formula(), "Pa at an opening"},
   });
   return takes::faces(boundary.or_just(takes::word({"wall", "slip"})).called("BOUNDARY"));
+}
+
+Form obstacle_keys() {
+  const Form rotation = takes::keys({
+      {"center", takes::point(), "a point on the axis", Key::required},
+      {"axis", takes::list(takes::number()), "its direction; by default z"},
+      {"rate", takes::number(), "rad/s, right-handed", Key::required},
+  });
+  const Form motion = takes::one_of({
+      {"velocity", takes::point(), "m/s along a straight line"},
+      {"rotation", rotation},
+  });
+  return takes::keys({
+      {"shape", takes::shape(), "[where it is](shapes.md) at the time 0", Key::required},
+      {"motion", motion, "how it [moves](flow.md#moving-bodies); by default it is at rest"},
+      {"temperature", takes::formula(),
+       "of its surface. Without this or a conductivity it is insulated"},
+      {"conductivity", takes::list(takes::property()).or_just(takes::property()),
+       "W/(m K), with which it [conducts](flow.md#heat): one number for all axes, or one for each"},
+      {"density", takes::positive(), "kg/m³. A steady state seldom needs it"},
+      {"heat_capacity", takes::positive(), "J/(kg K), needed where the density is"},
+      {"power", takes::formula(), "W in the whole part, spread evenly. It may depend on `t`"},
+  });
 }
 
 Form thermal_keys() {
@@ -76,10 +106,6 @@ std::vector<Key> flow_keys() {
       {"velocity", formulas(), "m/s; by default at rest"},
       {"pressure", takes::formula(), "Pa; by default that of the openings"},
   });
-  const Form obstacle = takes::keys({
-      {"shape", takes::shape(), "[where it is](shapes.md)", Key::required},
-      {"temperature", takes::formula(), "without one it is insulated"},
-  });
   return {
       {"lattice", lattice_keys()},
       {"fluid", fluid, "", Key::required},
@@ -88,9 +114,17 @@ std::vector<Key> flow_keys() {
       {"initial", initial},
       {"acceleration", formulas(), "a body force per mass, in m/s²"},
       {"boundaries", boundary_keys(), "`x_min` to `z_max`, or `default`. Other faces are walls"},
-      {"obstacles", takes::named(obstacle), "where two overlap, the first counts"},
+      {"obstacles", takes::named(obstacle_keys()), "where two overlap, the first counts"},
+      contacts_key(),
       {"thermal", thermal_keys(), "turns on the transport of heat"},
   };
+}
+
+std::vector<Key> flow_output_keys() {
+  return {{"average",
+           takes::keys(
+               {{"from", takes::number(), "the time at which they begin, in s", Key::required}}),
+           "keeps [averages](flow.md#averages) of the fields and the forces"}};
 }
 
 std::vector<Key> flow_time_keys() {
@@ -101,8 +135,7 @@ std::vector<Key> flow_time_keys() {
        Key::changeable},
       {"steps_per_pass", takes::count(1, Blocking::max_depth),
        "steps in one [pass over memory](blocking.md#flows), of which 10 at most are used; by "
-       "default "
-       "chosen",
+       "default chosen",
        Key::changeable},
       {"ramp", takes::number(),
        "the seconds in which constant [openings](flow.md#openings) go from the initial state to "

@@ -12,22 +12,30 @@ namespace {
 void describe_flow(const Console& console, const Job& job, const FlowProblem& problem,
                    const FlowPlan& plan) {
   const LatticeUnits& units = plan.units;
-  const LatticeModel& model = problem.lattice;
-  console.line("lattice", fmt::format("{}, {}{}, in {}", job.grid.stencil.name(),
-                                      collision_names[static_cast<int>(model.collision)],
-                                      model.smagorinsky > 0
-                                          ? fmt::format(" with Smagorinsky {:g}", model.smagorinsky)
-                                          : "",
-                                      model.precision == Precision::float32 ? "float" : "double"));
+  const LatticeModel& model = plan.problem.lattice;
+  console.line(
+      "lattice",
+      fmt::format(
+          "{}, {}{}{}, in {}", job.grid.stencil.name(),
+          collision_names[static_cast<int>(model.collision.value())],
+          !problem.lattice.collision && model.collision != Collision::trt
+              ? " (as trt would not be stable)"
+              : "",
+          model.smagorinsky > 0 ? fmt::format(" with Smagorinsky {:g}", model.smagorinsky) : "",
+          model.precision == Precision::float32 ? "float" : "double"));
   std::string numbers = units.reynolds ? fmt::format("Re = {:.6g}, ", *units.reynolds) : "";
   if (const std::optional<double> velocity = units.reference_velocity)
     numbers += fmt::format("Ma = {:.3g} (lattice velocity {:.3g}), ",
                            *velocity / LatticeUnits::sound_speed, *velocity);
   console.line("flow", numbers + fmt::format("tau = {:.6g}", units.tau));
   if (problem.thermal) {
-    console.line("heat", fmt::format("Pr = {:.6g}, tau = {:.6g}",
-                                     problem.fluid.viscosity / problem.thermal->diffusivity,
-                                     *units.thermal_tau));
+    const bool hurries =
+        plan.hurries_solids() &&
+        std::ranges::any_of(problem.obstacles, [](const Obstacle& each) { return !!each.solid; });
+    console.line(
+        "heat",
+        fmt::format("Pr = {:.6g}{}", problem.fluid.viscosity / problem.thermal->diffusivity,
+                    hurries ? "; the solids take their steady temperatures without delay" : ""));
   }
   const std::optional<double> area = reference_area(problem.reference, job.dimension());
   if (area && problem.reference.velocity && !problem.obstacles.empty()) {
@@ -51,6 +59,20 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
                  fmt::format("the openings reach their values at t = {:.3g} s", units.ramp));
 }
 
+void describe_bodies(const Console& console, const FlowProblem& problem, const FlowSolver& solver) {
+  for (std::size_t i = 0; i < problem.obstacles.size(); ++i) {
+    if (!problem.obstacles[i].motion) continue;
+    console.line("motion", fmt::format("'{}' {}", problem.obstacles[i].name,
+                                       solver.sweeps(i) ? "sweeps through the cells"
+                                                        : "only moves along its own surface"));
+  }
+}
+
+bool shows_vorticity(const OutputSettings& output) {
+  return std::ranges::count(output.fields, "vorticity") > 0 ||
+         (output.picture && output.picture->field == "vorticity");
+}
+
 Measurements lattice_settings(const LatticeUnits& units) {
   Measurements all;
   const auto add = [&](const char* quantity, std::optional<double> value) {
@@ -67,7 +89,8 @@ Measurements lattice_settings(const LatticeUnits& units) {
 
 void warn_of_buried_probes(const Console& console, const Job& job, const FlowSolver& solver) {
   for (const Probe& probe : job.probes) {
-    if (!solver.sample(probe.point).is_buried) continue;
+    const FlowSample sample = solver.sample(probe.point);
+    if (!sample.is_buried || sample.is_in_conductor) continue;
     console.warn(
         fmt::format("the probe '{}' lies inside an obstacle, where there is no flow; move it to "
                     "the surface or into the fluid",
@@ -92,7 +115,7 @@ void run_flow(Job& job) {
     if (job.output.every.value_or(HUGE_VAL) < plan.units.time_step)
       console.warn("output.every is shorter than a step, so each step is written");
   };
-  if (!run.reserve(FlowSolver::bytes_per_rank(run.grid(), problem)))
+  if (!run.reserve(FlowSolver::bytes_per_rank(run.grid(), problem, shows_vorticity(job.output))))
     return describe(plan.warnings(problem.reference.velocity.value_or(0)));
 
   FlowSolver solver(plan);
@@ -102,6 +125,7 @@ void run_flow(Job& job) {
   if (job.options.restart) solver.read_checkpoint(run.checkpoint());
   run.check(*simulation, plan.last_step);
   describe(solver.warnings());
+  describe_bodies(console, problem, solver);
   warn_of_buried_probes(console, job, solver);
   if (job.options.check) return;
 

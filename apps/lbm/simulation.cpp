@@ -1,7 +1,5 @@
 #include "lbm/case.hpp"
 
-#include <cartwright/grid/sample.hpp>
-
 #include "heat/thermal_walls.hpp"
 
 #include <cmath>
@@ -25,77 +23,86 @@ void add_probe(Measurements& all, const std::string& name, const FlowSample& sam
 }
 
 const char* unit_of_picture(const std::string& field) {
-  return field == "speed" ? "m/s" : field == "vorticity" ? "1/s" : field == "pressure" ? "Pa" : "";
+  if (field == "temperature") return "";
+  return field == "vorticity" ? "1/s" : field.ends_with("pressure") ? "Pa" : "m/s";
 }
 
 bool knows_watts(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->heat_capacity;
 }
 
-void add_obstacles(Measurements& all, const FlowProblem& problem, const FlowSolver& solver,
-                   int dimension) {
-  if (problem.obstacles.empty()) return;
+/// The force at which a coefficient is 1, if the case has the scales for it.
+std::optional<double> unit_of_force(const FlowProblem& problem, int dimension) {
   const std::optional<double> velocity = problem.reference.velocity;
   const std::optional<double> area = reference_area(problem.reference, dimension);
-  const std::vector<Point> forces = solver.forces();
-  const std::vector<double> heat =
-      knows_watts(problem) ? solver.obstacle_heat_flows() : std::vector<double>{};
-  for (std::size_t i = 0; i < forces.size(); ++i) {
+  if (!velocity || !area) return {};
+  return problem.fluid.density * *velocity * *velocity * *area / 2;
+}
+
+void add_load(Measurements& all, const std::string& group, const std::string& name,
+              const Load& load, std::optional<double> unit, int dimension) {
+  add_vector(all, {group, name, "force", 0, "N"}, load.force, dimension);
+  if (unit) {
+    all.push_back({group, name, "drag_coefficient", load.force.x / *unit});
+    all.push_back({group, name, "lift_coefficient", load.force.y / *unit});
+  }
+  add_vector(all, {group, name, "torque", 0, "N m"}, load.torque, 3);
+}
+
+void add_obstacles(Measurements& all, const FlowProblem& problem, const FlowSolver& solver,
+                   int dimension) {
+  const std::vector<Load> loads = solver.loads();
+  const bool has_heat =
+      knows_watts(problem) && std::ranges::any_of(problem.obstacles, [](const Obstacle& each) {
+        return each.temperature || each.solid;
+      });
+  const std::vector<MaterialResult> heat =
+      has_heat ? solver.obstacle_materials() : std::vector<MaterialResult>();
+  for (std::size_t i = 0; i < loads.size(); ++i) {
     const Obstacle& obstacle = problem.obstacles[i];
-    add_vector(all, {"obstacles", obstacle.name, "force", 0, "N"}, forces[i], dimension);
-    if (velocity && area) {
-      const double unit = problem.fluid.density * *velocity * *velocity * *area / 2;
-      all.push_back({"obstacles", obstacle.name, "drag_coefficient", forces[i].x / unit});
-      all.push_back({"obstacles", obstacle.name, "lift_coefficient", forces[i].y / unit});
-    }
-    if (obstacle.temperature && knows_watts(problem))
-      all.push_back({"obstacles", obstacle.name, "heat_flow", heat[i], "W"});
+    const auto add = [&](const char* quantity, double value, const char* unit = "") {
+      all.push_back({"obstacles", obstacle.name, quantity, value, unit});
+    };
+    add_load(all, "obstacles", obstacle.name, loads[i], unit_of_force(problem, dimension),
+             dimension);
+    if (obstacle.temperature && has_heat) add("heat_flow", heat[i].heat_flow, "W");
+    if (!obstacle.solid) continue;
+    add("power", heat[i].power, "W");
+    add("min_temperature", heat[i].min_temperature);
+    add("mean_temperature", heat[i].mean_temperature);
+    add("max_temperature", heat[i].max_temperature);
   }
 }
 
-/// A velocity component's slope along `axis`, from the cells on either side, or on one at a face.
-std::vector<double> slopes(const DerivedField<double>& velocity, const std::vector<Cell>& cells,
-                           int component, int axis) {
-  const Grid& grid = velocity.grid();
-  const int count = grid.domain().end[axis];
-  const auto beside = [&](int side) {
-    std::vector<Cell> others = cells;
-    for (Cell& cell : others) {
-      cell[axis] = grid.is_periodic(axis) ? (cell[axis] + side + count) % count
-                                          : std::clamp(cell[axis] + side, 0, count - 1);
-    }
-    return sample_cells(velocity, others);
+void add_averages(Measurements& all, const FlowProblem& problem, const FlowSolver& solver,
+                  int dimension) {
+  const std::string group = "averages.obstacles";
+  const std::optional<double> unit = unit_of_force(problem, dimension);
+  const FlowReference& reference = problem.reference;
+  const std::vector<MeanLoad> loads = solver.mean_loads();
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    const std::string& name = problem.obstacles[i].name;
+    add_load(all, group, name, loads[i].mean, unit, dimension);
+    if (unit) all.push_back({group, name, "lift_rms", loads[i].rms_force.y / *unit});
+    if (reference.length && reference.velocity)
+      all.push_back(
+          {group, name, "strouhal", loads[i].frequency * *reference.length / *reference.velocity});
+  }
+}
+
+void add_face(Measurements& all, Face face, const FlowProblem& problem, const FlowSolver& solver) {
+  const auto add = [&](const char* quantity, std::optional<double> value, const char* unit = "") {
+    if (value) all.push_back({"faces", name_of(face), quantity, *value, unit});
   };
-  const std::vector<double> above = beside(1);
-  const std::vector<double> below = beside(-1);
-  std::vector<double> result(cells.size());
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const bool at_face =
-        !grid.is_periodic(axis) && (cells[i][axis] == 0 || cells[i][axis] == count - 1);
-    const std::size_t at = i * velocity.components() + component;
-    result[i] = (above[at] - below[at]) / ((at_face ? 1 : 2) * grid.geometry().spacing[axis]);
+  if (problem.is_open(face)) {
+    const OpeningFlow opening = solver.opening(face);
+    add("flow_rate", opening.flow_rate, "m^3/s");
+    add("mean_pressure", opening.mean_pressure, "Pa");
+    add("bulk_temperature", opening.bulk_temperature);
+  } else if (problem.thermal) {
+    if (knows_watts(problem)) add("heat_flow", solver.heat_flow(face), "W");
+    add("nusselt", solver.nusselt(face));
   }
-  return result;
-}
-
-std::vector<double> vorticities(const DerivedField<double>& velocity,
-                                const std::vector<Cell>& cells, int normal) {
-  const int first = (normal + 1) % 3;
-  const int second = (normal + 2) % 3;
-  std::vector<double> result = slopes(velocity, cells, second, first);
-  std::ranges::transform(result, slopes(velocity, cells, first, second), result.begin(),
-                         std::minus{});
-  return result;
-}
-
-std::vector<double> speeds(const DerivedField<double>& velocity, const std::vector<Cell>& cells) {
-  std::vector<double> result(cells.size());
-  const std::vector<double> components = sample_cells(velocity, cells);
-  for (std::size_t i = 0; i < components.size(); ++i) {
-    double& speed = result[i / velocity.components()];
-    speed = std::hypot(speed, components[i]);
-  }
-  return result;
 }
 
 class FlowSimulation final : public Simulation {
@@ -125,15 +132,13 @@ class FlowSimulation final : public Simulation {
     if (totals.permeability) all.push_back({"", "", "permeability", *totals.permeability, "m^2"});
     for (const Probe& probe : job_.probes)
       add_probe(all, probe.name, solver_.sample(probe.point), dimension);
-    for (const Face face : grid.walls()) {
-      if (!problem_.thermal || problem_.is_open(face)) continue;
-      if (knows_watts(problem_))
-        all.push_back({"faces", name_of(face), "heat_flow", solver_.heat_flow(face), "W"});
-      if (const std::optional<double> nusselt = solver_.nusselt(face))
-        all.push_back({"faces", name_of(face), "nusselt", *nusselt});
-    }
-    add_obstacles(all, problem_, solver_, dimension);
+    for (const Face face : grid.walls()) add_face(all, face, problem_, solver_);
+    if (knows_watts(problem_) && !job_.stop.steady)
+      all.push_back({"", "", "stored_heat", solver_.stored_heat(), "J"});
     app::check_finite(all, solver_.time());
+    // These are NaN for a part without volume, and before the averages begin.
+    add_obstacles(all, problem_, solver_, dimension);
+    if (problem_.average_from) add_averages(all, problem_, solver_, dimension);
     return all;
   }
 
@@ -144,29 +149,37 @@ class FlowSimulation final : public Simulation {
       const FlowSample sample = solver_.sample(points[i]);
       add_probe(all[i], "", sample, job_.dimension());
       if (!sample.is_buried) continue;
-      for (Measurement& each : all[i]) each.value = NAN;
+      for (Measurement& each : all[i]) {
+        if (each.quantity != "temperature" || !sample.is_in_conductor) each.value = NAN;
+      }
     }
     return all;
   }
 
   [[nodiscard]] FieldSource field(const std::string& name) const override {
     if (name == "solid") return solver_.solid();
-    return name == "velocity"   ? solver_.velocity()
-           : name == "pressure" ? solver_.pressure()
-                                : solver_.temperature();
+    if (name == "velocity" || name == "speed") return solver_.velocity();
+    if (name == "pressure") return solver_.pressure();
+    if (name == "vorticity") return solver_.vorticity();
+    if (name == "average_velocity") return solver_.average_velocity();
+    if (name == "average_pressure") return solver_.average_pressure();
+    if (name == "rms_velocity") return solver_.rms_velocity();
+    return solver_.temperature();
   }
 
   [[nodiscard]] PictureContent picture(const SlicePlane& plane) const override {
-    const auto values_at = [this, plane](const std::vector<Cell>& cells) {
-      if (plane.field == "speed") return speeds(solver_.velocity(), cells);
-      if (plane.field == "vorticity") return vorticities(solver_.velocity(), cells, plane.normal);
-      return sample_cells(plane.field == "pressure" ? solver_.pressure() : solver_.temperature(),
-                          cells);
-    };
-    return {.values_at = values_at,
-            .solid = solver_.solid(),
-            .is_signed = plane.field == "vorticity",
-            .unit = unit_of_picture(plane.field)};
+    const bool is_vorticity = plane.field == "vorticity";
+    const bool shows_solids =
+        plane.field == "temperature" &&
+        std::ranges::any_of(problem_.obstacles, [](const Obstacle& each) { return !!each.solid; });
+    PictureContent content =
+        picture_of(shows_solids ? solver_.temperature(NAN) : field(plane.field),
+                   is_vorticity ? std::optional(plane.normal) : std::nullopt);
+    (shows_solids ? content.regions : content.solid) = solver_.solid();
+    content.title = plane.field;
+    content.is_signed = is_vorticity;
+    content.unit = unit_of_picture(plane.field);
+    return content;
   }
 
   void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {

@@ -30,8 +30,7 @@ Tiling flow_tiling(const Populations& flow, std::int64_t bytes, int depth) {
 }
 
 std::vector<int> depths_for(const FlowState& state, const Blocking& wanted, std::int64_t bytes) {
-  if (on_gpu || state.thermal ||
-      std::ranges::any_of(state.problem.acceleration, &Expression::depends_on_time))
+  if (on_gpu || std::ranges::any_of(state.problem.acceleration, &Expression::depends_on_time))
     return {1};
   if (wanted.depth) return {*wanted.depth};
   if (!outgrows_caches(state.grid, largest_block(state.grid), state.flow.bytes_per_cell()))
@@ -68,16 +67,19 @@ void BlockedFlow::take_pass(FlowState& state, int depth) const {
   const Grid& grid = state.grid;
   const Populations& flow = state.flow;
   const auto parity = [&](int level) { return parity_after(state.steps + level); };
-  std::vector<const double*> values(depth);
+  std::vector<FaceStep> faces(depth);
+  std::vector<std::vector<SweepingBody::Image>> bodies(depth);
   for (int level = 0; level < depth; ++level) {
-    state.set_faces_for(state.steps + level);
-    values[level] = state.values.kept_for(level);
+    bodies[level] = state.bodies_at(state.steps + level);
+    faces[level] = state.set_faces_for(state.steps + level);
+    faces[level].values = state.values.kept_for(level);
   }
   const auto update = [&](int level, const Box& box, const std::optional<InTile>& tile) {
-    if (level > 0) state.boundaries->before_collision(box, parity(level), values[level - 1]);
+    if (level > 0) state.boundaries->before_collision(box, parity(level), faces[level - 1].values);
+    state.drag(bodies[level], box, parity(level), tile.has_value());
     tile ? state.kernels->collide(box, parity(level), *tile)
          : state.kernels->collide(box, parity(level));
-    state.boundaries->after_collision(box, parity(level + 1), values[level]);
+    state.boundaries->after_collision(box, parity(level + 1), faces[level]);
   };
 
   const Tiling tiling = flow_tiling(flow, tile_bytes_, depth);

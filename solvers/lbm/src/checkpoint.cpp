@@ -2,9 +2,10 @@
 // ranks and after odd and even steps, and streaming it once more restores all the rest.
 
 #include <cartwright/error.hpp>
-#include <cartwright/grid/for_each_cell.hpp>
+#include <cartwright/grid/sweep.hpp>
 #include <cartwright/io/checkpoint.hpp>
 
+#include "control/collision_choice.hpp"
 #include "state.hpp"
 
 #include <fmt/format.h>
@@ -62,36 +63,83 @@ void cross_links(const Addresses& at, Real* f, const Box& owned) {
       });
 }
 
-constexpr const char* holds_force_key = "flow.holds_force";
+constexpr const char* quiet_key = "flow.has_quiet_outlets";
 
-Field<double> field_for_force(const Grid& grid) {
-  return {"force", grid, {.components = grid.dimension(), .ghost_depth = 0}};
+Field<double> field_for_outlets(const Grid& grid) {
+  return {"outlets", grid, {.components = 2, .ghost_depth = 0}};
 }
 
 template <class Real>
-void copy_force_as(const FlowState& state, const FieldView<double>& stored, bool restores) {
-  const detail::ForceView<Real> force = state.fields().force->view<Real>();
-  const FieldView<std::uint8_t> solid = state.solid.view();
-  const int axes = state.grid.dimension();
-  for_each_cell(
-      "cartwright::lbm::copy_force", state.grid.owned(), KOKKOS_LAMBDA(Cell cell) {
-        for (int axis = 0; axis < axes; ++axis) {
-          if (restores) force(cell, axis) = static_cast<Real>(stored(cell, axis));
-          stored(cell, axis) = solid(cell) == 0 ? force(cell, axis) : 0;
-        }
+Field<double> temperature_from(const Field<Real>& populations, double level) {
+  Field<double> temperature("temperature", populations.grid());
+  const FieldView<Real> sent = populations.view();
+  const int count = populations.components();
+  fill(
+      temperature, KOKKOS_LAMBDA(Cell cell) {
+        double sum = 0;
+        for (int i = 0; i < count; ++i) sum += sent(cell, i);
+        return level + sum;
       });
+  return temperature;
 }
 
-void copy_force(const FlowState& state, const Field<double>& stored, bool restores) {
-  detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
-    copy_force_as<Real>(state, stored.view(), restores);
-  });
+void check_time_step(const LatticeModel& lattice, const CheckpointValues& values) {
+  if (lattice.tau || !values.contains("flow.lattice_velocity") ||
+      values.number("flow.lattice_velocity") == lattice.velocity)
+    return;
+  throw InputError(
+      fmt::format("the checkpoint has another time step; set LatticeModel::velocity to {}",
+                  values.number("flow.lattice_velocity")),
+      "LatticeModel::velocity");
 }
 
-std::vector<const Populations*> sets_of(const FlowState& state) {
-  std::vector<const Populations*> sets(1, &state.flow);
-  if (state.thermal) sets.insert(sets.end(), {&state.thermal->heat, &state.thermal->carried});
-  return sets;
+/// The fields of a checkpoint that the state has no place for.
+struct Extras {
+  std::optional<Field<double>> outlets;
+  std::optional<Field<double>> heat_in_double;
+  std::optional<Field<float>> heat_in_float;
+};
+
+/// Checkpoints without "carried.time" hold the heat as the populations of D2Q5 or D3Q7.
+AnyField field_for_heat_populations(const FlowState& state, Extras& extras) {
+  const FieldSpec spec{.components = 2 * state.grid.dimension() + 1, .ghost_depth = 0};
+  if (state.flow.precision() == Precision::float32)
+    return extras.heat_in_float.emplace("heat_populations", state.grid, spec);
+  return extras.heat_in_double.emplace("heat_populations", state.grid, spec);
+}
+
+void restore_heat(FlowState& state, const CheckpointValues& values, const Extras& extras) {
+  CarriedHeat& heat = state.heat->followed();
+  if (values.contains("carried.time")) return heat.restore(values);
+  if (state.steps == 0) {
+    const Field<double> initial("temperature", state.grid);
+    const GridExpression formula(state.problem.thermal->initial_temperature(), state.grid);
+    fill(initial, formula.kernel());
+    return heat.restart_from(initial, 0);
+  }
+  // What a cell sent off adds up to its temperature before the last step.
+  heat.restart_from(extras.heat_in_float
+                        ? temperature_from(*extras.heat_in_float, state.temperature_level)
+                        : temperature_from(*extras.heat_in_double, state.temperature_level),
+                    state.time() - state.units.time_step);
+}
+
+void restore_flow(FlowState& state, const CheckpointValues& values, const Extras& extras) {
+  state.boundaries->makeup = values.contains("flow.makeup") ? values.number("flow.makeup") : 0;
+  if (state.steps == 0)
+    return state.start(detail::InitialState(state.grid, state.problem, state.units));
+  if (extras.outlets) {
+    state.boundaries->copy_outlets(extras.outlets->view(), /*restores=*/true);
+  } else {
+    state.units.outlet_rate = 0;
+    state.boundaries->copy_outlets(field_for_outlets(state.grid).view(), /*restores=*/true);
+  }
+  if (state.parity() == Parity::even) {
+    detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
+      cross_links(state.flow.addresses(), state.flow.data<Real>(), state.grid.owned());
+    });
+  }
+  state.stream_again();
 }
 
 }  // namespace
@@ -103,67 +151,67 @@ void FlowSolver::write_checkpoint(const std::filesystem::path& path,
   values.set("flow.step", state.steps);
   values.set("flow.time", state.time());
   values.set("flow.lattice_velocity", state.problem.lattice.velocity.value_or(0));
+  values.set(detail::collision_key, static_cast<int>(state.problem.lattice.collision.value()));
+  values.set("flow.makeup", state.boundaries->makeup);
   if (state.convergence) state.convergence->store(values);
-  std::vector<FieldSource> fields;
-  for (const Populations* set : sets_of(state))
-    fields.push_back(sent_by<5, 7, 9, 19, 27>(*set, state));
-  if (state.holds_force()) {
-    const Field<double> force = field_for_force(state.grid);
-    copy_force(state, force, /*restores=*/false);
-    fields.emplace_back(force);
-    values.set(holds_force_key, std::int64_t{1});
+  std::vector<FieldSource> fields{sent_by<9, 19, 27>(state.flow, state)};
+  if (state.units.outlet_rate > 0) {
+    const Field<double> outlets = field_for_outlets(state.grid);
+    state.boundaries->copy_outlets(outlets.view(), /*restores=*/false);
+    fields.emplace_back(outlets);
+    values.set(quiet_key, 1);
   }
-  const auto bounce_again = [&] {
-    state.boundaries->swap_at_thin_bodies();
-    if (state.thermal) state.heat_boundaries->apply_at_thin_bodies(state.parity());
-  };
+  if (state.heat) {
+    state.heat->followed().store(values);
+    std::ranges::copy(state.heat->followed().fields(), std::back_inserter(fields));
+  }
+  if (state.averages && state.averages->has_begun()) {
+    state.averages->store(values);
+    fields.emplace_back(state.averages->sums());
+  }
   state.boundaries->swap_at_thin_bodies();
-  if (state.thermal) state.heat_boundaries->undo_at_thin_bodies(state.parity());
   try {
     cartwright::write_checkpoint(path, fields, values);
   } catch (const Error&) {
-    bounce_again();
+    state.boundaries->swap_at_thin_bodies();
     throw;
   }
-  bounce_again();
+  state.boundaries->swap_at_thin_bodies();
 }
 
 CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) {
   FlowState& state = *state_;
   CheckpointValues values = read_checkpoint_values(state.grid.comm(), path);
   const std::int64_t steps = values.integer("flow.step");
-  const LatticeModel& lattice = state.problem.lattice;
-  if (!lattice.tau && values.contains("flow.lattice_velocity") &&
-      values.number("flow.lattice_velocity") != lattice.velocity) {
-    throw InputError(
-        fmt::format("the checkpoint has another time step; set LatticeModel::velocity to {}",
-                    values.number("flow.lattice_velocity")),
-        "LatticeModel::velocity");
-  }
+  check_time_step(state.problem.lattice, values);
   std::optional<detail::Convergence> convergence = detail::Convergence::restored(state, values);
-  std::vector<AnyField> fields;
-  for (const Populations* set : sets_of(state)) fields.push_back(set->field());
-  std::optional<Field<double>> force;
-  if (values.contains(holds_force_key) && state.buoyant_force)
-    fields.emplace_back(force.emplace(field_for_force(state.grid)));
-  cartwright::read_checkpoint(path, fields);
-  state.steps = steps;
-  state.surveyed_at = -1;
-  state.convergence = std::move(convergence);
-  if (plan_.until.steady) measure_change();
+  const bool keeps_averages =
+      state.averages && state.averages->go_on_from(values, steps, state.units);
 
-  if (state.steps == 0) {
-    state.start(detail::InitialState(state.grid, state.problem, state.units));
-    return values;
+  std::vector<AnyField> fields{state.flow.field()};
+  Extras extras;
+  if (values.contains(quiet_key))
+    fields.emplace_back(extras.outlets.emplace(field_for_outlets(state.grid)));
+  if (keeps_averages) fields.emplace_back(state.averages->sums());
+  if (state.heat && values.contains("carried.time")) {
+    std::ranges::copy(state.heat->followed().fields(), std::back_inserter(fields));
+  } else if (state.heat) {
+    fields.push_back(field_for_heat_populations(state, extras));
   }
-  if (state.parity() == Parity::even) {
-    detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
-      for (const Populations* set : sets_of(state))
-        cross_links(set->addresses(), set->data<Real>(), state.grid.owned());
-    });
+  cartwright::read_checkpoint(path, fields);
+
+  state.steps = steps;
+  state.surveyed_at = state.velocities_at = -1;
+  state.convergence = std::move(convergence);
+  if (state.heat) restore_heat(state, values, extras);
+  restore_flow(state, values, extras);
+  if (state.heat && !values.contains("carried.time")) state.heat->follow();
+  if (keeps_averages) {
+    state.averages->restore(values);
+  } else if (state.averages) {
+    state.averages.emplace(state).observe(state);
   }
-  state.stream_again();
-  if (force) copy_force(state, *force, /*restores=*/true);
+  if (plan_.until.steady) measure_change();
   return values;
 }
 

@@ -2,7 +2,9 @@
 
 #include <cartwright/error.hpp>
 #include <cartwright/grid/reduce.hpp>
+#include <cartwright/solvers/space.hpp>
 
+#include "control/collision_choice.hpp"
 #include "formulas.hpp"
 #include "read_cell.hpp"
 #include "state.hpp"
@@ -42,69 +44,65 @@ bool overflows(const Populations& populations, const Field<std::uint8_t>& solid)
 }
 
 template <class Real>
-struct Wildness {
+struct SpeedSquared {
   ReadCell<Real> read;
-  bool of_heat;
-  double usual_temperature;
 
   KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
     const auto values = read(cell);
-    const double size = of_heat
-                            ? std::fabs(values[int{temperature_quantity}] - usual_temperature)
-                            : values[0] * values[0] + values[1] * values[1] + values[2] * values[2];
+    const double size = values[0] * values[0] + values[1] * values[1] + values[2] * values[2];
     return size < HUGE_VAL ? size : HUGE_VAL;
   }
 };
 
-/// Of the temperature if there are `bounds` for it, else of the flow.
 template <class Real>
-Wildness<Real> wildness(const FlowState& state, std::optional<Interval> bounds) {
-  return {ReadCell<Real>(state), bounds.has_value(),
-          bounds ? state.temperature_level + std::midpoint(bounds->low, bounds->high) : 0};
-}
-
-template <class Real>
-Cell wildest_cell(const Grid& grid, const Wildness<Real>& measure) {
+Cell fastest_cell(const FlowState& state) {
+  const Grid& grid = state.grid;
   const Box domain = grid.domain();
-  const double wildest = reduce_cells(op::max, grid.comm(), grid.owned(), measure);
-  const auto index_if_wildest = KOKKOS_LAMBDA(Cell cell) {
-    return measure(cell) == wildest ? index_in(domain, cell) : domain.size();
+  const SpeedSquared<Real> measure{ReadCell<Real>(state)};
+  const double most = reduce_cells(op::max, grid.comm(), grid.owned(), measure);
+  const auto index_if_fastest = KOKKOS_LAMBDA(Cell cell) {
+    return measure(cell) == most ? index_in(domain, cell) : domain.size();
   };
-  return domain.cell(reduce_cells(op::min, grid.comm(), grid.owned(), index_if_wildest));
+  return domain.cell(reduce_cells(op::min, grid.comm(), grid.owned(), index_if_fastest));
 }
 
-/// By the maximum principle no temperature lies beyond the initial ones and those that boundaries
-/// have set, unless a flux takes it there. On that side the bound follows the field, as far as the
-/// flux could have taken a single cell.
-Interval temperature_bounds(const FlowState& state) {
-  const HeatBoundaries::Bounds given = state.heat_boundaries->bounds_until(state.time());
-  const Interval set = hull(state.initial_temperatures, given.temperatures);
-  const double gains = 2.0 * state.grid.dimension() * static_cast<double>(state.steps + 1);
-  return hull(set, {std::fmax(state.temperatures.low, set.low + gains * given.fluxes.low),
-                    std::fmin(state.temperatures.high, set.high + gains * given.fluxes.high)});
-}
+/// Looks at four cells in a line along each axis, from every fourth cell. It gives whether they
+/// could be tested, whether a velocity goes up, down and up again along them, and the sum of the
+/// places where it does.
+template <class Real>
+struct Zigzags {
+  static constexpr int stride = 4;
 
-/// The transport overshoots beside steep fronts, and with a large tau a sudden start sends out
-/// waves. An unstable temperature grows past any such room.
-bool has_run_away(const FlowState& state, Interval bounds) {
-  constexpr double overshoot = 0.5;
-  constexpr double rounding = 1e-3;
-  const double room = overshoot * std::max(1.0, *state.units.thermal_tau) * bounds.width() +
-                      rounding * bounds.magnitude();
-  return !(state.temperatures.low >= bounds.low - room &&
-           state.temperatures.high <= bounds.high + room);
-}
+  ReadCell<Real> read;
+  FieldView<std::uint8_t> solid;
+  Box owned;
+  int dimension;
+  double least;  // m/s
 
-std::string advice_for_heat(const FlowState& state, Interval bounds) {
-  const double peclet = std::sqrt(state.last_survey.speed_squared / state.fluid_cells) *
-                        state.units.velocity * state.units.spacing /
-                        state.problem.thermal->diffusivity;
-  return fmt::format(
-      "it has left the range from {:.4g} to {:.4g} that the problem allows. Its tau is {:.6g}, and "
-      "a cell's Peclet number about {:.2g}: raise GridSpec::cells or Thermal::diffusivity",
-      state.temperature_level + bounds.low, state.temperature_level + bounds.high,
-      *state.units.thermal_tau, peclet);
-}
+  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 5> operator()(Cell index) const {
+    const Cell first = moved(owned.begin, index, stride);
+    bool is_tested = false;
+    bool zigzags = false;
+    for (int axis = 0; axis < dimension; ++axis) {
+      Kokkos::Array<double, 4> line[stride];
+      int count = 0;
+      for (Cell cell = first; count < stride && owned.contains(cell) && solid(cell) == 0;
+           ++cell[axis])
+        line[count++] = read(cell);
+      if (count < stride) continue;
+      is_tested = true;
+      for (int a = 0; a < dimension; ++a) {
+        const double middle = line[2][a] - line[1][a];
+        const double sign = middle < 0 ? 1 : -1;
+        zigzags =
+            zigzags || (std::fabs(middle) > least && sign * (line[1][a] - line[0][a]) > least &&
+                        sign * (line[3][a] - line[2][a]) > least);
+      }
+    }
+    const double found = zigzags ? 1 : 0;
+    return {is_tested ? 1.0 : 0.0, found, found * first.x, found * first.y, found * first.z};
+  }
+};
 
 std::string advice_for_flow(const FlowState& state) {
   return fmt::format(
@@ -118,16 +116,7 @@ std::string advice_for_flow(const FlowState& state) {
 
 double check_faces_at(FlowState& state, Interval span) {
   const double time = std::midpoint(span.low, span.high);
-  state.grid.comm().fail_together([&] {
-    state.values.check_terms(span);
-    if (!state.thermal) return;
-    for (const auto& [face, wall] : state.problem.thermal->boundaries) {
-      const Expression coefficient = coefficient_of(wall);
-      if (!coefficient.depends_on_time()) continue;
-      for_each_face_point(state.grid, face,
-                          [&](Point point) { check_transfer(coefficient, point, time); });
-    }
-  });
+  state.grid.comm().fail_together([&] { state.values.check_terms(span); });
 
   double highest = 0;
   for (const auto& [face, boundary] : state.problem.boundaries) {
@@ -141,6 +130,7 @@ double check_faces_at(FlowState& state, Interval span) {
                                          (*velocity)[2](point, time)));
     });
     speed = state.grid.comm().allreduce(speed, op::max);
+    if (state.inlets.contains(face)) speed *= state.inlets.at(face).peak();
     state.units.check_speed(speed, face_setting(face));
     highest = std::max(highest, speed);
   }
@@ -149,39 +139,55 @@ double check_faces_at(FlowState& state, Interval span) {
 
 void FlowState::check_for_overflow() {
   if (overflows(flow, solid)) fail_as_diverged();
-  if (thermal && overflows(thermal->heat, solid)) check_state();
-}
-
-void FlowState::check_state() {
-  last_survey = kernels->survey(parity());
-  if (last_survey.diverged > 0) fail_as_diverged();
-  if (!thermal) return;
-  temperatures = kernels->temperatures(parity());
-  const Interval bounds = temperature_bounds(*this);
-  if (has_run_away(*this, bounds)) fail_as_diverged(bounds);
 }
 
 const Survey& FlowState::survey() {
   if (surveyed_at == steps) return last_survey;
-  if (overflows(flow, solid)) fail_as_diverged();
-  check_state();
+  check_for_overflow();
+  last_survey = kernels->survey(parity());
+  if (last_survey.diverged > 0) fail_as_diverged();
   surveyed_at = steps;
   return last_survey;
 }
 
-void FlowState::fail_as_diverged(std::optional<Interval> bounds) {
+void FlowState::check_for_noise() {
+  constexpr double least_zigzag = 0.02;  // of the flow's speed
+  constexpr double most_noisy = 0.15;    // of the fluid
+  constexpr double least_tested = 50;
+  constexpr double smooth_cell_reynolds = 5;
+  const double speed = std::max(std::sqrt(survey().speed_squared / fluid_cells),
+                                units.reference_velocity.value_or(0));
+  if (3 * speed < smooth_cell_reynolds * (units.tau - 0.5)) return;
+  const auto sums = in_precision(flow.precision(), [&]<class Real>(Real) {
+    Box firsts;
+    for (int axis = 0; axis < 3; ++axis)
+      firsts.end[axis] = (grid.owned().extent(axis) - 1) / Zigzags<Real>::stride + 1;
+    return reduce_cells(op::sum, grid.comm(), firsts,
+                        Zigzags<Real>{ReadCell<Real>(*this), solid.view(), grid.owned(),
+                                      grid.dimension(), least_zigzag * speed * units.velocity});
+  });
+  if (getenv("NOISE") && grid.comm().rank() == 0)
+    fmt::print("noise {} {}\n", steps, sums[1] / sums[0]);
+  if (sums[0] < least_tested || sums[1] <= most_noisy * sums[0]) return;
+  const Point middle = in_meters(1 / sums[1] * Point{sums[2], sums[3], sums[4]}, grid.geometry());
+  throw Error(fmt::format(
+      "the flow has filled with noise from cell to cell by step {} (t = {:g} s), in {:.0f}% of the "
+      "fluid around {}; {}",
+      steps, time(), 100 * sums[1] / sums[0], describe_place(middle, grid.dimension()),
+      advice_for_flow(*this)));
+}
+
+void FlowState::fail_as_diverged() {
   // A formula that is no longer a number, or too fast, is the cause, if there is one.
   for (std::int64_t step = std::max<std::int64_t>(0, steps - 11); step < steps; ++step) {
     check_faces_at(*this, span_of(step));
     acceleration.check_values(step + 1);
   }
   const Point center = in_precision(flow.precision(), [&]<class Real>(Real) {
-    return grid.geometry().center(wildest_cell(grid, wildness<Real>(*this, bounds)));
+    return grid.geometry().center(fastest_cell<Real>(*this));
   });
-  throw Error(fmt::format("the {} diverged by step {} (t = {:g} s) near {}; {}",
-                          bounds ? "temperature" : "flow", steps, time(),
-                          describe_place(center, grid.dimension()),
-                          bounds ? advice_for_heat(*this, *bounds) : advice_for_flow(*this)));
+  throw Error(fmt::format("the flow diverged by step {} (t = {:g} s) near {}; {}", steps, time(),
+                          describe_place(center, grid.dimension()), advice_for_flow(*this)));
 }
 
 }  // namespace detail
@@ -189,7 +195,7 @@ void FlowState::fail_as_diverged(std::optional<Interval> bounds) {
 double FlowSolver::highest_speed() const {
   return std::sqrt(detail::in_precision(state_->flow.precision(), [&]<class Real>(Real) {
     return reduce_cells(op::max, state_->grid.comm(), state_->grid.owned(),
-                        detail::wildness<Real>(*state_, {}));
+                        detail::SpeedSquared<Real>{detail::ReadCell<Real>(*state_)});
   }));
 }
 

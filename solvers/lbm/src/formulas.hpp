@@ -15,8 +15,14 @@ inline Interval hull_over(const Communicator& comm, Interval own) {
   return {comm.allreduce(own.low, op::min), comm.allreduce(own.high, op::max)};
 }
 
+/// Throws an InputError for what no time step would mend. Local.
+void check_problem(const Grid& grid, const FlowProblem& problem);
+
 /// Null unless the boundary sets the velocity.
 const VectorExpression* velocity_of(const FlowBoundary& boundary);
+
+/// The pressure of an opening, its flow rate or its velocity across `face`.
+const Expression& drive_of(Face face, const FlowBoundary& opening);
 
 template <class Boundary>
 bool has_face(const FlowProblem& problem) {
@@ -25,12 +31,13 @@ bool has_face(const FlowProblem& problem) {
   });
 }
 
-/// ", or set ..." for each choice that is stable at a higher Reynolds number.
-std::string sturdier_models(const LatticeModel& model);
-
 /// How errors name the entry of `face` in one of the problem's maps.
 inline std::string face_setting(Face face, const std::string& map = "FlowProblem::boundaries") {
   return map + '.' + name_of(face);
+}
+
+inline std::string obstacle_setting(const Obstacle& obstacle, const std::string& part) {
+  return "FlowProblem::obstacles." + obstacle.name + '.' + part;
 }
 
 /// Those that depend on the time.

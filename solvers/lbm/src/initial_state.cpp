@@ -10,11 +10,10 @@ namespace cartwright::detail {
 
 /// In lattice units.
 struct InitialState::Kernel {
-  GridExpression::Kernel formulas[5];
+  GridExpression::Kernel formulas[4];
   double speed_unit;
   double pressure_unit;
   double pressure_level;
-  double temperature_level;
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Point velocity(Cell cell) const {
     return {formulas[0](cell) / speed_unit, formulas[1](cell) / speed_unit,
@@ -22,9 +21,6 @@ struct InitialState::Kernel {
   }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double density(Cell cell) const {
     return (formulas[3](cell) - pressure_level) / pressure_unit;
-  }
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION double temperature(Cell cell) const {
-    return formulas[4](cell) - temperature_level;
   }
 };
 
@@ -101,39 +97,6 @@ struct SettleFlow {
   }
 };
 
-template <class Real>
-struct SetHeat {
-  InitialState::Kernel initial;
-  Addresses at;
-  Real* g;
-  Real* carried;
-  FieldView<std::uint8_t> solid;
-  bool emits;
-
-  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    if (solid(cell) != 0) return;
-    const Point u = initial.velocity(cell);
-    const double temperature = initial.temperature(cell);
-    for (int i = 0; i < at.directions; ++i) {
-      const std::ptrdiff_t place =
-          emits ? at.index(cell, opposite(i)) : at.place(cell, i, Parity::odd);
-      const double share = times(at.velocities[i], u) / 2;
-      g[place] = static_cast<Real>(temperature * (at.weights[i] + share));
-      carried[place] = static_cast<Real>(share);
-    }
-  }
-};
-
-void set_heat(const LatticeFields& fields, const InitialState::Kernel& initial, bool emits) {
-  if (fields.thermal == nullptr) return;
-  const Populations& heat = fields.thermal->heat;
-  in_precision(heat.precision(), [&]<class Real>(Real) {
-    for_each_cell("cartwright::lbm::initial_heat", heat.grid().owned(),
-                  SetHeat<Real>{initial, heat.addresses(), heat.data<Real>(),
-                                fields.thermal->carried.data<Real>(), fields.solid, emits});
-  });
-}
-
 /// The mean of the pressures in the middle of the openings.
 std::optional<double> opening_pressure(const Geometry& geometry, const FlowProblem& problem) {
   double sum = 0;
@@ -158,10 +121,11 @@ InitialState::InitialState(const Grid& grid, const FlowProblem& problem, const L
   for (int axis = 0; axis < 3; ++axis)
     formulas_.emplace_back(axis < grid.dimension() ? problem.initial_velocity[axis] : 0, grid);
   formulas_.emplace_back(problem.initial_pressure.value_or(outside.value_or(0)), grid);
-  formulas_.emplace_back(thermal.initial_temperature(), grid);
   for (const GridExpression& formula : formulas_) formula.check_values(0);
   pressure_level_ = outside ? *outside : mean(formulas_[3]);
-  temperature_level_ = mean(formulas_[4]);
+  const GridExpression temperature(thermal.initial_temperature(), grid);
+  temperature.check_values(0);
+  temperature_level_ = mean(temperature);
 }
 
 double InitialState::mean(const GridExpression& formula) const {
@@ -171,7 +135,7 @@ double InitialState::mean(const GridExpression& formula) const {
 }
 
 InitialState::Kernel InitialState::kernel() const {
-  Kernel result{{}, units_.velocity, units_.pressure, pressure_level_, temperature_level_};
+  Kernel result{{}, units_.velocity, units_.pressure, pressure_level_};
   for (std::size_t i = 0; i < formulas_.size(); ++i) result.formulas[i] = formulas_[i].kernel();
   return result;
 }
@@ -185,29 +149,11 @@ double InitialState::highest_speed(const FieldView<std::uint8_t>& solid) const {
   return units_.velocity * std::sqrt(reduce_cells(op::max, grid_.comm(), grid_.owned(), square));
 }
 
-Interval InitialState::temperatures(const FieldView<std::uint8_t>& solid) const {
-  const Kernel initial = kernel();
-  Interval all;
-  for (const double sign : {-1.0, 1.0}) {
-    const auto value = KOKKOS_LAMBDA(Cell cell) {
-      return solid(cell) == 0 ? sign * initial.temperature(cell) : -HUGE_VAL;
-    };
-    (sign < 0 ? all.low : all.high) =
-        sign * reduce_cells(op::max, grid_.comm(), grid_.owned(), value);
-  }
-  return all;
-}
-
 void InitialState::emit_equilibrium(const LatticeFields& fields) const {
   const Populations& flow = *fields.flow;
   in_precision(flow.precision(), [&]<class Real>(Real) {
     emit_flow(kernel(), flow.addresses(), flow.data<Real>(), grid_.owned());
   });
-  set_heat(fields, kernel(), /*emits=*/true);
-}
-
-void InitialState::settle_heat(const LatticeFields& fields) const {
-  set_heat(fields, kernel(), /*emits=*/false);
 }
 
 void InitialState::settle_flow(const LatticeFields& fields) const {

@@ -19,21 +19,17 @@ class InitialState {
   /// Throws an InputError where a formula is not finite.
   InitialState(const Grid& grid, const FlowProblem& problem, const LatticeUnits& units);
 
-  /// The pressure and the temperature that the populations hold as 0.
+  /// The pressure that the populations hold as 0, and the mean temperature.
   [[nodiscard]] double pressure_level() const { return pressure_level_; }
   [[nodiscard]] double temperature_level() const { return temperature_level_; }
 
   /// Of the fluid cells, in m/s.
   [[nodiscard]] double highest_speed(const FieldView<std::uint8_t>& solid) const;
 
-  /// Of the fluid cells, above the level.
-  [[nodiscard]] Interval temperatures(const FieldView<std::uint8_t>& solid) const;
-
   /// As a collision at even parity would leave it.
   void emit_equilibrium(const LatticeFields& fields) const;
 
-  /// After that has streamed. The flow needs the force, and so the heat, first.
-  void settle_heat(const LatticeFields& fields) const;
+  /// After that has streamed, and with the force.
   void settle_flow(const LatticeFields& fields) const;
 
   struct Kernel;
@@ -44,7 +40,7 @@ class InitialState {
 
   Grid grid_;
   LatticeUnits units_;
-  std::vector<GridExpression> formulas_;  // the velocity, the pressure and the temperature
+  std::vector<GridExpression> formulas_;  // the velocity and the pressure
   double pressure_level_ = 0;
   double temperature_level_ = 0;
 };

@@ -9,10 +9,6 @@ namespace {
 // A shell one cell thick across x would use one value of each cache line and vector.
 constexpr int shell_along_rows = 16;
 
-Stencil heat_lattice(const Grid& grid) {
-  return grid.dimension() == 2 ? Stencil(D2Q5) : Stencil(D3Q7);
-}
-
 bool has_rings(const Grid& grid) {
   return grid.is_periodic(0) && grid.decomposition().naming().dims()[0] == 1;
 }
@@ -95,14 +91,6 @@ Cell Populations::reach() const {
 
 Exchange Populations::start_exchange(Parity reached) const {
   return (reached == Parity::odd ? to_ghosts_ : to_owners_).start_awaited(field_);
-}
-
-HeatPopulations::HeatPopulations(const Grid& grid, Precision precision)
-    : heat("heat_populations", grid, heat_lattice(grid), precision, /*ghosts_stream=*/false),
-      carried("carried_shares", grid, heat_lattice(grid), precision, /*ghosts_stream=*/false) {}
-
-double HeatPopulations::bytes_per_rank(const Grid& grid, Precision precision) {
-  return 2 * Populations::bytes_per_rank(grid, heat_lattice(grid).size(), precision);
 }
 
 }  // namespace cartwright::detail

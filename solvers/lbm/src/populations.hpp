@@ -77,6 +77,15 @@ struct Addresses {
   }
 
   [[nodiscard]] int direction_of(Cell velocity) const;
+
+  /// The owned cell from which `link` leads in that direction.
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION Cell start_of(Link link, int direction) const {
+    const std::ptrdiff_t place = link.inner - opposite(direction) * direction_stride;
+    const std::ptrdiff_t z = z_stride > y_stride ? place / z_stride : 0;
+    const std::ptrdiff_t in_plane = place - z * z_stride;
+    return moved(first, {static_cast<int>(in_plane % y_stride),
+                         static_cast<int>(in_plane / y_stride), static_cast<int>(z)});
+  }
 };
 
 /// Calls `work` with a value of the floating-point type.
@@ -125,18 +134,6 @@ class Populations {
   AnyField field_;
   HaloPlan to_ghosts_;
   HaloPlan to_owners_;
-};
-
-/// On the links of D2Q5 and D3Q7 a flow is not free of divergence, least of all along an obstacle's
-/// steps, and would pile heat up there. So what it carries of a temperature of 1 streams beside the
-/// heat. A cell takes that much of its own temperature off, and a uniform one stays uniform.
-struct HeatPopulations {
-  HeatPopulations(const Grid& grid, Precision precision);
-
-  static double bytes_per_rank(const Grid& grid, Precision precision);
-
-  Populations heat;
-  Populations carried;
 };
 
 }  // namespace cartwright::detail

@@ -14,32 +14,6 @@ using detail::FlowState;
 using detail::pressure_quantity;
 using detail::temperature_quantity;
 
-/// The value that a face gives a quantity at `point`, if it does.
-std::optional<double> set_by_face(const FlowState& state, Face face, int quantity, Point point) {
-  const FlowProblem& problem = state.problem;
-  if (quantity == temperature_quantity) {
-    const auto wall = problem.thermal->boundaries.find(face);
-    if (wall == problem.thermal->boundaries.end()) return std::nullopt;
-    const std::optional<Expression>& fixed = wall->second.temperature;
-    return fixed ? std::optional((*fixed)(point, state.time())) : std::nullopt;
-  }
-  const auto ramped = [&](const Expression& value, const Expression& start) {
-    const double rest = problem.is_ramped(face) ? 1 - state.ramped(state.time()) : 0;
-    return value(point, state.time()) - (rest > 0 ? rest * (value(point) - start(point)) : 0);
-  };
-  const FlowBoundary boundary = problem.boundary(face);
-  if (quantity == pressure_quantity) {
-    const auto* opening = std::get_if<PressureOpening>(&boundary);
-    if (opening == nullptr) return {};
-    return ramped(opening->pressure, problem.initial_pressure.value_or(state.pressure_level));
-  }
-  if (const VectorExpression* velocity = detail::velocity_of(boundary))
-    return ramped((*velocity)[quantity], problem.initial_velocity[quantity]);
-  const bool across_slip_wall =
-      std::holds_alternative<SlipWall>(boundary) && quantity == axis_of(face);
-  return across_slip_wall ? std::optional(0.0) : std::nullopt;
-}
-
 /// A point that is typed to lie on a surface may miss it by rounding.
 bool touches(const GridShape& shape, Point point, const Geometry& geometry) {
   for (int i = 0; i < 2 * geometry.dimension; ++i) {
@@ -87,17 +61,17 @@ class Sampler {
 
  private:
   double between_cells(int quantity, Point point) {
+    if (quantity == temperature_quantity)
+      return state_.heat->present().conduction().temperature_at(point);
     const detail::Interpolation& around = interpolation(point);
-    const double level = quantity == pressure_quantity      ? state_.pressure_level
-                         : quantity == temperature_quantity ? state_.temperature_level
-                                                            : 0;
+    const double level = quantity == pressure_quantity ? state_.pressure_level : 0;
     const std::vector<double> values = gather(quantities_, around.cells, quantity);
     double sum = 0;
     for (std::size_t i = 0; i < values.size(); ++i) sum += around.weights[i] * (values[i] - level);
     return level + sum;
   }
 
-  const FlowState& state_;
+  FlowState& state_;
   const std::vector<GridShape>& shapes_;
   DerivedField<double> quantities_;
   std::optional<Point> last_point_;
@@ -106,25 +80,60 @@ class Sampler {
 
 }  // namespace
 
+std::optional<double> detail::set_by_face(const FlowState& state, Face face, int quantity,
+                                          Point point) {
+  const FlowProblem& problem = state.problem;
+  if (quantity == temperature_quantity) {
+    const std::map<Face, HeatOpening>& openings = state.heat->setting().problem.openings;
+    if (!openings.contains(face) || !openings.at(face).conducts) return {};
+    return openings.at(face).temperature.value()(point, state.time());
+  }
+  const auto ramped = [&](const Expression& value, const Expression& start) {
+    const double rest = problem.is_ramped(face) ? 1 - state.ramped(state.time()) : 0;
+    return value(point, state.time()) - (rest > 0 ? rest * (value(point) - start(point)) : 0);
+  };
+  const FlowBoundary boundary = problem.boundary(face);
+  if (quantity == pressure_quantity) {
+    const auto* opening = std::get_if<PressureOpening>(&boundary);
+    if (opening == nullptr) return {};
+    return ramped(opening->pressure, problem.initial_pressure.value_or(state.pressure_level));
+  }
+  if (state.inlets.contains(face) && quantity == axis_of(face)) return {};
+  if (const VectorExpression* velocity = detail::velocity_of(boundary))
+    return ramped((*velocity)[quantity], problem.initial_velocity[quantity]);
+  const bool across_slip_wall =
+      std::holds_alternative<SlipWall>(boundary) && quantity == axis_of(face);
+  return across_slip_wall ? std::optional(0.0) : std::nullopt;
+}
+
 FlowSample FlowSolver::sample(Point point) const {
   FlowState& state = *state_;
   check_inside(state.grid.geometry(), point);
   std::vector<GridShape> shapes;
   const Obstacle* touched = nullptr;
-  for (const Obstacle& each : state.problem.obstacles) {
-    const GridShape& shape = shapes.emplace_back(each.shape, state.grid);
-    if (touched == nullptr && touches(shape, point, state.grid.geometry())) touched = &each;
+  Point wall_velocity;
+  for (int i = 0; i < std::ssize(state.problem.obstacles); ++i) {
+    if (state.bodies.sweeping.contains(i)) continue;
+    const GridShape& shape = shapes.emplace_back(state.problem.obstacles[i].shape, state.grid);
+    if (touched != nullptr || !touches(shape, point, state.grid.geometry())) continue;
+    touched = &state.problem.obstacles[i];
+    const detail::RigidMotion& motion = state.bodies.motions[i];
+    const Point arm = motion.arm_to(detail::on_lattice(point, state.grid.geometry()), state.grid);
+    if (motion.moves()) wall_velocity = state.units.velocity * motion.velocity_at(arm);
   }
   Sampler sampler(state, shapes);
   FlowSample result{.is_buried = sampler.interpolation(point).cells.empty(),
-                    .pressure = sampler.value(pressure_quantity, point)};
+                    .pressure = sampler.value(pressure_quantity, point),
+                    .velocity = wall_velocity,
+                    .is_in_conductor = touched != nullptr && touched->solid};
   for (int axis = 0; axis < state.grid.dimension() && touched == nullptr; ++axis)
     result.velocity[axis] = sampler.value(axis, point);
-  if (state.thermal) {
-    result.temperature = touched != nullptr && touched->temperature
-                             ? (*touched->temperature)(point, state.time())
-                             : sampler.value(temperature_quantity, point);
-  }
+  if (!state.heat) return result;
+  const double temperature = touched != nullptr && touched->temperature
+                                 ? (*touched->temperature)(point, state.time())
+                                 : sampler.value(temperature_quantity, point);
+  result.temperature =
+      std::isnan(temperature) && touched != nullptr ? state.temperature_level : temperature;
   return result;
 }
 

@@ -71,39 +71,65 @@ std::optional<Point> driving_acceleration(const FlowState& state) {
   return drive == Point{} ? std::nullopt : std::optional(drive);
 }
 
-void check_thermal(const FlowState& state) {
-  if (!state.thermal) throw InputError("the flow carries no heat; give the problem a thermal part");
+const detail::Averages& averages_of(const FlowState& state) {
+  if (state.averages) return *state.averages;
+  throw InputError("the flow keeps no averages; set FlowProblem::average_from");
 }
 
-/// K m^3/s, by account.
-std::vector<double> heat_gains(const FlowState& state) {
-  check_thermal(state);
-  std::vector<double> gains = state.heat_boundaries->gains(state.parity());
-  for (double& gain : gains) gain *= state.grid.geometry().cell_volume() / state.units.time_step;
-  return gains;
-}
+/// Where a neighbor is solid or beyond a face, its velocity is NaN and the slope one-sided.
+struct Curl {
+  FieldView<float> velocity;
+  double spacing;
+  int dimension;
 
-double heat_gain_through(const FlowState& state, Face face) {
-  if (std::ranges::count(state.grid.walls(), face) == 0 || state.problem.is_open(face)) {
-    throw InputError(
-        fmt::format("{} is no wall, so it has no heat flow of its own", name_of(face)));
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION double slope(Cell cell, int component, int axis) const {
+    if (component >= dimension || axis >= dimension) return 0;
+    const double own = velocity(cell, component);
+    double sum = 0;
+    int count = 0;
+    for (int side = -1; side <= 1; side += 2) {
+      Cell next = cell;
+      next[axis] += side;
+      const double rise = side * (velocity(next, component) - own);
+      if (std::isnan(rise)) continue;
+      sum += rise;
+      ++count;
+    }
+    return count > 0 ? sum / (count * spacing) : 0;
   }
-  return heat_gains(state)[static_cast<int>(face)];
+
+  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, 3> operator()(Cell cell) const {
+    return {slope(cell, 2, 1) - slope(cell, 1, 2), slope(cell, 0, 2) - slope(cell, 2, 0),
+            slope(cell, 1, 0) - slope(cell, 0, 1)};
+  }
+};
+
+DerivedField<double> vorticity_of(FlowState& state) {
+  if (!state.velocities) {
+    state.velocities.emplace("velocity", state.grid,
+                             FieldSpec{.components = state.grid.dimension()});
+    state.velocities->set_boundary(GhostValue{NAN});
+  }
+  if (std::exchange(state.velocities_at, state.steps) != state.steps) {
+    state.kernels->write_velocity(state.parity(), state.velocities->view(), state.units.velocity);
+    exchange_halo(*state.velocities);
+  }
+  return {"vorticity", state.grid,
+          Curl{state.velocities->view(), state.units.spacing, state.grid.dimension()}};
 }
 
-double in_watts(const FlowState& state, double gain) {
-  const std::optional<double>& capacity = state.problem.thermal->heat_capacity;
-  if (!capacity) {
-    throw InputError("heat flows in watts need the fluid's Thermal::heat_capacity in J/(kg K)",
-                     "FlowProblem::thermal");
-  }
-  return gain * state.problem.fluid.density * *capacity;
+void copy_flags(const Field<std::uint8_t>& to, const Field<std::uint8_t>& from) {
+  const FieldView<std::uint8_t> out = to.view();
+  const FieldView<std::uint8_t> in = from.view();
+  for_each_cell(
+      "cartwright::lbm::solids", to.grid().owned(),
+      KOKKOS_LAMBDA(Cell cell) { out(cell) = in(cell); });
 }
 
 }  // namespace
 
 DerivedField<double> detail::all_quantities(FlowState& state) {
-  return quantities<5>(state, "state", 0);
+  return quantities<4>(state, "state", 0);
 }
 
 DerivedField<double> FlowSolver::velocity() const {
@@ -114,9 +140,29 @@ DerivedField<double> FlowSolver::pressure() const {
   return present_quantities<1>(state_, "pressure", detail::pressure_quantity);
 }
 
-DerivedField<double> FlowSolver::temperature() const {
-  check_thermal(*state_);
-  return present_quantities<1>(state_, "temperature", detail::temperature_quantity);
+DerivedField<double> FlowSolver::vorticity() const {
+  return DerivedField<double>([state = state_] { return vorticity_of(*state); });
+}
+
+DerivedField<double> FlowSolver::average_velocity() const {
+  return DerivedField<double>([state = state_] { return averages_of(*state).velocity(*state); });
+}
+
+DerivedField<double> FlowSolver::average_pressure() const {
+  return DerivedField<double>([state = state_] { return averages_of(*state).pressure(*state); });
+}
+
+DerivedField<double> FlowSolver::rms_velocity() const {
+  return DerivedField<double>(
+      [state = state_] { return averages_of(*state).rms_velocity(*state); });
+}
+
+const Field<std::uint8_t>& FlowSolver::solid() const {
+  if (!state_->all_solids) return state_->solid;
+  copy_flags(*state_->all_solids, state_->solid);
+  for (const auto& entry : state_->bodies.sweeping)
+    entry.second.paint(*state_->all_solids, state_->steps);
+  return *state_->all_solids;
 }
 
 FlowTotals FlowSolver::totals() const {
@@ -137,35 +183,43 @@ FlowTotals FlowSolver::totals() const {
   return totals;
 }
 
+std::vector<Load> detail::loads_of(FlowState& state) {
+  std::vector<Load> loads = state.boundaries->momentum_exchange(
+      state.parity(), state.bodies.motions, state.density_drift());
+  for (const auto& [obstacle, body] : state.bodies.sweeping) {
+    for (const SweepingBody::Image& image : body.at(state.steps)) {
+      const auto [force, torque] = state.kernels->reaction(
+          image.view, intersection(image.cells, state.grid.owned()), state.parity());
+      loads[obstacle] = {loads[obstacle].force + force, loads[obstacle].torque + torque};
+    }
+  }
+  const double unit = cell_mass(state) * state.units.velocity / state.units.time_step;
+  for (Load& each : loads) each = {unit * each.force, unit * state.units.spacing * each.torque};
+  return loads;
+}
+
+std::vector<Load> FlowSolver::loads() const { return loads_of(*state_); }
+
 std::vector<Point> FlowSolver::forces() const {
-  std::vector<Point> forces = state_->boundaries->momentum_exchange(
-      state_->parity(), state_->problem.obstacles.size(), state_->density_drift());
-  const double unit = cell_mass(*state_) * state_->units.velocity / state_->units.time_step;
-  for (Point& force : forces) force = unit * force;
+  std::vector<Point> forces;
+  for (const Load& each : loads()) forces.push_back(each.force);
   return forces;
 }
 
-double FlowSolver::heat_flow(Face face) const {
-  return in_watts(*state_, heat_gain_through(*state_, face));
+std::vector<MeanLoad> FlowSolver::mean_loads() const { return averages_of(*state_).loads(*state_); }
+
+bool FlowSolver::sweeps(std::size_t obstacle) const {
+  return state_->bodies.sweeping.contains(static_cast<int>(obstacle));
 }
 
-std::vector<double> FlowSolver::obstacle_heat_flows() const {
-  std::vector<double> flows = heat_gains(*state_);
-  flows.erase(flows.begin(), flows.begin() + detail::HeatBoundaries::first_obstacle);
-  for (double& flow : flows) flow = in_watts(*state_, flow);
-  return flows;
-}
-
-std::optional<double> FlowSolver::nusselt(Face face) const {
-  const double gain = heat_gain_through(*state_, face);
-  if (state_->temperature_difference == 0) return {};
-  const FlowProblem& problem = state_->problem;
-  const Geometry& geometry = state_->grid.geometry();
-  double area = 1;
-  for (int axis = 0; axis < geometry.dimension; ++axis)
-    area *= axis == axis_of(face) ? 1 : geometry.size[axis];
-  const double length = problem.reference.length.value_or(geometry.size[axis_of(face)]);
-  return gain * length / (problem.thermal->diffusivity * area * state_->temperature_difference);
+OpeningFlow FlowSolver::opening(Face face) const {
+  FlowState& state = *state_;
+  if (std::ranges::count(state.grid.walls(), face) == 0 || !state.problem.is_open(face))
+    throw InputError(fmt::format("no fluid crosses {}, so it is no opening", name_of(face)));
+  const double unit = state.grid.geometry().cell_volume() / state.units.time_step;
+  return {unit * state.openings->inflow(face, state.parity()),
+          state.openings->mean_pressure(face, state),
+          state.heat ? std::optional(state.heat->present().bulk_temperature(face)) : std::nullopt};
 }
 
 }  // namespace cartwright

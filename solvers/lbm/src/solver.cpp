@@ -13,6 +13,11 @@ namespace detail {
 namespace {
 
 constexpr std::int64_t steps_between_overflow_checks = 10;
+constexpr std::int64_t steps_between_noise_checks = 1000;
+
+// No pass reaches across any of these.
+static_assert(FlowHeat::steps_between_moves % steps_between_overflow_checks == 0 &&
+              steps_between_samples % steps_between_overflow_checks == 0);
 
 bool is_buoyant(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->expansion != 0 && problem.thermal->gravity != Point{};
@@ -26,7 +31,7 @@ bool can_drift(const FlowProblem& problem) {
 
 std::unique_ptr<LatticeKernels> make_kernels(const FlowState& state) {
   const KernelSettings settings{
-      state.problem.lattice, state.units.tau, state.units.thermal_tau.value_or(1),
+      state.problem.lattice, state.units.tau,
       is_buoyant(state.problem) ||
           !std::ranges::all_of(state.problem.acceleration, &Expression::is_zero),
       rests_across_x(state.grid, state.problem)};
@@ -36,29 +41,33 @@ std::unique_ptr<LatticeKernels> make_kernels(const FlowState& state) {
                              : d3q27_kernels)(state.fields(), settings);
 }
 
-void find_boundaries(FlowState& state) {
-  const ObstacleMap obstacles(state.grid, state.problem.obstacles);
+void spread_flow_rates(FlowState& state, const ObstacleMap& obstacles) {
+  for (auto& [face, boundary] : state.problem.boundaries) {
+    const auto* given = std::get_if<FlowRateOpening>(&boundary);
+    if (given == nullptr) continue;
+    const auto inlet =
+        state.inlets.try_emplace(face, state.flow, state.problem, face, obstacles).first;
+    boundary = inlet->second.mean_of(*given);
+  }
+}
+
+void find_boundaries(FlowState& state, const FlowPlan& plan) {
+  const ObstacleMap obstacles(state.grid, state.problem.obstacles, state.bodies);
   obstacles.copy_to(state.solid);
   state.fluid_cells = static_cast<double>(obstacles.fluid_cells());
+  spread_flow_rates(state, obstacles);
   state.grid.comm().fail_together([&] {
-    state.boundaries.emplace(state.flow,
-                             find_flow_links(state.flow, state.problem, state.units,
-                                             state.pressure_level, obstacles, state.values),
-                             state.values);
-    if (state.thermal) {
-      state.heat_boundaries.emplace(*state.thermal, state.problem, state.units,
-                                    state.temperature_level, obstacles, state.values);
-    }
+    state.boundaries.emplace(state.flow, find_flow_links(state, obstacles), state.values);
     state.values.finish();
   });
-  if (state.thermal) state.heat_boundaries->find_bounds();
   check_inflow(state, obstacles);
+  state.openings.emplace(state.flow, state.problem, obstacles);
+  if (state.problem.thermal) state.heat.emplace(state, plan, obstacles);
 }
 
 /// Between the hottest and the coldest boundary or, if they are alike, the initial temperature.
-double find_temperature_difference(const FlowState& state) {
-  const auto [coldest, hottest] =
-      hull_over(state.grid.comm(), state.heat_boundaries->given_at_first());
+double find_temperature_difference(FlowState& state) {
+  const auto [coldest, hottest] = state.heat->followed().surroundings().temperatures;
   return state.problem.reference.temperature_difference.value_or(
       hottest > coldest    ? hottest - coldest
       : hottest == coldest ? std::abs(hottest - state.temperature_level)
@@ -67,17 +76,18 @@ double find_temperature_difference(const FlowState& state) {
 
 }  // namespace
 
-FlowState::FlowState(const Grid& on, FlowProblem given)
-    : grid(on),
-      problem(std::move(given)),
-      units(grid, problem),
+FlowState::FlowState(const FlowPlan& plan)
+    : grid(plan.grid),
+      problem(plan.problem),
+      units(plan.units),
+      bodies(grid, problem, units, plan.until),
       solid("solid", grid, {.ghost_depth = 0}),
       flow("populations", grid, grid.stencil(), problem.lattice.precision,
            /*ghosts_stream=*/has_face<SlipWall>(problem) || has_face<PressureOpening>(problem)),
       acceleration(grid, problem, units),
       values(grid) {
   const Precision precision = problem.lattice.precision;
-  if (problem.thermal) thermal.emplace(grid, precision);
+  if (!bodies.sweeping.empty()) all_solids = solid.like("solid");
   if (is_buoyant(problem)) buoyant_force.emplace(grid, precision, /*uniform=*/false);
   kernels = make_kernels(*this);
   blocking.emplace(*this, Blocking{});
@@ -86,10 +96,10 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
   const InitialState initial(grid, problem, units);
   pressure_level = initial.pressure_level();
   temperature_level = initial.temperature_level();
-  find_boundaries(*this);
-  if (thermal) {
+  find_boundaries(*this, plan);
+  if (heat) {
     temperature_difference = find_temperature_difference(*this);
-    initial_temperatures = initial.temperatures(solid.view());
+    initial_temperatures = heat->temperatures();
   }
   initial_speed = initial.highest_speed(solid.view());
   units.check_speed(initial_speed, "FlowProblem::initial_velocity");
@@ -97,6 +107,7 @@ FlowState::FlowState(const Grid& on, FlowProblem given)
 
   start(initial);
   if (can_drift(problem)) sealed_density = survey().density;
+  if (problem.average_from) averages.emplace(*this).observe(*this);
 }
 
 double FlowState::density_drift() {
@@ -104,8 +115,7 @@ double FlowState::density_drift() {
 }
 
 LatticeFields FlowState::fields() const {
-  return {&flow, thermal ? &*thermal : nullptr, &acceleration.field(),
-          buoyant_force ? &*buoyant_force : &acceleration.field(), solid.view()};
+  return {&flow, buoyant_force ? &*buoyant_force : &acceleration.field(), solid.view()};
 }
 
 double FlowState::ramped(double when) const {
@@ -115,20 +125,15 @@ double FlowState::ramped(double when) const {
 }
 
 template <class Collide>
-void FlowState::stream(Parity reached, const Collide& collide) const {
+void FlowState::stream(Parity reached, const FaceStep& faces, const Collide& collide) const {
   for (const Box& box : shell) collide(box);
-  boundaries->emit_images(FlowBoundaries::Part::shell, reached);
+  boundaries->emit_images(FlowBoundaries::Part::shell, reached, faces);
   std::vector<Exchange> exchanges;
   exchanges.push_back(flow.start_exchange(reached));
-  if (thermal) {
-    exchanges.push_back(thermal->heat.start_exchange(reached));
-    exchanges.push_back(thermal->carried.start_exchange(reached));
-  }
   // A cell takes long, and thin slabs cost it nothing, so the messages get many chances to move.
   update_during(exchanges, grid, flow.core(), flow.core(), collide, /*most_slabs=*/64);
-  boundaries->emit_images(FlowBoundaries::Part::core, reached);
+  boundaries->emit_images(FlowBoundaries::Part::core, reached, faces);
   boundaries->bounce_back(reached);
-  if (thermal) heat_boundaries->apply(reached);
 }
 
 Point FlowState::buoyancy_per_kelvin() const {
@@ -141,60 +146,79 @@ Point FlowState::buoyancy_per_kelvin() const {
 }
 
 void FlowState::update_force() {
-  if (!buoyant_force) return;
-  kernels->apply_buoyancy(
-      parity(), buoyancy_per_kelvin(),
-      problem.thermal->reference_temperature.value_or(temperature_level) - temperature_level);
+  if (buoyant_force) heat->apply_buoyancy(*buoyant_force);
+}
+
+std::vector<SweepingBody::Image> FlowState::bodies_at(std::int64_t step) const {
+  std::vector<SweepingBody::Image> images;
+  for (const auto& entry : bodies.sweeping)
+    std::ranges::copy(entry.second.at(step), std::back_inserter(images));
+  return images;
+}
+
+void FlowState::drag(const std::vector<SweepingBody::Image>& images, const Box& box, Parity now,
+                     bool in_a_tile) const {
+  for (const SweepingBody::Image& image : images) {
+    const Box cells = intersection(image.cells, box);
+    if (!cells.empty()) kernels->drag(image.view, cells, now, in_a_tile);
+  }
 }
 
 void FlowState::start(const InitialState& initial) {
   values.update({}, ramped(0));
   acceleration.update(0);
   initial.emit_equilibrium(fields());
-  stream(parity(), [&](const Box& box) { kernels->bounce_at_row_ends(box, Parity::even); });
-  initial.settle_heat(fields());
+  stream(parity(), {values.data()},
+         [&](const Box& box) { kernels->bounce_at_row_ends(box, Parity::even); });
   update_force();
   initial.settle_flow(fields());
+  drag(bodies_at(0), grid.owned(), parity());
 }
 
-void FlowState::set_faces_for(std::int64_t step) {
+FaceStep FlowState::set_faces_for(std::int64_t step) {
   // The populations meet the faces halfway through the step.
   const double halfway = (static_cast<double>(step) + 0.5) * units.time_step;
   values.update(span_of(step), ramped(halfway));
+  return {values.data(), halfway < units.ramp ? 0 : units.outlet_rate};
 }
 
 void FlowState::stream_again() {
-  set_faces_for(steps - 1);
-  stream(parity(),
+  FaceStep faces = set_faces_for(steps - 1);
+  faces.is_repeated = true;
+  stream(parity(), faces,
          [&](const Box& box) { kernels->bounce_at_row_ends(box, parity_after(steps - 1)); });
   acceleration.update(steps);
   update_force();
 }
 
 void FlowState::step() {
-  set_faces_for(steps);
-  stream(parity_after(steps + 1), [&](const Box& box) { kernels->collide(box, parity()); });
+  const std::vector<SweepingBody::Image> images = bodies_at(steps);
+  stream(parity_after(steps + 1), set_faces_for(steps), [&](const Box& box) {
+    drag(images, box, parity());
+    kernels->collide(box, parity());
+  });
   acceleration.update(++steps);
-  if (!holds_force()) update_force();
+  if (std::ranges::any_of(problem.acceleration, &Expression::depends_on_time)) update_force();
 }
 
 void FlowState::advance(std::int64_t most) {
-  const auto sketch = [&] {
-    return Convergence::Sketches{kernels->sketch_velocity(parity()),
-                                 thermal ? kernels->sketch_temperature(parity()) : Sketch{}};
-  };
+  if (heat) heat->followed();
+  if (!inlets.empty() && steps > 0 && steps % steps_between_surveys == 0)
+    boundaries->balance_mass(parity());
   const bool is_observed = convergence && convergence->next_step() == steps + 1;
-  const Convergence::Sketches before = is_observed ? sketch() : Convergence::Sketches{};
+  const Sketch before = is_observed ? kernels->sketch_velocity(parity()) : Sketch{};
   most = std::min(most, steps_between_overflow_checks - steps % steps_between_overflow_checks);
   if (convergence && convergence->next_step() > steps)
     most = is_observed ? 1 : std::min(most, convergence->next_step() - 1 - steps);
   blocking->take(*this, most);
-  if (steps % steps_between_surveys == 0) {
-    survey();
-  } else if (steps % steps_between_overflow_checks == 0) {
-    check_for_overflow();
-  }
-  if (is_observed) convergence->observe(*this, before, sketch());
+  if (steps % steps_between_overflow_checks != 0) return;
+  check_for_overflow();
+  if (heat) heat->follow();
+  update_force();
+  if (steps % steps_between_surveys == 0) survey();
+  if (steps % steps_between_noise_checks == 0) check_for_noise();
+  if (averages) averages->observe(*this);
+  if (is_observed) convergence->observe(*this, before, kernels->sketch_velocity(parity()));
 }
 
 }  // namespace detail
@@ -203,20 +227,23 @@ FlowSolver::FlowSolver(FlowSolver&&) noexcept = default;
 FlowSolver& FlowSolver::operator=(FlowSolver&&) noexcept = default;
 FlowSolver::~FlowSolver() = default;
 
-double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem) {
+double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem,
+                                  bool with_vorticity) {
   using detail::Populations;
   const Precision precision = problem.lattice.precision;
   double bytes = Populations::bytes_per_rank(grid, grid.stencil().size(), precision) +
                  Field<std::uint8_t>::bytes_per_rank(grid, {.ghost_depth = 0}) +
                  detail::Acceleration::bytes_per_rank(grid, problem) +
                  detail::ForceField::bytes_per_rank(grid, precision, !detail::is_buoyant(problem));
-  if (problem.thermal) bytes += detail::HeatPopulations::bytes_per_rank(grid, precision);
+  if (problem.thermal) bytes += detail::FlowHeat::bytes_per_rank(grid, problem);
+  if (problem.average_from)
+    bytes += Field<double>::bytes_per_rank(grid, detail::Averages::spec(grid));
+  if (with_vorticity) bytes += Field<float>::bytes_per_rank(grid, {.components = grid.dimension()});
   return bytes;
 }
 
 std::int64_t FlowSolver::steps_taken() const { return state_->steps; }
 double FlowSolver::time() const { return state_->time(); }
-const Field<std::uint8_t>& FlowSolver::solid() const { return state_->solid; }
 
 void FlowSolver::advance(std::int64_t steps) {
   const std::int64_t last = steps_taken() + std::min(steps, plan_.last_step - steps_taken());

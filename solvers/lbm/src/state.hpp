@@ -2,12 +2,15 @@
 
 #include <cartwright/solvers/lbm.hpp>
 
+#include "averages/averages.hpp"
 #include "blocked_flow.hpp"
 #include "body_force.hpp"
 #include "boundaries/boundary_values.hpp"
 #include "boundaries/flow_boundaries.hpp"
-#include "boundaries/heat_boundaries.hpp"
+#include "boundaries/inlet_profile.hpp"
+#include "boundaries/openings.hpp"
 #include "control/convergence.hpp"
+#include "heat/flow_heat.hpp"
 #include "initial_state.hpp"
 #include "kernels/kernels.hpp"
 
@@ -23,7 +26,7 @@ struct FlowState {
   /// So late that what formulas give there counts as lasting.
   static constexpr std::int64_t last_foreseen_step = std::int64_t{1} << 36;
 
-  FlowState(const Grid& on, FlowProblem given);
+  explicit FlowState(const FlowPlan& plan);
   FlowState(const FlowState&) = delete;
   FlowState& operator=(const FlowState&) = delete;
 
@@ -46,7 +49,14 @@ struct FlowState {
 
   /// Streams between ranks and at the boundaries, while `collide` works through the cells.
   template <class Collide>
-  void stream(Parity reached, const Collide& collide) const;
+  void stream(Parity reached, const FaceStep& faces, const Collide& collide) const;
+
+  /// The bodies that sweep, at `step`.
+  [[nodiscard]] std::vector<SweepingBody::Image> bodies_at(std::int64_t step) const;
+
+  /// Lets them act on the cells of `box`, which are about to collide.
+  void drag(const std::vector<SweepingBody::Image>& images, const Box& box, Parity now,
+            bool in_a_tile = false) const;
 
   /// Sets the populations of step 0.
   void start(const InitialState& initial);
@@ -58,46 +68,46 @@ struct FlowState {
   /// Completes the last step from what its collisions sent off.
   void stream_again();
 
-  void set_faces_for(std::int64_t step);
+  FaceStep set_faces_for(std::int64_t step);
   void update_force();
-
-  /// Buoyancy stays the same for two steps. It would else feed a momentum that changes its sign
-  /// from cell to cell and from step to step, and which the lattice does not damp.
-  [[nodiscard]] bool holds_force() const { return buoyant_force && steps % 2 == 1; }
 
   /// Cheap enough for every few steps: it reads the resting populations alone.
   void check_for_overflow();
 
-  /// Both throw if the flow or the temperature has diverged. The second keeps its result for a
-  /// step.
-  void check_state();
+  /// Throws if the flow has diverged. It keeps its result for a step.
   const Survey& survey();
+
+  /// Throws if much of the flow zigzags from cell to cell.
+  void check_for_noise();
 
   /// Interpolation at obstacles, or inlets that just fail to balance, change the mass a little.
   /// Where no opening sets the pressure, that shifts all densities alike, by this much, and changes
   /// nothing else. Collective.
   double density_drift();
 
-  /// `bounds` are those that the temperature has left, if it is that.
-  [[noreturn]] void fail_as_diverged(std::optional<Interval> bounds = {});
+  [[noreturn]] void fail_as_diverged();
 
   Grid grid;
-  FlowProblem problem;
+  FlowProblem problem;  // in which the inlets with a flow rate have their mean velocities
   LatticeUnits units;
-  Field<std::uint8_t> solid;
+  MovingBodies bodies;
+  Field<std::uint8_t> solid;                      // without the bodies that sweep
+  std::optional<Field<std::uint8_t>> all_solids;  // if some do
   Populations flow;
-  std::optional<HeatPopulations> thermal;
   Acceleration acceleration;
   std::optional<ForceField> buoyant_force;
   BoundaryValues values;
   std::optional<FlowBoundaries> boundaries;
-  std::optional<HeatBoundaries> heat_boundaries;
+  std::map<Face, InletProfile> inlets;
+  std::optional<Openings> openings;
+  std::optional<FlowHeat> heat;
+  std::optional<Averages> averages;
   std::unique_ptr<LatticeKernels> kernels;
   std::optional<BlockedFlow> blocking;
   std::vector<Box> shell;
 
   double pressure_level = 0;
-  Interval initial_temperatures;  // above the level, as all that follow
+  Interval initial_temperatures;  // above the level
   double temperature_level = 0;
   double temperature_difference = 0;
   double initial_speed = 0;
@@ -107,14 +117,21 @@ struct FlowState {
 
   Survey last_survey{};
   std::int64_t surveyed_at = -1;
-  Interval temperatures;  // at that survey
+  std::optional<Field<float>> velocities;  // for the vorticity
+  std::int64_t velocities_at = -1;
   std::optional<Convergence> convergence;
 };
 
-/// The three components of the velocity, the pressure and the temperature, in SI units.
+/// The three components of the velocity and then the pressure, in SI units.
 DerivedField<double> all_quantities(FlowState& state);
 inline constexpr int pressure_quantity = 3;
-inline constexpr int temperature_quantity = 4;
+inline constexpr int temperature_quantity = 4;  // which only faces and probes count among them
+
+/// The value that a face gives one of those quantities at `point`, if it does. Local.
+std::optional<double> set_by_face(const FlowState& state, Face face, int quantity, Point point);
+
+/// On each obstacle, in SI units. Collective.
+std::vector<Load> loads_of(FlowState& state);
 
 /// The highest speed that the faces set in the middle of `span`. Throws an InputError where a
 /// formula of theirs is not finite, or too fast. Collective.

@@ -123,20 +123,18 @@ Key output_key(const Program& program) {
       {"at", takes::number(), "where the plane cuts that axis; by default in the middle"},
   });
   words.insert(words.end(), {"true", "false"});
-  return {
-      "output",
-      takes::keys({
-          {"every", takes::positive(),
-           "seconds between snapshots. There is one at the start, and one at the first step that "
-           "reaches each multiple. The last step always has one"},
-          {"every_steps", takes::count(1), "steps between snapshots, in place of `every`"},
-          {"fields", takes::list(takes::word(program.fields)),
-           "what snapshots hold; by default all that the case has, and nothing with `[]`"},
-          {"picture", plane.or_just(takes::word(words)),
-           "a PNG with each snapshot; default `false`"},
-          {"history_steps", takes::count(1), "steps between the rows of the history; default 100"},
-      }),
-      "", Key::changeable};
+  Form form = takes::keys({
+      {"every", takes::positive(),
+       "seconds between snapshots. There is one at the start, and one at the first step that "
+       "reaches each multiple. The last step always has one"},
+      {"every_steps", takes::count(1), "steps between snapshots, in place of `every`"},
+      {"fields", takes::list(takes::word(program.fields)),
+       "what snapshots hold; by default those that suit the case, and nothing with `[]`"},
+      {"picture", plane.or_just(takes::word(words)), "a PNG with each snapshot; default `false`"},
+      {"history_steps", takes::count(1), "steps between the rows of the history; default 100"},
+  });
+  form.keys.insert(form.keys.end(), program.output_keys.begin(), program.output_keys.end());
+  return {"output", form, "", Key::changeable};
 }
 
 std::optional<SlicePlane> read_picture(const CaseNode& picture, const GridSpec& grid,

@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cstdio>
+#include <ranges>
 #include <set>
 
 namespace cartwright::driver {
@@ -45,7 +46,8 @@ void Summary::check_labels(const Grid& grid) const {
   const auto own = nlohmann::json::parse(Summary{}.json(grid));
   std::set<std::string> labels{"step"};
   for (const Measurement& each : measurements) {
-    const std::string& first = each.group.empty() ? each.quantity : each.group;
+    const std::string first =
+        each.group.empty() ? each.quantity : each.group.substr(0, each.group.find('.'));
     if (labels.insert(each.label()).second && (each.group == "probes" || !own.contains(first)))
       continue;
     throw Error(fmt::format("the program's result '{}' needs another name, as this one is taken",
@@ -82,7 +84,10 @@ std::string Summary::json(const Grid& grid) const {
   for (const Measurement& each : set_up) root[each.group][each.quantity] = each.value;
   for (const std::string& group : groups) root[group] = Json::object();
   for (const Measurement& each : measurements) {
-    Json& entry = (each.group.empty() ? root : root[each.group][each.name])[each.quantity];
+    Json* parent = &root;
+    for (const auto part : std::views::split(each.group, '.'))
+      parent = &(*parent)[std::string(part.begin(), part.end())];
+    Json& entry = (each.group.empty() ? root : (*parent)[each.name])[each.quantity];
     (each.axis ? entry[*each.axis] : entry) = each.value;
   }
   return root.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';

@@ -2,8 +2,6 @@
 
 #include <cartwright/solvers/cells.hpp>
 
-#include "tally.hpp"
-
 namespace cartwright::detail {
 namespace {
 
@@ -54,9 +52,28 @@ KOKKOS_INLINE_FUNCTION Real bounced(const ObstacleLink& link, Real value, Real b
   return value + correction;
 }
 
+}  // namespace
+
+/// The same from a wall that may move: it is at rest for those who move with it.
+struct WallRule {
+  const float* motions;  // by link, or null
+  double makeup;
+
+  template <class Real>
+  KOKKOS_INLINE_FUNCTION Real operator()(const ObstacleLink& link, std::int64_t i, Real value,
+                                         Real back, Real ahead) const {
+    const Real own = motions != nullptr ? motions[i] : 0;
+    const Real result = bounced(link, value - own, back + own, ahead - own) - own;
+    return result - static_cast<Real>(makeup) * std::fabs(result - value);
+  }
+};
+
+namespace {
+
 template <class Real>
 struct BounceOffObstacles {
   const ObstacleLink* links;
+  WallRule rule;
   Real* f;
   Parity now;
 
@@ -67,8 +84,8 @@ struct BounceOffObstacles {
     Real& leaving = f[each.link.leaving(now)];
     Real& arriving = f[each.link.arriving(now)];
     const Real value = each.is_thin() ? leaving
-                                      : bounced(each, leaving, f[each.behind.leaving(now)],
-                                                f[each.behind.arriving(now)]);
+                                      : rule(each, i, leaving, f[each.behind.leaving(now)],
+                                             f[each.behind.arriving(now)]);
     if (each.rule == Rule::swap) leaving = arriving;
     arriving = value;
   }
@@ -87,43 +104,40 @@ struct SwapAtThinBodies {
   }
 };
 
+/// Sommerfeld's condition for the density on the face: it changes as if what is in the cell were a
+/// wave on its way out. Two slow pulls bring it back to the given one under any steady slope.
+KOKKOS_INLINE_FUNCTION OutletMemory after_step(OutletMemory was, double density, double rate) {
+  if (rate == 0) return {0, -2 * density};
+  constexpr double speed = LatticeUnits::sound_speed;
+  const double excess =
+      (was.excess + speed * (2 * density + was.mean_slope)) / (1 + 2 * speed + rate);
+  return {excess, was.mean_slope + rate * (2 * (excess - density) - was.mean_slope)};
+}
+
 /// At an opening the ghost has the cell's velocity and stress, and the density that puts the given
 /// one on the face between them. That is exact for a fully developed flow.
 template <class Real>
 struct EmitImages {
-  const ImageCell* images;
+  ImageCell* images;
   const ImageLink* links;
-  const double* values;
+  FaceStep step;
   Addresses addresses;
   Real* f;
   Parity now;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
-    const ImageCell& image = images[i];
+    ImageCell& image = images[i];
     double rise = 0;
     if (image.density != ImageCell::no_value) {
       double density = 0;
       for (int direction = 0; direction < addresses.directions; ++direction)
         density += f[addresses.link(image.cell, direction).leaving(now)];
-      rise = 2 * (values[image.density] - density);
+      if (!step.is_repeated) image.memory = after_step(image.memory, density, step.outlet_rate);
+      rise = 2 * (step.values[image.density] + image.memory.excess - density);
     }
     for (const ImageLink* link = links + image.first_link; link != links + image.end_link; ++link)
       f[link->emitted.leaving(now)] =
           static_cast<Real>(f[link->source.leaving(now)] + link->weight * rise);
-  }
-};
-
-template <class Real>
-struct ExchangedMomentum {
-  const ObstacleLink* links;
-  const Real* f;
-  Parity now;
-
-  KOKKOS_INLINE_FUNCTION TallyEntry operator()(std::int64_t i) const {
-    const ObstacleLink& each = links[i];
-    const double arriving = f[each.link.arriving(now)];
-    const double leaving = each.is_thin() ? arriving : f[each.link.leaving(now)];
-    return {leaving + arriving, each.obstacle, each.direction};
   }
 };
 
@@ -138,16 +152,21 @@ FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links,
       walls_(device_list("cartwright::lbm::wall_links", links.walls)),
       driven_(device_list("cartwright::lbm::driven_links", links.driven)),
       obstacles_(device_list("cartwright::lbm::obstacle_links", links.obstacles)),
+      wall_motions_(device_list("cartwright::lbm::wall_motions", links.wall_motions)),
       image_links_(device_list("cartwright::lbm::image_links", links.image_links)),
       shell_images_(device_list("cartwright::lbm::images", links.shell_images)),
       core_images_(device_list("cartwright::lbm::images", links.core_images)) {}
 
-void FlowBoundaries::emit_images(Part part, Parity reached) const {
+WallRule FlowBoundaries::wall_rule() const {
+  return {wall_motions_.size() > 0 ? wall_motions_.data() : nullptr, makeup};
+}
+
+void FlowBoundaries::emit_images(Part part, Parity reached, const FaceStep& step) const {
   const auto& images = part == Part::shell ? shell_images_ : core_images_;
   in_precision(flow_.precision(), [&]<class Real>(Real) {
     for_each_item("cartwright::lbm::images", images,
-                  EmitImages<Real>{images.data(), image_links_.data(), values_.data(),
-                                   flow_.addresses(), flow_.data<Real>(), reached});
+                  EmitImages<Real>{images.data(), image_links_.data(), step, flow_.addresses(),
+                                   flow_.data<Real>(), reached});
   });
 }
 
@@ -159,7 +178,7 @@ void FlowBoundaries::bounce_back(Parity reached) const {
     for_each_item("cartwright::lbm::driven_faces", driven_,
                   BounceDriven<Real>{driven_.data(), values_.data(), f, reached});
     for_each_item("cartwright::lbm::obstacles", obstacles_,
-                  BounceOffObstacles<Real>{obstacles_.data(), f, reached});
+                  BounceOffObstacles<Real>{obstacles_.data(), wall_rule(), f, reached});
   });
 }
 
@@ -168,23 +187,24 @@ void FlowBoundaries::before_collision(const Box& box, Parity reached, const doub
     Real* f = flow_.data<Real>();
     rows_.walls.for_each_in(box, BounceOffWalls<Real>{walls_.data(), f, reached});
     rows_.driven.for_each_in(box, BounceDriven<Real>{driven_.data(), values, f, reached});
+    const WallRule rule = wall_rule();
     rows_.obstacles.for_each_in(box, [&](std::int64_t i) {
       const ObstacleLink& each = obstacles_.data()[i];
       const auto [along, back] = sent_off_.data()[i];
       f[each.link.arriving(reached)] =
-          bounced(each, static_cast<Real>(along), static_cast<Real>(back),
-                  f[each.behind.arriving(reached)]);
+          rule(each, i, static_cast<Real>(along), static_cast<Real>(back),
+               f[each.behind.arriving(reached)]);
     });
   });
 }
 
-void FlowBoundaries::after_collision(const Box& box, Parity reached, const double* values) const {
+void FlowBoundaries::after_collision(const Box& box, Parity reached, const FaceStep& step) const {
   in_precision(flow_.precision(), [&]<class Real>(Real) {
     Real* f = flow_.data<Real>();
     for (const auto& [rows, images] : {std::pair(&rows_.shell_images, shell_images_.data()),
                                        std::pair(&rows_.core_images, core_images_.data())}) {
-      rows->for_each_in(box, EmitImages<Real>{images, image_links_.data(), values,
-                                              flow_.addresses(), f, reached});
+      rows->for_each_in(
+          box, EmitImages<Real>{images, image_links_.data(), step, flow_.addresses(), f, reached});
     }
     rows_.obstacles.for_each_in(box, [&](std::int64_t i) {
       const ObstacleLink& each = obstacles_.data()[i];
@@ -200,25 +220,20 @@ void FlowBoundaries::swap_at_thin_bodies() const {
   });
 }
 
-std::vector<Point> FlowBoundaries::momentum_exchange(Parity now, std::size_t obstacles,
-                                                     double drift) const {
-  const auto entries = in_precision(flow_.precision(), [&]<class Real>(Real) {
-    return tally(obstacles_, ExchangedMomentum<Real>{obstacles_.data(), flow_.data<Real>(), now});
-  });
-  std::vector<std::array<ExactSum, 3>> sums(obstacles);
-  for (const TallyEntry& entry : entries) {
-    const Cell velocity = flow_.addresses().velocities[entry.direction];
-    const double amount = entry.amount - 2 * flow_.addresses().weights[entry.direction] * drift;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (velocity[axis] != 0) sums[entry.account][axis].add(velocity[axis] * amount);
-    }
+void FlowBoundaries::copy_outlets(const FieldView<double>& stored, bool restores) const {
+  for (const Kokkos::View<ImageCell*>& images : {shell_images_, core_images_}) {
+    for_each_item(
+        "cartwright::lbm::outlets", images, KOKKOS_LAMBDA(std::int64_t i) {
+          ImageCell& image = images(i);
+          if (image.density == ImageCell::no_value) return;
+          if (restores) {
+            image.memory = {stored(image.cell, 0), stored(image.cell, 1)};
+          } else {  // the images of a cell at an edge remember the same
+            stored(image.cell, 0) = image.memory.excess;
+            stored(image.cell, 1) = image.memory.mean_slope;
+          }
+        });
   }
-  std::vector<Point> momenta(obstacles);
-  for (std::size_t i = 0; i < obstacles; ++i) {
-    for (int axis = 0; axis < flow_.grid().dimension(); ++axis)
-      momenta[i][axis] = flow_.grid().comm().allreduce(sums[i][axis], op::sum).value();
-  }
-  return momenta;
 }
 
 }  // namespace cartwright::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/solvers/lbm.hpp>
+
 #include "flow_links.hpp"
 
 namespace cartwright::detail {
@@ -11,6 +13,16 @@ struct SentOff {
   double back;
 };
 
+struct WallRule;
+
+/// What the faces get for one step.
+struct FaceStep {
+  const double* values;
+  double outlet_rate =
+      0;  // at which quiet outlets return to their pressure; 0 while they are fixed
+  bool is_repeated = false;  // after a restart, whose outlets have already seen this step
+};
+
 /// The faces and obstacles of the flow, as lists. Within a list no link writes what another reads,
 /// so their order does not matter.
 class FlowBoundaries {
@@ -20,7 +32,7 @@ class FlowBoundaries {
   FlowBoundaries(const Populations& flow, const FlowLinks& links, const BoundaryValues& values);
 
   /// After that part has collided; for the shell, before the exchange.
-  void emit_images(Part part, Parity reached) const;
+  void emit_images(Part part, Parity reached, const FaceStep& step) const;
 
   /// After the exchange.
   void bounce_back(Parity reached) const;
@@ -30,17 +42,30 @@ class FlowBoundaries {
   // sent off. `values` are those of the step that has `reached` the parity. On the calling thread.
 
   void before_collision(const Box& box, Parity reached, const double* values) const;
-  void after_collision(const Box& box, Parity reached, const double* values) const;
+  void after_collision(const Box& box, Parity reached, const FaceStep& step) const;
 
   /// Takes back the one thing that `bounce_back` does to what the cells sent off, or does it again.
   void swap_at_thin_bodies() const;
 
-  /// The momentum that each obstacle took in the last step, with `drift` taken off all
-  /// densities. Collective.
-  [[nodiscard]] std::vector<Point> momentum_exchange(Parity now, std::size_t obstacles,
-                                                     double drift) const;
+  /// Copies what the outlets remember to two components of the cells in front of them, or back.
+  void copy_outlets(const FieldView<double>& stored, bool restores) const;
+
+  /// The momentum that each obstacle took in the last step and its moment, with `drift` taken off
+  /// all densities. Collective.
+  [[nodiscard]] std::vector<Load> momentum_exchange(Parity now,
+                                                    const std::vector<RigidMotion>& motions,
+                                                    double drift) const;
+
+  /// Interpolation at curved walls gains or loses a little mass. This changes `makeup` so that the
+  /// last step would have kept it. Collective.
+  void balance_mass(Parity now);
+
+  /// The share of its interpolation's size that each link takes off what comes back.
+  double makeup = 0;
 
  private:
+  [[nodiscard]] WallRule wall_rule() const;
+
   const Populations& flow_;
   const BoundaryValues& values_;
   LinkRows rows_;
@@ -48,6 +73,7 @@ class FlowBoundaries {
   Kokkos::View<Link*> walls_;
   Kokkos::View<DrivenLink*> driven_;
   Kokkos::View<ObstacleLink*> obstacles_;
+  Kokkos::View<float*> wall_motions_;
   Kokkos::View<ImageLink*> image_links_;
   Kokkos::View<ImageCell*> shell_images_;
   Kokkos::View<ImageCell*> core_images_;

@@ -1,6 +1,9 @@
 #include "flow_links.hpp"
 
+#include <cartwright/solvers/space.hpp>
+
 #include "formulas.hpp"
+#include "state.hpp"
 
 #include <algorithm>
 
@@ -14,17 +17,17 @@ bool rests(const FlowBoundary& boundary) {
 
 class LinkFinder {
  public:
-  LinkFinder(const Populations& flow, const FlowProblem& problem, const LatticeUnits& units,
-             double level, const ObstacleMap& obstacles, BoundaryValues& values)
-      : grid_(flow.grid()),
-        addresses_(flow.addresses()),
-        problem_(problem),
-        units_(units),
-        level_(level),
-
+  LinkFinder(FlowState& state, const ObstacleMap& obstacles)
+      : grid_(state.grid),
+        addresses_(state.flow.addresses()),
+        problem_(state.problem),
+        units_(state.units),
+        bodies_(state.bodies),
+        level_(state.pressure_level),
         obstacles_(obstacles),
-        values_(values),
-        core_(flow.core()) {
+        values_(state.values),
+        core_(state.flow.core()) {
+    const FlowProblem& problem = state.problem;
     for (const Face face : grid_.walls()) {
       is_walled_[axis_of(face)] = true;
       const auto given = problem.boundaries.find(face);
@@ -32,6 +35,7 @@ class LinkFinder {
       side = {face, given != problem.boundaries.end() ? &given->second : &wall_at_rest_,
               problem.is_ramped(face)};
       side.moves = velocity_of(*side.boundary) != nullptr && !rests(*side.boundary);
+      if (state.inlets.contains(face)) side.profile = &state.inlets.at(face);
     }
   }
 
@@ -47,6 +51,7 @@ class LinkFinder {
       rows.shell_images.note(cell, links_.shell_images.size());
       rows.core_images.note(cell, links_.core_images.size());
     });
+    if (!links_.wall_motions.empty()) links_.wall_motions.resize(links_.obstacles.size());
     return std::move(links_);
   }
 
@@ -56,6 +61,7 @@ class LinkFinder {
     const FlowBoundary* boundary = nullptr;
     bool is_ramped = false;
     bool moves = false;
+    const InletProfile* profile = nullptr;
   };
 
   /// For each axis, the face that a link crosses or null.
@@ -157,9 +163,12 @@ class LinkFinder {
         // Along the face, the links of two cells that meet at a point must get the same value.
         const Expression& formula = (*velocity_on(side))[axis];
         const bool takes_mean = side == sides[axis] || !formula.depends_on_place();
-        values_.add(-6 * addresses_.weights[direction] * step[axis] / (count * units_.velocity),
-                    formula, site(cell, step, takes_mean ? side : nullptr),
-                    side->is_ramped ? &problem_.initial_velocity[axis] : nullptr);
+        const double share = side->profile != nullptr ? side->profile->on_link(cell, step) : 1;
+        if (share == 0) continue;
+        values_.add(
+            -6 * share * addresses_.weights[direction] * step[axis] / (count * units_.velocity),
+            formula, site(cell, step, takes_mean ? side : nullptr),
+            side->is_ramped ? &problem_.initial_velocity[axis] : nullptr);
       }
     }
   }
@@ -169,7 +178,7 @@ class LinkFinder {
   /// wide both are plain bounce-back.
   void add_cut(Cell cell, int direction, const LinkCut& cut, bool blocked_behind) {
     using Rule = ObstacleLink::Rule;
-    const Collision collision = problem_.lattice.collision;
+    const std::optional<Collision> collision = problem_.lattice.collision;
     Rule rule = Rule::central;
     double divisor = 1 + 2 * cut.share;
     if (!blocked_behind &&
@@ -186,10 +195,18 @@ class LinkFinder {
     links_.obstacles.push_back(
         {.link = addresses_.link(cell, direction),
          .behind = addresses_.link(cell, blocked_behind ? 0 : opposite(direction)),
-         .coefficient = static_cast<float>((1 - 2 * cut.share) / divisor),
+         .coefficient = blocked_behind ? 0 : static_cast<float>((1 - 2 * cut.share) / divisor),
          .obstacle = static_cast<std::uint16_t>(cut.obstacle),
          .direction = static_cast<std::uint8_t>(direction),
          .rule = rule});
+    const RigidMotion& motion = bodies_.motions[cut.obstacle];
+    if (!motion.moves() || cut.thin) return;
+    const Point along = place_of(addresses_.velocities[direction]);
+    const Point velocity =
+        motion.velocity_at(motion.arm_to(place_of(cell) + cut.share * along, grid_));
+    links_.wall_motions.resize(links_.obstacles.size());
+    links_.wall_motions.back() =
+        static_cast<float>(3 * addresses_.weights[direction] * cartwright::dot(along, velocity));
   }
 
   void add_images(Cell cell) {
@@ -237,6 +254,7 @@ class LinkFinder {
   const Addresses& addresses_;
   const FlowProblem& problem_;
   const LatticeUnits& units_;
+  const MovingBodies& bodies_;
   double level_;
   Expression initial_pressure_ = problem_.initial_pressure.value_or(level_);
   const ObstacleMap& obstacles_;
@@ -256,10 +274,8 @@ std::array<bool, 2> rests_across_x(const Grid& grid, const FlowProblem& problem)
   return {rests(problem.boundary(Face::x_min)), rests(problem.boundary(Face::x_max))};
 }
 
-FlowLinks find_flow_links(const Populations& flow, const FlowProblem& problem,
-                          const LatticeUnits& units, double level, const ObstacleMap& obstacles,
-                          BoundaryValues& values) {
-  return LinkFinder(flow, problem, units, level, obstacles, values).find();
+FlowLinks find_flow_links(FlowState& state, const ObstacleMap& obstacles) {
+  return LinkFinder(state, obstacles).find();
 }
 
 }  // namespace cartwright::detail

@@ -15,6 +15,8 @@
 
 namespace cartwright::detail {
 
+struct FlowState;
+
 /// Bounces back from a face that moves, or through which fluid is pushed.
 struct DrivenLink {
   Link link;
@@ -49,6 +51,12 @@ struct ImageLink {
   double weight;
 };
 
+/// What a quiet outlet remembers in front of one cell.
+struct OutletMemory {
+  double excess;      // of the density on the face over the given one
+  double mean_slope;  // of the density towards the face, lately
+};
+
 struct ImageCell {
   static constexpr std::int64_t no_value = -1;
 
@@ -56,6 +64,7 @@ struct ImageCell {
   std::int64_t first_link;
   std::int64_t end_link;
   std::int64_t density;  // on the opening
+  OutletMemory memory = {};
 };
 
 /// Where each cell's part of the lists is.
@@ -72,6 +81,7 @@ struct FlowLinks {
   std::vector<Link> walls;
   std::vector<DrivenLink> driven;
   std::vector<ObstacleLink> obstacles;
+  std::vector<float> wall_motions;  // what each of those gets at the wall's velocity; or empty
   std::vector<ImageLink> image_links;
   std::vector<ImageCell> shell_images;
   std::vector<ImageCell> core_images;
@@ -81,9 +91,7 @@ struct FlowLinks {
 /// their links are not listed.
 std::array<bool, 2> rests_across_x(const Grid& grid, const FlowProblem& problem);
 
-/// `level` is the pressure at density 1. Local; it throws where a formula is not finite.
-FlowLinks find_flow_links(const Populations& flow, const FlowProblem& problem,
-                          const LatticeUnits& units, double level, const ObstacleMap& obstacles,
-                          BoundaryValues& values);
+/// The state's faces and obstacles. Local; it throws where a formula is not finite.
+FlowLinks find_flow_links(FlowState& state, const ObstacleMap& obstacles);
 
 }  // namespace cartwright::detail

@@ -28,6 +28,7 @@ constexpr std::int64_t no_region = std::numeric_limits<std::int64_t>::max();
 struct Mouth {
   Face face;
   const Expression* velocity;  // across it; null at a pressure opening
+  const InletProfile* profile = nullptr;
   std::vector<Cell> cells = {};
   std::vector<std::int64_t> regions = {};
 };
@@ -58,21 +59,18 @@ std::vector<double> speeds_at(const Grid& grid, const Mouth& mouth, double time)
   for_each_item(
       "cartwright::lbm::inlet_speeds", cells,
       KOKKOS_LAMBDA(std::int64_t i) { speeds(i) = mean(cells(i)); });
-  return host_list(speeds);
+  std::vector<double> found = host_list(speeds);
+  for (std::size_t i = 0; i < found.size() && mouth.profile != nullptr; ++i)
+    found[i] *= mouth.profile->of_cell(mouth.cells[i]);
+  return found;
 }
 
-Mouth find_mouth(const Grid& grid, Face face, const FlowBoundary& boundary,
-                 const ObstacleMap& obstacles, const FluidRegions& regions) {
+Mouth find_mouth(Face face, const FlowBoundary& boundary, const ObstacleMap& obstacles,
+                 const FluidRegions& regions) {
   const VectorExpression* velocity = velocity_of(boundary);
   Mouth mouth{face, velocity != nullptr ? &(*velocity)[axis_of(face)] : nullptr};
-  Cell outward;
-  outward[axis_of(face)] = is_upper(face) ? 1 : -1;
-  const Box cells = grid.owned_along(face);
-  for (std::int64_t i = 0; i < cells.size(); ++i) {
-    if (!obstacles.is_open(cells.cell(i), outward)) continue;
-    mouth.cells.push_back(cells.cell(i));
-    mouth.regions.push_back(regions.region_of(cells.cell(i)));
-  }
+  mouth.cells = obstacles.cells_open_to(face);
+  for (const Cell cell : mouth.cells) mouth.regions.push_back(regions.region_of(cell));
   return mouth;
 }
 
@@ -174,7 +172,8 @@ void check_inflow(const FlowState& state, const ObstacleMap& obstacles) {
   bool has_vents = false;
   for (const auto& [face, boundary] : problem.boundaries) {
     if (!problem.is_open(face)) continue;
-    const Mouth& mouth = mouths.emplace_back(find_mouth(grid, face, boundary, obstacles, regions));
+    Mouth& mouth = mouths.emplace_back(find_mouth(face, boundary, obstacles, regions));
+    if (state.inlets.contains(face)) mouth.profile = &state.inlets.at(face);
     has_vents = has_vents || mouth.velocity == nullptr;
     if (mouth.velocity == nullptr || grid.comm().allreduce(mouth.cells.size(), op::max) > 0)
       continue;

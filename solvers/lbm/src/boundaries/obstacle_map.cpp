@@ -1,6 +1,7 @@
 #include "obstacle_map.hpp"
 
 #include <cartwright/error.hpp>
+#include <cartwright/solvers/space.hpp>
 
 #include <fmt/format.h>
 
@@ -64,7 +65,8 @@ std::array<Point, 2> bounds_of(const Geometry& geometry, Cell first, const Box& 
 
 }  // namespace
 
-ObstacleMap::ObstacleMap(const Grid& grid, const std::vector<Obstacle>& obstacles)
+ObstacleMap::ObstacleMap(const Grid& grid, const std::vector<Obstacle>& obstacles,
+                         const MovingBodies& bodies)
     : grid_(grid),
       geometry_(grid.geometry()),
       box_(grown(grid.owned(), grid.dimension())),
@@ -83,16 +85,18 @@ ObstacleMap::ObstacleMap(const Grid& grid, const std::vector<Obstacle>& obstacle
       pieces.push_back(piece.with_range(axis, box_.end[axis] - 1, box_.end[axis]));
     }
   }
-  std::vector<std::int64_t> covered(obstacles.size());
+  covered_.resize(obstacles.size());
   grid.comm().fail_together([&] {
     for (int i = 0; i < std::ssize(obstacles); ++i) {
       shapes_.emplace_back(obstacles[i].shape, grid);
-      covered[i] = paint(i, pieces.front());
+      if (bodies.sweeping.contains(i)) continue;
+      covered_[i] = paint(i, pieces.front());
       for (const Box& ghosts : std::span(pieces).subspan(1)) paint(i, ghosts);
     }
   });
   for (std::uint16_t& each : labels_) each &= wrapped_flag - 1;
   for (int i = 0; i < std::ssize(obstacles); ++i) {
+    if (bodies.motions[i].moves()) continue;  // a wall between two fluid cells has no velocity
     const Box around = grown(shapes_[i].extent(), grid.dimension());
     for (const Box& piece : pieces) {
       const Cell shift = moved(piece.begin, inside(piece.begin), -1);
@@ -100,7 +104,7 @@ ObstacleMap::ObstacleMap(const Grid& grid, const std::vector<Obstacle>& obstacle
     }
   }
   std::ranges::sort(grazed_);
-  check_cover(obstacles, covered);
+  check_cover(obstacles, bodies);
 }
 
 /// Halves `cells` as long as the surface may be near, so the work grows with the surface alone.
@@ -147,19 +151,19 @@ bool ObstacleMap::is_wall_between_cells(int obstacle) const {
   return cuts[0] > 0 && cuts[1] >= 3;
 }
 
-void ObstacleMap::check_cover(const std::vector<Obstacle>& obstacles,
-                              std::vector<std::int64_t> covered) {
+void ObstacleMap::check_cover(const std::vector<Obstacle>& obstacles, const MovingBodies& bodies) {
   const Box owned = grid_.owned();
-  std::int64_t& fluid = covered.emplace_back();
+  std::int64_t& fluid = covered_.emplace_back();
   for (std::int64_t row = 0; row < owned.size(); row += owned.extent(0)) {
     const std::uint16_t* first = &labels_[index(owned.cell(row))];
     fluid += std::count_if(first, first + owned.extent(0),
                            [](std::uint16_t each) { return each % grazed_label == 0; });
   }
-  grid_.comm().allreduce(covered, covered, op::sum);
+  grid_.comm().allreduce(covered_, covered_, op::sum);
   for (std::size_t i = 0; i < obstacles.size(); ++i) {
     const std::string& name = obstacles[i].name;
-    if (covered[i] == 0 && !is_wall_between_cells(static_cast<int>(i))) {
+    if (bodies.sweeping.contains(static_cast<int>(i))) continue;
+    if (covered_[i] == 0 && !is_wall_between_cells(static_cast<int>(i))) {
       throw InputError(
           fmt::format(
               "the obstacle '{}' covers no cell's center and is no wall between cells: it lies "
@@ -168,10 +172,10 @@ void ObstacleMap::check_cover(const std::vector<Obstacle>& obstacles,
               name, geometry_.spacing.x),
           "FlowProblem::obstacles." + name);
     }
-    if (covered[i] < grid_.domain().size()) continue;
+    if (covered_[i] < grid_.domain().size()) continue;
     throw InputError(
         fmt::format("the obstacle '{}' covers every cell; make it smaller or the domain "
-                    "larger (the shape is the solid, not the fluid)",
+                    "larger (the shape is the solid; for a flow within it, take its outside)",
                     name),
         "FlowProblem::obstacles." + name);
   }
@@ -244,11 +248,30 @@ std::array<Point, 2> ObstacleMap::half_link(Cell cell, Cell step) const {
   return {geometry_.center(own), halfway(geometry_, own, step)};
 }
 
+/// The model of a pipe's inside ends on the faces of the domain, and is meant to be open there. So
+/// a link that would meet such an end turns back by this much before it.
+Point ObstacleMap::clearance(Cell cell, Cell step, int obstacle) const {
+  constexpr double most_gap = 0.02;  // cells
+  Point back;
+  for (int axis = 0; axis < geometry_.dimension && covered_[obstacle] > 0; ++axis) {
+    const auto [low, high] = std::minmax({cell[axis], cell[axis] + step[axis]});
+    if (grid_.is_periodic(axis) || step[axis] == 0 || (low >= 0 && high < grid_.domain().end[axis]))
+      continue;
+    Cell outward;
+    outward[axis] = low < 0 ? -1 : 1;
+    const auto [center, on_face] = half_link(inside(cell), outward);
+    if (shapes_[obstacle].entry(center, on_face) > 1 - most_gap)
+      back[axis] = -outward[axis] * most_gap * geometry_.spacing[axis];
+  }
+  return back;
+}
+
 std::optional<ObstacleMap::Hit> ObstacleMap::hit_within(Cell cell, Cell step) const {
   std::optional<Hit> first;
   for (const Grazed& each : grazing(cell)) {
     const auto [center, middle] = half_link(cell, step);
-    const std::optional<double> share = shapes_[each.obstacle].entry(center, middle);
+    const std::optional<double> share =
+        shapes_[each.obstacle].entry(center, middle + clearance(cell, step, each.obstacle));
     if (share && (!first || *share < first->share)) first = {each.obstacle, *share};
   }
   return first;
@@ -310,14 +333,24 @@ std::optional<LinkCut> ObstacleMap::cut(Cell cell, Cell step,
   const auto [end, middle_again] = half_link(beyond, reversed(step));
   double share = 1;
   for (const int i : nearby) {
-    if (const std::optional<double> early = shapes_[i].entry(center, middle)) {
+    const Point back = clearance(cell, step, i);
+    if (const std::optional<double> early = shapes_[i].entry(center, middle + back)) {
       share = std::min(share, *early / 2);
-    } else if (const std::optional<double> late = shapes_[i].entry(middle_again, end)) {
+    } else if (const std::optional<double> late = shapes_[i].entry(middle_again + back, end)) {
       share = std::min(share, (1 + *late) / 2);
     }
   }
   if (std::abs(share - 0.5) < tolerance || (thin && share == 1)) share = 0.5;
   return LinkCut{*obstacle, std::max(share, least_share), thin};
+}
+
+std::vector<Cell> ObstacleMap::cells_open_to(Face face) const {
+  std::vector<Cell> found;
+  const Box cells = grid_.owned_along(face);
+  for (std::int64_t i = 0; i < cells.size(); ++i) {
+    if (is_open(cells.cell(i), outward_of(face))) found.push_back(cells.cell(i));
+  }
+  return found;
 }
 
 void ObstacleMap::copy_to(const Field<std::uint8_t>& solid) const {

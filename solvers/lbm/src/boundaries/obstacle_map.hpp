@@ -5,6 +5,7 @@
 #include <cartwright/solvers/flow_problem.hpp>
 #include <cartwright/solvers/grid_shape.hpp>
 
+#include "bodies/moving_bodies.hpp"
 #include "populations.hpp"
 
 #include <cstdint>
@@ -14,6 +15,13 @@
 #include <vector>
 
 namespace cartwright::detail {
+
+/// The step out of the domain through `face`.
+inline Cell outward_of(Face face) {
+  Cell step;
+  step[axis_of(face)] = is_upper(face) ? 1 : -1;
+  return step;
+}
 
 /// Where a link from a fluid cell first meets an obstacle.
 struct LinkCut {
@@ -27,8 +35,8 @@ struct LinkCut {
 class ObstacleMap {
  public:
   /// Throws an InputError if an obstacle neither covers a cell nor stands between two, or no fluid
-  /// is left. Collective.
-  ObstacleMap(const Grid& grid, const std::vector<Obstacle>& obstacles);
+  /// is left. Bodies that sweep are left out. Collective.
+  ObstacleMap(const Grid& grid, const std::vector<Obstacle>& obstacles, const MovingBodies& bodies);
 
   /// Of the whole domain.
   [[nodiscard]] std::int64_t fluid_cells() const { return fluid_cells_; }
@@ -56,6 +64,9 @@ class ObstacleMap {
     return !is_solid(moved(cell, step)) && !thin_body_on(cell, step);
   }
 
+  /// The owned fluid cells at a face that nothing shields from it.
+  [[nodiscard]] std::vector<Cell> cells_open_to(Face face) const;
+
   void copy_to(const Field<std::uint8_t>& solid) const;
 
  private:
@@ -80,6 +91,7 @@ class ObstacleMap {
 
   /// Along the half of a link that lies in `cell`.
   [[nodiscard]] std::array<Point, 2> half_link(Cell cell, Cell step) const;
+  [[nodiscard]] Point clearance(Cell cell, Cell step, int obstacle) const;
   [[nodiscard]] std::optional<Hit> hit_within(Cell cell, Cell step) const;
 
   [[nodiscard]] bool has_detour(Cell cell, Cell step, bool minds_thin_bodies) const;
@@ -89,13 +101,14 @@ class ObstacleMap {
 
   std::int64_t paint(int obstacle, const Box& cells);
   void find_grazed(int obstacle, const Box& cells);
-  void check_cover(const std::vector<Obstacle>& obstacles, std::vector<std::int64_t> covered);
+  void check_cover(const std::vector<Obstacle>& obstacles, const MovingBodies& bodies);
 
   Grid grid_;
   Geometry geometry_;
   Box box_;
   std::int64_t fluid_cells_;
   std::vector<GridShape> shapes_;
+  std::vector<std::int64_t> covered_;  // cells, by obstacle
   std::vector<Cell> steps_;
   std::vector<std::uint16_t> labels_;  // the obstacle's index plus 1; or 0, or grazed_label
   std::vector<Grazed> grazed_;         // sorted

@@ -71,13 +71,15 @@ Convergence::Convergence(FlowState& state)
       next_step_(step_after(state.steps)),
       temperatures_(state.initial_temperatures) {}
 
-void Convergence::observe(FlowState& state, const Sketches& before, const Sketches& after) {
+void Convergence::observe(FlowState& state, const Sketch& before, const Sketch& after) {
   next_step_ = step_after(state.steps);
-  flow_.add(state.steps, mean_state(before.flow, after.flow, state.fluid_cells));
-  if (state.thermal) heat_.add(state.steps, mean_state(before.heat, after.heat, state.fluid_cells));
+  flow_.add(state.steps, mean_state(before, after, state.fluid_cells));
+  const Sketch heat = state.heat ? state.heat->sketch() : Sketch{};
+  const Interval temperatures = state.heat ? state.heat->temperatures() : Interval{};
+  if (state.heat) heat_.add(state.steps, mean_state(heat, heat, state.fluid_cells));
   const double speed = flow_.size();
   highest_speed_ = std::max(highest_speed_, speed);
-  temperatures_ = hull(temperatures_, state.temperatures);
+  temperatures_ = hull(temperatures_, temperatures);
   if (!flow_.is_known()) return;
 
   change_to_come_ = formulas_to_come(state, flow_.recent_step());
@@ -85,13 +87,13 @@ void Convergence::observe(FlowState& state, const Sketches& before, const Sketch
   if (change_to_come_ > 0.1) driven_until_ = flow_.recent_step();
 
   const double kelvins = temperatures_.width();
-  if (state.thermal) {
-    const double spread = state.temperatures.width();
-    judge(state, heat_, after.heat, {std::min(spread, heat_.size()), spread, kelvins},
+  if (state.heat) {
+    const double spread = temperatures.width();
+    judge(state, heat_, heat, {std::min(spread, heat_.size()), spread, kelvins},
           settling_.heat_steps());
   }
-  const bool may_rest = speed <= settling_.least_speed(kelvins) + noise_in(state, after.flow);
-  judge(state, flow_, after.flow,
+  const bool may_rest = speed <= settling_.least_speed(kelvins) + noise_in(state, after);
+  judge(state, flow_, after,
         {speed, speed, may_rest ? std::max(highest_speed_, settling_.driven_speed(kelvins)) : 0},
         settling_.flow_steps());
 }

@@ -13,12 +13,6 @@ namespace cartwright::detail {
 /// times while the run grows e times longer, so nothing depends on when it is asked.
 class Convergence {
  public:
-  /// The velocity and the temperature.
-  struct Sketches {
-    Sketch flow;
-    Sketch heat;
-  };
-
   /// Throws an InputError if the problem provably has no steady state. Collective.
   explicit Convergence(FlowState& state);
 
@@ -28,9 +22,9 @@ class Convergence {
 
   [[nodiscard]] std::int64_t next_step() const { return next_step_; }
 
-  /// Takes the states before and after the step to `next_step`. Their mean is free of the lattice's
-  /// mode that alternates from step to step, which nothing damps. Collective.
-  void observe(FlowState& state, const Sketches& before, const Sketches& after);
+  /// Takes the velocity before and after the step to `next_step`. Their mean is free of the
+  /// lattice's mode that alternates from step to step, which nothing damps. Collective.
+  void observe(FlowState& state, const Sketch& before, const Sketch& after);
 
   /// The two distances of `FlowSolver::test_steady`.
   [[nodiscard]] double change_to_come() const { return change_to_come_; }

@@ -18,7 +18,7 @@ double highest_set_speed(detail::FlowState& state, const FlowPlan& plan) {
       plan.until.has_end() ? static_cast<double>(plan.last_step) * plan.units.time_step : 0;
   std::vector<double> times{0};
   for (int i = 1; i <= samples && end > 0; ++i) times.push_back(end * i / samples);
-  for (const auto& [face, boundary] : plan.problem.boundaries) {
+  for (const auto& [face, boundary] : state.problem.boundaries) {
     const VectorExpression* velocity = detail::velocity_of(boundary);
     for (int axis = 0; axis < 3 && velocity != nullptr; ++axis) {
       if (!(*velocity)[axis].depends_on_time()) continue;
@@ -26,7 +26,8 @@ double highest_set_speed(detail::FlowState& state, const FlowPlan& plan) {
           detail::time_of_peak((*velocity)[axis], Scope::of(plan.grid.geometry(), face, {0, end})));
     }
   }
-  double highest = std::max(state.initial_speed, plan.problem.reference.velocity.value_or(0));
+  double highest = std::max({state.initial_speed, state.bodies.highest_speed,
+                             plan.problem.reference.velocity.value_or(0)});
   for (const double time : times)
     highest = std::max(highest, detail::check_faces_at(state, {time, time}));
   return highest;
@@ -53,7 +54,7 @@ FlowSolver::FlowSolver(const Grid& grid, FlowProblem problem, const Until& until
 
 FlowSolver::FlowSolver(FlowPlan plan)
     : plan_(std::move(plan)),
-      state_(std::make_shared<detail::FlowState>(plan_.grid, plan_.problem)),
+      state_(std::make_shared<detail::FlowState>(plan_)),
       set_speed_(highest_set_speed(*state_, plan_)),
       first_mass_(totals().mass) {
   if (plan_.until.steady) measure_change();
@@ -98,6 +99,11 @@ std::vector<Warning> FlowSolver::result_warnings() const {
              "out, or use more cells",
              100 * change),
          "FlowProblem::boundaries"});
+  }
+  if (state_->averages && !state_->averages->has_begun()) {
+    all.push_back(
+        {fmt::format("the run stopped at t = {:.3g} s, before the averages begin", time()),
+         "FlowProblem::average_from"});
   }
   if (plan_.until.steady && !steadiness_.is_reached) {
     all.push_back({"the run stopped before the steady state" +

@@ -2,6 +2,8 @@
 
 #include <cartwright/solvers/lattice_units.hpp>
 
+#include "averages/sampling.hpp"
+#include "collision_choice.hpp"
 #include "formulas.hpp"
 
 #include <fmt/format.h>
@@ -105,9 +107,8 @@ std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
   for (const auto& [face, boundary] : problem.boundaries) {
     if (duration <= 0 || !problem.is_open(face)) continue;
     const auto* opening = std::get_if<PressureOpening>(&boundary);
-    const double frequency = angular_frequency(
-        opening != nullptr ? opening->pressure : (*detail::velocity_of(boundary))[axis_of(face)],
-        Scope::of(grid.geometry(), face, {0, duration}));
+    const double frequency = angular_frequency(detail::drive_of(face, boundary),
+                                               Scope::of(grid.geometry(), face, {0, duration}));
     const double sound_speed =
         sound_speed_for(frequency, opening == nullptr ? 0.5 / duration : 0, grid, problem, face);
     if (sound_speed == 0) continue;
@@ -137,21 +138,9 @@ FlowProblem with_time_step(const Grid& grid, FlowProblem problem, const Until& u
   return problem;
 }
 
-/// The Reynolds number of one cell, speed times spacing over viscosity, past which cavities and
-/// flows around bodies were seen to diverge.
-double stable_cell_reynolds(const FlowProblem& problem) {
-  const LatticeModel& model = problem.lattice;
-  if (model.smagorinsky >= 0.1) return HUGE_VAL;
-  if (model.collision == Collision::cumulant) return 1000;
-  if (model.collision == Collision::regularized) return 50;
-  // 24 is a lattice velocity of 8 (tau - 0.5).
-  return model.collision == Collision::trt && detail::has_face<VelocityOpening>(problem) ? 9 : 24;
-}
-
 void warn_of_speed(std::vector<Warning>& all, const FlowProblem& problem, const LatticeUnits& units,
                    double speed) {
   constexpr double accurate_velocity = 0.15;
-  constexpr double smooth_cell_peclet = 24;
   const double on_lattice = speed / units.velocity;
   if (on_lattice > accurate_velocity * (1 + 1e-9)) {
     all.push_back(
@@ -162,7 +151,7 @@ void warn_of_speed(std::vector<Warning>& all, const FlowProblem& problem, const 
          "FlowProblem::lattice"});
   }
   const double excess =
-      speed * units.spacing / problem.fluid.viscosity / stable_cell_reynolds(problem);
+      speed * units.spacing / problem.fluid.viscosity / detail::stable_cell_reynolds(problem);
   if (excess > 1 + 1e-9) {
     all.push_back(
         {fmt::format(
@@ -172,33 +161,37 @@ void warn_of_speed(std::vector<Warning>& all, const FlowProblem& problem, const 
              excess, detail::sturdier_models(problem.lattice)),
          "cells"});
   }
-  const double peclet = problem.thermal ? speed * units.spacing / problem.thermal->diffusivity : 0;
-  if (peclet <= smooth_cell_peclet) return;
-  all.push_back(
-      {fmt::format("the temperature is likely to show wiggles: its tau = {:.6g} gives a cell the "
-                   "Peclet number {:.3g}; use {:.3g} times the cells along each axis",
-                   *units.thermal_tau, peclet, peclet / smooth_cell_peclet),
-       "cells"});
 }
 
 }  // namespace
-
-std::string detail::sturdier_models(const LatticeModel& model) {
-  std::string advice;
-  if (model.collision == Collision::bgk || model.collision == Collision::trt)
-    advice += ", or set LatticeModel::collision to Collision::regularized";
-  if (model.smagorinsky < 0.1)
-    advice += ", or for turbulence set LatticeModel::smagorinsky to 0.17";
-  return advice;
-}
 
 FlowPlan::FlowPlan(const Grid& on, FlowProblem given, const Until& goal,
                    const CheckpointValues& restarted)
     : grid(on),
       until(goal),
-      problem(with_time_step(grid, std::move(given), until, restarted)),
+      problem(detail::with_collision(grid, with_time_step(grid, std::move(given), until, restarted),
+                                     until, restarted)),
       units(grid, problem),
-      last_step(until.last_step(TimeSteps(units.time_step, until.end))) {}
+      last_step(until.last_step(TimeSteps(units.time_step, until.end))) {
+  const std::int64_t last_sample = last_step - last_step % detail::steps_between_samples;
+  if (!problem.average_from || detail::first_sample(*problem.average_from, units) <= last_sample)
+    return;
+  const double end = static_cast<double>(last_step) * units.time_step;
+  throw InputError(
+      fmt::format("the averages begin at t = {:g} s, and the run ends at {:g} s; set "
+                  "FlowProblem::average_from to {:g}, or run longer",
+                  *problem.average_from, end, last_sample > 0 ? rounded_down(end / 2, 2) : 0),
+      "FlowProblem::average_from");
+}
+
+bool FlowPlan::hurries_solids() const {
+  if (!until.steady || !problem.thermal || problem.changes_in_time()) return false;
+  return std::ranges::any_of(grid.walls(), [&](Face face) { return problem.is_open(face); }) ||
+         std::ranges::any_of(problem.thermal->boundaries,
+                             [](const auto& entry) { return entry.second.sets_a_level(); }) ||
+         std::ranges::any_of(problem.obstacles,
+                             [](const Obstacle& each) { return !!each.temperature; });
+}
 
 std::vector<Warning> FlowPlan::warnings(double speed) const {
   std::vector<Warning> all;

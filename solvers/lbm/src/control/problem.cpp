@@ -15,21 +15,21 @@ FlowBoundary FlowProblem::boundary(Face face) const {
 bool FlowProblem::is_open(Face face) const {
   const FlowBoundary given = boundary(face);
   const auto* opening = std::get_if<VelocityOpening>(&given);
-  return opening != nullptr ? !opening->velocity[axis_of(face)].is_zero()
-                            : std::holds_alternative<PressureOpening>(given);
+  if (opening != nullptr || std::holds_alternative<FlowRateOpening>(given))
+    return !detail::drive_of(face, given).is_zero();
+  return std::holds_alternative<PressureOpening>(given);
 }
 
 bool FlowProblem::is_ramped(Face face) const {
   if (!is_open(face)) return false;
-  const std::size_t kind = boundaries.at(face).index();
-  for (const auto& [side, other] : boundaries) {
-    if (other.index() != kind) continue;
-    const VectorExpression* velocity = detail::velocity_of(other);
-    if (velocity != nullptr ? std::ranges::any_of(*velocity, &Expression::depends_on_time)
-                            : std::get<PressureOpening>(other).pressure.depends_on_time())
-      return false;
-  }
-  return true;
+  const bool sets_pressure = std::holds_alternative<PressureOpening>(boundaries.at(face));
+  return std::ranges::none_of(boundaries, [&](const auto& entry) {
+    if (const auto* opening = std::get_if<VelocityOpening>(&entry.second))
+      return !sets_pressure && std::ranges::any_of(opening->velocity, &Expression::depends_on_time);
+    return is_open(entry.first) &&
+           std::holds_alternative<PressureOpening>(entry.second) == sets_pressure &&
+           detail::drive_of(entry.first, entry.second).depends_on_time();
+  });
 }
 
 bool FlowProblem::changes_in_time() const { return !detail::changing_formulas(*this).empty(); }
@@ -41,8 +41,8 @@ std::vector<Expression> changing_formulas(const FlowProblem& problem) {
   for (const auto& [face, boundary] : problem.boundaries) {
     if (const VectorExpression* velocity = velocity_of(boundary))
       all.insert(all.end(), velocity->begin(), velocity->end());
-    if (const auto* opening = std::get_if<PressureOpening>(&boundary))
-      all.push_back(opening->pressure);
+    else if (problem.is_open(face))
+      all.push_back(drive_of(face, boundary));
   }
   if (problem.thermal) {
     for (const auto& [face, wall] : problem.thermal->boundaries)
@@ -50,7 +50,7 @@ std::vector<Expression> changing_formulas(const FlowProblem& problem) {
   }
   all.insert(all.end(), problem.acceleration.begin(), problem.acceleration.end());
   for (const Obstacle& obstacle : problem.obstacles)
-    all.push_back(obstacle.temperature.value_or(0));
+    all.push_back(obstacle.solid ? obstacle.solid->power : obstacle.temperature.value_or(0));
   std::erase_if(all, [](const Expression& formula) { return !formula.depends_on_time(); });
   return all;
 }
@@ -66,6 +66,12 @@ double time_of_peak(const Expression& formula, Scope scope) {
     (promise({half, time.high}) > promise({time.low, half}) ? time.low : time.high) = half;
   }
   return std::midpoint(scope.time.low, scope.time.high);
+}
+
+const Expression& drive_of(Face face, const FlowBoundary& opening) {
+  if (const auto* outlet = std::get_if<PressureOpening>(&opening)) return outlet->pressure;
+  if (const auto* inlet = std::get_if<FlowRateOpening>(&opening)) return inlet->rate;
+  return std::get<VelocityOpening>(opening).velocity[axis_of(face)];
 }
 
 const VectorExpression* velocity_of(const FlowBoundary& boundary) {

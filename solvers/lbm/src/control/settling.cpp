@@ -63,32 +63,55 @@ void check_flow_can_settle(const FlowState& state, int axis, Acceleration::Stati
       "Until::steady");
 }
 
-void check_heat_can_settle(const FlowState& state, const HeatBoundaries::Balance& balance) {
-  const auto is_open = [&](Face face) { return state.problem.is_open(face); };
-  if (state.problem.changes_in_time() || balance.conductance > 0 ||
-      !(std::abs(balance.net_flux) > cancelled * balance.gross_flux) ||
-      std::ranges::any_of(state.grid.walls(), is_open))
+bool has_openings(const FlowState& state) {
+  return std::ranges::any_of(state.grid.walls(),
+                             [&](Face face) { return state.problem.is_open(face); });
+}
+
+void check_heat_can_settle(const FlowState& state, const CarriedHeat::Surroundings& around) {
+  if (state.problem.changes_in_time() || around.conductance > 0 ||
+      !(std::abs(around.net_flow) > cancelled * around.gross_flow) || has_openings(state))
     return;
   throw InputError(
       fmt::format("there is no steady state: the fluxes change the mean temperature by {:.3g} K in "
                   "each second, and nothing holds it; give a face a temperature or convection, or "
                   "stop at Until::end instead",
-                  balance.net_flux / state.fluid_cells / state.units.time_step),
+                  around.net_flow / around.capacity),
       "Until::steady");
 }
 
+/// A flow that passes through clears the heat along its way, and leaves conduction the way across.
+double longest_conduction(const FlowState& state, double longest_side) {
+  const auto is_inlet = [&](Face face) {
+    return state.problem.is_open(face) && velocity_of(state.problem.boundary(face)) != nullptr;
+  };
+  if (std::ranges::none_of(state.grid.walls(), is_inlet)) return longest_side;
+  const Cell cells = state.grid.domain().end;
+  std::array sides{cells.x, cells.y, cells.z};
+  std::ranges::sort(sides);
+  return std::min<double>(sides[1],
+                          state.problem.reference.length.value_or(HUGE_VAL) / state.units.spacing);
+}
+
 /// Conduction to the nearest fixed temperature, in series with the boundaries' own resistance.
-double slowest_heat(const FlowState& state, double longest_side, double conductance) {
+double slowest_heat(const FlowState& state, double length,
+                    const CarriedHeat::Surroundings& around) {
   const Thermal& thermal = *state.problem.thermal;
   const bool may_be_shielded = std::ranges::any_of(
       state.problem.obstacles, [](const Obstacle& each) { return !each.temperature; });
-  const double eigenvalue = lowest_eigenvalue(state.grid, longest_side, [&](Face face) {
+  const double eigenvalue = lowest_eigenvalue(state.grid, length, [&](Face face) {
     const auto wall = thermal.boundaries.find(face);
     return !may_be_shielded && wall != thermal.boundaries.end() &&
            wall->second.temperature.has_value();
   });
-  return state.units.velocity * state.units.spacing / (thermal.diffusivity * eigenvalue) +
-         (conductance > 0 ? state.fluid_cells / conductance : 0);
+  const HeatOfFlow& heat = state.heat->setting();
+  const double of_fluid =
+      heat.fluid_capacity * state.fluid_cells * state.grid.geometry().cell_volume();
+  const double capacity = heat.problem.hurries_solids ? of_fluid : around.capacity;
+  const bool waits_for_walls = around.conductance > 0 && !has_openings(state);
+  return capacity / of_fluid * state.units.velocity * state.units.spacing /
+             (thermal.diffusivity * eigenvalue) +
+         (waits_for_walls ? capacity / around.conductance / state.units.time_step : 0);
 }
 
 }  // namespace
@@ -114,11 +137,10 @@ Settling::Settling(FlowState& state)
   const double acoustic = 2 * longest_side_ / (std::numbers::pi * LatticeUnits::sound_speed);
   flow_steps_ = viscous + acoustic + squared(acoustic) / viscous;
 
-  if (!state.thermal) return;
-  const HeatBoundaries::Balance balance =
-      state.heat_boundaries->balance(state.last_foreseen_time());
-  check_heat_can_settle(state, balance);
-  heat_steps_ = slowest_heat(state, longest_side_, balance.conductance);
+  if (!state.heat) return;
+  const CarriedHeat::Surroundings& around = state.heat->present().surroundings();
+  check_heat_can_settle(state, around);
+  heat_steps_ = slowest_heat(state, longest_conduction(state, longest_side_), around);
 }
 
 void Settling::add_lasting_faces(const FlowState& state) {
@@ -139,7 +161,7 @@ void Settling::add_lasting_faces(const FlowState& state) {
   const Communicator& comm = state.grid.comm();
   const double pressure_drop = std::max(hull_over(comm, pressures).width(), 0.0);
   forces_.push_back(pressure_drop / (3 * state.units.pressure * longest_side_));
-  faces_move_ = comm.allreduce(moving, op::max) > 0;
+  faces_move_ = comm.allreduce(moving, op::max) > 0 || state.bodies.highest_speed > 0;
 }
 
 std::vector<double> Settling::forces(double kelvins) const {

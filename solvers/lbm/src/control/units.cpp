@@ -5,7 +5,6 @@
 #include "formulas.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -14,174 +13,23 @@ namespace cartwright {
 namespace {
 
 constexpr double rounding = 1e-9;
+constexpr double most_diffusivity = 1e4;  // in cells and steps
 
 // A ramp shaped like a Hann window's integral has no part at the period of the slowest wave, nor at
 // its overtones, if it lasts a whole number of periods from two on.
 constexpr double periods_of_ramp = 3;
 
-void check_positive(std::optional<double> value, const std::string& setting) {
-  if (!value || (*value >= 1e-100 && *value <= 1e100)) return;
-  throw InputError(
-      fmt::format("{} must be positive, from 1e-100 to 1e100, not {}", setting, *value), setting);
-}
-
-void check_lattice(const Grid& grid, const LatticeModel& lattice) {
-  const std::string& name = grid.stencil().name();
-  if (name != "D2Q9" && name != "D3Q19" && name != "D3Q27") {
-    throw InputError(fmt::format("flow needs the stencil D2Q9, D3Q19 or D3Q27, not {}", name),
-                     "stencil");
-  }
-  if (lattice.collision == Collision::cumulant && name != "D3Q27") {
-    throw InputError(fmt::format("the cumulant collision needs the stencil D3Q27; on {} use "
-                                 "regularized",
-                                 name),
-                     "LatticeModel::collision");
-  }
-  if (lattice.tau && !(*lattice.tau > 0.5)) {
-    throw InputError(fmt::format("tau must be above 0.5, where the viscosity is zero, and is {}; "
-                                 "values from 0.55 to 1 work well",
-                                 *lattice.tau),
-                     "LatticeModel::tau");
-  }
-  if (!(lattice.smagorinsky >= 0 && lattice.smagorinsky <= 1)) {
-    throw InputError(
-        fmt::format("Smagorinsky's constant lies from 0 to 1, usually from 0.1 to 0.2, "
-                    "not at {}",
-                    lattice.smagorinsky),
-        "LatticeModel::smagorinsky");
-  }
-  check_positive(lattice.tau, "LatticeModel::tau");
-  check_positive(lattice.velocity, "LatticeModel::velocity");
-  check_positive(lattice.magic, "LatticeModel::magic");
-}
-
-/// Cell counts that make cubes of about the present size along x, with sizes to match if need be.
-std::string setting_for_cubes(const Geometry& geometry) {
-  const auto axes = static_cast<std::size_t>(geometry.dimension);
-  std::vector<double> cells(axes);
-  std::vector<double> sizes(axes);
-  const auto fits = [&](double spacing) {
-    bool all = true;
-    for (int axis = 0; axis < geometry.dimension; ++axis) {
-      cells[axis] = std::max(1.0, std::round(geometry.size[axis] / spacing));
-      sizes[axis] = cells[axis] * spacing;
-      all = all && std::abs(sizes[axis] / geometry.size[axis] - 1) < rounding;
-    }
-    return all;
-  };
-  const auto present = static_cast<int>(std::lround(geometry.size.x / geometry.spacing.x));
-  for (int change = 0; change <= std::min(present / 2, 1000); ++change) {
-    if (fits(geometry.size.x / (present + change)) || fits(geometry.size.x / (present - change)))
-      return fmt::format("set GridSpec::cells to [{:.0f}]", fmt::join(cells, ", "));
-  }
-  fits(geometry.spacing.x);
-  return fmt::format("set GridSpec::cells to [{:.0f}] and GridSpec::size to [{:.9g}]",
-                     fmt::join(cells, ", "), fmt::join(sizes, ", "));
-}
-
-void check_cubes(const Geometry& geometry) {
-  std::vector<double> spacings(geometry.dimension);
-  for (int axis = 0; axis < geometry.dimension; ++axis) spacings[axis] = geometry.spacing[axis];
-  const auto [least, most] = std::ranges::minmax(spacings);
-  if (most / least - 1 < 1e-5) return;  // sizes such as 2 pi are typed with a few digits
-  throw InputError(fmt::format("the cells must be cubes, and these measure {:g} m; {}",
-                               fmt::join(spacings, " x "), setting_for_cubes(geometry)),
-                   "cells");
-}
-
-void check_faces(const Grid& grid, const FlowProblem& problem) {
-  const auto check_exists = [&](Face face, const std::string& setting) {
-    if (std::ranges::count(grid.walls(), face) > 0) return;
-    throw InputError(
-        fmt::format("the grid has no face {}: it is periodic there, or lacks that axis",
-                    name_of(face)),
-        setting);
-  };
-  for (const auto& [face, boundary] : problem.boundaries) {
-    const std::string setting = detail::face_setting(face);
-    check_exists(face, setting);
-    const auto* wall = std::get_if<NoSlipWall>(&boundary);
-    if (wall == nullptr || wall->velocity[axis_of(face)].is_zero()) continue;
-    throw InputError(
-        fmt::format("the wall {} can only move along itself, so its velocity along {} "
-                    "must be 0; for flow through the face write VelocityOpening{{...}}",
-                    name_of(face), "xyz"[axis_of(face)]),
-        setting);
-  }
-  if (!problem.thermal) return;
-  for (const auto& [face, wall] : problem.thermal->boundaries) {
-    const std::string setting = detail::face_setting(face, "Thermal::boundaries");
-    check_exists(face, setting);
-    if (wall.radiation || (wall.convection && !wall.flux.is_zero())) {
-      throw InputError("a flow's wall takes one of a temperature, a flux and convection", setting);
-    }
-    if (!problem.is_open(face) || wall.temperature || wall.is_insulated()) continue;
-    throw InputError(
-        fmt::format("fluid crosses {}, so it takes a temperature, or a flux of 0 to let "
-                    "heat pass with the flow",
-                    name_of(face)),
-        setting);
-  }
-}
-
-bool is_in_watts(const ThermalWall& wall) {
-  return !wall.flux.is_zero() || !coefficient_of(wall).is_zero();
-}
-
-void check_properties(const Thermal& thermal) {
-  check_positive(thermal.diffusivity, "Thermal::diffusivity");
-  check_positive(thermal.heat_capacity, "Thermal::heat_capacity");
-  for (const auto& [face, wall] : thermal.boundaries) {
-    if (thermal.heat_capacity || !is_in_watts(wall)) continue;
-    throw InputError(
-        fmt::format("the {} at {} is in watts, which need the fluid's Thermal::heat_capacity in "
-                    "J/(kg K); water has 4180, and air 1005",
-                    wall.convection ? "convection" : "flux", name_of(face)),
-        detail::face_setting(face, "Thermal::boundaries"));
-  }
-}
-
-void check_problem(const Grid& grid, const FlowProblem& problem) {
-  check_lattice(grid, problem.lattice);
-  check_cubes(grid.geometry());
-  check_faces(grid, problem);
-  check_positive(problem.fluid.density, "Fluid::density");
-  check_positive(problem.fluid.viscosity, "Fluid::viscosity");
-  check_positive(problem.reference.velocity, "FlowReference::velocity");
-  check_positive(problem.reference.length, "FlowReference::length");
-  check_positive(problem.reference.area, "FlowReference::area");
-  check_positive(problem.reference.temperature_difference, "FlowReference::temperature_difference");
-  if (!problem.reference.velocity && !problem.lattice.tau) {
-    throw InputError(
-        "the time step needs FlowReference::velocity, a typical speed of the flow, or else "
-        "LatticeModel::tau",
-        "FlowProblem::reference");
-  }
-  if (problem.ramp && !(*problem.ramp >= 0 && std::isfinite(*problem.ramp))) {
-    throw InputError(fmt::format("the ramp lasts 0 s or more, not {}", *problem.ramp),
-                     "FlowProblem::ramp");
-  }
-  if (problem.obstacles.size() > FlowProblem::max_obstacles) {
-    throw InputError(fmt::format("{} obstacles are more than {}; join them in an STL or voxel file",
-                                 problem.obstacles.size(), FlowProblem::max_obstacles),
-                     "FlowProblem::obstacles");
-  }
-  if (problem.thermal) check_properties(*problem.thermal);
-  for (const Obstacle& obstacle : problem.obstacles) {
-    if (problem.thermal || !obstacle.temperature) continue;
-    throw InputError(
-        "an obstacle's temperature needs FlowProblem::thermal; add it or take this out",
-        fmt::format("FlowProblem::obstacles.{}.temperature", obstacle.name));
-  }
-}
-
 /// By default the fluid starts at the mean of the openings' pressures, so equal ones have no way to
-/// go.
+/// go. Nor has an inlet with the initial velocity.
 bool has_use_for_ramp(const FlowProblem& problem) {
   std::optional<double> level;
   for (const auto& [face, boundary] : problem.boundaries) {
     if (!problem.is_ramped(face)) continue;
     const auto* opening = std::get_if<PressureOpening>(&boundary);
+    const VectorExpression* velocity = detail::velocity_of(boundary);
+    if (velocity != nullptr && std::ranges::equal(*velocity, problem.initial_velocity, {},
+                                                  &Expression::text, &Expression::text))
+      continue;
     if (opening == nullptr || problem.initial_pressure || !opening->pressure.is_constant())
       return true;
     if (!level) level = opening->pressure({});
@@ -190,11 +38,33 @@ bool has_use_for_ramp(const FlowProblem& problem) {
   return false;
 }
 
+/// An outlet that lets sound leave also gives way to a change of the flow through it. So it is
+/// quiet only where constant inlets set that flow, and any change is sound.
+double quiet_outlet_rate(const Grid& grid, const FlowProblem& problem) {
+  // Of a crossing by sound. With it the slowest wave in a duct dies soonest.
+  constexpr double pull = 0.5;
+  if (problem.lattice.outlets == Outlets::fixed ||
+      std::ranges::any_of(problem.acceleration, &Expression::depends_on_time))
+    return 0;
+  bool has_inlet = false;
+  int longest = 0;
+  for (const auto& [face, boundary] : problem.boundaries) {
+    if (!problem.is_open(face)) continue;
+    if (!problem.is_ramped(face)) return 0;
+    if (std::holds_alternative<PressureOpening>(boundary)) {
+      longest = std::max(longest, grid.domain().end[axis_of(face)]);
+    } else {
+      has_inlet = true;
+    }
+  }
+  return has_inlet && longest > 0 ? pull * LatticeUnits::sound_speed / longest : 0;
+}
+
 }  // namespace
 
 LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
     : spacing(grid.geometry().spacing.x), follows_tau_(problem.lattice.tau.has_value()) {
-  check_problem(grid, problem);
+  detail::check_problem(grid, problem);
   const double viscosity = problem.fluid.viscosity;
   const FlowReference& reference = problem.reference;
   time_step = follows_tau_ ? (*problem.lattice.tau - 0.5) / 3 * spacing * spacing / viscosity
@@ -214,10 +84,16 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
                                  tau, 0.05 / 3 * velocity * spacing),
                      "Fluid::viscosity");
   }
-  if (problem.thermal) {
-    const double inverse_sound_square = grid.dimension() == 2 ? 3 : 4;  // of D2Q5 and D3Q7
-    thermal_tau = 0.5 + inverse_sound_square * problem.thermal->diffusivity / (velocity * spacing);
+  if (problem.thermal && problem.thermal->diffusivity > most_diffusivity * velocity * spacing) {
+    throw InputError(
+        fmt::format(
+            "heat would need over {:g} steps for each of the flow's; check that the "
+            "diffusivity is in m^2/s, or {}",
+            4 * most_diffusivity,
+            setting_for(most_diffusivity * velocity * spacing / problem.thermal->diffusivity)),
+        "Thermal::diffusivity");
   }
+  outlet_rate = quiet_outlet_rate(grid, problem);
   if (!has_use_for_ramp(problem)) return;
   for (const Face face : grid.walls()) {
     if (!problem.is_open(face)) continue;

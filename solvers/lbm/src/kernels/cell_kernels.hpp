@@ -61,6 +61,14 @@ class InPlace {
     for (int i = 0; i < prefetches_; ++i) cartwright::prefetch(own + ahead_[i]);
   }
 
+  /// The population `I` of any one cell, whether or not its row has begun.
+  template <int I>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real& of_lone(Cell cell) const {
+    if constexpr (velocity_along<L, I, 0> > 0) cell.x += cell.x == 0 ? ring_ : 0;
+    if constexpr (velocity_along<L, I, 0> < 0) cell.x -= cell.x == ring_ - 1 ? ring_ : 0;
+    return at(cell, I);
+  }
+
  private:
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real& at(Cell cell, int direction) const {
     return data_[cell.z * z_stride_ + cell.y * y_stride_ + cell.x + offsets_[direction]];
@@ -141,82 +149,6 @@ struct ReadFlow {
   }
 };
 
-template <class H, class Real>
-struct HeatInPlace {
-  InPlace<H, Real> heat;
-  InPlace<H, Real> carried;
-
-  /// Gives the temperature, and the populations without the part that the flow has carried.
-  KOKKOS_FORCEINLINE_FUNCTION Real load(Cell cell, Real* g) const {
-    Real shares[directions_of<H>];
-    heat.load(cell, g);
-    carried.load(cell, shares);
-    const Real value = Moments<H, Real>(g).density / (1 + Moments<H, Real>(shares).density);
-    unrolled<directions_of<H>>([&]<int I>() { g[I] -= value * shares[I]; });
-    return value;
-  }
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real temperature(Cell cell) const {
-    Real g[directions_of<H>];
-    return load(cell, g);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
-    heat.begin_row(first);
-    carried.begin_row(first);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const {
-    heat.end_row(first);
-    carried.end_row(first);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const {
-    heat.prefetch(cell);
-    carried.prefetch(cell);
-  }
-};
-
-template <class L, class Real>
-struct CollideHeat {
-  using H = typename L::ForHeat;
-
-  HeatInPlace<H, Real> sets;
-  ReadFlow<L, Real> read;
-  Real even_rate;
-  Real odd_rate;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
-    Real velocity[axes_of<L>];
-    read(cell, velocity);
-    Real g[directions_of<H>];
-    Real carried[directions_of<H>] = {};
-    collide_heat<H>(g, carried, sets.load(cell, g), velocity, even_rate, odd_rate);
-    sets.heat.store(cell, g);
-    sets.carried.store(cell, carried);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
-    sets.begin_row(first);
-    read.flow.begin_row(first);
-  }
-  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell first) const { sets.end_row(first); }
-  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const {
-    sets.prefetch(cell);
-    read.flow.prefetch(cell);
-  }
-};
-
-template <class H, class Real>
-struct ApplyBuoyancy : HeatInPlace<H, Real> {
-  ForceView<Real> acceleration;
-  ForceView<Real> force;
-  Triple<Real> per_kelvin;
-  Real neutral;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
-    const Real excess = this->temperature(cell) - neutral;
-    unrolled<axes_of<H>>(
-        [&]<int A>() { force(cell, A) = acceleration(cell, A) + per_kelvin[A] * excess; });
-  }
-};
-
 /// The velocity and then the density; zeros in obstacles.
 template <class L, class Real>
 struct FluidState {
@@ -233,26 +165,35 @@ struct FluidState {
   }
 };
 
-template <class H, class Real>
-struct FluidTemperature {
-  HeatInPlace<H, Real> heat;
+template <class L, class Real>
+struct WriteVelocity {
+  ReadFlow<L, Real> read;
   FieldView<std::uint8_t> solid;
+  FieldView<float> out;
+  Real unit;
 
-  KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, 1> operator()(Cell cell) const {
-    const Real temperature = heat.temperature(cell);
-    return {solid(cell) == 0 ? temperature : 0};
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    Real velocity[axes_of<L>];
+    read(cell, velocity);
+    const bool fluid = solid(cell) == 0;
+    unrolled<axes_of<L>>(
+        [&]<int A>() { out(cell, A) = fluid ? static_cast<float>(unit * velocity[A]) : NAN; });
   }
+  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const { read.flow.begin_row(first); }
+  KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell /*first*/) const {}
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const { read.flow.prefetch(cell); }
 };
 
-/// For a maximum, in which obstacles play no part.
-template <class H, class Real>
-struct TemperatureTimes {
-  FluidTemperature<H, Real> fluid;
-  double factor;
+/// The components are the velocity, the density and the velocity's squares.
+template <class L, class Real>
+struct AddToSums {
+  FluidState<L, Real> state_at;
+  FieldView<double> sums;
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Cell cell) const {
-    const double value = factor * fluid.heat.temperature(cell);
-    return fluid.solid(cell) == 0 ? value : -HUGE_VAL;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    const auto state = state_at(cell);
+    unrolled<axes_of<L> + 1>([&]<int I>() { sums(cell, I) += state[I]; });
+    unrolled<axes_of<L>>([&]<int A>() { sums(cell, axes_of<L> + 1 + A) += state[A] * state[A]; });
   }
 };
 

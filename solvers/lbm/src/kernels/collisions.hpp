@@ -143,25 +143,4 @@ struct Regularized {
   }
 };
 
-/// Two relaxation times for a temperature that the velocity `u` carries. The odd rate sets the
-/// diffusivity. `g` comes without what the flow has carried in, and leaves with what it carries
-/// out: the temperature times `carried`.
-template <class L, class Real>
-KOKKOS_FORCEINLINE_FUNCTION void collide_heat(Real* g, Real* carried, Real temperature,
-                                              const Real* u, Real even_rate, Real odd_rate) {
-  const Real half = 0.5;
-  Real moving = empty_sum<Real>;
-  for_each_pair<L>([&]<int I>() {
-    carried[I] = half * along<L, I>(u);
-    carried[I + 1] = -carried[I];
-    const Real even = half * (1 - even_rate) * (g[I] + g[I + 1]) +
-                      even_rate * weight_of<L, I, Real> * temperature;
-    const Real odd = half * (1 - odd_rate) * (g[I] - g[I + 1]) + temperature * carried[I];
-    g[I] = even + odd;
-    g[I + 1] = even - odd;
-    moving += even;
-  });
-  g[0] = temperature - 2 * moving;  // rounded weights would gain or lose heat steadily
-}
-
 }  // namespace cartwright::detail

@@ -8,14 +8,73 @@ namespace cartwright::detail {
 /// cumulant above the second is then left, so the central moments are those of a Gaussian. It works
 /// on the populations at density 1, and adds the pressure's part back afterwards.
 struct Cumulant {
-  template <bool Forced, class Real>
-  KOKKOS_FORCEINLINE_FUNCTION static void collide(Real* f, const Moments<Q27, Real>& m,
+  template <bool Forced, class L, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void collide(Real* f, const Moments<L, Real>& m,
                                                   const Real* force,
                                                   const Relaxation<Real>& rates) {
-    Real u[3];
-    unrolled<3>([&]<int A>() { u[A] = Forced ? m.momentum[A] + force[A] : m.momentum[A]; });
+    Real u[axes_of<L>];
+    unrolled<axes_of<L>>(
+        [&]<int A>() { u[A] = Forced ? m.momentum[A] + force[A] : m.momentum[A]; });
+    set_gaussian(f, m.density, u, covariance(stress_of(f, m), u, rates.even_rate));
+  }
+
+  /// D2Q9 and D3Q19 have no link that leaves the planes of two axes, so their populations follow
+  /// from the moments in those planes. All are differences from rest.
+  template <class L, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void set_gaussian(Real* f, Real density, const Real* u,
+                                                       const Tensor<L, Real>& second) {
+    constexpr int axes = axes_of<L>;
+    const Real third = Real(1.0 / 3);
+    Real aa[axes];
+    Real aab[axes][axes] = {};
+    Real aabb[axes][axes] = {};
+    Real even[axes];  // of the two links along an axis
+    Real odd[axes];
+    Real rest = weight_of<L, 0, Real> * density;
+    unrolled<axes>([&]<int A>() {
+      even[A] = aa[A] = second.at[A][A] + u[A] * u[A];
+      odd[A] = u[A];
+      rest -= aa[A];
+    });
+    Tensor<L, Real>::for_each_entry([&]<int A, int B>() {
+      if constexpr (A != B) {
+        const Real twice = 2 * second.at[A][B];
+        aab[A][B] = (third + aa[A]) * u[B] + twice * u[A];
+        aab[B][A] = (third + aa[B]) * u[A] + twice * u[B];
+        aabb[A][B] =
+            third * (aa[A] + aa[B]) + aa[A] * aa[B] + twice * (second.at[A][B] + 2 * u[A] * u[B]);
+        even[A] -= aabb[A][B];
+        even[B] -= aabb[A][B];
+        odd[A] -= aab[B][A];
+        odd[B] -= aab[A][B];
+        rest += aabb[A][B];
+      }
+    });
+    f[0] = rest;
+    for_each_pair<L>([&]<int I>() {
+      Real both = weight_of<L, I, Real> * density;
+      Real apart = empty_sum<Real>;
+      Tensor<L, Real>::for_each_entry([&]<int A, int B>() {
+        constexpr int a = velocity_along<L, I, A>;
+        constexpr int b = velocity_along<L, I, B>;
+        if constexpr (A == B && a != 0 && is_axial<L, I>) {
+          both += even[A] / 2;
+          apart = a * odd[A] / 2;
+        } else if constexpr (A != B && a * b != 0) {
+          both += (aabb[A][B] + a * b * (second.at[A][B] + u[A] * u[B])) / 4;
+          apart = (b * aab[A][B] + a * aab[B][A]) / 4;
+        }
+      });
+      f[I] = both + apart;
+      f[I + 1] = both - apart;
+    });
+  }
+
+  template <class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void set_gaussian(Real* f, Real density, const Real* u,
+                                                       const Tensor<Q27, Real>& second) {
     Real k[3][3][3] = {};
-    set_central_moments(k, covariance(stress_of(f, m), u, rates.even_rate));
+    set_central_moments(k, second);
     unrolled<9>([&]<int N>() {
       constexpr int b = N / 3;
       constexpr int c = N % 3;
@@ -34,7 +93,7 @@ struct Cumulant {
     unrolled<27>([&]<int I>() {
       f[I] = k[velocity_along<Q27, I, 0> + 1][velocity_along<Q27, I, 1> + 1]
               [velocity_along<Q27, I, 2> + 1] +
-             weight_of<Q27, I, Real> * m.density;
+             weight_of<Q27, I, Real> * density;
     });
   }
 
@@ -50,19 +109,20 @@ struct Cumulant {
   /// The second cumulants after the collision, less 1/3 on the diagonal. The correction makes up
   /// for the third moments that the lattice lacks, so that the viscosity does not depend on the
   /// velocity.
-  template <class Real>
-  KOKKOS_FORCEINLINE_FUNCTION static Tensor<Q27, Real> covariance(const Tensor<Q27, Real>& stress,
-                                                                  const Real* u, Real rate) {
-    const Real third = Real(1.0 / 3);
-    const Real trace = stress.trace();
-    Real defect[3];
-    unrolled<3>([&]<int A>() {
-      const Real stretching = Real(-1.5) * rate * (stress.at[A][A] - third * trace) - trace / 2;
+  template <class L, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static Tensor<L, Real> covariance(const Tensor<L, Real>& stress,
+                                                                const Real* u, Real rate) {
+    const Real share = Real(1.0 / axes_of<L>);
+    const Real isotropic = share * stress.trace();
+    Real defect[axes_of<L>];
+    Real mean = empty_sum<Real>;
+    unrolled<axes_of<L>>([&]<int A>() {
+      const Real stretching = Real(-1.5) * (rate * (stress.at[A][A] - isotropic) + isotropic);
       defect[A] = -3 * u[A] * u[A] * stretching;
+      mean += share * defect[A];
     });
-    const Real mean = third * (defect[0] + defect[1] + defect[2]);
-    Tensor<Q27, Real> result = relaxed(stress, rate);
-    unrolled<3>(
+    Tensor<L, Real> result = relaxed(stress, rate);
+    unrolled<axes_of<L>>(
         [&]<int A>() { result.at[A][A] += (1 - rate / 2) * (defect[A] - mean) + mean / 2; });
     return result;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bodies/body_view.hpp"
 #include "body_force.hpp"
 #include "populations.hpp"
 
@@ -13,8 +14,6 @@ struct Sketch;
 /// What the passes over all cells work on. It outlives them.
 struct LatticeFields {
   const Populations* flow;
-  const HeatPopulations* thermal;  // or null
-  const ForceField* acceleration;
   const ForceField* force;  // with the buoyancy, if there is any
   FieldView<std::uint8_t> solid;
 };
@@ -22,7 +21,6 @@ struct LatticeFields {
 struct KernelSettings {
   LatticeModel model;
   double tau;
-  double thermal_tau;
   bool forced;
   std::array<bool, 2> rests_across_x;  // whether x_min and x_max are walls at rest
 };
@@ -49,28 +47,34 @@ class LatticeKernels {
  public:
   virtual ~LatticeKernels() = default;
 
-  /// Collides and streams the flow and the heat. Obstacles are not spared: what they compute is
+  /// Collides and streams the flow. Obstacles are not spared: what they compute is
   /// overwritten before any fluid cell reads it. Local.
   virtual void collide(const Box& box, Parity now) const = 0;
 
-  /// The same for a flow without heat.
+  /// The same within a tile.
   virtual void collide(const Box& box, Parity now, const InTile& tile) const = 0;
 
   /// What `collide` does at walls at rest across x, without the collision. Local.
   virtual void bounce_at_row_ends(const Box& box, Parity now) const = 0;
 
-  /// Sets the force to the acceleration plus `per_kelvin` times the stored temperature's excess
-  /// over `neutral`. Local.
-  virtual void apply_buoyancy(Parity now, Point per_kelvin, double neutral) const = 0;
+  /// Before a collision, drags the fluid in and around a body along with it. Local.
+  virtual void drag(const BodyView& body, const Box& box, Parity now, bool in_a_tile) const = 0;
+
+  /// What that would take from the fluid, beyond the inertia of the fluid inside the body: the
+  /// momentum, then its moment.
+  [[nodiscard]] virtual std::array<Point, 2> reaction(const BodyView& body, const Box& box,
+                                                      Parity now) const = 0;
+
+  /// Times `unit`; NaN in obstacles. Local.
+  virtual void write_velocity(Parity now, const FieldView<float>& out, double unit) const = 0;
+
+  /// Adds the velocity, the density and the velocity's squares. Local.
+  virtual void add_to_sums(Parity now, const FieldView<double>& sums) const = 0;
 
   [[nodiscard]] virtual Survey survey(Parity now) const = 0;
 
-  /// Of the fluid cells, as stored.
-  [[nodiscard]] virtual Interval temperatures(Parity now) const = 0;
-
   /// Its squares include the density's.
   [[nodiscard]] virtual Sketch sketch_velocity(Parity now) const = 0;
-  [[nodiscard]] virtual Sketch sketch_temperature(Parity now) const = 0;
 };
 
 std::unique_ptr<LatticeKernels> d2q9_kernels(const LatticeFields&, const KernelSettings&);

@@ -4,6 +4,7 @@
 
 #include <cartwright/grid/reduce.hpp>
 
+#include "body_kernels.hpp"
 #include "cell_kernels.hpp"
 #include "cumulant.hpp"
 #include "kernels.hpp"
@@ -19,16 +20,7 @@ class KernelsFor final : public LatticeKernels {
   KernelsFor(const LatticeFields& fields, const KernelSettings& settings)
       : fields_(fields), settings_(settings) {}
 
-  void collide(const Box& box, Parity now) const override {
-    if (fields_.thermal != nullptr) {
-      constexpr double magic = 0.25;  // the most stable
-      for_each_cell_in_rows<Real>(
-          "cartwright::lbm::collide_heat", box,
-          CollideHeat<L, Real>{heat(now), read_flow(now), other_rate(settings_.thermal_tau, magic),
-                               static_cast<Real>(1 / settings_.thermal_tau)});
-    }
-    collide_flow(box, now, nullptr);
-  }
+  void collide(const Box& box, Parity now) const override { collide_flow(box, now, nullptr); }
 
   void collide(const Box& box, Parity now, const InTile& tile) const override {
     collide_flow(box, now, &tile);
@@ -38,15 +30,25 @@ class KernelsFor final : public LatticeKernels {
     for_each_cell("cartwright::lbm::row_walls", first_cells(box), row_walls(box, now));
   }
 
-  void apply_buoyancy(Parity now, Point per_kelvin, double neutral) const override {
-    const auto real = [](double value) { return static_cast<Real>(value); };
+  void drag(const BodyView& body, const Box& box, Parity now, bool in_a_tile) const override {
+    visit_cells("cartwright::lbm::drag", box, DragFluid<L, Real>{near(body, now)}, in_a_tile);
+  }
+
+  [[nodiscard]] std::array<Point, 2> reaction(const BodyView& body, const Box& box,
+                                              Parity now) const override {
+    const auto sums = reduce_cells(op::sum, grid().comm(), box, Reaction<L, Real>{near(body, now)});
+    return {Point{sums[0], sums[1], sums[2]}, Point{sums[3], sums[4], sums[5]}};
+  }
+
+  void write_velocity(Parity now, const FieldView<float>& out, double unit) const override {
     for_each_cell_in_rows<Real>(
-        "cartwright::lbm::buoyancy", grid().owned(),
-        ApplyBuoyancy<H, Real>{heat(now),
-                               fields_.acceleration->view<Real>(),
-                               fields_.force->view<Real>(),
-                               {real(per_kelvin.x), real(per_kelvin.y), real(per_kelvin.z)},
-                               real(neutral)});
+        "cartwright::lbm::velocity", grid().owned(),
+        WriteVelocity<L, Real>{read_flow(now), fields_.solid, out, static_cast<Real>(unit)});
+  }
+
+  void add_to_sums(Parity now, const FieldView<double>& sums) const override {
+    for_each_cell("cartwright::lbm::average", grid().owned(),
+                  AddToSums<L, Real>{fluid_state(now), sums});
   }
 
   [[nodiscard]] Survey survey(Parity now) const override {
@@ -58,41 +60,22 @@ class KernelsFor final : public LatticeKernels {
     return result;
   }
 
-  [[nodiscard]] Interval temperatures(Parity now) const override {
-    const FluidTemperature<H, Real> fluid = fluid_temperature(now);
-    const auto highest = [&](double sign) {
-      return reduce_cells(op::max, grid().comm(), grid().owned(),
-                          TemperatureTimes<H, Real>{fluid, sign});
-    };
-    return {-highest(-1), highest(1)};
-  }
-
   [[nodiscard]] Sketch sketch_velocity(Parity now) const override {
     return sketch_of<axes_of<L>>(grid(), fluid_state(now));
   }
 
-  [[nodiscard]] Sketch sketch_temperature(Parity now) const override {
-    return sketch_of<1>(grid(), fluid_temperature(now));
-  }
-
  private:
-  using H = typename L::ForHeat;
-
   [[nodiscard]] const Grid& grid() const { return fields_.flow->grid(); }
-  [[nodiscard]] HeatInPlace<H, Real> heat(Parity now) const {
-    return {{fields_.thermal->heat, now}, {fields_.thermal->carried, now}};
-  }
   [[nodiscard]] ReadFlow<L, Real> read_flow(Parity now) const {
     return {{*fields_.flow, now}, fields_.force->view<Real>()};
   }
   [[nodiscard]] FluidState<L, Real> fluid_state(Parity now) const {
-    join_rings<L>(*fields_.flow, now);
+    for_each_cell("cartwright::lbm::join_rings", first_cells(grid().owned()),
+                  JoinRings<L, Real>{{*fields_.flow, now}});
     return {read_flow(now), fields_.solid};
   }
-  [[nodiscard]] FluidTemperature<H, Real> fluid_temperature(Parity now) const {
-    join_rings<H>(fields_.thermal->heat, now);
-    join_rings<H>(fields_.thermal->carried, now);
-    return {heat(now), fields_.solid};
+  [[nodiscard]] NearBody<L, Real> near(const BodyView& body, Parity now) const {
+    return {{*fields_.flow, now}, fields_.force->view<Real>(), fields_.solid, body};
   }
 
   [[nodiscard]] RowWalls<L, Real> row_walls(const Box& box, Parity now) const {
@@ -101,12 +84,6 @@ class KernelsFor final : public LatticeKernels {
 
   static Box first_cells(const Box& rows) {
     return rows.empty() ? rows : rows.with_range(0, rows.begin.x, rows.begin.x + 1);
-  }
-
-  template <class Set>
-  void join_rings(const Populations& populations, Parity now) const {
-    for_each_cell("cartwright::lbm::join_rings", first_cells(grid().owned()),
-                  JoinRings<Set, Real>{{populations, now}});
   }
 
   static Real other_rate(double tau, double magic) {
@@ -127,7 +104,7 @@ class KernelsFor final : public LatticeKernels {
       collide_with<Regularized>(box, now, tile);
     } else if (settings_.model.collision != Collision::cumulant) {
       collide_with<TwoRates>(box, now, tile);
-    } else if constexpr (std::is_same_v<L, Q27>) {
+    } else {
       collide_with<Cumulant>(box, now, tile);
     }
   }

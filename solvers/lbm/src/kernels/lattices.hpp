@@ -6,27 +6,19 @@
 
 #include <Kokkos_Macros.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace cartwright::detail {
 
-struct Q5 {
-  static constexpr auto table = D2Q5;
-};
-struct Q7 {
-  static constexpr auto table = D3Q7;
-};
 struct Q9 {
   static constexpr auto table = D2Q9;
-  using ForHeat = Q5;
 };
 struct Q19 {
   static constexpr auto table = D3Q19;
-  using ForHeat = Q7;
 };
 struct Q27 {
   static constexpr auto table = D3Q27;
-  using ForHeat = Q7;
 };
 
 template <class L>
@@ -37,6 +29,10 @@ inline constexpr int directions_of = L::table.size;
 
 template <class L, int Direction, int Axis>
 inline constexpr int velocity_along = L::table.offsets[Direction][Axis];
+
+template <class L, int Direction>
+inline constexpr bool is_axial =
+    std::ranges::count(L::table.offsets[Direction], 0) == axes_of<L> - 1;
 
 template <class L, int Direction, class Real>
 inline constexpr Real weight_of = static_cast<Real>(L::table.weights[Direction]);

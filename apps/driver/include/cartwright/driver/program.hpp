@@ -22,6 +22,9 @@ struct Program {
   /// Its own keys under `time`, beside `end` and `steps`. Declare `steady` here if it can tell.
   std::vector<Key> time_keys = {};
 
+  /// Its own keys under `output`.
+  std::vector<Key> output_keys = {};
+
   std::vector<std::string> fields;         ///< what snapshots can hold
   std::vector<std::string> pictures = {};  ///< what pictures can show; by default the fields
 

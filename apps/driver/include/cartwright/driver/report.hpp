@@ -12,7 +12,7 @@ namespace cartwright::driver {
 
 /// One number that a run reports, in the summary and in a column of the history.
 struct Measurement {
-  std::string group;     ///< "probes" in `probes.NAME.temperature`; empty for the whole domain
+  std::string group;     ///< "probes" in `probes.NAME.temperature`, or several words with dots
   std::string name;      ///< NAME there; empty for the whole domain
   std::string quantity;  ///< "temperature" there
   double value;

@@ -20,8 +20,9 @@
 
 namespace cartwright {
 namespace detail {
+struct CarriedState;
 struct HeatState;
-}
+}  // namespace detail
 
 /// The scale of all temperatures in a problem.
 enum class TemperatureUnit {
@@ -241,6 +242,8 @@ class HeatSolver {
   [[nodiscard]] double heat_balance() const;
 
  private:
+  friend struct detail::CarriedState;
+
   std::unique_ptr<detail::HeatState> state_;
 };
 

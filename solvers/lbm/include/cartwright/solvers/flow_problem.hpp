@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cartwright/solvers/expression.hpp>
+#include <cartwright/solvers/material.hpp>
 #include <cartwright/solvers/shape.hpp>
 #include <cartwright/solvers/thermal_wall.hpp>
 
@@ -38,16 +39,24 @@ enum class Collision { bgk, trt, regularized, cumulant };
 /// Of the populations. Single precision takes half the memory.
 enum class Precision { float64, float32 };
 
+/// What a pressure opening does to sound.
+enum class Outlets {
+  quiet,  ///< lets it leave, if constant inlets set the flow; the mean pressure is the given one
+  fixed,  ///< has the given pressure at every step, and so reflects it
+};
+
 /// The numerical choices. The velocity set is the grid's stencil.
 struct LatticeModel {
-  Collision collision = Collision::trt;      ///< `cumulant` needs D3Q27
+  /// By default `trt`, or `cumulant` where that would not be stable: see FlowPlan.
+  std::optional<Collision> collision = {};
   Precision precision = Precision::float64;  ///< results are in double either way
   /// The reference velocity in cells a step, which sets the time step. By default it is 0.05, or
   /// less if the run's goal calls for it: see FlowPlan.
   std::optional<double> velocity = {};
-  std::optional<double> tau = {};  ///< the relaxation time; it replaces `velocity`
-  double magic = 3.0 / 16;         ///< of TRT: (tau - 1/2) (odd tau - 1/2)
-  double smagorinsky = 0;          ///< the constant of the eddy viscosity
+  std::optional<double> tau = {};    ///< the relaxation time; it replaces `velocity`
+  double magic = 3.0 / 16;           ///< of TRT: (tau - 1/2) (odd tau - 1/2)
+  double smagorinsky = 0;            ///< the constant of the eddy viscosity
+  Outlets outlets = Outlets::quiet;  ///< steady results are the same either way
 };
 
 /// A wall that the fluid sticks to.
@@ -63,19 +72,51 @@ struct VelocityOpening {
   VectorExpression velocity;  ///< m/s
 };
 
+/// A face through which a given flow enters, as if from a long duct in the shape of its open part.
+struct FlowRateOpening {
+  Expression rate;  ///< m^3/s into the domain; it may change in time
+};
+
 /// A face at which the fluid has a given pressure, and passes freely.
 struct PressureOpening {
   Expression pressure;  ///< Pa
 };
 
 /// The condition for the flow at a face of the domain.
-using FlowBoundary = std::variant<NoSlipWall, SlipWall, VelocityOpening, PressureOpening>;
+using FlowBoundary =
+    std::variant<NoSlipWall, SlipWall, VelocityOpening, PressureOpening, FlowRateOpening>;
 
-/// A body at rest that the fluid sticks to.
+/// A steady motion along a straight line.
+struct Translation {
+  Point velocity;  ///< m/s
+};
+
+/// A steady turning about an axis.
+struct Rotation {
+  Point center;         ///< a point on the axis
+  Point axis{0, 0, 1};  ///< of any length; in 2-D it is z
+  double rate = 0;      ///< rad/s, right-handed
+};
+
+/// How a body moves from where its shape lies at the time 0.
+using Motion = std::variant<Translation, Rotation>;
+
+/// What makes an obstacle conduct heat, as a material of the heat solver does. Its properties may
+/// not depend on the temperature.
+struct SolidProperties {
+  Conductivity conductivity;  ///< W/(m K)
+  double density = 0;         ///< kg/m^3; a steady flow needs none
+  double heat_capacity = 0;   ///< J/(kg K); likewise
+  Expression power = {};      ///< W in all of it, spread evenly; it may change in time
+};
+
+/// A body that the fluid sticks to. Without a temperature or properties it is insulated.
 struct Obstacle {
-  std::string name;                            ///< for messages
+  std::string name;                            ///< for messages and contacts
   Shape shape;                                 ///< of the solid
-  std::optional<Expression> temperature = {};  ///< of its surface; without one it is insulated
+  std::optional<Expression> temperature = {};  ///< of its surface
+  std::optional<SolidProperties> solid = {};   ///< in place of a temperature
+  std::optional<Motion> motion = {};           ///< without one it is at rest
 };
 
 /// Heat that the flow carries, and that drives it by Boussinesq's buoyancy.
@@ -90,6 +131,7 @@ struct Thermal {
   std::optional<Expression> initial = {};  ///< by default the reference temperature, or 0
   /// Other walls are insulated. Through other openings, fluid enters at the initial temperature.
   std::map<Face, ThermalWall> boundaries = {};
+  std::vector<Contact> contacts = {};  ///< between obstacles that conduct
 
   /// `initial`, or its default.
   [[nodiscard]] Expression initial_temperature() const {
@@ -114,6 +156,8 @@ struct FlowProblem {
   /// The seconds in which openings go from the initial state to their values. By default, three
   /// periods of the slowest sound wave.
   std::optional<double> ramp = {};
+
+  std::optional<double> average_from = {};  ///< s; the time from which averages are kept
 
   /// That of `boundaries`, or a wall at rest.
   [[nodiscard]] FlowBoundary boundary(Face face) const;

@@ -26,8 +26,9 @@ struct LatticeUnits {
   double tau;                                ///< the relaxation time, in steps
   std::optional<double> reference_velocity;  ///< in cells a step
   std::optional<double> reynolds;            ///< of the reference velocity and length
-  std::optional<double> thermal_tau;         ///< the relaxation time of the heat
   double ramp = 0;                           ///< s; 0 if it acts on no opening
+  /// The share of the way to its pressure that a quiet outlet goes in a step; 0 if none is quiet.
+  double outlet_rate = 0;
 
   double velocity;  ///< m/s of one cell a step
   double pressure;  ///< Pa of one unit of density
@@ -52,16 +53,22 @@ struct FlowPlan {
   /// The lattice's fluid is slightly compressible, and the less so the shorter the step. Unless the
   /// problem sets a lattice velocity or a tau, the plan takes a step short enough to keep that from
   /// showing on the way to `goal`. Without a goal it takes the default lattice velocity. A run that
-  /// goes on from a checkpoint passes its values as `restarted`, and keeps its step.
+  /// goes on from a checkpoint passes its values as `restarted`, and keeps its step and its
+  /// methods. Unless the problem names a collision, the plan takes one that is stable at its
+  /// speeds.
   FlowPlan(const Grid& on, FlowProblem given, const Until& goal,
            const CheckpointValues& restarted = {});
 
   /// What is doubtful about the run, if the highest speed that the problem sets is `speed`, m/s.
   [[nodiscard]] std::vector<Warning> warnings(double speed) const;
 
+  /// Whether obstacles that conduct take their steady temperatures at once. They do on the way to
+  /// a steady state that owes nothing to the heat that they store.
+  [[nodiscard]] bool hurries_solids() const;
+
   Grid grid;               ///< as given
   Until until;             ///< as given
-  FlowProblem problem;     ///< with the lattice velocity that was chosen
+  FlowProblem problem;     ///< with the lattice velocity and the collision that were chosen
   LatticeUnits units;      ///< of that problem
   std::int64_t last_step;  ///< the first that reaches the goal's end, or the largest integer
 };

@@ -33,6 +33,27 @@ struct FlowSample {
   double pressure;                         ///< Pa
   Point velocity = {};                     ///< m/s
   std::optional<double> temperature = {};  ///< if the flow carries heat
+  bool is_in_conductor = false;            ///< so that it has a temperature even if it is buried
+};
+
+/// What the fluid does to an obstacle.
+struct Load {
+  Point force;   ///< N
+  Point torque;  ///< N m, about its center of rotation or else the origin
+};
+
+/// The same since `FlowProblem::average_from`. All is NaN before that time.
+struct MeanLoad {
+  Load mean;         ///< over that time
+  Point rms_force;   ///< N, about the mean
+  double frequency;  ///< 1/s at which the force along y swings; 0 until it has done so four times
+};
+
+/// The flow through an opening.
+struct OpeningFlow {
+  double flow_rate;                        ///< m^3/s into the domain
+  double mean_pressure;                    ///< Pa, over its open part
+  std::optional<double> bulk_temperature;  ///< weighed by the flow, if that carries heat
 };
 
 /// The lattice-Boltzmann method, second order in space. All calls are collective, and give the same
@@ -70,21 +91,22 @@ class FlowSolver {
   /// Whether the goal's end or its count of steps is reached. Local.
   [[nodiscard]] bool has_ended() const { return steps_taken() >= plan_.last_step; }
 
-  /// The memory of the fields on the fullest rank. Local.
-  static double bytes_per_rank(const Grid& grid, const FlowProblem& problem);
+  /// The memory of the fields on the fullest rank. `vorticity` takes one more. Local.
+  static double bytes_per_rank(const Grid& grid, const FlowProblem& problem,
+                               bool with_vorticity = false);
 
   /// The time step, the relaxation time and the other numbers of the lattice. Local.
   [[nodiscard]] const LatticeUnits& units() const { return plan_.units; }
 
   /// Takes `steps` steps, or as many as are left. Throws an Error that names the step and the place
-  /// soon after the flow diverges, or the temperature runs away from those that the problem sets.
+  /// soon after the flow diverges, or fills with noise from cell to cell.
   void advance(std::int64_t steps);
 
   /// Overrides the `depth` and the `tile_bytes` of its passes over memory. The same on all ranks.
   void set_blocking(const Blocking& blocking);
 
   /// Whether several steps share a pass, so that `advance` is faster by the dozen. They never do on
-  /// a GPU, with heat, or with an acceleration that changes in time.
+  /// a GPU, or with an acceleration that changes in time.
   [[nodiscard]] bool shares_passes() const;
 
   /// The change that is still to come: a cautious estimate of the relative L2 distance from the
@@ -115,27 +137,57 @@ class FlowSolver {
   /// Interpolates to second order, up to faces and the surfaces of obstacles.
   [[nodiscard]] FlowSample sample(Point point) const;
 
-  /// N on each obstacle, by momentum exchange.
+  /// On each obstacle, by momentum exchange.
+  [[nodiscard]] std::vector<Load> loads() const;
+
+  /// Their forces alone.
   [[nodiscard]] std::vector<Point> forces() const;
 
-  /// W into the fluid through a face that is not open. Throws an InputError without a heat
+  /// Their averages. Throws an InputError unless the problem asks for those. Local.
+  [[nodiscard]] std::vector<MeanLoad> mean_loads() const;
+
+  /// Whether that obstacle moves through the cells, and not just along its own surface. Local.
+  [[nodiscard]] bool sweeps(std::size_t obstacle) const;
+
+  /// Throws an InputError unless fluid can cross the face.
+  [[nodiscard]] OpeningFlow opening(Face face) const;
+
+  /// W into the domain through a face that is not open. Throws an InputError without a heat
   /// capacity.
   [[nodiscard]] double heat_flow(Face face) const;
 
-  /// The same from each obstacle.
+  /// The same from each obstacle that has a temperature; 0 for the others.
   [[nodiscard]] std::vector<double> obstacle_heat_flows() const;
+
+  /// The heat solver's results for each obstacle that conducts or has a temperature.
+  [[nodiscard]] std::vector<MaterialResult> obstacle_materials() const;
+
+  /// J in the fluid and in the obstacles that conduct, above the temperature 0.
+  [[nodiscard]] double stored_heat() const;
 
   /// That heat flow over what conduction carries through the face's area, across the reference
   /// length and temperature difference. Nothing without a temperature difference.
   [[nodiscard]] std::optional<double> nusselt(Face face) const;
 
   // These give the present values whenever they are used, and keep the flow's memory alive. Inside
-  // obstacles they hold no velocity, the level of the pressure and the mean initial temperature.
+  // obstacles at rest they hold no velocity and the level of the pressure.
 
-  [[nodiscard]] DerivedField<double> velocity() const;     ///< always three components
-  [[nodiscard]] DerivedField<double> pressure() const;     ///< Pa
-  [[nodiscard]] DerivedField<double> temperature() const;  ///< throws an InputError without heat
-  [[nodiscard]] const Field<std::uint8_t>& solid() const;  ///< 1 in obstacles
+  [[nodiscard]] DerivedField<double> velocity() const;   ///< always three components
+  [[nodiscard]] DerivedField<double> pressure() const;   ///< Pa
+  [[nodiscard]] DerivedField<double> vorticity() const;  ///< 1/s, always three components
+
+  /// In the same way. Cells wholly within obstacles that do not conduct get `unsolved`, or by
+  /// default the mean initial temperature. Throws an InputError without heat.
+  [[nodiscard]] DerivedField<double> temperature(std::optional<double> unsolved = {}) const;
+
+  // These are NaN before `FlowProblem::average_from`, and throw an InputError without it.
+
+  [[nodiscard]] DerivedField<double> average_velocity() const;  ///< m/s
+  [[nodiscard]] DerivedField<double> average_pressure() const;  ///< Pa
+  [[nodiscard]] DerivedField<double> rms_velocity() const;  ///< of each component, about its mean
+
+  /// 1 in obstacles, where they are at the time of the call. Local.
+  [[nodiscard]] const Field<std::uint8_t>& solid() const;
 
  private:
   FlowPlan plan_;

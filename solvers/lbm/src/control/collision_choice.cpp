@@ -1,0 +1,102 @@
+#include "collision_choice.hpp"
+
+#include <cartwright/solvers/grid_shape.hpp>
+#include <cartwright/solvers/space.hpp>
+
+#include "formulas.hpp"
+
+namespace cartwright::detail {
+namespace {
+
+/// At a few hundred places and times in `scope`.
+double sampled_speed(const VectorExpression& velocity, const Scope& scope) {
+  constexpr int samples = 499;
+  // The fractional parts of these numbers' multiples fill a box evenly.
+  constexpr std::array<double, 4> strides{0.8566748839, 0.7338918566, 0.6287067210, 0.5385972572};
+  double highest = 0;
+  for (int i = 0; i < samples; ++i) {
+    const auto share = [&](int axis) { return std::fmod(0.5 + i * strides.at(axis), 1.0); };
+    Point point;
+    for (int axis = 0; axis < 3; ++axis)
+      point[axis] = std::lerp(scope.min[axis], scope.max[axis], share(axis));
+    const double time = share(3) * scope.time.high;
+    highest = std::fmax(highest, std::hypot(velocity[0](point, time), velocity[1](point, time),
+                                            velocity[2](point, time)));
+  }
+  return highest;
+}
+
+/// A rotor is taken to reach as far as the sides of the box around it.
+double rough_speed(const Motion& motion, const Shape& shape, const Grid& grid) {
+  const auto* rotation = std::get_if<Rotation>(&motion);
+  if (rotation == nullptr) return length(std::get<Translation>(motion).velocity);
+  const Box cells = GridShape(shape, grid).extent();
+  const Geometry& geometry = grid.geometry();
+  double reach = 0;
+  for (int axis = 0; axis < grid.dimension() && !cells.empty(); ++axis) {
+    for (const int side : {cells.begin[axis], cells.end[axis]}) {
+      Point arm;
+      arm[axis] = geometry.origin[axis] + side * geometry.spacing[axis] - rotation->center[axis];
+      reach = std::max(reach, length(cross(rotation->axis, arm)) / length(rotation->axis));
+    }
+  }
+  return reach * std::abs(rotation->rate);
+}
+
+/// About the highest that the problem sets, m/s.
+double expected_speed(const Grid& grid, const FlowProblem& problem, const Until& until) {
+  // In the middle of a duct the flow is twice as fast as its mean.
+  double speed =
+      problem.reference.velocity.value_or(0) * (has_face<FlowRateOpening>(problem) ? 2 : 1);
+  speed = std::max(speed, sampled_speed(problem.initial_velocity, Scope::of(grid.geometry())));
+  for (const auto& [face, boundary] : problem.boundaries) {
+    const VectorExpression* velocity = velocity_of(boundary);
+    if (velocity == nullptr) continue;
+    const Scope scope = Scope::of(grid.geometry(), face, {0, until.end.value_or(0)});
+    speed = std::max(speed, sampled_speed(*velocity, scope));
+  }
+  for (const Obstacle& each : problem.obstacles) {
+    if (each.motion) speed = std::max(speed, rough_speed(*each.motion, each.shape, grid));
+  }
+  return speed;
+}
+
+}  // namespace
+
+double stable_cell_reynolds(const FlowProblem& problem) {
+  const LatticeModel& model = problem.lattice;
+  if (model.smagorinsky >= 0.1 || model.collision == Collision::cumulant) return HUGE_VAL;
+  if (model.collision == Collision::regularized) return 50;
+  const bool has_inlet = has_face<VelocityOpening>(problem) || has_face<FlowRateOpening>(problem);
+  // 24 is a lattice velocity of 8 (tau - 0.5).
+  return model.collision == Collision::trt && has_inlet ? 9 : 24;
+}
+
+std::string sturdier_models(const LatticeModel& model) {
+  std::string advice;
+  if (model.collision != Collision::cumulant)
+    advice += ", or set LatticeModel::collision to Collision::cumulant";
+  if (model.smagorinsky < 0.1)
+    advice += ", or for turbulence set LatticeModel::smagorinsky to 0.17";
+  return advice;
+}
+
+FlowProblem with_collision(const Grid& grid, FlowProblem problem, const Until& until,
+                           const CheckpointValues& restarted) {
+  check_problem(grid, problem);
+  LatticeModel& model = problem.lattice;
+  if (model.collision) return problem;
+  model.collision = Collision::trt;
+  if (restarted.contains(collision_key)) {
+    model.collision = static_cast<Collision>(restarted.integer(collision_key));
+  } else if (!restarted.contains("flow.step") && model.magic == LatticeModel{}.magic) {
+    const double eddies = std::exchange(model.smagorinsky, 0);  // they leave TRT's noise
+    const double reynolds =
+        expected_speed(grid, problem, until) * grid.geometry().spacing.x / problem.fluid.viscosity;
+    if (reynolds > stable_cell_reynolds(problem)) model.collision = Collision::cumulant;
+    model.smagorinsky = eddies;
+  }
+  return problem;
+}
+
+}  // namespace cartwright::detail
