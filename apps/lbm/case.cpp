@@ -76,7 +76,10 @@ FlowBoundary read_boundary(const CaseNode& face, int dimension) {
 Motion read_motion(const CaseNode& node, int dimension) {
   if (node.is("velocity")) return Translation{node.point(dimension)};
   Rotation rotation{.center = node.at("center").point(dimension), .rate = node.at("rate").number()};
-  if (const CaseNode* axis = node.find("axis")) rotation.axis = axis->point(3);
+  const CaseNode* axis = node.find("axis");
+  if (axis == nullptr) return rotation;
+  rotation.axis = axis->kind == CaseNode::Kind::list ? axis->point(3) : Point{};
+  if (axis->kind != CaseNode::Kind::list) rotation.axis[axis->word().front() - 'x'] = 1;
   return rotation;
 }
 

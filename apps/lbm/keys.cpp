@@ -55,7 +55,7 @@ Form boundary_keys() {
 Form obstacle_keys() {
   const Form rotation = takes::keys({
       {"center", takes::point(), "a point on the axis", Key::required},
-      {"axis", takes::list(takes::number()), "its direction; by default z"},
+      {"axis", takes::list(takes::number()).or_just(takes::word({"x", "y", "z"})), "its direction; by default z"},
       {"rate", takes::number(), "rad/s, right-handed", Key::required},
   });
   const Form motion = takes::one_of({

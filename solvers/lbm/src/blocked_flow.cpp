@@ -75,7 +75,7 @@ void BlockedFlow::take_pass(FlowState& state, int depth) const {
     faces[level].values = state.values.kept_for(level);
   }
   const auto update = [&](int level, const Box& box, const std::optional<InTile>& tile) {
-    if (level > 0) state.boundaries->before_collision(box, parity(level), faces[level - 1].values);
+    if (level > 0) state.boundaries->before_collision(box, parity(level), faces[level - 1]);
     state.drag(bodies[level], box, parity(level), tile.has_value());
     tile ? state.kernels->collide(box, parity(level), *tile)
          : state.kernels->collide(box, parity(level));
@@ -104,7 +104,7 @@ void BlockedFlow::take_pass(FlowState& state, int depth) const {
   update_rims(grid, interior, depth, start,
               [&](int level, const Box& box) { update(level, box, std::nullopt); });
   flow.start_exchange(parity(depth)).wait();
-  state.boundaries->bounce_back(parity(depth));
+  state.boundaries->bounce_back(parity(depth), faces.back());
   state.steps += depth;
 }
 

@@ -57,7 +57,7 @@ void find_boundaries(FlowState& state, const FlowPlan& plan) {
   state.fluid_cells = static_cast<double>(obstacles.fluid_cells());
   spread_flow_rates(state, obstacles);
   state.grid.comm().fail_together([&] {
-    state.boundaries.emplace(state.flow, find_flow_links(state, obstacles), state.values);
+    state.boundaries.emplace(state.flow, find_flow_links(state, obstacles));
     state.values.finish();
   });
   check_inflow(state, obstacles);
@@ -133,7 +133,7 @@ void FlowState::stream(Parity reached, const FaceStep& faces, const Collide& col
   // A cell takes long, and thin slabs cost it nothing, so the messages get many chances to move.
   update_during(exchanges, grid, flow.core(), flow.core(), collide, /*most_slabs=*/64);
   boundaries->emit_images(FlowBoundaries::Part::core, reached, faces);
-  boundaries->bounce_back(reached);
+  boundaries->bounce_back(reached, faces);
 }
 
 Point FlowState::buoyancy_per_kelvin() const {
@@ -168,7 +168,7 @@ void FlowState::start(const InitialState& initial) {
   values.update({}, ramped(0));
   acceleration.update(0);
   initial.emit_equilibrium(fields());
-  stream(parity(), {values.data()},
+  stream(parity(), {values.data(), 0, 1 - ramped(0)},
          [&](const Box& box) { kernels->bounce_at_row_ends(box, Parity::even); });
   update_force();
   initial.settle_flow(fields());
@@ -179,7 +179,7 @@ FaceStep FlowState::set_faces_for(std::int64_t step) {
   // The populations meet the faces halfway through the step.
   const double halfway = (static_cast<double>(step) + 0.5) * units.time_step;
   values.update(span_of(step), ramped(halfway));
-  return {values.data(), halfway < units.ramp ? 0 : units.outlet_rate};
+  return {values.data(), halfway < units.ramp ? 0 : units.outlet_rate, 1 - ramped(halfway)};
 }
 
 void FlowState::stream_again() {

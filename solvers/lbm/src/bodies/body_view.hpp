@@ -42,7 +42,8 @@ struct DistanceView {
 /// Torczynski's partly solid cells (1998), but with the weights for which the lattice's steady
 /// equations (Ginzburg 2008) put a flat wall just where it is.
 struct Grip {
-  Grip(const LatticeModel& model, double tau);
+  /// `speed` is the body's highest.
+  Grip(const LatticeModel& model, double tau, double speed);
 
   /// The share of the way to the body's velocity that the fluid goes in a step.
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION float operator()(float distance) const {

@@ -246,7 +246,7 @@ MovingBodies::MovingBodies(const Grid& grid, const FlowProblem& problem, const L
     if (!check.sweeps()) continue;
     check_can_sweep(problem.obstacles[i], until);
     grid.comm().fail_together([&] {
-      sweeping.try_emplace(i, shapes[i], grid, motions[i], Grip(problem.lattice, units.tau));
+      sweeping.try_emplace(i, shapes[i], grid, motions[i], Grip(problem.lattice, units.tau, speed));
     });
     checks.try_emplace(i, check, speed);
   }

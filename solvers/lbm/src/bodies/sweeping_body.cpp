@@ -24,7 +24,7 @@ Box cells_within(const Bounds& bounds, const Box& domain) {
 
 // Along a line across a flat wall, the steady lattice obeys viscosity * w'' = drag * u, where
 // w = u - slip * drag * u / viscosity. In the body w falls from cell to cell by `decay`.
-Grip::Grip(const LatticeModel& model, double tau) : viscosity(static_cast<float>((tau - 0.5) / 3)) {
+Grip::Grip(const LatticeModel& model, double tau, double speed) : viscosity(static_cast<float>((tau - 0.5) / 3)) {
   const double magic = model.collision == Collision::trt   ? model.magic
                        : model.collision == Collision::bgk ? (tau - 0.5) * (tau - 0.5)
                                                            : (tau - 0.5) / 2;
@@ -34,6 +34,8 @@ Grip::Grip(const LatticeModel& model, double tau) : viscosity(static_cast<float>
   const double decay = (sum - std::sqrt(sum * sum - 4)) / 2;
   least = static_cast<float>(ratio);
   whole = static_cast<float>(decay / (1 - decay));
+  if (getenv("GC")) viscosity = std::max<float>(viscosity, atof(getenv("GC")) * speed);
+  if (getenv("GW")) whole = atof(getenv("GW"));
 }
 
 SweepingBody::SweepingBody(const GridShape& shape, const Grid& grid, const RigidMotion& motion,

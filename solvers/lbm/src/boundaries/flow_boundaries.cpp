@@ -56,13 +56,14 @@ KOKKOS_INLINE_FUNCTION Real bounced(const ObstacleLink& link, Real value, Real b
 
 /// The same from a wall that may move: it is at rest for those who move with it.
 struct WallRule {
-  const float* motions;  // by link, or null
+  const WallMotion* motions;  // by link, or null
+  double fading;
   double makeup;
 
   template <class Real>
   KOKKOS_INLINE_FUNCTION Real operator()(const ObstacleLink& link, std::int64_t i, Real value,
                                          Real back, Real ahead) const {
-    const Real own = motions != nullptr ? motions[i] : 0;
+    const Real own = motions != nullptr ? static_cast<Real>(motions[i].lasting + fading * motions[i].fading) : 0;
     const Real result = bounced(link, value - own, back + own, ahead - own) - own;
     return result - static_cast<Real>(makeup) * std::fabs(result - value);
   }
@@ -143,22 +144,22 @@ struct EmitImages {
 
 }  // namespace
 
-FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links,
-                               const BoundaryValues& values)
+FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
     : flow_(flow),
-      values_(values),
       rows_(links.rows),
       sent_off_("cartwright::lbm::sent_off", on_gpu ? 0 : links.obstacles.size()),
       walls_(device_list("cartwright::lbm::wall_links", links.walls)),
       driven_(device_list("cartwright::lbm::driven_links", links.driven)),
       obstacles_(device_list("cartwright::lbm::obstacle_links", links.obstacles)),
       wall_motions_(device_list("cartwright::lbm::wall_motions", links.wall_motions)),
+      walls_move_(std::ranges::any_of(links.wall_motions, [](WallMotion each) { return each.lasting != 0; })),
       image_links_(device_list("cartwright::lbm::image_links", links.image_links)),
       shell_images_(device_list("cartwright::lbm::images", links.shell_images)),
       core_images_(device_list("cartwright::lbm::images", links.core_images)) {}
 
-WallRule FlowBoundaries::wall_rule() const {
-  return {wall_motions_.size() > 0 ? wall_motions_.data() : nullptr, makeup};
+WallRule FlowBoundaries::wall_rule(const FaceStep& step) const {
+  const bool moves = walls_move_ || (step.fading > 0 && wall_motions_.size() > 0);
+  return {moves ? wall_motions_.data() : nullptr, step.fading, makeup};
 }
 
 void FlowBoundaries::emit_images(Part part, Parity reached, const FaceStep& step) const {
@@ -170,24 +171,24 @@ void FlowBoundaries::emit_images(Part part, Parity reached, const FaceStep& step
   });
 }
 
-void FlowBoundaries::bounce_back(Parity reached) const {
+void FlowBoundaries::bounce_back(Parity reached, const FaceStep& step) const {
   in_precision(flow_.precision(), [&]<class Real>(Real) {
     Real* f = flow_.data<Real>();
     for_each_item("cartwright::lbm::walls", walls_,
                   BounceOffWalls<Real>{walls_.data(), f, reached});
     for_each_item("cartwright::lbm::driven_faces", driven_,
-                  BounceDriven<Real>{driven_.data(), values_.data(), f, reached});
+                  BounceDriven<Real>{driven_.data(), step.values, f, reached});
     for_each_item("cartwright::lbm::obstacles", obstacles_,
-                  BounceOffObstacles<Real>{obstacles_.data(), wall_rule(), f, reached});
+                  BounceOffObstacles<Real>{obstacles_.data(), wall_rule(step), f, reached});
   });
 }
 
-void FlowBoundaries::before_collision(const Box& box, Parity reached, const double* values) const {
+void FlowBoundaries::before_collision(const Box& box, Parity reached, const FaceStep& step) const {
   in_precision(flow_.precision(), [&]<class Real>(Real) {
     Real* f = flow_.data<Real>();
     rows_.walls.for_each_in(box, BounceOffWalls<Real>{walls_.data(), f, reached});
-    rows_.driven.for_each_in(box, BounceDriven<Real>{driven_.data(), values, f, reached});
-    const WallRule rule = wall_rule();
+    rows_.driven.for_each_in(box, BounceDriven<Real>{driven_.data(), step.values, f, reached});
+    const WallRule rule = wall_rule(step);
     rows_.obstacles.for_each_in(box, [&](std::int64_t i) {
       const ObstacleLink& each = obstacles_.data()[i];
       const auto [along, back] = sent_off_.data()[i];

@@ -20,6 +20,7 @@ struct FaceStep {
   const double* values;
   double outlet_rate =
       0;  // at which quiet outlets return to their pressure; 0 while they are fixed
+  double fading = 0;  // the share of the ramp that is left
   bool is_repeated = false;  // after a restart, whose outlets have already seen this step
 };
 
@@ -29,19 +30,19 @@ class FlowBoundaries {
  public:
   enum class Part { shell, core };
 
-  FlowBoundaries(const Populations& flow, const FlowLinks& links, const BoundaryValues& values);
+  FlowBoundaries(const Populations& flow, const FlowLinks& links);
 
   /// After that part has collided; for the shell, before the exchange.
   void emit_images(Part part, Parity reached, const FaceStep& step) const;
 
   /// After the exchange.
-  void bounce_back(Parity reached) const;
+  void bounce_back(Parity reached, const FaceStep& step) const;
 
   // Within a pass of several steps, these two take the place of the two above, but for the last
   // step's `bounce_back`. They touch only what the cells of `box` are about to collide or have just
-  // sent off. `values` are those of the step that has `reached` the parity. On the calling thread.
+  // sent off. `step` is the one that has `reached` the parity. On the calling thread.
 
-  void before_collision(const Box& box, Parity reached, const double* values) const;
+  void before_collision(const Box& box, Parity reached, const FaceStep& step) const;
   void after_collision(const Box& box, Parity reached, const FaceStep& step) const;
 
   /// Takes back the one thing that `bounce_back` does to what the cells sent off, or does it again.
@@ -64,16 +65,16 @@ class FlowBoundaries {
   double makeup = 0;
 
  private:
-  [[nodiscard]] WallRule wall_rule() const;
+  [[nodiscard]] WallRule wall_rule(const FaceStep& step) const;
 
   const Populations& flow_;
-  const BoundaryValues& values_;
   LinkRows rows_;
   Kokkos::View<SentOff*> sent_off_;  // for each link to an obstacle
   Kokkos::View<Link*> walls_;
   Kokkos::View<DrivenLink*> driven_;
   Kokkos::View<ObstacleLink*> obstacles_;
-  Kokkos::View<float*> wall_motions_;
+  Kokkos::View<WallMotion*> wall_motions_;
+  bool walls_move_;
   Kokkos::View<ImageLink*> image_links_;
   Kokkos::View<ImageCell*> shell_images_;
   Kokkos::View<ImageCell*> core_images_;

@@ -200,13 +200,18 @@ class LinkFinder {
          .direction = static_cast<std::uint8_t>(direction),
          .rule = rule});
     const RigidMotion& motion = bodies_.motions[cut.obstacle];
-    if (!motion.moves() || cut.thin) return;
+    if (cut.thin || !(motion.moves() || units_.softens_obstacles)) return;
     const Point along = place_of(addresses_.velocities[direction]);
-    const Point velocity =
-        motion.velocity_at(motion.arm_to(place_of(cell) + cut.share * along, grid_));
+    const Point place = place_of(cell) + cut.share * along;
+    const auto odd_part = [&](Point velocity) {
+      return static_cast<float>(3 * addresses_.weights[direction] * cartwright::dot(along, velocity));
+    };
+    const Point own = motion.velocity_at(motion.arm_to(place, grid_));
+    Point first = own;
+    for (int axis = 0; axis < grid_.dimension() && units_.softens_obstacles; ++axis)
+      first[axis] = problem_.initial_velocity[axis](in_meters(place, grid_.geometry())) / units_.velocity;
     links_.wall_motions.resize(links_.obstacles.size());
-    links_.wall_motions.back() =
-        static_cast<float>(3 * addresses_.weights[direction] * cartwright::dot(along, velocity));
+    links_.wall_motions.back() = {odd_part(own), length(first) < 1 ? odd_part(first - own) : 0};
   }
 
   void add_images(Cell cell) {

@@ -43,6 +43,12 @@ struct ObstacleLink {
   Rule rule;
 };
 
+/// The equilibrium's odd part along a link, at the velocity of the wall that cuts it.
+struct WallMotion {
+  float lasting;
+  float fading;  // more, until the ramp ends
+};
+
 /// A ghost beyond a slip face or a pressure opening is an image of the cell inside. It emits that
 /// cell's populations, which then stream like any others.
 struct ImageLink {
@@ -81,7 +87,7 @@ struct FlowLinks {
   std::vector<Link> walls;
   std::vector<DrivenLink> driven;
   std::vector<ObstacleLink> obstacles;
-  std::vector<float> wall_motions;  // what each of those gets at the wall's velocity; or empty
+  std::vector<WallMotion> wall_motions;  // for each of those, unless all are 0
   std::vector<ImageLink> image_links;
   std::vector<ImageCell> shell_images;
   std::vector<ImageCell> core_images;

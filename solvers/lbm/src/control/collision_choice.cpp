@@ -65,8 +65,7 @@ double expected_speed(const Grid& grid, const FlowProblem& problem, const Until&
 
 double stable_cell_reynolds(const FlowProblem& problem) {
   const LatticeModel& model = problem.lattice;
-  if (model.smagorinsky >= 0.1 || model.collision == Collision::cumulant) return HUGE_VAL;
-  if (model.collision == Collision::regularized) return 50;
+  if (model.smagorinsky >= 0.1 || model.collision >= Collision::regularized) return HUGE_VAL;
   const bool has_inlet = has_face<VelocityOpening>(problem) || has_face<FlowRateOpening>(problem);
   // 24 is a lattice velocity of 8 (tau - 0.5).
   return model.collision == Collision::trt && has_inlet ? 9 : 24;
@@ -74,7 +73,7 @@ double stable_cell_reynolds(const FlowProblem& problem) {
 
 std::string sturdier_models(const LatticeModel& model) {
   std::string advice;
-  if (model.collision != Collision::cumulant)
+  if (model.collision < Collision::regularized)
     advice += ", or set LatticeModel::collision to Collision::cumulant";
   if (model.smagorinsky < 0.1)
     advice += ", or for turbulence set LatticeModel::smagorinsky to 0.17";

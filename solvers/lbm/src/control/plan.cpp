@@ -204,9 +204,9 @@ std::vector<Warning> FlowPlan::warnings(double speed) const {
   }
   if (last_step > 0 && static_cast<double>(last_step) * units.time_step < units.ramp) {
     all.push_back(
-        {fmt::format("the run ends before the openings reach their values, at t = {:.3g} s; "
+        {fmt::format("the run ends before {}, at t = {:.3g} s; "
                      "run longer or shorten FlowProblem::ramp",
-                     units.ramp),
+units.softens_obstacles ? "the obstacles hold the flow back in full" : "the openings reach their values", units.ramp),
          "FlowProblem::ramp"});
   }
   if (problem.lattice.precision == Precision::float32 && until.steady.value_or(1) < 1e-5) {

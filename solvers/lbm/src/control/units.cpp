@@ -60,6 +60,16 @@ double quiet_outlet_rate(const Grid& grid, const FlowProblem& problem) {
   return has_inlet && longest > 0 ? pull * LatticeUnits::sound_speed / longest : 0;
 }
 
+/// In steps, of the slowest sound wave that runs across the flow and so never reaches an outlet.
+double period_across(const Grid& grid, const FlowProblem& problem) {
+  int widest = 0;
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    if (!problem.is_open(face_of(axis, false)) || !problem.is_open(face_of(axis, true)))
+      widest = std::max(widest, grid.domain().end[axis]);
+  }
+  return 2 * widest / LatticeUnits::sound_speed;
+}
+
 }  // namespace
 
 LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
@@ -94,6 +104,10 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
         "Thermal::diffusivity");
   }
   outlet_rate = quiet_outlet_rate(grid, problem);
+  // Heat would pile up where the flow passes through a wall.
+  softens_obstacles = outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
+                      !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero);
+  if (softens_obstacles) ramp = problem.ramp.value_or(2 * period_across(grid, problem) * time_step);
   if (!has_use_for_ramp(problem)) return;
   for (const Face face : grid.walls()) {
     if (!problem.is_open(face)) continue;

@@ -116,31 +116,4 @@ KOKKOS_FORCEINLINE_FUNCTION Tensor<L, Real> relaxed(Tensor<L, Real> stress, Real
   return stress;
 }
 
-/// Rebuilds the populations from their moments up to the stress (Latt and Chopard 2006).
-struct Regularized {
-  template <bool Forced, class L, class Real>
-  KOKKOS_FORCEINLINE_FUNCTION static void collide(Real* f, const Moments<L, Real>& m,
-                                                  const Real* force,
-                                                  const Relaxation<Real>& rates) {
-    Real u[axes_of<L>];
-    unrolled<axes_of<L>>(
-        [&]<int A>() { u[A] = Forced ? m.momentum[A] + force[A] : m.momentum[A]; });
-    Tensor<L, Real> flux = relaxed(stress_of(f, m), rates.even_rate);
-    Tensor<L, Real>::for_each_entry([&]<int A, int B>() { flux.at[A][B] += u[A] * u[B]; });
-    const Real isotropic = m.density - Real(1.5) * flux.trace();
-    f[0] = weight_of<L, 0, Real> * isotropic;
-    for_each_pair<L>([&]<int I>() {
-      Real quadratic = empty_sum<Real>;
-      Tensor<L, Real>::for_each_entry([&]<int A, int B>() {
-        add_signed<velocity_along<L, I, A> * velocity_along<L, I, B>>(
-            quadratic, Real(A == B ? 4.5 : 9) * flux.at[A][B]);
-      });
-      const Real even = weight_of<L, I, Real> * (isotropic + quadratic);
-      const Real odd = static_cast<Real>(3 * weight_of<L, I, double>) * along<L, I>(u);
-      f[I] = even + odd;
-      f[I + 1] = even - odd;
-    });
-  }
-};
-
 }  // namespace cartwright::detail

@@ -161,4 +161,18 @@ struct Cumulant {
   }
 };
 
+/// Rebuilds the populations from their moments up to the stress (Latt and Chopard 2006). The higher
+/// moments follow from those (Malaspinas 2015); if they were 0, a fast flow would fill with noise.
+struct Regularized {
+  template <bool Forced, class L, class Real>
+  KOKKOS_FORCEINLINE_FUNCTION static void collide(Real* f, const Moments<L, Real>& m,
+                                                  const Real* force,
+                                                  const Relaxation<Real>& rates) {
+    Real u[axes_of<L>];
+    unrolled<axes_of<L>>(
+        [&]<int A>() { u[A] = Forced ? m.momentum[A] + force[A] : m.momentum[A]; });
+    Cumulant::set_gaussian(f, m.density, u, relaxed(stress_of(f, m), rates.even_rate));
+  }
+};
+
 }  // namespace cartwright::detail

@@ -26,9 +26,11 @@ struct LatticeUnits {
   double tau;                                ///< the relaxation time, in steps
   std::optional<double> reference_velocity;  ///< in cells a step
   std::optional<double> reynolds;            ///< of the reference velocity and length
-  double ramp = 0;                           ///< s; 0 if it acts on no opening
+  double ramp = 0;                           ///< s; 0 if it acts on nothing
   /// The share of the way to its pressure that a quiet outlet goes in a step; 0 if none is quiet.
   double outlet_rate = 0;
+  /// Whether the obstacles' walls begin with the initial flow's velocity, and lose it in the ramp.
+  bool softens_obstacles = false;
 
   double velocity;  ///< m/s of one cell a step
   double pressure;  ///< Pa of one unit of density
