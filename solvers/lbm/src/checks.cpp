@@ -152,7 +152,7 @@ const Survey& FlowState::survey() {
 
 void FlowState::check_for_noise() {
   constexpr double least_zigzag = 0.02;  // of the flow's speed
-  constexpr double most_noisy = 0.15;    // of the fluid
+  constexpr double most_noisy = 0.1;     // of the fluid
   constexpr double least_tested = 50;
   constexpr double smooth_cell_reynolds = 5;
   const double speed = std::max(std::sqrt(survey().speed_squared / fluid_cells),
@@ -166,8 +166,6 @@ void FlowState::check_for_noise() {
                         Zigzags<Real>{ReadCell<Real>(*this), solid.view(), grid.owned(),
                                       grid.dimension(), least_zigzag * speed * units.velocity});
   });
-  if (getenv("NOISE") && grid.comm().rank() == 0)
-    fmt::print("noise {} {}\n", steps, sums[1] / sums[0]);
   if (sums[0] < least_tested || sums[1] <= most_noisy * sums[0]) return;
   const Point middle = in_meters(1 / sums[1] * Point{sums[2], sums[3], sums[4]}, grid.geometry());
   throw Error(fmt::format(

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 namespace cartwright {
 namespace detail {
@@ -39,6 +40,14 @@ std::unique_ptr<LatticeKernels> make_kernels(const FlowState& state) {
   return (directions == 9    ? d2q9_kernels
           : directions == 19 ? d3q19_kernels
                              : d3q27_kernels)(state.fields(), settings);
+}
+
+/// A wall that starts at once would set off the lattice's mode that alternates from step to step,
+/// which nothing damps. Half a start in the first step does not.
+double fading_at(const FlowState& state, std::int64_t step) {
+  const double halfway = std::midpoint(state.span_of(step).low, state.span_of(step).high);
+  if (state.units.softens_obstacles) return 1 - state.ramped(halfway);
+  return step == 0 ? 0.5 : 0;
 }
 
 void spread_flow_rates(FlowState& state, const ObstacleMap& obstacles) {
@@ -168,7 +177,7 @@ void FlowState::start(const InitialState& initial) {
   values.update({}, ramped(0));
   acceleration.update(0);
   initial.emit_equilibrium(fields());
-  stream(parity(), {values.data(), 0, 1 - ramped(0)},
+  stream(parity(), {values.data(), 0, units.softens_obstacles ? 1 - ramped(0) : 0},
          [&](const Box& box) { kernels->bounce_at_row_ends(box, Parity::even); });
   update_force();
   initial.settle_flow(fields());
@@ -179,7 +188,7 @@ FaceStep FlowState::set_faces_for(std::int64_t step) {
   // The populations meet the faces halfway through the step.
   const double halfway = (static_cast<double>(step) + 0.5) * units.time_step;
   values.update(span_of(step), ramped(halfway));
-  return {values.data(), halfway < units.ramp ? 0 : units.outlet_rate, 1 - ramped(halfway)};
+  return {values.data(), halfway < units.ramp ? 0 : units.outlet_rate, fading_at(*this, step)};
 }
 
 void FlowState::stream_again() {

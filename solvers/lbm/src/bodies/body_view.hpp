@@ -57,6 +57,7 @@ struct Grip {
   float viscosity;
   float least;  // the viscosity over the drag that a cell can have
   float whole;  // the distance up to which it has that drag
+  float inset;  // by which curved and fast bodies act larger; fitted to cylinders with true walls
 };
 
 /// A body that sweeps through the cells, at one step.

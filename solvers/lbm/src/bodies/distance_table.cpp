@@ -35,10 +35,10 @@ struct Sighting {
     chord = static_cast<float>(met->width());
   }
 
-  [[nodiscard]] std::int8_t value() const {
+  [[nodiscard]] std::int8_t value(double inset) const {
     double distance = inverse_square > 0 ? 1 / std::sqrt(inverse_square) : HUGE_VAL;
     const double thickness = inverse_square > 0 ? chord * distance / nearest : HUGE_VAL;
-    distance = (is_inside ? -distance : distance) - std::max(0.0, 1 - thickness) / 2;
+    distance = (is_inside ? -distance : distance) + std::min(inset, (thickness - 1) / 2);
     return static_cast<std::int8_t>(std::lround(std::clamp<double>(
         distance / DistanceView::unit, -DistanceView::farthest, DistanceView::farthest)));
   }
@@ -46,7 +46,7 @@ struct Sighting {
 
 }  // namespace
 
-DistanceTable::DistanceTable(const GridShape& shape, const Grid& grid) {
+DistanceTable::DistanceTable(const GridShape& shape, const Grid& grid, double inset) {
   Box cells = shape.extent();
   for (int axis = 0; axis < grid.dimension(); ++axis) {
     const int count = grid.domain().end[axis];
@@ -79,7 +79,7 @@ DistanceTable::DistanceTable(const GridShape& shape, const Grid& grid) {
   // The last nodes have neighbors to read, which count for nothing.
   const DistanceView strides = view();
   std::vector<std::int8_t> values(nodes_.size() + strides.z_stride + strides.y_stride + 1);
-  std::ranges::transform(sightings, values.begin(), &Sighting::value);
+  std::ranges::transform(sightings, values.begin(), [&](const Sighting& each) { return each.value(inset); });
   values_ = device_list("cartwright::lbm::distances", values);
 }
 

@@ -13,7 +13,8 @@ namespace cartwright::detail {
 /// or the fluid would pass between the cells that they hold. Each rank has all of it. Local.
 class DistanceTable {
  public:
-  DistanceTable(const GridShape& shape, const Grid& grid);
+  /// Its surface lies `inset` cells within the shape's.
+  DistanceTable(const GridShape& shape, const Grid& grid, double inset);
 
   [[nodiscard]] DistanceView view() const;
 

@@ -34,13 +34,14 @@ Grip::Grip(const LatticeModel& model, double tau, double speed) : viscosity(stat
   const double decay = (sum - std::sqrt(sum * sum - 4)) / 2;
   least = static_cast<float>(ratio);
   whole = static_cast<float>(decay / (1 - decay));
-  if (getenv("GC")) viscosity = std::max<float>(viscosity, atof(getenv("GC")) * speed);
-  if (getenv("GW")) whole = atof(getenv("GW"));
+  // At a low viscosity the grip would switch on at once, and the force jump with each cell.
+  viscosity = std::max(viscosity, static_cast<float>(2 * speed));
+  inset = static_cast<float>(0.07 + 0.08 * (1 - (tau - 0.5) / 3 / viscosity));
 }
 
 SweepingBody::SweepingBody(const GridShape& shape, const Grid& grid, const RigidMotion& motion,
                            Grip grip)
-    : grid_(grid), motion_(motion), grip_(grip), table_(shape, grid) {
+    : grid_(grid), motion_(motion), grip_(grip), table_(shape, grid, grip.inset) {
   const Point axis = motion.spins() ? 1 / length(motion.spin) * motion.spin : Point{};
   const Point spread{std::hypot(axis.y, axis.z), std::hypot(axis.x, axis.z),
                      std::hypot(axis.x, axis.y)};

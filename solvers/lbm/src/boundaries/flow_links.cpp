@@ -208,7 +208,7 @@ class LinkFinder {
     };
     const Point own = motion.velocity_at(motion.arm_to(place, grid_));
     Point first = own;
-    for (int axis = 0; axis < grid_.dimension() && units_.softens_obstacles; ++axis)
+    for (int axis = 0; axis < grid_.dimension(); ++axis)
       first[axis] = problem_.initial_velocity[axis](in_meters(place, grid_.geometry())) / units_.velocity;
     links_.wall_motions.resize(links_.obstacles.size());
     links_.wall_motions.back() = {odd_part(own), length(first) < 1 ? odd_part(first - own) : 0};

@@ -46,7 +46,7 @@ struct ObstacleLink {
 /// The equilibrium's odd part along a link, at the velocity of the wall that cuts it.
 struct WallMotion {
   float lasting;
-  float fading;  // more, until the ramp ends
+  float fading;  // more, with the initial flow's velocity
 };
 
 /// A ghost beyond a slip face or a pressure opening is an image of the cell inside. It emits that

@@ -108,6 +108,7 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
   softens_obstacles = outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
                       !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero);
   if (softens_obstacles) ramp = problem.ramp.value_or(2 * period_across(grid, problem) * time_step);
+  softens_obstacles = ramp > 0;
   if (!has_use_for_ramp(problem)) return;
   for (const Face face : grid.walls()) {
     if (!problem.is_open(face)) continue;
