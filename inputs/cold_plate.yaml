@@ -24,5 +24,5 @@ obstacles:
           - cylinder: {center: [0, 0.011, 0.002], axis: [1, 0, 0], radius: 0.001}
 contacts:
   - {between: [chip, plate], resistance: 2.0e-5}
-time: {steady: 1.0e-4}
+time: {steady: 1.0e-3}
 output: {picture: {field: temperature, normal: y, at: 0.005}}

@@ -33,6 +33,8 @@ struct DescribeCell {
   double fluid_capacity;
   double bulk[3];
   int dimension;
+  unsigned open_faces = 0;    // of the domain, a bit for each
+  unsigned heated_faces = 0;  // likewise
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION BorderCell operator()(Cell cell) const {
     const Passages ways = passages(index_in(owned, cell));
@@ -59,20 +61,26 @@ struct DescribeCell {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION CellRole role_of(Cell cell, bool has_patches) const {
     constexpr double rounding = 1e-13;
     const BorderCell own = (*this)(cell);
-    bool is_bulk = !own.is_solid && !has_patches && std::fabs(own.capacity - 1) < rounding;
+    const bool is_fluid = (passages(index_in(owned, cell)).open & Passages::fluid) != 0;
+    bool is_bulk = is_fluid && !own.is_solid && !has_patches && std::fabs(own.capacity - 1) < rounding;
+    bool is_heated = false;
     for (int face = 0; face < 2 * dimension; ++face) {
-      is_bulk = is_bulk && own.has(own.open, face) && solids(own.beyond(face)) == 0 &&
-                std::fabs(own.conductances[face] / bulk[face / 2] - 1) < rounding;
+      if (inner.contains(own.beyond(face))) {
+        is_bulk = is_bulk && own.has(own.open, face) && solids(own.beyond(face)) == 0 &&
+                  std::fabs(own.conductances[face] / bulk[face / 2] - 1) < rounding;
+      } else {
+        is_bulk = is_bulk && !own.has(open_faces, face);
+        is_heated = is_heated || own.has(heated_faces, face);
+      }
     }
-    if (is_bulk) return CellRole::bulk;
-    const bool takes_part =
-        own.is_solid ? own.open != 0 || FluidCells::conducting_rate(own) > 0 : own.capacity > 0;
+    if (is_bulk) return is_heated ? CellRole::wall : CellRole::bulk;
+    const bool takes_part = own.is_solid ? is_fluid || FluidCells::conducting_rate(own) > 0 : own.capacity > 0;
     return takes_part ? CellRole::border : CellRole::none;
   }
 };
 
 std::vector<BorderCell> sort_cells(const Field<std::uint8_t>& roles, const HeatState& heat,
-                                   const DescribeCell& describe) {
+                                   const DescribeCell& describe, std::vector<WallCell>& walls) {
   const Box owned = heat.grid.owned();
   const Voids* voids = heat.active_voids();
   const bool has_sites = voids != nullptr;
@@ -87,13 +95,15 @@ std::vector<BorderCell> sort_cells(const Field<std::uint8_t>& roles, const HeatS
   std::vector<Cell> found;
   for (std::int64_t i = 0; i < owned.size(); ++i) {
     if (all[i] == CellRole::border) found.push_back(owned.cell(i));
+    if (all[i] == CellRole::wall) walls.push_back({owned.cell(i)});
   }
   const Kokkos::View<Cell*> cells = device_list("cartwright::heat::border_cells", found);
   return host_values<BorderCell>(
       indices_of(cells), KOKKOS_LAMBDA(Cell index) { return describe(cells(index.x)); });
 }
 
-void copy_to_borders(const Kokkos::View<BorderCell*>& cells, const Vector& from, double factor,
+template <class Listed>
+void copy_to_list(const Kokkos::View<Listed*>& cells, const Vector& from, double factor,
                      bool is_drain) {
   const FieldView<double> values = from.view();
   for_each_item(
@@ -127,7 +137,12 @@ FluidBorders::FluidBorders(const HeatState& heat, const std::map<Face, HeatOpeni
     if (grid.is_periodic(axis))
       describe.inner = describe.inner.with_range(axis, -1, grid.domain().end[axis] + 1);
   }
-  std::vector<BorderCell> cells = sort_cells(roles_, heat, describe);
+  for (const auto& entry : openings) describe.open_faces |= 1U << static_cast<unsigned>(entry.first);
+  for (const auto& [face, wall] : heat.problem.walls)
+    describe.heated_faces |= wall.is_insulated() ? 0 : 1U << static_cast<unsigned>(face);
+  std::vector<WallCell> walls;
+  std::vector<BorderCell> cells = sort_cells(roles_, heat, describe, walls);
+  walls_ = device_list("cartwright::heat::walls", walls);
   list_openings(cells, openings);
   cells_ = device_list("cartwright::heat::borders", cells);
 }
@@ -169,10 +184,12 @@ void FluidBorders::take_surfaces(const Vector& scratch, const Vector& zeros) con
     for (int axis = 0; axis < heat_.grid.dimension(); ++axis)
       each->add_conductance(axis, scratch, zeros, heat_.step());
   }
-  copy_to_borders(cells_, scratch, 1 / fluid_capacity_, /*is_drain=*/true);
+  copy_to_list(cells_, scratch, 1 / fluid_capacity_, /*is_drain=*/true);
+  copy_to_list(walls_, scratch, 1 / fluid_capacity_, /*is_drain=*/true);
   heat_.source ? assign(scratch, heat_.source->field()) : fill(scratch, 0.0);
   for (const Boundary* each : heat_.boundaries) each->add_inflow(scratch, zeros, heat_.step());
-  copy_to_borders(cells_, scratch, 1 / fluid_capacity_, /*is_drain=*/false);
+  copy_to_list(cells_, scratch, 1 / fluid_capacity_, /*is_drain=*/false);
+  copy_to_list(walls_, scratch, 1 / fluid_capacity_, /*is_drain=*/false);
 }
 
 void FluidBorders::take_openings(Interval span) {

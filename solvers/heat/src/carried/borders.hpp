@@ -23,6 +23,7 @@ class FluidBorders {
   [[nodiscard]] const Field<std::uint8_t>& solids() const { return solids_; }
 
   [[nodiscard]] const Kokkos::View<BorderCell*>& cells() const { return cells_; }
+  [[nodiscard]] const Kokkos::View<WallCell*>& walls() const { return walls_; }
 
   /// The temperatures at the openings, in the order of those cells and their faces.
   [[nodiscard]] const double* entering() const { return entering_.data(); }
@@ -58,6 +59,7 @@ class FluidBorders {
   Field<std::uint8_t> roles_;
   Field<std::uint8_t> solids_;
   Kokkos::View<BorderCell*> cells_;
+  Kokkos::View<WallCell*> walls_;
   Kokkos::View<double*> entering_;
   std::map<Face, Opening> openings_;
   bool has_entering_ = false;

@@ -166,7 +166,7 @@ struct CarriedState {
   }
 
   void step(double size, double longest) {
-    transport(grid.owned(), cells(), borders.cells(),
+    transport(grid.owned(), cells(), borders.cells(), borders.walls(),
               {size, longest, clock.last_step, borders.entering(), next.view(),
                solids ? solids->bank().view() : FieldView<double>()});
     swap_values(before, now);

@@ -8,17 +8,25 @@ KOKKOS_INLINE_FUNCTION double most_evening(int dimension) { return 0.25 / dimens
 
 /// How far the temperature on a face lies from that of the cell upstream. `behind` and `ahead` are
 /// the rises before and after that cell, and `drift` is its change in half a step. This is van
-/// Leer's slope (1974), kept within the bounds of Sweby (1984). It is 0 if `behind` is NaN.
+/// Leer's central slope (1977), kept within the bounds of Sweby (1984). It is 0 if `behind` is NaN.
 KOKKOS_FORCEINLINE_FUNCTION double limited_rise(double behind, double ahead, double drift) {
-  const double product = behind * ahead;
-  const double rise = product / (behind + ahead) + drift;
+  const double rise = (behind + ahead) / 4 + drift;
   const double lesser = behind < ahead ? behind : ahead;
   const double greater = behind < ahead ? ahead : behind;
   const double most = lesser > 0 ? lesser : 0;
   const double least = greater < 0 ? greater : 0;
   const double capped = rise < most ? rise : most;
-  return product > 0 ? (capped > least ? capped : least) : 0;
+  const double kept = capped > least ? capped : least;
+  return behind * ahead > 0 ? kept : 0;
 }
+
+/// One of the two cells at a face.
+struct Side {
+  double temperature;
+  double earlier;  // a step ago
+  double behind;   // the temperature one cell farther from the face
+  double excess;
+};
 
 /// What passes from one cell to the next in a step.
 struct Passed {
@@ -32,56 +40,73 @@ struct Stepper {
   double evening;
   double lead;  // half a step over the last one
 
-  /// `at(i)` is the cell `i` places on from the face's near side.
-  template <class At>
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Passed pass(double courant, const At& at) const {
-    const double near_excess = cells.now(at(0), excess_component);
-    const double far_excess = cells.now(at(1), excess_component);
-    const double volume = courant * (1 + (courant > 0 ? near_excess : far_excess)) +
-                          evening * (near_excess - far_excess);
-    const double line[] = {cells.now(at(-1)), cells.now(at(0)), cells.now(at(1)), cells.now(at(2))};
-    const double earlier[] = {cells.before(at(0)), cells.before(at(1))};
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Side side(Cell cell, Cell behind) const {
+    return {cells.now(cell), cells.before(cell), cells.now(behind), cells.now(cell, excess_component)};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Passed pass(double courant, Side near, Side far) const {
+    const double volume = courant * (1 + (courant > 0 ? near.excess : far.excess)) +
+                          evening * (near.excess - far.excess);
     const bool leaves = volume > 0;
-    const double upstream = leaves ? line[1] : line[2];
-    return {volume,
-            upstream + limited_rise(upstream - (leaves ? line[0] : line[3]),
-                                    (leaves ? line[2] : line[1]) - upstream,
-                                    lead * (upstream - (leaves ? earlier[0] : earlier[1])))};
+    const double upstream = leaves ? near.temperature : far.temperature;
+    return {volume, upstream + limited_rise(upstream - (leaves ? near.behind : far.behind),
+                                            (leaves ? far.temperature : near.temperature) - upstream,
+                                            lead * (upstream - (leaves ? near.earlier : far.earlier)))};
   }
 };
 
+/// It takes all cells, so that it is vectorized. The step of the borders overwrites theirs.
 template <int Dimension>
 struct StepBulk : Stepper {
-  template <int Axis>
-  KOKKOS_FORCEINLINE_FUNCTION void add_along(Cell cell, double& gain, double& excess) const {
-    const auto at = [&](int by) __attribute__((always_inline)) {
-      return Cell{cell.x + (Axis == 0 ? by : 0), cell.y + (Axis == 1 ? by : 0),
-                  cell.z + (Axis == 2 ? by : 0)};
-    };
-    const double own = cells.now(cell);
-    const double speed = cells.velocity(cell, Axis);
-    const double scale = step.size * cells.inverse_spacing[Axis] / 2;
-    const Passed in = pass(scale * (cells.velocity(at(-1), Axis) + speed),
-                           [&](int by) __attribute__((always_inline)) { return at(by - 1); });
-    const Passed out = pass(scale * (speed + cells.velocity(at(1), Axis)), at);
-    gain += in.volume * (in.temperature - own) - out.volume * (out.temperature - own) +
-            step.size * cells.conductance[Axis] *
-                ((cells.now(at(-1)) - own) + (cells.now(at(1)) - own));
-    excess += in.volume - out.volume;
+  template <int Axis, int Way>
+  KOKKOS_FORCEINLINE_FUNCTION void add_face(Cell cell, double& gain, double& excess) const {
+    constexpr int x = Axis == 0 ? Way : 0;
+    constexpr int y = Axis == 1 ? Way : 0;
+    constexpr int z = Axis == 2 ? Way : 0;
+    const Cell next{cell.x + x, cell.y + y, cell.z + z};
+    const Side near = side(cell, {cell.x - x, cell.y - y, cell.z - z});
+    const Side far = side(next, {next.x + x, next.y + y, next.z + z});
+    const float speeds = cells.velocity(cell, Axis) + cells.velocity(next, Axis);
+    const Passed out = pass(step.size * (Way * cells.inverse_spacing[Axis] * (speeds / 2)), near, far);
+    const double rise = far.temperature - near.temperature;  // NaN at a wall
+    const double gained = step.size * cells.conductance[Axis] * rise -
+                          out.volume * (out.temperature - near.temperature);
+    gain += std::isnan(rise) ? 0 : gained;
+    excess -= std::isnan(rise) ? 0 : out.volume;
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION void operator()(Cell cell) const {
     const double own = cells.now(cell);
     const double old_excess = cells.now(cell, excess_component);
     double gain = 0;
-    double excess = old_excess;
-    add_along<0>(cell, gain, excess);
-    if constexpr (Dimension > 1) add_along<1>(cell, gain, excess);
-    if constexpr (Dimension > 2) add_along<2>(cell, gain, excess);
-    const double warmed = own + gain / (1 + excess);
-    const bool is_bulk = cells.roles(cell) == static_cast<std::uint8_t>(CellRole::bulk);
-    step.next(cell) = is_bulk ? warmed : own;
-    step.next(cell, excess_component) = is_bulk ? excess : old_excess;
+    double excess = 0;
+    add_face<0, -1>(cell, gain, excess);
+    add_face<0, 1>(cell, gain, excess);
+    if constexpr (Dimension > 1) {
+      add_face<1, -1>(cell, gain, excess);
+      add_face<1, 1>(cell, gain, excess);
+    }
+    if constexpr (Dimension > 2) {
+      add_face<2, -1>(cell, gain, excess);
+      add_face<2, 1>(cell, gain, excess);
+    }
+    const double rise = gain / (1 + old_excess + excess);
+    step.next(cell) = own + (std::isnan(rise) ? 0 : rise);  // as it is without a velocity
+    step.next(cell, excess_component) = old_excess + (std::isnan(excess) ? 0 : excess);
+  }
+};
+
+/// Adds what a wall gives a cell that is otherwise like the bulk.
+struct StepWalls {
+  const WallCell* walls;
+  FieldView<double> next;
+  double size;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    const WallCell& own = walls[i];
+    double& temperature = next(own.cell);
+    temperature += size * (own.supply - own.drain * temperature) /
+                   (1 + next(own.cell, excess_component) + size * own.drain);
   }
 };
 
@@ -102,7 +127,7 @@ struct StepBorders : Stepper {
         gain += step.size * own.conductances[face] * (there - temperature);
       if (!own.has(own.open, face)) continue;
       const double courant = step.size * cells.outflow(own, face);
-      const Passed out = !is_opening   ? pass(courant, [&](int by) { return own.beyond(face, by); })
+      const Passed out = !is_opening   ? pass(courant, side(own.cell, own.beyond(face, -1)), side(own.beyond(face), own.beyond(face, 2)))
                          : courant > 0 ? Passed{courant * (1 + old_excess), temperature}
                                        : Passed{courant, there};
       gain -= out.volume * (out.temperature - temperature);
@@ -110,6 +135,7 @@ struct StepBorders : Stepper {
     }
     step.next(own.cell, excess_component) = excess;
     if (own.is_solid) {
+      step.next(own.cell) = temperature;
       step.banked(own.cell) += gain;
     } else {
       // A surface may lie so near the center that only an implicit step bears it.
@@ -132,7 +158,7 @@ struct BulkRate {
       sum += std::fabs(cells.velocity(cell, 2)) * cells.inverse_spacing.z;
     const double conducting = cells.conductance[0] + cells.conductance[1] + cells.conductance[2];
     const double rate = 2 * (sum + conducting / (1 + cells.now(cell, excess_component)));
-    return cells.roles(cell) == static_cast<std::uint8_t>(CellRole::bulk) ? rate : 0;
+    return std::isnan(rate) ? 0 : rate;
   }
 };
 
@@ -179,18 +205,18 @@ TransportRates transport_rates(const Grid& grid, const FluidCells& cells,
                                    BorderRates{cells, borders.data(), count});
   const double conducting =
       2 * (cells.conductance[0] + cells.conductance[1] + cells.conductance[2]);
-  // In this order a NaN of the bulk's stays.
   return {std::max(bulk - 4 * conducting, border[0]), std::max({bulk, border[1], conducting}),
           border[2]};
 }
 
 void transport(const Box& owned, const FluidCells& cells, const Kokkos::View<BorderCell*>& borders,
-               const TransportStep& step) {
+ const Kokkos::View<WallCell*>& walls, const TransportStep& step) {
   const Stepper stepper{cells, step, most_evening(cells.dimension) * step.size / step.longest,
                         step.last_size > 0 ? step.size / (2 * step.last_size) : 0};
   in_dimension(cells.dimension, [&](auto dimension) {
     for_each_cell("cartwright::heat::carry", owned, StepBulk<dimension()>{stepper});
   });
+  for_each_item("cartwright::heat::carry_at_walls", walls, StepWalls{walls.data(), step.next, step.size});
   for_each_item("cartwright::heat::carry_at_borders", borders,
                 StepBorders{stepper, borders.data()});
 }

@@ -16,7 +16,8 @@ inline constexpr int excess_component = 1;  // the temperature is 0
 /// What a step does in a cell.
 enum class CellRole : std::uint8_t {
   none,
-  bulk,    // fluid among fluid
+  bulk,    // fluid among fluid and insulated walls
+  wall,  // the same at a wall that heat passes
   border,  // any other in which the fluid, or a cell that meets it, gains heat
 };
 
@@ -38,6 +39,12 @@ struct BorderCell {
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Cell beyond(int face, int cells = 1) const {
     return next_to(cell, face / 2, (face % 2 * 2 - 1) * cells);
   }
+};
+
+struct WallCell {
+  Cell cell;
+  double drain = 0;  // as of a BorderCell
+  double supply = 0;
 };
 
 /// The fields that a step reads.
@@ -98,6 +105,6 @@ struct TransportStep {
 
 /// Local.
 void transport(const Box& owned, const FluidCells& cells, const Kokkos::View<BorderCell*>& borders,
-               const TransportStep& step);
+ const Kokkos::View<WallCell*>& walls, const TransportStep& step);
 
 }  // namespace cartwright::detail

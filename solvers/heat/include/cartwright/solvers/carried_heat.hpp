@@ -50,8 +50,8 @@ class CarriedHeat {
   /// The memory of the fields on the fullest rank. Local.
   static double bytes_per_rank(const Grid& grid, const HeatProblem& problem);
 
-  /// Write it before each `advance`, in m/s: at the centers of the fluid cells and, in the ghost
-  /// beyond an opening, the mean across that face. Local.
+  /// Write it before each `advance`, in m/s: at the centers of the fluid cells, NaN in the others
+  /// and, in the ghost beyond an opening, the mean across that face. Local.
   [[nodiscard]] const Field<float>& velocity() const;
 
   /// Goes on to the time `end` with that velocity. The solids may lag behind, unless it `settles`
