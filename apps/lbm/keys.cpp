@@ -64,11 +64,11 @@ Form obstacle_keys() {
   });
   return takes::keys({
       {"shape", takes::shape(), "[where it is](shapes.md) at the time 0", Key::required},
-      {"motion", motion, "how it [moves](flow.md#moving-bodies); by default it is at rest"},
+      {"motion", motion, "how it [moves](flow_parts.md#moving-bodies); by default it is at rest"},
       {"temperature", takes::formula(),
        "of its surface. Without this or a conductivity it is insulated"},
       {"conductivity", takes::list(takes::property()).or_just(takes::property()),
-       "W/(m K), with which it [conducts](flow.md#heat): one number for all axes, or one for each"},
+       "W/(m K), with which it [conducts](flow_parts.md#heat): one number for all axes, or one for each"},
       {"density", takes::positive(), "kg/m³. A steady state seldom needs it"},
       {"heat_capacity", takes::positive(), "J/(kg K), needed where the density is"},
       {"power", takes::formula(), "W in the whole part, spread evenly. It may depend on `t`"},
@@ -124,7 +124,7 @@ std::vector<Key> flow_output_keys() {
   return {{"average",
            takes::keys(
                {{"from", takes::number(), "the time at which they begin, in s", Key::required}}),
-           "keeps [averages](flow.md#averages) of the fields and the forces"}};
+           "keeps [averages](flow_parts.md#averages) of the fields and the forces"}};
 }
 
 std::vector<Key> flow_time_keys() {

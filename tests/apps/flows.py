@@ -13,7 +13,6 @@ MODELS = [
     (stencil, collision)
     for stencil in ("D2Q9", "D3Q19", "D3Q27")
     for collision in ("bgk", "trt", "regularized", "cumulant")
-    if collision != "cumulant" or stencil == "D3Q27"
 ]
 
 

@@ -21,6 +21,7 @@ PAGES = {
         "features",
         "portable",
         "flow",
+        "flow_parts",
         "steady",
         "scaling",
         "inputs",

@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 import tempfile
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +24,13 @@ class Result:
 
     def field(self, name: str) -> Vector:
         """At the last step."""
-        with h5py.File(max(self.folder.glob("*.hdf"))) as file:
-            return file["VTKHDF/CellData"][name][...]
+        return deque(self.fields(name), maxlen=1)[0]
+
+    def fields(self, name: str) -> Iterator[Vector]:
+        """Of each snapshot in turn."""
+        for path in sorted(self.folder.glob("*.hdf")):
+            with h5py.File(path) as file:
+                yield file["VTKHDF/CellData"][name][...]
 
     def history(self) -> dict[str, Vector]:
         with (self.folder / "history.csv").open() as file:

@@ -2,46 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 import numpy as np
+import parts
 import references as ref
-from runs import Runner, Vector
-
-
-@dataclass
-class Check:
-    name: str
-    value: float
-    low: float
-    high: float
-
-    def holds(self) -> bool:
-        return self.low <= self.value <= self.high
-
-
-@dataclass
-class Curve:
-    label: str
-    x: Vector
-    y: Vector
-    is_reference: bool = False
-
-
-@dataclass
-class Study:
-    title: str
-    axes: tuple[str, str]
-    scales: tuple[str, str] = ("linear", "linear")
-    checks: list[Check] = field(default_factory=list)
-    curves: list[Curve] = field(default_factory=list)
-
-    def expect_near(self, name: str, value: float, reference: float, share: float) -> None:
-        self.checks.append(Check(name, value, reference * (1 - share), reference * (1 + share)))
-
-
-def tabulated(source: str, table: dict[float, float]) -> Curve:
-    return Curve(source, list(table), list(table.values()), is_reference=True)
+from runs import Runner
+from study import Check, Curve, Study, tabulated
 
 
 def poiseuille_error(run: Runner, cells: int) -> float:
@@ -250,5 +216,13 @@ STUDIES: dict[str, Callable[[Runner, bool], Study]] = {
         spheres,
         heated_cavity,
         turbulence,
+        parts.rotating_cylinder,
+        parts.pulled_cylinder,
+        parts.pipe,
+        parts.graetz,
+        parts.conjugate_channel,
+        parts.cold_plate,
+        parts.sphere,
+        parts.square_cylinder,
     )
 }

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 from runs import Runner
-from studies import STUDIES, Study
+from studies import STUDIES
+from study import Study
 
 
 def plot(studies: list[Study], path: Path) -> None:

@@ -13,8 +13,8 @@ thermal:
     y_min: {flux: 1}
 obstacles:
   # In that solution the wall also conducts along itself, in at one end and out at the other.
-  near_end: {shape: {box: {min: [0, -2], max: [0.0625, -1]}}, conductivity: k, power: -0.75*k/peclet}
-  far_end: {shape: {box: {min: [19.9375, -2], max: [20, -1]}}, conductivity: k, power: 0.75*k/peclet}
+  near_end: {shape: {box: {min: [0, -2], max: [0.125, -1]}}, conductivity: k, power: -0.75*k/peclet}
+  far_end: {shape: {box: {min: [19.875, -2], max: [20, -1]}}, conductivity: k, power: 0.75*k/peclet}
   wall: {shape: {box: {min: [0, -2], max: [20, -1]}}, conductivity: k}
 time: {steady: 1.0e-4}
 probes: {interface: [10, -1]}
