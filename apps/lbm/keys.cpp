@@ -22,7 +22,7 @@ Form lattice_keys() {
        "the relaxation time, in place of `velocity`. One of the two from `--set` replaces the "
        "other"},
       {"magic", takes::positive(), "TRT's (tau - 1/2)(odd tau - 1/2); default 3/16"},
-      {"smagorinsky", takes::number(), "the constant of the eddy viscosity; default 0"},
+      {"smagorinsky", takes::number(), "the constant of the eddy viscosity; default 0, or [0.1 where no collision is named and the grid is coarse](flow.md#the-collision)"},
       {"outlets", takes::word({"quiet", "fixed"}),
        "whether pressure openings [let sound leave](flow.md#openings), the default, or have their "
        "pressure at every step"},

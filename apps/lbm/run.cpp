@@ -18,10 +18,10 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
       fmt::format(
           "{}, {}{}{}, in {}", job.grid.stencil.name(),
           collision_names[static_cast<int>(model.collision.value())],
+          model.smagorinsky > 0 ? fmt::format(" with Smagorinsky {:g}", model.smagorinsky) : "",
           !problem.lattice.collision && model.collision != Collision::trt
               ? " (as trt would not be stable)"
               : "",
-          model.smagorinsky > 0 ? fmt::format(" with Smagorinsky {:g}", model.smagorinsky) : "",
           model.precision == Precision::float32 ? "float" : "double"));
   std::string numbers = units.reynolds ? fmt::format("Re = {:.6g}, ", *units.reynolds) : "";
   if (const std::optional<double> velocity = units.reference_velocity)

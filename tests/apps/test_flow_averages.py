@@ -62,7 +62,7 @@ def test_the_vorticity_of_a_known_field(tmp_path, ranks):
     assert run.field("vorticity") == approx(exact, abs=7e-5)
 
 
-@pytest.mark.parametrize(("viscosity", "collision"), [(0.01, "D2Q9, trt,"), (1e-3, "D2Q9, cumulant (")])
+@pytest.mark.parametrize(("viscosity", "collision"), [(0.01, "D2Q9, trt,"), (2e-3, "D2Q9, cumulant ("), (1e-4, "D2Q9, cumulant with Smagorinsky 0.1 (")])
 def test_the_plan_names_the_collision_that_it_chose(viscosity, collision):
     given = settings(f"fluid.viscosity={viscosity}")
     result = launch("cartwright-lbm", STUDIED / "square.yaml", "--check", *given)
@@ -78,3 +78,29 @@ def test_a_flow_that_fills_with_noise_fails(tmp_path, ranks):
     assert "filled with noise" in only_message(result)
     assert "set lattice.collision to cumulant" in result.stderr
     assert not list(tmp_path.glob("*.hdf"))
+
+
+OPENINGS = {
+    "a lid": {"y_max": {"wall": {"velocity": [1, 0]}}},
+    "a pump at the outlet": {"x_min": {"pressure": 0}, "x_max": {"flow_rate": -3}},
+    "two velocities": {"x_min": {"velocity": [1, 0]}, "x_max": {"velocity": [1, 0]}},
+    "a jet": {"x_min": {"velocity": ["abs(y - 1.5) < 0.3", 0]}, "default": {"pressure": 0}},
+    "a pulse": {"x_min": {"velocity": ["sin(t/4)^2", 0]}, "x_max": {"pressure": 0}},
+}
+
+
+@pytest.mark.parametrize("cell_reynolds", [3.9, 8.9, 45, 1e4])
+@pytest.mark.parametrize("kind", OPENINGS)
+def test_any_reynolds_number_runs_by_default(tmp_path, kind, cell_reynolds):
+    run = flow(
+        tmp_path,
+        [80, 36],
+        spacing=1 / 12,
+        lattice={},
+        fluid={"density": 1, "viscosity": 1 / 12 / cell_reynolds},
+        reference={"velocity": 1},
+        boundaries=OPENINGS[kind],
+        obstacles={"ball": {"shape": {"sphere": {"center": [2, 1.4], "radius": 0.4}}}},
+        time={"steps": 12_000},
+    )
+    assert 0.1 < np.linalg.norm(run.field("velocity"), axis=-1).max() < 6

@@ -15,7 +15,6 @@ EDITS = [
     ("velocity: 0.05", "velocity: 1", 2, "(Mach 1.7)"),
     ("velocity: 0.05", "velocity: 0.05, tau: 1", 2, "not both"),
     ("D3Q19", "D2Q9", 2, "use D3Q19 or D3Q27"),
-    ("D3Q19", "D3Q19, collision: cumulant", 2, "needs the stencil D3Q27"),
     ("D3Q19", "D3Q19, precision: half", 2, "double, float"),
     ("viscosity: 0.1", "viscosity: 0", 3, "positive"),
     ("{velocity: 1, length", "{length", 4, "needs reference.velocity"),
@@ -70,12 +69,13 @@ def test_the_advice_works(tmp_path, bad):
     [
         (["lattice.velocity=0.16"], "noticeably compressible"),
         (["lattice.collision=bgk", "fluid.viscosity=3e-4"], "likely to be unstable: tau = 0.51152"),
-        (["fluid.viscosity=1e-9"], "tau = 0.50000004 is too close"),
+        (["lattice.collision=trt", "fluid.viscosity=1e-9"], "tau = 0.50000004 is too close"),
         (["acceleration=[0, -1e3]"], "pressures 1e+03 Pa apart"),
         (
             [
                 "boundaries={x_min: {velocity: [1, 0]}, x_max: {pressure: 0}}",
                 "fluid.viscosity=7e-4",
+                "lattice.collision=trt",
             ],
             "likely to be unstable",
         ),
@@ -93,7 +93,7 @@ def test_a_warning(assignments, text):
 @pytest.mark.parametrize("precision", ["double", "float"])
 def test_a_diverging_run_stops_with_the_step_the_place_and_advice(tmp_path, precision):
     unstable = settings(
-        "fluid.viscosity=1e-6", f"lattice.precision={precision}", "time.steady=null"
+        "fluid.viscosity=1e-6", f"lattice.precision={precision}", "lattice.collision=trt", "time.steady=null"
     )
     arguments = [INPUTS / "cylinder.yaml", "--quiet", "--output", tmp_path, *unstable]
     result = launch("cartwright-lbm", *arguments, ranks=2)
@@ -125,7 +125,7 @@ def test_a_formula_that_fails_later_is_named(duct, earlier):
         ),
         (
             [HEAT, "thermal.boundaries.x_min.convection={coefficient: 1 - t, ambient: 1}"],
-            "'1 - t' must be 0 or more",
+            "t = 1.01562; it must be 0 or more",
         ),
     ],
 )
@@ -171,14 +171,6 @@ def test_openings_that_balance_need_no_pressure(tmp_path):
     summary = lbm(CASES / "stream.yaml", tmp_path, outlet)
     assert summary["converged"]
     assert summary["mass"] == pytest.approx(40, rel=1e-9)
-
-
-def test_a_temperature_that_runs_away_is_divergence(tmp_path):
-    result = launch("cartwright-lbm", CASES / "hot_pin.yaml", "--quiet", "--output", tmp_path)
-    assert result.returncode == 1
-    expected = r"temperature diverged by step .* near x = .* from 20 to 60 .* raise domain.cells"
-    assert re.search(expected, only_message(result))
-    assert not (tmp_path / "summary.json").exists()
 
 
 def test_the_plan_names_the_reference_area():

@@ -5,6 +5,7 @@ import pytest
 from flows import CASES, along, centers, flow, refusal
 from programs import lbm
 from pytest import approx
+from runs import Result
 
 STEADY = {"steady": 1e-11, "steps": 200_000}
 FLUID = {"density": 2, "viscosity": 0.1}
@@ -102,9 +103,16 @@ def test_fluid_enters_at_the_initial_temperature(tmp_path, inlet):
         probes = lbm(CASES / "stream.yaml", tmp_path / name, *words)["probes"]
         return probes["inlet"]["temperature"], probes["outlet"]["temperature"]
 
+    # A face with a temperature also conducts some of the wall's heat back out.
     given = run("given", "thermal.boundaries.x_min.temperature=20")
-    assert run("default") == approx(given, abs=0.1)
+    assert run("default") == approx(given, rel=0.03)
     assert given[1] < 70
+
+
+def test_water_past_a_hot_pin_stays_within_its_bounds(tmp_path):
+    lbm(CASES / "hot_pin.yaml", tmp_path, "time={steps: 9000}", "output.every_steps=500")
+    for temperature in Result(tmp_path).fields("temperature"):
+        assert 20 - 1e-10 <= temperature.min() <= temperature.max() <= 60
 
 
 def test_an_opening_at_rest_cools_nothing(tmp_path):
@@ -140,7 +148,7 @@ def test_the_heat_of_a_stirred_box_balances(tmp_path):
         thermal={"diffusivity": 0.05, "heat_capacity": 1, "boundaries": walls},
         time={"steps": 50_000},
     ).summary["faces"]
-    assert faces["x_min"]["heat_flow"] == approx(-faces["x_max"]["heat_flow"], rel=0.03)
+    assert faces["x_min"]["heat_flow"] == approx(-faces["x_max"]["heat_flow"], rel=1e-4)
 
 
 @pytest.mark.parametrize(("rayleigh", "grows"), [(1680, False), (1740, True)])

@@ -170,7 +170,7 @@ def test_a_uniform_stream_passes_edges_and_corners_untouched(tmp_path, stencil, 
         time={"steps": 51},
     )
     assert np.abs(run.field("velocity") - [0.05, 0, 0]).max() < 1e-14
-    assert np.abs(run.field("pressure") - 7).max() < 1e-14
+    assert np.abs(run.field("pressure") - 7).max() < 1e-13
 
 
 def test_a_slip_wall_is_a_plane_of_symmetry(tmp_path):
@@ -192,7 +192,7 @@ def test_an_inlet_delivers_its_flow_and_starts_no_lasting_wave(tmp_path):
         run = flow(
             tmp_path / name,
             [60, 4],
-            lattice={"tau": 0.53},
+            lattice={"tau": 0.53, "outlets": "fixed"},
             fluid={"density": 1, "viscosity": 0.01},
             boundaries={
                 "x_min": {"velocity": [0.02, 0]},

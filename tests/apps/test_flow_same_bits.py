@@ -94,7 +94,7 @@ def test_a_body_across_periodic_faces_is_the_body_in_the_middle(tmp_path):
         summary = lbm(
             INPUTS / "sphere_packing.yaml", tmp_path / name, shape, *box, "time={steps: 9}"
         )
-        return summary["obstacles"], read_field(tmp_path / name / "fields_00000009.hdf", "velocity")
+        return summary["obstacles"]["grain"]["force"], read_field(tmp_path / name / "fields_00000009.hdf", "velocity")
 
     middle, corner = run("middle", [8.25, 8, 8]), run("corner", [0.25, 0, 16])
     assert corner[0] == middle[0]

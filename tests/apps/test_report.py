@@ -172,7 +172,7 @@ def test_a_warning_about_the_results_gets_in(duct, tmp_path):
 
 def test_a_failed_run_has_its_message_and_its_history(tmp_path):
     unstable = Case("cartwright-lbm", INPUTS / "cylinder.yaml", "fluid.viscosity=1e-6")
-    result = unstable.attempt(tmp_path, "time.steady=null", ranks=2)
+    result = unstable.attempt(tmp_path, "time.steady=null", "lattice.collision=trt", ranks=2)
     page = Page(tmp_path)
     assert (result.returncode, page.outcome) == (1, "failed")
     assert only_message(result).endswith(page.root.find(".//main/p").text)

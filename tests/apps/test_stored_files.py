@@ -6,6 +6,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from flows import centers
 from jobs import Case, header_of
 
 STORED = sorted(Path(__file__).parent.glob("stored/*/*"))
@@ -22,7 +23,8 @@ def test_a_stored_run_goes_on(stored, tmp_path):
     case = Case(f"cartwright-{stored.name}", stored / "case.yaml")
     old = shutil.copytree(stored, tmp_path / "old")
     assert case.run(old, "--restart", "time.steps=9", ranks=2)["first_step"] == 5
-    case.run(tmp_path / "new", "time.steps=9", "output.every_steps=5")
+    as_then = ["lattice.outlets=fixed"] if stored.name == "lbm" else []
+    case.run(tmp_path / "new", "time.steps=9", "output.every_steps=5", *as_then)
     for name in ("fields_00000005.hdf", "fields_00000009.hdf"):
         assert name in (old / "fields.xmf").read_text()
         expected = fields_in(tmp_path / "new" / name)
@@ -50,8 +52,11 @@ def test_the_temperature_of_a_stored_flow_comes_back(tmp_path):
     (old / "fields_00000005.hdf").unlink()
     # The heat capacity that the run took for granted may be spelled out.
     Case("cartwright-lbm", stored / "case.yaml").run(old, "--restart", "thermal.heat_capacity=1")
-    before, after = (fields_in(at / "fields_00000005.hdf")["temperature"] for at in (stored, old))
-    assert after[..., 1:] == pytest.approx(before[..., 1:], rel=1e-10, abs=1e-12)
+    before, after = (fields_in(at / "fields_00000005.hdf") for at in (stored, old))
+    # The checkpoint holds the temperatures before the last step, which is taken anew.
+    is_fluid = before["solid"] == 0
+    assert after["temperature"][is_fluid] == pytest.approx(before["temperature"][is_fluid], abs=2e-3)
+    assert np.abs(before["temperature"] - np.outer(centers(6, 0.1), centers(10, 0.1)))[is_fluid].max() > 0.02
 
 
 def checksum(words):

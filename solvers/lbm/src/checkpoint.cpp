@@ -152,6 +152,7 @@ void FlowSolver::write_checkpoint(const std::filesystem::path& path,
   values.set("flow.time", state.time());
   values.set("flow.lattice_velocity", state.problem.lattice.velocity.value_or(0));
   values.set(detail::collision_key, static_cast<int>(state.problem.lattice.collision.value()));
+  values.set(detail::smagorinsky_key, state.problem.lattice.smagorinsky);
   values.set("flow.makeup", state.boundaries->makeup);
   if (state.convergence) state.convergence->store(values);
   std::vector<FieldSource> fields{sent_by<9, 19, 27>(state.flow, state)};

@@ -42,7 +42,7 @@ TEST(FlowGoal, RunsUntilTheFirstThatItMeets) {
 
 TEST(FlowGoal, APlanWarnsWithoutTheMemoryOfTheFlow) {
   const Grid huge(world(), {.cells = {4000, 4000, 4000}, .stencil = D3Q19});
-  const FlowPlan plan(huge, {.fluid = {1, 1e-3}, .reference = {.velocity = 1}}, {.end = 1});
+  const FlowPlan plan(huge, {{1, 1e-3}, {.velocity = 1}, {Collision::trt}}, {.end = 1});
   EXPECT_EQ(plan.last_step, 20);
   EXPECT_THAT(plan.warnings(1), ElementsAre(says("likely to be unstable")));
 }

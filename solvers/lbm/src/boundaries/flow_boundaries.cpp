@@ -142,6 +142,34 @@ struct EmitImages {
   }
 };
 
+/// Takes that momentum off what the cell has sent, five times as fast as the fluid leaves.
+template <class Real>
+struct DrainMomentum {
+  const DrainCell* drains;
+  FaceStep step;
+  Addresses at;
+  Real* f;
+  Parity now;
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
+    const DrainCell& own = drains[i];
+    Point u;
+    for (int direction = 1; direction < at.directions; ++direction) {
+      const double sent = f[at.link(own.cell, direction).leaving(now)];
+      for (int axis = 0; axis < 3; ++axis) u[axis] += at.velocities[direction][axis] * sent;
+    }
+    const double share = std::fmin(5 * (own.outward.x * u.x + own.outward.y * u.y + own.outward.z * u.z), 1.0);
+    if (step.is_repeated || !(share > 0)) return;
+    for (int direction = 1; direction < at.directions; ++direction) {
+      double along = 0;
+      for (int axis = 0; axis < 3; ++axis) {
+        along += at.velocities[direction][axis] * (u[axis] - step.values[own.velocity + axis]);
+      }
+      f[at.link(own.cell, direction).leaving(now)] -= static_cast<Real>(3 * at.weights[direction] * share * along);
+    }
+  }
+};
+
 }  // namespace
 
 FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
@@ -155,7 +183,9 @@ FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
       walls_move_(std::ranges::any_of(links.wall_motions, [](WallMotion each) { return each.lasting != 0; })),
       image_links_(device_list("cartwright::lbm::image_links", links.image_links)),
       shell_images_(device_list("cartwright::lbm::images", links.shell_images)),
-      core_images_(device_list("cartwright::lbm::images", links.core_images)) {}
+      core_images_(device_list("cartwright::lbm::images", links.core_images)),
+ shell_drains_(device_list("cartwright::lbm::drains", links.shell_drains)),
+ core_drains_(device_list("cartwright::lbm::drains", links.core_drains)) {}
 
 WallRule FlowBoundaries::wall_rule(const FaceStep& step) const {
   const bool moves = walls_move_ || (step.fading > 0 && wall_motions_.size() > 0);
@@ -164,7 +194,9 @@ WallRule FlowBoundaries::wall_rule(const FaceStep& step) const {
 
 void FlowBoundaries::emit_images(Part part, Parity reached, const FaceStep& step) const {
   const auto& images = part == Part::shell ? shell_images_ : core_images_;
+  const auto& drains = part == Part::shell ? shell_drains_ : core_drains_;
   in_precision(flow_.precision(), [&]<class Real>(Real) {
+    for_each_item("cartwright::lbm::drains", drains, DrainMomentum<Real>{drains.data(), step, flow_.addresses(), flow_.data<Real>(), reached});
     for_each_item("cartwright::lbm::images", images,
                   EmitImages<Real>{images.data(), image_links_.data(), step, flow_.addresses(),
                                    flow_.data<Real>(), reached});
@@ -202,6 +234,10 @@ void FlowBoundaries::before_collision(const Box& box, Parity reached, const Face
 void FlowBoundaries::after_collision(const Box& box, Parity reached, const FaceStep& step) const {
   in_precision(flow_.precision(), [&]<class Real>(Real) {
     Real* f = flow_.data<Real>();
+    for (const auto& [rows, drains] : {std::pair(&rows_.shell_drains, shell_drains_.data()),
+                                       std::pair(&rows_.core_drains, core_drains_.data())}) {
+      if (drains != nullptr) rows->for_each_in(box, DrainMomentum<Real>{drains, step, flow_.addresses(), f, reached});
+    }
     for (const auto& [rows, images] : {std::pair(&rows_.shell_images, shell_images_.data()),
                                        std::pair(&rows_.core_images, core_images_.data())}) {
       rows->for_each_in(

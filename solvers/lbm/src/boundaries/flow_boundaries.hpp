@@ -78,6 +78,8 @@ class FlowBoundaries {
   Kokkos::View<ImageLink*> image_links_;
   Kokkos::View<ImageCell*> shell_images_;
   Kokkos::View<ImageCell*> core_images_;
+  Kokkos::View<DrainCell*> shell_drains_;
+  Kokkos::View<DrainCell*> core_drains_;
 };
 
 }  // namespace cartwright::detail

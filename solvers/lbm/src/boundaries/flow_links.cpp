@@ -35,16 +35,23 @@ class LinkFinder {
       side = {face, given != problem.boundaries.end() ? &given->second : &wall_at_rest_,
               problem.is_ramped(face)};
       side.moves = velocity_of(*side.boundary) != nullptr && !rests(*side.boundary);
+      if (side.moves && problem.is_open(face)) {
+        const Interval across = drive_of(face, *side.boundary).range(Scope::of(grid_.geometry(), face, {0, state.last_foreseen_time()}));
+        side.may_drain = is_upper(face) ? across.high > 0 : across.low < 0;
+      }
       if (state.inlets.contains(face)) side.profile = &state.inlets.at(face);
     }
   }
 
   FlowLinks find() {
     const RowIndex none(grid_.owned());
-    LinkRows& rows = links_.rows = {none, none, none, none, none};
+    LinkRows& rows = links_.rows = {none, none, none, none, none, none, none};
     obstacles_.for_each_border_cell([&](Cell cell) {
       add_links(cell);
       add_images(cell);
+      add_drain(cell);
+      rows.shell_drains.note(cell, links_.shell_drains.size());
+      rows.core_drains.note(cell, links_.core_drains.size());
       rows.walls.note(cell, links_.walls.size());
       rows.driven.note(cell, links_.driven.size());
       rows.obstacles.note(cell, links_.obstacles.size());
@@ -61,6 +68,7 @@ class LinkFinder {
     const FlowBoundary* boundary = nullptr;
     bool is_ramped = false;
     bool moves = false;
+    bool may_drain = false;
     const InletProfile* profile = nullptr;
   };
 
@@ -212,6 +220,29 @@ class LinkFinder {
       first[axis] = problem_.initial_velocity[axis](in_meters(place, grid_.geometry())) / units_.velocity;
     links_.wall_motions.resize(links_.obstacles.size());
     links_.wall_motions.back() = {odd_part(own), length(first) < 1 ? odd_part(first - own) : 0};
+  }
+
+  /// Not at a wall at rest across x, from which the kernel has bounced already.
+  void add_drain(Cell cell) {
+    if (problem_.lattice.collision < Collision::regularized) return;
+    const Side* found = nullptr;
+    for (const Face face : grid_.walls()) {
+      const Side& side = sides_[static_cast<int>(face)];
+      if (grid_.domain().contains(moved(cell, outward_of(face)))) continue;
+      if (axis_of(face) == 0 && rests(*side.boundary)) return;
+      if (side.may_drain) found = &side;
+    }
+    if (found == nullptr) return;
+    DrainCell drain{cell, outward_of(found->face), 0};
+    const double share = found->profile != nullptr ? found->profile->on_link(cell, drain.outward) : 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      const std::int64_t value = values_.begin();
+      if (axis == 0) drain.velocity = value;
+      if (axis >= grid_.dimension()) continue;
+      values_.add(share / units_.velocity, (*velocity_on(found))[axis], {crossing(cell, drain.outward)},
+                  found->is_ramped ? &problem_.initial_velocity[axis] : nullptr);
+    }
+    (core_.contains(cell) ? links_.core_drains : links_.shell_drains).push_back(drain);
   }
 
   void add_images(Cell cell) {

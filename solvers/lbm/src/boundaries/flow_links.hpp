@@ -73,6 +73,14 @@ struct ImageCell {
   OutletMemory memory = {};
 };
 
+/// A cell from which a given velocity may draw fluid out. Bounce-back leaves behind whatever
+/// momentum the fluid has beyond that velocity, and at a low viscosity it would pile up.
+struct DrainCell {
+  Cell cell;
+  Cell outward;
+  std::int64_t velocity;  // the first of the face's three components
+};
+
 /// Where each cell's part of the lists is.
 struct LinkRows {
   RowIndex walls;
@@ -80,6 +88,8 @@ struct LinkRows {
   RowIndex obstacles;
   RowIndex shell_images;
   RowIndex core_images;
+  RowIndex shell_drains;
+  RowIndex core_drains;
 };
 
 struct FlowLinks {
@@ -91,6 +101,8 @@ struct FlowLinks {
   std::vector<ImageLink> image_links;
   std::vector<ImageCell> shell_images;
   std::vector<ImageCell> core_images;
+  std::vector<DrainCell> shell_drains;
+  std::vector<DrainCell> core_drains;
 };
 
 /// Whether x_min and x_max are walls at rest. The kernels serve those themselves, so in the core

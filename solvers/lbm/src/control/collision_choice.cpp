@@ -8,8 +8,13 @@
 namespace cartwright::detail {
 namespace {
 
-/// At a few hundred places and times in `scope`.
-double sampled_speed(const VectorExpression& velocity, const Scope& scope) {
+// Above this Reynolds number of a cell, corners at moving walls fill even `cumulant` with noise.
+constexpr double most_without_eddies = 50;
+constexpr double usual_smagorinsky = 0.1;
+
+/// The highest `value_at(point, time)` at a few hundred places and times in `scope`, or 0.
+template <class Function>
+double highest_sample(const Scope& scope, const Function& value_at) {
   constexpr int samples = 499;
   // The fractional parts of these numbers' multiples fill a box evenly.
   constexpr std::array<double, 4> strides{0.8566748839, 0.7338918566, 0.6287067210, 0.5385972572};
@@ -19,11 +24,26 @@ double sampled_speed(const VectorExpression& velocity, const Scope& scope) {
     Point point;
     for (int axis = 0; axis < 3; ++axis)
       point[axis] = std::lerp(scope.min[axis], scope.max[axis], share(axis));
-    const double time = share(3) * scope.time.high;
-    highest = std::fmax(highest, std::hypot(velocity[0](point, time), velocity[1](point, time),
-                                            velocity[2](point, time)));
+    highest = std::fmax(highest, value_at(point, share(3) * scope.time.high));
   }
   return highest;
+}
+
+double sampled_speed(const VectorExpression& velocity, const Scope& scope) {
+  return highest_sample(scope, [&](Point point, double time) {
+    return std::hypot(velocity[0](point, time), velocity[1](point, time), velocity[2](point, time));
+  });
+}
+
+/// Whether a given velocity or flow rate takes fluid out of the domain.
+bool draws_out(const Grid& grid, const FlowProblem& problem, const Until& until) {
+  return std::ranges::any_of(problem.boundaries, [&](const auto& entry) {
+    const Face face = entry.first;
+    if (!problem.is_open(face) || std::holds_alternative<PressureOpening>(entry.second)) return false;
+    const double sign = std::holds_alternative<VelocityOpening>(entry.second) && is_upper(face) ? 1 : -1;
+    return highest_sample(Scope::of(grid.geometry(), face, {0, until.end.value_or(0)}),
+                          [&](Point point, double time) { return sign * drive_of(face, entry.second)(point, time); }) > 0;
+  });
 }
 
 /// A rotor is taken to reach as far as the sides of the box around it.
@@ -63,9 +83,11 @@ double expected_speed(const Grid& grid, const FlowProblem& problem, const Until&
 
 }  // namespace
 
-double stable_cell_reynolds(const FlowProblem& problem) {
+double stable_cell_reynolds(const Grid& grid, const FlowProblem& problem, const Until& until) {
   const LatticeModel& model = problem.lattice;
-  if (model.smagorinsky >= 0.1 || model.collision >= Collision::regularized) return HUGE_VAL;
+  if (model.smagorinsky >= usual_smagorinsky) return HUGE_VAL;
+  if (model.collision >= Collision::regularized) return 1000;
+  if (draws_out(grid, problem, until)) return 4;
   const bool has_inlet = has_face<VelocityOpening>(problem) || has_face<FlowRateOpening>(problem);
   // 24 is a lattice velocity of 8 (tau - 0.5).
   return model.collision == Collision::trt && has_inlet ? 9 : 24;
@@ -88,12 +110,13 @@ FlowProblem with_collision(const Grid& grid, FlowProblem problem, const Until& u
   model.collision = Collision::trt;
   if (restarted.contains(collision_key)) {
     model.collision = static_cast<Collision>(restarted.integer(collision_key));
+    model.smagorinsky = restarted.number(smagorinsky_key);
   } else if (!restarted.contains("flow.step") && model.magic == LatticeModel{}.magic) {
     const double eddies = std::exchange(model.smagorinsky, 0);  // they leave TRT's noise
     const double reynolds =
         expected_speed(grid, problem, until) * grid.geometry().spacing.x / problem.fluid.viscosity;
-    if (reynolds > stable_cell_reynolds(problem)) model.collision = Collision::cumulant;
-    model.smagorinsky = eddies;
+    if (reynolds > stable_cell_reynolds(grid, problem, until)) model.collision = Collision::cumulant;
+    model.smagorinsky = eddies == 0 && reynolds > most_without_eddies ? usual_smagorinsky : eddies;
   }
   return problem;
 }

@@ -138,8 +138,9 @@ FlowProblem with_time_step(const Grid& grid, FlowProblem problem, const Until& u
   return problem;
 }
 
-void warn_of_speed(std::vector<Warning>& all, const FlowProblem& problem, const LatticeUnits& units,
-                   double speed) {
+void warn_of_speed(std::vector<Warning>& all, const FlowPlan& plan, double speed) {
+  const FlowProblem& problem = plan.problem;
+  const LatticeUnits& units = plan.units;
   constexpr double accurate_velocity = 0.15;
   const double on_lattice = speed / units.velocity;
   if (on_lattice > accurate_velocity * (1 + 1e-9)) {
@@ -151,7 +152,7 @@ void warn_of_speed(std::vector<Warning>& all, const FlowProblem& problem, const 
          "FlowProblem::lattice"});
   }
   const double excess =
-      speed * units.spacing / problem.fluid.viscosity / detail::stable_cell_reynolds(problem);
+      speed * units.spacing / problem.fluid.viscosity / detail::stable_cell_reynolds(plan.grid, problem, plan.until);
   if (excess > 1 + 1e-9) {
     all.push_back(
         {fmt::format(
@@ -195,7 +196,7 @@ bool FlowPlan::hurries_solids() const {
 
 std::vector<Warning> FlowPlan::warnings(double speed) const {
   std::vector<Warning> all;
-  warn_of_speed(all, problem, units, speed);
+  warn_of_speed(all, *this, speed);
   for (const StepBound& bound : step_bounds(grid, problem, until)) {
     if (units.time_step <= bound.tolerated * (1 + 1e-9)) continue;
     all.push_back({fmt::format("the time step is too long for {}, so the results may be wrong; {}",

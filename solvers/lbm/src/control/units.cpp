@@ -13,6 +13,7 @@ namespace cartwright {
 namespace {
 
 constexpr double rounding = 1e-9;
+constexpr double smooth_cell_reynolds = 10;
 constexpr double most_diffusivity = 1e4;  // in cells and steps
 
 // A ramp shaped like a Hann window's integral has no part at the period of the slowest wave, nor at
@@ -104,8 +105,8 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
         "Thermal::diffusivity");
   }
   outlet_rate = quiet_outlet_rate(grid, problem);
-  // Heat would pile up where the flow passes through a wall.
-  softens_obstacles = outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
+  // Where the flow passes through a wall, heat would pile up, and at a low viscosity momentum too.
+  softens_obstacles = reference.velocity.value_or(0) * spacing <= smooth_cell_reynolds * viscosity && outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
                       !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero);
   if (softens_obstacles) ramp = problem.ramp.value_or(2 * period_across(grid, problem) * time_step);
   softens_obstacles = ramp > 0;

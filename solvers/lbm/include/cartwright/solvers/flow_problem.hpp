@@ -47,7 +47,8 @@ enum class Outlets {
 
 /// The numerical choices. The velocity set is the grid's stencil.
 struct LatticeModel {
-  /// By default `trt`, or `cumulant` where that would not be stable: see FlowPlan.
+  /// By default `trt`, or where that would not be stable `cumulant`, if need be with an eddy
+  /// viscosity: see FlowPlan.
   std::optional<Collision> collision = {};
   Precision precision = Precision::float64;  ///< results are in double either way
   /// The reference velocity in cells a step, which sets the time step. By default it is 0.05, or
