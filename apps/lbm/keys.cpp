@@ -22,7 +22,9 @@ Form lattice_keys() {
        "the relaxation time, in place of `velocity`. One of the two from `--set` replaces the "
        "other"},
       {"magic", takes::positive(), "TRT's (tau - 1/2)(odd tau - 1/2); default 3/16"},
-      {"smagorinsky", takes::number(), "the constant of the eddy viscosity; default 0, or [0.1 where no collision is named and the grid is coarse](flow.md#the-collision)"},
+      {"smagorinsky", takes::number(),
+       "the constant of the eddy viscosity; default 0, or [0.1 where no collision is named and the "
+       "grid is coarse](flow.md#the-collision)"},
       {"outlets", takes::word({"quiet", "fixed"}),
        "whether pressure openings [let sound leave](flow.md#openings), the default, or have their "
        "pressure at every step"},
@@ -55,7 +57,8 @@ Form boundary_keys() {
 Form obstacle_keys() {
   const Form rotation = takes::keys({
       {"center", takes::point(), "a point on the axis", Key::required},
-      {"axis", takes::list(takes::number()).or_just(takes::word({"x", "y", "z"})), "its direction; by default z"},
+      {"axis", takes::list(takes::number()).or_just(takes::word({"x", "y", "z"})),
+       "its direction; by default z"},
       {"rate", takes::number(), "rad/s, right-handed", Key::required},
   });
   const Form motion = takes::one_of({
@@ -68,7 +71,8 @@ Form obstacle_keys() {
       {"temperature", takes::formula(),
        "of its surface. Without this or a conductivity it is insulated"},
       {"conductivity", takes::list(takes::property()).or_just(takes::property()),
-       "W/(m K), with which it [conducts](flow_parts.md#heat): one number for all axes, or one for each"},
+       "W/(m K), with which it [conducts](flow_parts.md#heat): one number for all axes, or one for "
+       "each"},
       {"density", takes::positive(), "kg/m³. A steady state seldom needs it"},
       {"heat_capacity", takes::positive(), "J/(kg K), needed where the density is"},
       {"power", takes::formula(), "W in the whole part, spread evenly. It may depend on `t`"},

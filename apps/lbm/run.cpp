@@ -56,7 +56,10 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
                                     last, static_cast<double>(last) * units.time_step)));
   if (units.ramp > 0)
     console.line("ramp",
-                 fmt::format("the {} at t = {:.3g} s", units.softens_obstacles ? "obstacles hold the flow back in full" : "openings reach their values", units.ramp));
+                 fmt::format("the {} at t = {:.3g} s",
+                             units.softens_obstacles ? "obstacles hold the flow back in full"
+                                                     : "openings reach their values",
+                             units.ramp));
 }
 
 void describe_bodies(const Console& console, const FlowProblem& problem, const FlowSolver& solver) {

@@ -160,10 +160,13 @@ class Surroundings {
       const Cell cell = wrapped(corner.cell, state_.grid);
       nodes.push_back(node_of(corner.cell));
       double largest = -1;
-      std::vector<Patch> patches = patches_of(cell, std::ref(contents_), arrangement(), state_.grid);
+      std::vector<Patch> patches =
+          patches_of(cell, std::ref(contents_), arrangement(), state_.grid);
       // Behind a thin void, the point lies in a part of its cell that a neighbor stands for.
-      if (std::ranges::count(corners, own_, &Corner::cell) == 0 && !arrangement().is_void(content_of(own_).host))
-        std::ranges::copy(patches_of(own_, std::ref(contents_), arrangement(), state_.grid), std::back_inserter(patches));
+      if (std::ranges::count(corners, own_, &Corner::cell) == 0 &&
+          !arrangement().is_void(content_of(own_).host))
+        std::ranges::copy(patches_of(own_, std::ref(contents_), arrangement(), state_.grid),
+                          std::back_inserter(patches));
       for (const Patch& patch : patches) {
         if (patch.cell != cell) continue;
         const int axis = Bounds{{}, magnitudes(patch.normal)}.longest_axis();

@@ -62,7 +62,8 @@ struct DescribeCell {
     constexpr double rounding = 1e-13;
     const BorderCell own = (*this)(cell);
     const bool is_fluid = (passages(index_in(owned, cell)).open & Passages::fluid) != 0;
-    bool is_bulk = is_fluid && !own.is_solid && !has_patches && std::fabs(own.capacity - 1) < rounding;
+    bool is_bulk =
+        is_fluid && !own.is_solid && !has_patches && std::fabs(own.capacity - 1) < rounding;
     bool is_heated = false;
     for (int face = 0; face < 2 * dimension; ++face) {
       if (inner.contains(own.beyond(face))) {
@@ -74,7 +75,8 @@ struct DescribeCell {
       }
     }
     if (is_bulk) return is_heated ? CellRole::wall : CellRole::bulk;
-    const bool takes_part = own.is_solid ? is_fluid || FluidCells::conducting_rate(own) > 0 : own.capacity > 0;
+    const bool takes_part =
+        own.is_solid ? is_fluid || FluidCells::conducting_rate(own) > 0 : own.capacity > 0;
     return takes_part ? CellRole::border : CellRole::none;
   }
 };
@@ -104,7 +106,7 @@ std::vector<BorderCell> sort_cells(const Field<std::uint8_t>& roles, const HeatS
 
 template <class Listed>
 void copy_to_list(const Kokkos::View<Listed*>& cells, const Vector& from, double factor,
-                     bool is_drain) {
+                  bool is_drain) {
   const FieldView<double> values = from.view();
   for_each_item(
       "cartwright::heat::border_surfaces", cells, KOKKOS_LAMBDA(std::int64_t i) {
@@ -137,7 +139,8 @@ FluidBorders::FluidBorders(const HeatState& heat, const std::map<Face, HeatOpeni
     if (grid.is_periodic(axis))
       describe.inner = describe.inner.with_range(axis, -1, grid.domain().end[axis] + 1);
   }
-  for (const auto& entry : openings) describe.open_faces |= 1U << static_cast<unsigned>(entry.first);
+  for (const auto& entry : openings)
+    describe.open_faces |= 1U << static_cast<unsigned>(entry.first);
   for (const auto& [face, wall] : heat.problem.walls)
     describe.heated_faces |= wall.is_insulated() ? 0 : 1U << static_cast<unsigned>(face);
   std::vector<WallCell> walls;

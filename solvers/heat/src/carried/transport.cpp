@@ -41,7 +41,8 @@ struct Stepper {
   double lead;  // half a step over the last one
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Side side(Cell cell, Cell behind) const {
-    return {cells.now(cell), cells.before(cell), cells.now(behind), cells.now(cell, excess_component)};
+    return {cells.now(cell), cells.before(cell), cells.now(behind),
+            cells.now(cell, excess_component)};
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Passed pass(double courant, Side near, Side far) const {
@@ -49,9 +50,10 @@ struct Stepper {
                           evening * (near.excess - far.excess);
     const bool leaves = volume > 0;
     const double upstream = leaves ? near.temperature : far.temperature;
-    return {volume, upstream + limited_rise(upstream - (leaves ? near.behind : far.behind),
-                                            (leaves ? far.temperature : near.temperature) - upstream,
-                                            lead * (upstream - (leaves ? near.earlier : far.earlier)))};
+    return {volume,
+            upstream + limited_rise(upstream - (leaves ? near.behind : far.behind),
+                                    (leaves ? far.temperature : near.temperature) - upstream,
+                                    lead * (upstream - (leaves ? near.earlier : far.earlier)))};
   }
 };
 
@@ -67,7 +69,8 @@ struct StepBulk : Stepper {
     const Side near = side(cell, {cell.x - x, cell.y - y, cell.z - z});
     const Side far = side(next, {next.x + x, next.y + y, next.z + z});
     const float speeds = cells.velocity(cell, Axis) + cells.velocity(next, Axis);
-    const Passed out = pass(step.size * (Way * cells.inverse_spacing[Axis] * (speeds / 2)), near, far);
+    const Passed out =
+        pass(step.size * (Way * cells.inverse_spacing[Axis] * (speeds / 2)), near, far);
     const double rise = far.temperature - near.temperature;  // NaN at a wall
     const double gained = step.size * cells.conductance[Axis] * rise -
                           out.volume * (out.temperature - near.temperature);
@@ -127,7 +130,8 @@ struct StepBorders : Stepper {
         gain += step.size * own.conductances[face] * (there - temperature);
       if (!own.has(own.open, face)) continue;
       const double courant = step.size * cells.outflow(own, face);
-      const Passed out = !is_opening   ? pass(courant, side(own.cell, own.beyond(face, -1)), side(own.beyond(face), own.beyond(face, 2)))
+      const Passed out = !is_opening   ? pass(courant, side(own.cell, own.beyond(face, -1)),
+                                              side(own.beyond(face), own.beyond(face, 2)))
                          : courant > 0 ? Passed{courant * (1 + old_excess), temperature}
                                        : Passed{courant, there};
       gain -= out.volume * (out.temperature - temperature);
@@ -210,13 +214,14 @@ TransportRates transport_rates(const Grid& grid, const FluidCells& cells,
 }
 
 void transport(const Box& owned, const FluidCells& cells, const Kokkos::View<BorderCell*>& borders,
- const Kokkos::View<WallCell*>& walls, const TransportStep& step) {
+               const Kokkos::View<WallCell*>& walls, const TransportStep& step) {
   const Stepper stepper{cells, step, most_evening(cells.dimension) * step.size / step.longest,
                         step.last_size > 0 ? step.size / (2 * step.last_size) : 0};
   in_dimension(cells.dimension, [&](auto dimension) {
     for_each_cell("cartwright::heat::carry", owned, StepBulk<dimension()>{stepper});
   });
-  for_each_item("cartwright::heat::carry_at_walls", walls, StepWalls{walls.data(), step.next, step.size});
+  for_each_item("cartwright::heat::carry_at_walls", walls,
+                StepWalls{walls.data(), step.next, step.size});
   for_each_item("cartwright::heat::carry_at_borders", borders,
                 StepBorders{stepper, borders.data()});
 }

@@ -17,7 +17,7 @@ inline constexpr int excess_component = 1;  // the temperature is 0
 enum class CellRole : std::uint8_t {
   none,
   bulk,    // fluid among fluid and insulated walls
-  wall,  // the same at a wall that heat passes
+  wall,    // the same at a wall that heat passes
   border,  // any other in which the fluid, or a cell that meets it, gains heat
 };
 
@@ -105,6 +105,6 @@ struct TransportStep {
 
 /// Local.
 void transport(const Box& owned, const FluidCells& cells, const Kokkos::View<BorderCell*>& borders,
- const Kokkos::View<WallCell*>& walls, const TransportStep& step);
+               const Kokkos::View<WallCell*>& walls, const TransportStep& step);
 
 }  // namespace cartwright::detail

@@ -88,7 +88,8 @@ void VoidValues::check(const SurfaceValues& values, const Scope& scope) const {
     const Point place = Bounds{scope.min, scope.max}.center();
     throw InputError(
         fmt::format(
-            "'{}' is {}{}{}; it must be {}", formula.text(), std::isnan(all[i]) ? "NaN" : fmt::format("{:g}", all[i]),
+            "'{}' is {}{}{}; it must be {}", formula.text(),
+            std::isnan(all[i]) ? "NaN" : fmt::format("{:g}", all[i]),
             formula.depends_on_place() ? " at " + describe_place(place, geometry_.dimension) : "",
             formula.depends_on_time() ? fmt::format(" at t = {:g} s", scope.time.high) : "",
             i == of_emissivity           ? "from 0 to 1"

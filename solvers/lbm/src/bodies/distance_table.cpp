@@ -79,7 +79,8 @@ DistanceTable::DistanceTable(const GridShape& shape, const Grid& grid, double in
   // The last nodes have neighbors to read, which count for nothing.
   const DistanceView strides = view();
   std::vector<std::int8_t> values(nodes_.size() + strides.z_stride + strides.y_stride + 1);
-  std::ranges::transform(sightings, values.begin(), [&](const Sighting& each) { return each.value(inset); });
+  std::ranges::transform(sightings, values.begin(),
+                         [&](const Sighting& each) { return each.value(inset); });
   values_ = device_list("cartwright::lbm::distances", values);
 }
 

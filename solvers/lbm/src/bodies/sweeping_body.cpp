@@ -24,7 +24,8 @@ Box cells_within(const Bounds& bounds, const Box& domain) {
 
 // Along a line across a flat wall, the steady lattice obeys viscosity * w'' = drag * u, where
 // w = u - slip * drag * u / viscosity. In the body w falls from cell to cell by `decay`.
-Grip::Grip(const LatticeModel& model, double tau, double speed) : viscosity(static_cast<float>((tau - 0.5) / 3)) {
+Grip::Grip(const LatticeModel& model, double tau, double speed)
+    : viscosity(static_cast<float>((tau - 0.5) / 3)) {
   const double magic = model.collision == Collision::trt   ? model.magic
                        : model.collision == Collision::bgk ? (tau - 0.5) * (tau - 0.5)
                                                            : (tau - 0.5) / 2;

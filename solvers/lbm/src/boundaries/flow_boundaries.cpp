@@ -63,7 +63,8 @@ struct WallRule {
   template <class Real>
   KOKKOS_INLINE_FUNCTION Real operator()(const ObstacleLink& link, std::int64_t i, Real value,
                                          Real back, Real ahead) const {
-    const Real own = motions != nullptr ? static_cast<Real>(motions[i].lasting + fading * motions[i].fading) : 0;
+    const Real own =
+        motions != nullptr ? static_cast<Real>(motions[i].lasting + fading * motions[i].fading) : 0;
     const Real result = bounced(link, value - own, back + own, ahead - own) - own;
     return result - static_cast<Real>(makeup) * std::fabs(result - value);
   }
@@ -158,14 +159,16 @@ struct DrainMomentum {
       const double sent = f[at.link(own.cell, direction).leaving(now)];
       for (int axis = 0; axis < 3; ++axis) u[axis] += at.velocities[direction][axis] * sent;
     }
-    const double share = std::fmin(5 * (own.outward.x * u.x + own.outward.y * u.y + own.outward.z * u.z), 1.0);
+    const double share =
+        std::fmin(5 * (own.outward.x * u.x + own.outward.y * u.y + own.outward.z * u.z), 1.0);
     if (step.is_repeated || !(share > 0)) return;
     for (int direction = 1; direction < at.directions; ++direction) {
       double along = 0;
       for (int axis = 0; axis < 3; ++axis) {
         along += at.velocities[direction][axis] * (u[axis] - step.values[own.velocity + axis]);
       }
-      f[at.link(own.cell, direction).leaving(now)] -= static_cast<Real>(3 * at.weights[direction] * share * along);
+      f[at.link(own.cell, direction).leaving(now)] -=
+          static_cast<Real>(3 * at.weights[direction] * share * along);
     }
   }
 };
@@ -180,12 +183,13 @@ FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
       driven_(device_list("cartwright::lbm::driven_links", links.driven)),
       obstacles_(device_list("cartwright::lbm::obstacle_links", links.obstacles)),
       wall_motions_(device_list("cartwright::lbm::wall_motions", links.wall_motions)),
-      walls_move_(std::ranges::any_of(links.wall_motions, [](WallMotion each) { return each.lasting != 0; })),
+      walls_move_(std::ranges::any_of(links.wall_motions,
+                                      [](WallMotion each) { return each.lasting != 0; })),
       image_links_(device_list("cartwright::lbm::image_links", links.image_links)),
       shell_images_(device_list("cartwright::lbm::images", links.shell_images)),
       core_images_(device_list("cartwright::lbm::images", links.core_images)),
- shell_drains_(device_list("cartwright::lbm::drains", links.shell_drains)),
- core_drains_(device_list("cartwright::lbm::drains", links.core_drains)) {}
+      shell_drains_(device_list("cartwright::lbm::drains", links.shell_drains)),
+      core_drains_(device_list("cartwright::lbm::drains", links.core_drains)) {}
 
 WallRule FlowBoundaries::wall_rule(const FaceStep& step) const {
   const bool moves = walls_move_ || (step.fading > 0 && wall_motions_.size() > 0);
@@ -196,7 +200,9 @@ void FlowBoundaries::emit_images(Part part, Parity reached, const FaceStep& step
   const auto& images = part == Part::shell ? shell_images_ : core_images_;
   const auto& drains = part == Part::shell ? shell_drains_ : core_drains_;
   in_precision(flow_.precision(), [&]<class Real>(Real) {
-    for_each_item("cartwright::lbm::drains", drains, DrainMomentum<Real>{drains.data(), step, flow_.addresses(), flow_.data<Real>(), reached});
+    for_each_item(
+        "cartwright::lbm::drains", drains,
+        DrainMomentum<Real>{drains.data(), step, flow_.addresses(), flow_.data<Real>(), reached});
     for_each_item("cartwright::lbm::images", images,
                   EmitImages<Real>{images.data(), image_links_.data(), step, flow_.addresses(),
                                    flow_.data<Real>(), reached});
@@ -236,7 +242,8 @@ void FlowBoundaries::after_collision(const Box& box, Parity reached, const FaceS
     Real* f = flow_.data<Real>();
     for (const auto& [rows, drains] : {std::pair(&rows_.shell_drains, shell_drains_.data()),
                                        std::pair(&rows_.core_drains, core_drains_.data())}) {
-      if (drains != nullptr) rows->for_each_in(box, DrainMomentum<Real>{drains, step, flow_.addresses(), f, reached});
+      if (drains != nullptr)
+        rows->for_each_in(box, DrainMomentum<Real>{drains, step, flow_.addresses(), f, reached});
     }
     for (const auto& [rows, images] : {std::pair(&rows_.shell_images, shell_images_.data()),
                                        std::pair(&rows_.core_images, core_images_.data())}) {

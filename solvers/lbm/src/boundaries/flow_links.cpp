@@ -36,7 +36,9 @@ class LinkFinder {
               problem.is_ramped(face)};
       side.moves = velocity_of(*side.boundary) != nullptr && !rests(*side.boundary);
       if (side.moves && problem.is_open(face)) {
-        const Interval across = drive_of(face, *side.boundary).range(Scope::of(grid_.geometry(), face, {0, state.last_foreseen_time()}));
+        const Interval across =
+            drive_of(face, *side.boundary)
+                .range(Scope::of(grid_.geometry(), face, {0, state.last_foreseen_time()}));
         side.may_drain = is_upper(face) ? across.high > 0 : across.low < 0;
       }
       if (state.inlets.contains(face)) side.profile = &state.inlets.at(face);
@@ -212,12 +214,14 @@ class LinkFinder {
     const Point along = place_of(addresses_.velocities[direction]);
     const Point place = place_of(cell) + cut.share * along;
     const auto odd_part = [&](Point velocity) {
-      return static_cast<float>(3 * addresses_.weights[direction] * cartwright::dot(along, velocity));
+      return static_cast<float>(3 * addresses_.weights[direction] *
+                                cartwright::dot(along, velocity));
     };
     const Point own = motion.velocity_at(motion.arm_to(place, grid_));
     Point first = own;
     for (int axis = 0; axis < grid_.dimension(); ++axis)
-      first[axis] = problem_.initial_velocity[axis](in_meters(place, grid_.geometry())) / units_.velocity;
+      first[axis] =
+          problem_.initial_velocity[axis](in_meters(place, grid_.geometry())) / units_.velocity;
     links_.wall_motions.resize(links_.obstacles.size());
     links_.wall_motions.back() = {odd_part(own), length(first) < 1 ? odd_part(first - own) : 0};
   }
@@ -234,12 +238,14 @@ class LinkFinder {
     }
     if (found == nullptr) return;
     DrainCell drain{cell, outward_of(found->face), 0};
-    const double share = found->profile != nullptr ? found->profile->on_link(cell, drain.outward) : 1;
+    const double share =
+        found->profile != nullptr ? found->profile->on_link(cell, drain.outward) : 1;
     for (int axis = 0; axis < 3; ++axis) {
       const std::int64_t value = values_.begin();
       if (axis == 0) drain.velocity = value;
       if (axis >= grid_.dimension()) continue;
-      values_.add(share / units_.velocity, (*velocity_on(found))[axis], {crossing(cell, drain.outward)},
+      values_.add(share / units_.velocity, (*velocity_on(found))[axis],
+                  {crossing(cell, drain.outward)},
                   found->is_ramped ? &problem_.initial_velocity[axis] : nullptr);
     }
     (core_.contains(cell) ? links_.core_drains : links_.shell_drains).push_back(drain);

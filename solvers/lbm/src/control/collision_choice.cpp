@@ -39,10 +39,14 @@ double sampled_speed(const VectorExpression& velocity, const Scope& scope) {
 bool draws_out(const Grid& grid, const FlowProblem& problem, const Until& until) {
   return std::ranges::any_of(problem.boundaries, [&](const auto& entry) {
     const Face face = entry.first;
-    if (!problem.is_open(face) || std::holds_alternative<PressureOpening>(entry.second)) return false;
-    const double sign = std::holds_alternative<VelocityOpening>(entry.second) && is_upper(face) ? 1 : -1;
+    if (!problem.is_open(face) || std::holds_alternative<PressureOpening>(entry.second))
+      return false;
+    const double sign =
+        std::holds_alternative<VelocityOpening>(entry.second) && is_upper(face) ? 1 : -1;
     return highest_sample(Scope::of(grid.geometry(), face, {0, until.end.value_or(0)}),
-                          [&](Point point, double time) { return sign * drive_of(face, entry.second)(point, time); }) > 0;
+                          [&](Point point, double time) {
+                            return sign * drive_of(face, entry.second)(point, time);
+                          }) > 0;
   });
 }
 
@@ -115,7 +119,8 @@ FlowProblem with_collision(const Grid& grid, FlowProblem problem, const Until& u
     const double eddies = std::exchange(model.smagorinsky, 0);  // they leave TRT's noise
     const double reynolds =
         expected_speed(grid, problem, until) * grid.geometry().spacing.x / problem.fluid.viscosity;
-    if (reynolds > stable_cell_reynolds(grid, problem, until)) model.collision = Collision::cumulant;
+    if (reynolds > stable_cell_reynolds(grid, problem, until))
+      model.collision = Collision::cumulant;
     model.smagorinsky = eddies == 0 && reynolds > most_without_eddies ? usual_smagorinsky : eddies;
   }
   return problem;

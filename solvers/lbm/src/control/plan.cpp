@@ -151,8 +151,8 @@ void warn_of_speed(std::vector<Warning>& all, const FlowPlan& plan, double speed
                      units.setting_for_speed(speed)),
          "FlowProblem::lattice"});
   }
-  const double excess =
-      speed * units.spacing / problem.fluid.viscosity / detail::stable_cell_reynolds(plan.grid, problem, plan.until);
+  const double excess = speed * units.spacing / problem.fluid.viscosity /
+                        detail::stable_cell_reynolds(plan.grid, problem, plan.until);
   if (excess > 1 + 1e-9) {
     all.push_back(
         {fmt::format(
@@ -204,11 +204,12 @@ std::vector<Warning> FlowPlan::warnings(double speed) const {
                    "FlowProblem::lattice"});
   }
   if (last_step > 0 && static_cast<double>(last_step) * units.time_step < units.ramp) {
-    all.push_back(
-        {fmt::format("the run ends before {}, at t = {:.3g} s; "
-                     "run longer or shorten FlowProblem::ramp",
-units.softens_obstacles ? "the obstacles hold the flow back in full" : "the openings reach their values", units.ramp),
-         "FlowProblem::ramp"});
+    all.push_back({fmt::format("the run ends before {}, at t = {:.3g} s; "
+                               "run longer or shorten FlowProblem::ramp",
+                               units.softens_obstacles ? "the obstacles hold the flow back in full"
+                                                       : "the openings reach their values",
+                               units.ramp),
+                   "FlowProblem::ramp"});
   }
   if (problem.lattice.precision == Precision::float32 && until.steady.value_or(1) < 1e-5) {
     all.push_back(

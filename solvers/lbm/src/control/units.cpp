@@ -106,8 +106,10 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
   }
   outlet_rate = quiet_outlet_rate(grid, problem);
   // Where the flow passes through a wall, heat would pile up, and at a low viscosity momentum too.
-  softens_obstacles = reference.velocity.value_or(0) * spacing <= smooth_cell_reynolds * viscosity && outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
-                      !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero);
+  softens_obstacles =
+      reference.velocity.value_or(0) * spacing <= smooth_cell_reynolds * viscosity &&
+      outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
+      !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero);
   if (softens_obstacles) ramp = problem.ramp.value_or(2 * period_across(grid, problem) * time_step);
   softens_obstacles = ramp > 0;
   if (!has_use_for_ramp(problem)) return;
