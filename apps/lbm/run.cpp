@@ -57,7 +57,7 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
   if (units.ramp > 0)
     console.line("ramp",
                  fmt::format("the {} at t = {:.3g} s",
-                             units.softens_obstacles ? "obstacles hold the flow back in full"
+                             units.softens_obstacles || units.softens_towing ? "obstacles act on the flow in full"
                                                      : "openings reach their values",
                              units.ramp));
 }

@@ -89,7 +89,7 @@ OPENINGS = {
 }
 
 
-@pytest.mark.parametrize("cell_reynolds", [3.9, 8.9, 45, 1e4])
+@pytest.mark.parametrize("cell_reynolds", [3.9, 8.9, 45, 450, 1e4])
 @pytest.mark.parametrize("kind", OPENINGS)
 def test_any_reynolds_number_runs_by_default(tmp_path, kind, cell_reynolds):
     run = flow(

@@ -149,7 +149,7 @@ CLOSED = "boundaries.x_max=wall"
         ([DAM + "x < 0.0001"], "obstacles cover all of x_min"),
         ([DAM + "x > 0.2 and x < 0.22"], "0.002 m^3/s that enter through x_min have no way out"),
         ([DAM + "abs(x - 0.2 - y/3) < 1e-5"], "off from every pressure opening"),
-        ([DAM + "x > 0.3999"], "off from every pressure opening"),
+        ([DAM + "x > 0.39 and x < 0.3901"], "off from every pressure opening"),
         ([DAM + "x < 0.1 and y > 0.07 and (x > 0.09 or y < 0.08)"], "at x = 0.0025, y = 0.0825"),
         ([CLOSED], "make the outlet {pressure: 0}"),
         ([CLOSED, "boundaries.x_min.velocity.0=-0.02"], "make the inlet {pressure: 0}"),

@@ -93,6 +93,44 @@ def test_a_piston_thinner_than_a_cell_pushes_all_fluid(tmp_path):
     assert run.summary["mean_velocity"][0] == approx(0.01, rel=0.05)
 
 
+def test_a_drum_in_a_thin_fluid_keeps_the_mass(tmp_path):
+    center = [20.1, 19.8]
+    drum = {"shape": {"sphere": {"center": center, "radius": 10.2}}}
+    drum["motion"] = {"rotation": {"center": center, "rate": 0.005}}
+    cup = {"shape": {"outside": {"sphere": {"center": center, "radius": 19.3}}}}
+    run = flow(
+        tmp_path,
+        [40, 40],
+        fluid={"density": 1, "viscosity": 0.001},
+        lattice={"tau": 0.503},
+        obstacles={"drum": drum, "cup": cup},
+        time={"steps": 60_000},
+    )
+    assert run.summary["mass"] == approx(run.history()["mass"][0], rel=1e-3)
+    torques = [run.summary["obstacles"][name]["torque"][2] for name in ("drum", "cup")]
+    assert -torques[0] == approx(torques[1], rel=0.02)
+
+
+def test_a_towed_body_starts_gently_and_its_cells_make_no_strouhal_number(tmp_path):
+    def run(name, **ramp):
+        ball = {"shape": {"sphere": {"center": [130, 20.3], "radius": 6}}}
+        return flow(
+            tmp_path / name,
+            [150, 40],
+            fluid={"density": 1, "viscosity": 0.02},
+            lattice={"tau": 0.56},
+            reference={"velocity": 0.05, "length": 12},
+            obstacles={"ball": ball | {"motion": {"velocity": [-0.05, 0]}}},
+            time={"steps": 2000} | ramp,
+            output={"history_steps": 20, "average": {"from": 1000}},
+        )
+
+    gentle, sudden = run("gentle"), run("sudden", ramp=0)
+    swings = [each.history()["obstacles.ball.force.x"][25:].std() for each in (gentle, sudden)]
+    assert swings[0] < 0.6 * swings[1]
+    assert gentle.summary["averages"]["obstacles"]["ball"]["strouhal"] == 0
+
+
 BALL = "obstacles.b.shape.sphere={center: [0.1, 0.05], radius: 0.02}"
 BAR = "obstacles.b.shape.box={min: [0.06, 0.045], max: [0.14, 0.055]}"
 POST = "obstacles.post.shape.sphere={center: [0.2, 0.06], radius: 0.015}"

@@ -74,7 +74,7 @@ def pulse_in_a_duct(folder, count, outlets):
         periodic="yz"[: count - 1],
         fluid={"density": 1, "viscosity": 0.01},
         lattice={"tau": 0.53, "outlets": outlets},
-        initial={"velocity": along(0, 0.03, count), "pressure": "1e-3*exp(-(x - 100)^2/100)"},
+        initial={"velocity": along(0, 0.03, count), "pressure": "1e-3*sin((x - 100)/7)*exp(-(x - 100)^2/200)"},
         boundaries={"x_min": {"velocity": along(0, 0.03, count)}, "x_max": {"pressure": 0}},
         probes={"middle": [100, 1, 1][:count]},
         time={"steps": 2000, "ramp": 0},
@@ -86,7 +86,7 @@ def pulse_in_a_duct(folder, count, outlets):
 @pytest.mark.parametrize("count", [2, 3])
 def test_sound_leaves(tmp_path, count):
     quiet, fixed = (pulse_in_a_duct(tmp_path / kind, count, kind) for kind in ("quiet", "fixed"))
-    assert fixed > 3e-4
+    assert fixed > 1e-4
     assert quiet < 0.05 * fixed
 
 
@@ -112,6 +112,7 @@ def test_quiet_outlets_leave_a_steady_flow_as_it_is(tmp_path):
             ["obstacles.lid.shape.box={min: [0, 0], max: [0.02, 1]}"],
             ["boundaries.x_min", "cover all of x_min", "does reach: x_max"],
         ),
+        (["obstacles.lid.shape.where=x > 0.39"], ["boundaries.x_max", "cover all of x_max"]),
         (["boundaries.x_min.flow_rate=y"], ["boundaries.x_min", "no x, y or z"]),
         (["boundaries.x_min.flow_rate=1"], ["boundaries.x_min", "set lattice.velocity to"]),
         (["boundaries.x_max=wall"], ["boundaries.x_min", "0.002 m^3/s", "no way out"]),
@@ -120,3 +121,33 @@ def test_quiet_outlets_leave_a_steady_flow_as_it_is(tmp_path):
 def test_bad_flow_rates(assignments, parts):
     message = refusal("stream", "boundaries.x_min={flow_rate: 0.002}", *assignments, ranks=2)
     assert all(part in message for part in parts), message
+
+
+def test_a_plume_draws_from_the_surroundings_no_faster_than_it_can_fall(tmp_path):
+    rod = {"shape": {"sphere": {"center": [15, 11.7], "radius": 3.7}}, "temperature": 1}
+    run = flow(
+        tmp_path,
+        [30, 30],
+        fluid={"density": 1, "viscosity": 0.008},
+        lattice={"tau": 0.524},
+        boundaries={"y_min": {"pressure": 0}, "y_max": {"pressure": 0}},
+        obstacles={"rod": rod},
+        thermal={"diffusivity": 0.011, "expansion": 1, "gravity": [0, -3e-4]},
+        time={"steady": 1e-3, "steps": 100_000},
+    )
+    assert run.summary["converged"]
+    assert 0 < run.summary["faces"]["y_min"]["flow_rate"] < 30 * np.sqrt(2 * 3e-4 * 30) / 3
+
+
+@pytest.mark.parametrize("layer", [0.2, 0.44, 0.56])
+def test_a_layer_on_the_walls_narrows_a_channel(tmp_path, layer):
+    inside = {"box": {"min": [-1, layer], "max": [99, 12 - layer]}}
+    faces = flow(
+        tmp_path,
+        [40, 12],
+        boundaries={"x_min": {"flow_rate": 0.1}, "x_max": {"pressure": 0}},
+        obstacles={"lining": {"shape": {"outside": inside}}},
+        time=STEADY,
+    ).summary["faces"]
+    exact = 12 * 0.1 * 0.1 * 40 / (12 - 2 * layer) ** 3
+    assert faces["x_min"]["mean_pressure"] == approx(exact, rel=0.015)

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from flows import flow, refusal
+from flows import CASES, flow, refusal
+from programs import launch, only_message, settings
 from pytest import approx
 
 METAL = {"conductivity": 200, "density": 2, "heat_capacity": 0.3}
@@ -136,10 +137,16 @@ def test_a_steady_run_does_not_wait_for_a_solid(tmp_path):
 @pytest.mark.parametrize(
     ("assignments", "parts"),
     [
+        (["thermal.conductivity=0.6"], ["the conductivity over the density"]),
+        (
+            ["obstacles.c={shape: {sphere: {center: [0.2, 0.05], radius: 0.01}}, conductivity: 1, power: 1}"],
+            ["obstacles.c.power", "list it first"],
+        ),
+        (["contacts=[{between: [b, c], resistance: 1}]"], ["contacts[0]", "give 'b' a conductivity"]),
         (["obstacles.b.power=1"], ["obstacles.b.power", "give it a conductivity"]),
         (["obstacles.b.conductivity=1", "thermal=null"], ["obstacles.b.conductivity", "thermal"]),
         (["obstacles.b.conductivity=1", "time={end: 1}"], ["obstacles.b", "a density and a heat_"]),
-        (["obstacles.b.conductivity=1+T"], ["obstacles.b.conductivity", "may not depend"]),
+        (["obstacles.b.conductivity=1+T"], ["obstacles.b.conductivity"]),
         (["obstacles.b.conductivity=1", "obstacles.b.temperature=1"], ["take one out"]),
         (["obstacles.b.conductivity=1", "thermal.heat_capacity=null"], ["thermal.heat_capacity"]),
         (["obstacles.b.conductivity=1", "obstacles.b.power=x"], ["obstacles.b.power", "no x, y"]),
@@ -157,3 +164,14 @@ def test_bad_solids(assignments, parts):
     ]
     message = refusal("stream", *common, *assignments, ranks=2)
     assert all(part in message for part in parts), message
+
+
+def test_a_part_whose_heat_has_no_way_out(tmp_path):
+    given = settings(
+        "thermal={diffusivity: 1e-4, heat_capacity: 1}",
+        "obstacles.chip={shape: {box: {min: [0.1, 0], max: [0.2, 0.01]}}, conductivity: 1, power: 1}",
+        "obstacles.lid.shape.box={min: [0.05, 0], max: [0.25, 0.03]}",
+    )
+    result = launch("cartwright-lbm", CASES / "stream.yaml", "--output", tmp_path, *given, ranks=2)
+    assert result.returncode == 2
+    assert "the heat of 'chip' has no way out" in only_message(result)

@@ -65,6 +65,8 @@ void cross_links(const Addresses& at, Real* f, const Box& owned) {
 
 constexpr const char* quiet_key = "flow.has_quiet_outlets";
 
+std::string makeup_key(std::size_t obstacle) { return fmt::format("flow.makeup.{}", obstacle); }
+
 Field<double> field_for_outlets(const Grid& grid) {
   return {"outlets", grid, {.components = 2, .ghost_depth = 0}};
 }
@@ -125,7 +127,10 @@ void restore_heat(FlowState& state, const CheckpointValues& values, const Extras
 }
 
 void restore_flow(FlowState& state, const CheckpointValues& values, const Extras& extras) {
-  state.boundaries->makeup = values.contains("flow.makeup") ? values.number("flow.makeup") : 0;
+  std::vector<double> makeups;
+  while (values.contains(makeup_key(makeups.size()))) makeups.push_back(values.number(makeup_key(makeups.size())));
+  if (!makeups.empty()) makeups.resize(state.problem.obstacles.size());
+  state.boundaries->set_makeups(makeups);
   if (state.steps == 0)
     return state.start(detail::InitialState(state.grid, state.problem, state.units));
   if (extras.outlets) {
@@ -153,7 +158,8 @@ void FlowSolver::write_checkpoint(const std::filesystem::path& path,
   values.set("flow.lattice_velocity", state.problem.lattice.velocity.value_or(0));
   values.set(detail::collision_key, static_cast<int>(state.problem.lattice.collision.value()));
   values.set(detail::smagorinsky_key, state.problem.lattice.smagorinsky);
-  values.set("flow.makeup", state.boundaries->makeup);
+  const std::vector<double> makeups = state.boundaries->makeups();
+  for (std::size_t i = 0; i < makeups.size(); ++i) values.set(makeup_key(i), makeups[i]);
   if (state.convergence) state.convergence->store(values);
   std::vector<FieldSource> fields{sent_by<9, 19, 27>(state.flow, state)};
   if (state.units.outlet_rate > 0) {

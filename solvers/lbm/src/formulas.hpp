@@ -40,6 +40,19 @@ inline std::string obstacle_setting(const Obstacle& obstacle, const std::string&
   return "FlowProblem::obstacles." + obstacle.name + '.' + part;
 }
 
+/// The axes with faces along which some body has a velocity.
+std::vector<int> towing_axes(const Grid& grid, const FlowProblem& problem);
+
+/// Whether a given velocity or flow rate takes fluid out of the domain at some time in `span`.
+bool draws_out(const Grid& grid, const FlowProblem& problem, Interval span);
+
+/// Whether the face is a pressure opening through which nothing in the problem sets out to bring
+/// fluid in. What enters there all the same has to be drawn from the surroundings.
+bool faces_surroundings(const Grid& grid, const FlowProblem& problem, Face face);
+
+/// The highest `value_at(point, time)` at a few hundred places and times in `scope`, or 0.
+double highest_sample(const Scope& scope, const std::function<double(Point, double)>& value_at);
+
 /// Those that depend on the time.
 std::vector<Expression> changing_formulas(const FlowProblem& problem);
 

@@ -187,7 +187,7 @@ std::vector<Load> detail::loads_of(FlowState& state) {
   std::vector<Load> loads = state.boundaries->momentum_exchange(
       state.parity(), state.bodies.motions, state.density_drift());
   for (const auto& [obstacle, body] : state.bodies.sweeping) {
-    for (const SweepingBody::Image& image : body.at(state.steps)) {
+    for (const SweepingBody::Image& image : body.at(state.steps, state.towing_at(state.steps))) {
       const auto [force, torque] = state.kernels->reaction(
           image.view, intersection(image.cells, state.grid.owned()), state.parity());
       loads[obstacle] = {loads[obstacle].force + force, loads[obstacle].torque + torque};

@@ -50,6 +50,12 @@ double fading_at(const FlowState& state, std::int64_t step) {
   return step == 0 ? 0.5 : 0;
 }
 
+/// Not while walls let the initial flow through.
+bool balances_mass(const FlowState& state) {
+  if (state.units.softens_obstacles && state.time() <= state.units.ramp) return false;
+  return !state.inlets.empty() || state.bodies.highest_speed > 0;
+}
+
 void spread_flow_rates(FlowState& state, const ObstacleMap& obstacles) {
   for (auto& [face, boundary] : state.problem.boundaries) {
     const auto* given = std::get_if<FlowRateOpening>(&boundary);
@@ -158,10 +164,14 @@ void FlowState::update_force() {
   if (buoyant_force) heat->apply_buoyancy(*buoyant_force);
 }
 
+double FlowState::towing_at(std::int64_t step) const {
+  return units.softens_towing ? ramped(static_cast<double>(step) * units.time_step) : 1;
+}
+
 std::vector<SweepingBody::Image> FlowState::bodies_at(std::int64_t step) const {
   std::vector<SweepingBody::Image> images;
   for (const auto& entry : bodies.sweeping)
-    std::ranges::copy(entry.second.at(step), std::back_inserter(images));
+    std::ranges::copy(entry.second.at(step, towing_at(step)), std::back_inserter(images));
   return images;
 }
 
@@ -212,8 +222,8 @@ void FlowState::step() {
 
 void FlowState::advance(std::int64_t most) {
   if (heat) heat->followed();
-  if (!inlets.empty() && steps > 0 && steps % steps_between_surveys == 0)
-    boundaries->balance_mass(parity());
+  if (steps > 0 && steps % steps_between_surveys == 0 && balances_mass(*this))
+    boundaries->balance_mass(parity(), problem.obstacles.size());
   const bool is_observed = convergence && convergence->next_step() == steps + 1;
   const Sketch before = is_observed ? kernels->sketch_velocity(parity()) : Sketch{};
   most = std::min(most, steps_between_overflow_checks - steps % steps_between_overflow_checks);

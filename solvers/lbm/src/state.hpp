@@ -51,6 +51,9 @@ struct FlowState {
   template <class Collide>
   void stream(Parity reached, const FaceStep& faces, const Collide& collide) const;
 
+  /// The share of its velocity with which a body that shifts draws the fluid along at `step`.
+  [[nodiscard]] double towing_at(std::int64_t step) const;
+
   /// The bodies that sweep, at `step`.
   [[nodiscard]] std::vector<SweepingBody::Image> bodies_at(std::int64_t step) const;
 

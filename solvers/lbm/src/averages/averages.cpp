@@ -54,15 +54,20 @@ void Averages::observe(FlowState& state) {
   state.kernels->add_to_sums(state.parity(), sums_.view());
   drifts_ += state.density_drift();
   const std::vector<Load> loads = loads_of(state);
-  for (std::size_t i = 0; i < loads.size(); ++i) loads_[i].add(loads[i]);
+  // The force on a body that sweeps also wavers with each cell that it crosses.
+  const double to_cross_two = 2 * state.units.velocity / state.bodies.highest_speed / steps_between_samples;
+  for (int i = 0; i < std::ssize(loads); ++i)
+    loads_[i].add(loads[i], state.bodies.sweeping.contains(i) ? std::max(1.0, to_cross_two) : 1);
   ++count_;
 }
 
 std::vector<MeanLoad> Averages::loads(const FlowState& state) const {
+  const double rounding = state.flow.precision() == Precision::float32 ? 1e-6 : 1e-12;
+  const double least = rounding * state.units.pressure * state.grid.geometry().cell_volume() / state.units.spacing;
   std::vector<MeanLoad> all;
   all.reserve(loads_.size());
   for (const LoadRecord& each : loads_)
-    all.push_back(each.result(steps_between_samples * state.units.time_step));
+    all.push_back(each.result(steps_between_samples * state.units.time_step, least));
   return all;
 }
 

@@ -12,20 +12,23 @@ constexpr int bins_per_octave = 8;
 }  // namespace
 
 // Welford's sums, which keep their digits.
-void LoadRecord::add(const Load& load) {
-  ++count_;
+void LoadRecord::add(const Load& load, double smoothing) {
+  if (++count_ == 1) smoothing = 1;
   const Point before = load.force - mean_.force;
   mean_.force = mean_.force + 1 / count_ * before;
   mean_.torque = mean_.torque + 1 / count_ * (load.torque - mean_.torque);
   for (int axis = 0; axis < 3; ++axis)
     squares_[axis] += before[axis] * (load.force[axis] - mean_.force[axis]);
-  follow_swing(load.force.y - mean_.force.y);
+  half_smooth_ += (load.force.y - half_smooth_) / smoothing;
+  smooth_ += (half_smooth_ - smooth_) / smoothing;
+  follow_swing(smooth_ - mean_.force.y);
 }
 
 /// A swing leads from well below the mean to well above it, so ripples do not count.
 void LoadRecord::follow_swing(double lift) {
   constexpr int unsure_swings = 2;  // until the mean has settled
-  const double margin = std::sqrt(squares_.y / count_) / 2;
+  smooth_squares_ += lift * lift;
+  const double margin = std::max(std::sqrt(smooth_squares_ / count_) / 2, std::sqrt(squares_.y / count_) / 10);
   if (last_lift_ <= 0 && lift > 0) crossing_ = count_ - lift / (lift - last_lift_);
   last_lift_ = lift;
   if (lift < -margin) was_low_ = 1;
@@ -55,18 +58,18 @@ double LoadRecord::usual_period() const {
   return best.count >= 2 ? best.samples / best.count : HUGE_VAL;
 }
 
-MeanLoad LoadRecord::result(double interval) const {
+MeanLoad LoadRecord::result(double interval, double least) const {
   constexpr double least_swing = 1e-4;  // of the force; less is what is left of sound or rounding
   if (count_ == 0) return {{{NAN, NAN, NAN}, {NAN, NAN, NAN}}, {NAN, NAN, NAN}, NAN};
   const Point rms{std::sqrt(squares_.x / count_), std::sqrt(squares_.y / count_),
                   std::sqrt(squares_.z / count_)};
   return {mean_, rms,
-          rms.y > least_swing * length(mean_.force) ? 1 / (usual_period() * interval) : 0};
+          rms.y > std::max(least, least_swing * length(mean_.force)) ? 1 / (usual_period() * interval) : 0};
 }
 
 template <class Self>
 auto LoadRecord::numbers_of(Self& self) {
-  std::vector all{&self.count_,       &self.last_lift_, &self.crossing_,
+  std::vector all{&self.count_, &self.half_smooth_, &self.smooth_, &self.smooth_squares_,       &self.last_lift_, &self.crossing_,
                   &self.swing_start_, &self.swings_,    &self.was_low_};
   for (auto* point : {&self.mean_.force, &self.mean_.torque, &self.squares_})
     all.insert(all.end(), {&point->x, &point->y, &point->z});

@@ -9,10 +9,11 @@ namespace cartwright::detail {
 /// The statistics of one obstacle's load, from samples at even intervals. It keeps no series.
 class LoadRecord {
  public:
-  void add(const Load& load);
+  /// The swings of the lift are smoothed over so many samples, or not at all for 1.
+  void add(const Load& load, double smoothing);
 
-  /// `interval` is the time between two samples.
-  [[nodiscard]] MeanLoad result(double interval) const;
+  /// `interval` is the time between two samples. Swings below the force `least` have no frequency.
+  [[nodiscard]] MeanLoad result(double interval, double least) const;
 
   void store(CheckpointValues& values, const std::string& name) const;
   void restore(const CheckpointValues& values, const std::string& name);
@@ -34,6 +35,9 @@ class LoadRecord {
   Load mean_ = {};
   Point squares_;  // of the force's distances from the mean
 
+  double half_smooth_ = 0;  // the lift after one filter
+  double smooth_ = 0;  // and after two
+  double smooth_squares_ = 0;
   double last_lift_ = 0;    // above the mean
   double crossing_ = 0;     // the sample at which it last rose through the mean
   double swing_start_ = 0;  // the same for the last time that it went on well above

@@ -65,9 +65,10 @@ SweepingBody::SweepingBody(const GridShape& shape, const Grid& grid, const Rigid
   }
 }
 
-std::vector<SweepingBody::Image> SweepingBody::at(std::int64_t step) const {
+std::vector<SweepingBody::Image> SweepingBody::at(std::int64_t step, double towing) const {
   const auto steps = static_cast<double>(step);
   BodyView view{motion_, table_.view(), grip_, {}, {}, {}};
+  view.motion.shift = towing * motion_.shift;
   for (int axis = 0; axis < 3; ++axis) {
     Point direction;
     direction[axis] = table_.density();

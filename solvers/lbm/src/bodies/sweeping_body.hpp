@@ -16,8 +16,8 @@ class SweepingBody {
     Box cells;
   };
 
-  /// Their cells do not overlap.
-  [[nodiscard]] std::vector<Image> at(std::int64_t step) const;
+  /// Their cells do not overlap. They draw the fluid along with the share `towing` of their shift.
+  [[nodiscard]] std::vector<Image> at(std::int64_t step, double towing = 1) const;
 
   /// Sets `solid` to 1 in the cells whose centers it covers.
   void paint(const Field<std::uint8_t>& solid, std::int64_t step) const;

@@ -58,7 +58,7 @@ KOKKOS_INLINE_FUNCTION Real bounced(const ObstacleLink& link, Real value, Real b
 struct WallRule {
   const WallMotion* motions;  // by link, or null
   double fading;
-  double makeup;
+  const double* makeups;  // by obstacle, or null
 
   template <class Real>
   KOKKOS_INLINE_FUNCTION Real operator()(const ObstacleLink& link, std::int64_t i, Real value,
@@ -66,7 +66,8 @@ struct WallRule {
     const Real own =
         motions != nullptr ? static_cast<Real>(motions[i].lasting + fading * motions[i].fading) : 0;
     const Real result = bounced(link, value - own, back + own, ahead - own) - own;
-    return result - static_cast<Real>(makeup) * std::fabs(result - value);
+    if (makeups == nullptr) return result;
+    return result - static_cast<Real>(makeups[link.obstacle]) * std::fabs(result - value);
   }
 };
 
@@ -143,7 +144,7 @@ struct EmitImages {
   }
 };
 
-/// Takes that momentum off what the cell has sent, five times as fast as the fluid leaves.
+/// Takes that momentum off what the cell has sent.
 template <class Real>
 struct DrainMomentum {
   const DrainCell* drains;
@@ -159,16 +160,21 @@ struct DrainMomentum {
       const double sent = f[at.link(own.cell, direction).leaving(now)];
       for (int axis = 0; axis < 3; ++axis) u[axis] += at.velocities[direction][axis] * sent;
     }
-    const double share =
-        std::fmin(5 * (own.outward.x * u.x + own.outward.y * u.y + own.outward.z * u.z), 1.0);
+    const Point given{step.values[own.velocity], step.values[own.velocity + 1], step.values[own.velocity + 2]};
+    const auto along = [](Cell way, Point v) { return way.x * v.x + way.y * v.y + way.z * v.z; };
+    const double out = along(own.outward, u);
+    const double share = own.faces_surroundings ? -out : std::fmin(5 * out, 1.0);
     if (step.is_repeated || !(share > 0)) return;
+    Point loss;
+    for (int axis = 0; axis < 3; ++axis) {
+      loss[axis] = share * (u[axis] - given[axis]);
+      if (!own.faces_surroundings || own.outward[axis] == 0) continue;
+      const double free = std::fmin(along(own.outward, given), 0.0);
+      loss[axis] = -own.outward[axis] * std::fmax(out * out - free * free, 0.0) / 2;  // Bernoulli
+    }
     for (int direction = 1; direction < at.directions; ++direction) {
-      double along = 0;
-      for (int axis = 0; axis < 3; ++axis) {
-        along += at.velocities[direction][axis] * (u[axis] - step.values[own.velocity + axis]);
-      }
       f[at.link(own.cell, direction).leaving(now)] -=
-          static_cast<Real>(3 * at.weights[direction] * share * along);
+          static_cast<Real>(3 * at.weights[direction] * along(at.velocities[direction], loss));
     }
   }
 };
@@ -193,7 +199,7 @@ FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
 
 WallRule FlowBoundaries::wall_rule(const FaceStep& step) const {
   const bool moves = walls_move_ || (step.fading > 0 && wall_motions_.size() > 0);
-  return {moves ? wall_motions_.data() : nullptr, step.fading, makeup};
+  return {moves ? wall_motions_.data() : nullptr, step.fading, makeups_.size() > 0 ? makeups_.data() : nullptr};
 }
 
 void FlowBoundaries::emit_images(Part part, Parity reached, const FaceStep& step) const {

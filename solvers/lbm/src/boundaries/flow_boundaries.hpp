@@ -57,12 +57,14 @@ class FlowBoundaries {
                                                     const std::vector<RigidMotion>& motions,
                                                     double drift) const;
 
-  /// Interpolation at curved walls gains or loses a little mass. This changes `makeup` so that the
-  /// last step would have kept it. Collective.
-  void balance_mass(Parity now);
+  /// Interpolation at curved walls gains or loses a little mass. This changes the makeups so that
+  /// each obstacle would have kept it in the last step. Collective.
+  void balance_mass(Parity now, std::size_t obstacles);
 
-  /// The share of its interpolation's size that each link takes off what comes back.
-  double makeup = 0;
+  /// By obstacle, the share of an interpolation's size that a link takes off what comes back. There
+  /// are none before the first balance.
+  [[nodiscard]] std::vector<double> makeups() const { return host_list(makeups_); }
+  void set_makeups(const std::vector<double>& all) { makeups_ = device_list("cartwright::lbm::makeups", all); }
 
  private:
   [[nodiscard]] WallRule wall_rule(const FaceStep& step) const;
@@ -75,6 +77,7 @@ class FlowBoundaries {
   Kokkos::View<ObstacleLink*> obstacles_;
   Kokkos::View<WallMotion*> wall_motions_;
   bool walls_move_;
+  Kokkos::View<double*> makeups_;
   Kokkos::View<ImageLink*> image_links_;
   Kokkos::View<ImageCell*> shell_images_;
   Kokkos::View<ImageCell*> core_images_;

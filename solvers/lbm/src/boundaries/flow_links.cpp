@@ -35,7 +35,8 @@ class LinkFinder {
       side = {face, given != problem.boundaries.end() ? &given->second : &wall_at_rest_,
               problem.is_ramped(face)};
       side.moves = velocity_of(*side.boundary) != nullptr && !rests(*side.boundary);
-      if (side.moves && problem.is_open(face)) {
+      side.may_drain = faces_surroundings(grid_, problem, face);
+      if (side.moves && problem.is_open(face) && problem.lattice.collision >= Collision::regularized) {
         const Interval across =
             drive_of(face, *side.boundary)
                 .range(Scope::of(grid_.geometry(), face, {0, state.last_foreseen_time()}));
@@ -123,6 +124,19 @@ class LinkFinder {
     return {};
   }
 
+  /// A layer on a wall at rest that is too thin to cover a cell still has its surface where it is.
+  [[nodiscard]] std::optional<LinkCut> lining_of(Cell cell, Cell step, const Crossed& sides,
+                                                 const std::vector<int>& nearby) const {
+    if (std::ranges::any_of(sides, [](const Side* side) { return side != nullptr && side->moves; })) return {};
+    const auto is_lined = [&](const Side* side) {
+      return velocity_on(side) != nullptr && obstacles_.cut(cell, outward_of(side->face), nearby);
+    };
+    std::optional<LinkCut> cut = std::ranges::any_of(sides, is_lined) ? obstacles_.cut(cell, step, nearby) : std::nullopt;
+    if (!cut || cut->share >= 0.5) return {};
+    cut->thin = false;
+    return cut;
+  }
+
   void add_links(Cell cell) {
     const std::vector<int> nearby = obstacles_.around(cell);
     std::array<std::optional<LinkCut>, Addresses::most_directions> cuts;
@@ -131,6 +145,7 @@ class LinkFinder {
       const Crossed sides = crossed(moved(cell, addresses_.velocities[i]));
       if (bounces(sides)) {
         cuts[i] = cover_of(cell, addresses_.velocities[i], sides, nearby);
+        if (!cuts[i]) cuts[i] = lining_of(cell, addresses_.velocities[i], sides, nearby);
         if (!cuts[i]) add_bounce(cell, i, sides);
       } else {
         cuts[i] = obstacles_.cut(cell, addresses_.velocities[i], nearby);
@@ -228,7 +243,6 @@ class LinkFinder {
 
   /// Not at a wall at rest across x, from which the kernel has bounced already.
   void add_drain(Cell cell) {
-    if (problem_.lattice.collision < Collision::regularized) return;
     const Side* found = nullptr;
     for (const Face face : grid_.walls()) {
       const Side& side = sides_[static_cast<int>(face)];
@@ -237,13 +251,14 @@ class LinkFinder {
       if (side.may_drain) found = &side;
     }
     if (found == nullptr) return;
-    DrainCell drain{cell, outward_of(found->face), 0};
+    DrainCell drain{cell, outward_of(found->face), velocity_on(found) == nullptr, 0};
     const double share =
         found->profile != nullptr ? found->profile->on_link(cell, drain.outward) : 1;
     for (int axis = 0; axis < 3; ++axis) {
-      const std::int64_t value = values_.begin();
+      const bool is_initial = drain.faces_surroundings && axis < grid_.dimension();
+      const std::int64_t value = values_.begin(is_initial ? problem_.initial_velocity[axis](grid_.geometry().center(cell)) / units_.velocity : 0);
       if (axis == 0) drain.velocity = value;
-      if (axis >= grid_.dimension()) continue;
+      if (is_initial || axis >= grid_.dimension()) continue;
       values_.add(share / units_.velocity, (*velocity_on(found))[axis],
                   {crossing(cell, drain.outward)},
                   found->is_ramped ? &problem_.initial_velocity[axis] : nullptr);

@@ -73,12 +73,14 @@ struct ImageCell {
   OutletMemory memory = {};
 };
 
-/// A cell from which a given velocity may draw fluid out. Bounce-back leaves behind whatever
-/// momentum the fluid has beyond that velocity, and at a low viscosity it would pile up.
+/// A cell at an opening that would feed the flow energy without bound. Where a given velocity draws
+/// fluid out, bounce-back leaves behind whatever momentum it has beyond that velocity. And what
+/// enters from the surroundings would bring its momentum for nothing.
 struct DrainCell {
   Cell cell;
   Cell outward;
-  std::int64_t velocity;  // the first of the face's three components
+  bool faces_surroundings;
+  std::int64_t velocity;  // the first of three components, of the face or of the surroundings
 };
 
 /// Where each cell's part of the lists is.

@@ -177,14 +177,15 @@ void check_inflow(const FlowState& state, const ObstacleMap& obstacles) {
     has_vents = has_vents || mouth.velocity == nullptr;
     if (mouth.velocity == nullptr || grid.comm().allreduce(mouth.cells.size(), op::max) > 0)
       continue;
-    throw InputError(fmt::format("obstacles cover all of {}, so no fluid can pass there; move them "
-                                 "off the opening, or make it a wall",
-                                 name_of(face)),
-                     face_setting(face));
+    obstacles.refuse_closed(face);
   }
   for (const double time : telling_times(state, mouths)) {
     const Account account = first_imbalance(grid, mouths, time);
-    if (account.region != no_region) refuse(grid, account, time, has_vents);
+    if (account.region == no_region) continue;
+    for (const Mouth& mouth : mouths) {
+      if (grid.comm().allreduce(mouth.cells.size(), op::max) == 0) obstacles.refuse_closed(mouth.face);
+    }
+    refuse(grid, account, time, has_vents);
   }
 }
 

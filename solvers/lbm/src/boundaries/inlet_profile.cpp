@@ -6,31 +6,12 @@
 
 #include "formulas.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 namespace cartwright::detail {
 namespace {
 
 // In place of the distance from a wall.
 constexpr double joined = 2;  // to the next cell
 constexpr double frictionless = 3;
-
-[[noreturn]] void refuse_closed(const Grid& grid, Face closed, const ObstacleMap& obstacles) {
-  std::vector<std::string> open;
-  for (const Face face : grid.walls()) {
-    if (grid.comm().allreduce(obstacles.cells_open_to(face).size(), op::max) > 0)
-      open.emplace_back(name_of(face));
-  }
-  throw InputError(
-      fmt::format("obstacles cover all of {}, so no fluid can pass there; let the fluid reach that "
-                  "face{}",
-                  name_of(closed),
-                  open.empty()
-                      ? ", with a domain that is no larger than the part"
-                      : fmt::format(", or take one that it does reach: {}", fmt::join(open, ", "))),
-      face_setting(closed));
-}
 
 }  // namespace
 
@@ -43,7 +24,7 @@ InletProfile::InletProfile(const Populations& flow, const FlowProblem& problem, 
       walls_(6 * cells_.size()) {
   find_walls(problem, obstacles);
   for (std::int64_t i = 0; i < cells_.size(); ++i) open_cells_ += is_open(i) ? 1 : 0;
-  if (open_cells_ == 0) refuse_closed(grid_, face, obstacles);
+  if (open_cells_ == 0) obstacles.refuse_closed(face);
   solve();
 
   ExactSum delivered;
@@ -62,10 +43,11 @@ void InletProfile::find_walls(const FlowProblem& problem, const ObstacleMap& obs
     const int axis = axis_of(side);
     if (axis == axis_of(face_) || axis >= grid_.dimension()) return frictionless;
     const Cell step = outward_of(side);
+    const std::optional<LinkCut> cut = obstacles.cut(cell, step, obstacles.around(cell));
+    if (cut) return cut->share;
     if (!grid_.is_periodic(axis) && !grid_.domain().contains(moved(cell, step)))
       return velocity_of(problem.boundary(side)) != nullptr ? 0.5 : frictionless;
-    const std::optional<LinkCut> cut = obstacles.cut(cell, step, obstacles.around(cell));
-    return cut ? cut->share : cells_.extent(axis) > 1 ? joined : frictionless;
+    return cells_.extent(axis) > 1 ? joined : frictionless;
   };
   grid_.comm().fail_together([&] {
     for (const Cell cell : obstacles.cells_open_to(face_)) {

@@ -3,7 +3,10 @@
 #include <cartwright/error.hpp>
 #include <cartwright/solvers/space.hpp>
 
+#include "formulas.hpp"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -174,9 +177,7 @@ void ObstacleMap::check_cover(const std::vector<Obstacle>& obstacles, const Movi
     }
     if (covered_[i] < grid_.domain().size()) continue;
     throw InputError(
-        fmt::format("the obstacle '{}' covers every cell; make it smaller or the domain "
-                    "larger (the shape is the solid; for a flow within it, take its outside)",
-                    name),
+        fmt::format("the obstacle '{}' covers every cell; check its position and units (an STL file in mm needs a scale of 0.001). The shape is the solid, not the fluid", name),
         "FlowProblem::obstacles." + name);
   }
   fluid_cells_ = fluid;
@@ -351,6 +352,22 @@ std::vector<Cell> ObstacleMap::cells_open_to(Face face) const {
     if (is_open(cells.cell(i), outward_of(face))) found.push_back(cells.cell(i));
   }
   return found;
+}
+
+void ObstacleMap::refuse_closed(Face closed) const {
+  std::vector<std::string> open;
+  for (const Face face : grid_.walls()) {
+    if (grid_.comm().allreduce(cells_open_to(face).size(), op::max) > 0)
+      open.emplace_back(name_of(face));
+  }
+  throw InputError(
+      fmt::format("obstacles cover all of {}, so no fluid can pass there; let the fluid reach that "
+                  "face{}",
+                  name_of(closed),
+                  open.empty()
+                      ? ", with a domain that is no larger than the part"
+                      : fmt::format(", or take one that it does reach: {}", fmt::join(open, ", "))),
+      face_setting(closed));
 }
 
 void ObstacleMap::copy_to(const Field<std::uint8_t>& solid) const {

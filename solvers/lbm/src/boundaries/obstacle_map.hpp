@@ -67,6 +67,9 @@ class ObstacleMap {
   /// The owned fluid cells at a face that nothing shields from it.
   [[nodiscard]] std::vector<Cell> cells_open_to(Face face) const;
 
+  /// Throws the InputError for an opening that has none. Collective.
+  [[noreturn]] void refuse_closed(Face closed) const;
+
   void copy_to(const Field<std::uint8_t>& solid) const;
 
  private:

@@ -32,24 +32,33 @@ OpeningCell describe(Cell cell, Face face, const Populations& flow, const FlowPr
   return found;
 }
 
-/// The mean of the first layer, and half of its mean step from the second.
+/// The first cells feel how the face's velocity differs from the lattice's own flow. So where the
+/// fluid goes on for two more, the pressure is extrapolated from those.
 std::vector<Openings::Weighed> extrapolation_to(Face face, const Grid& grid,
-                                                const ObstacleMap& obstacles,
-                                                const std::vector<Cell>& open, double open_count) {
+                                                const ObstacleMap& obstacles, double open_count) {
+  constexpr std::array weights{0.0, 2.5, -1.5};
   const int axis = axis_of(face);
-  std::vector<Openings::Weighed> terms;
-  for (int layer = 0; layer < 2 && grid.domain().end[axis] > 1; ++layer) {
-    const int at = is_upper(face) ? grid.domain().end[axis] - 1 - layer : layer;
-    const Box cells = intersection(grid.owned(), grid.domain().with_range(axis, at, at + 1));
-    const Cell to_other = moved({}, outward_of(face), 2 * layer - 1);
-    for (std::int64_t i = 0; i < cells.size(); ++i) {
-      if (!obstacles.is_solid(cells.cell(i)) && obstacles.is_open(cells.cell(i), to_other))
-        terms.push_back({cells.cell(i), 1.0 - 2 * layer});
+  const Box columns = grid.domain().with_range(axis, 0, 1);
+  const auto for_each_open = [&](const auto& visit) {
+    for (int layer = 0; layer < std::min(3, grid.domain().end[axis]); ++layer) {
+      const int at = is_upper(face) ? grid.domain().end[axis] - 1 - layer : layer;
+      const Box cells = intersection(grid.owned(), grid.domain().with_range(axis, at, at + 1));
+      for (std::int64_t i = 0; i < cells.size(); ++i) {
+        Cell column = cells.cell(i);
+        column[axis] = 0;
+        if (!obstacles.is_solid(cells.cell(i)) && obstacles.is_open(cells.cell(i), outward_of(face)))
+          visit(cells.cell(i), layer, index_in(columns, column));
+      }
     }
-  }
-  const auto count = static_cast<double>(grid.comm().allreduce(terms.size(), op::sum));
-  for (Openings::Weighed& each : terms) each.weight /= count;
-  for (const Cell cell : open) terms.push_back({cell, 1 / open_count});
+  };
+  std::vector<int> depths(columns.size());
+  for_each_open([&](Cell /*cell*/, int /*layer*/, std::int64_t column) { ++depths[column]; });
+  grid.comm().allreduce(depths, depths, op::sum);
+  std::vector<Openings::Weighed> terms;
+  for_each_open([&](Cell cell, int layer, std::int64_t column) {
+    const double weight = depths[column] == 3 ? weights.at(layer) : layer == 0 ? 1 : 0;
+    if (weight != 0) terms.push_back({cell, weight / open_count});
+  });
   return terms;
 }
 
@@ -115,7 +124,7 @@ Openings::Openings(const Populations& flow, const FlowProblem& problem,
     for (const Cell cell : open) cells.push_back(describe(cell, face, flow, problem, obstacles));
     openings_[face] = {device_list("cartwright::lbm::opening", cells),
                        device_list("cartwright::lbm::to_face",
-                                   extrapolation_to(face, grid, obstacles, open, count)),
+                                   extrapolation_to(face, grid, obstacles, count)),
                        open, count};
   }
 }

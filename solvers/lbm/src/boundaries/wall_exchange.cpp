@@ -76,18 +76,22 @@ std::vector<Load> FlowBoundaries::momentum_exchange(Parity now,
   return loads;
 }
 
-void FlowBoundaries::balance_mass(Parity now) {
+void FlowBoundaries::balance_mass(Parity now, std::size_t obstacles) {
   constexpr double most_makeup = 0.25;
-  ExactSum gained;
-  ExactSum size;
+  std::vector<ExactSum> gains(obstacles);
+  std::vector<ExactSum> sizes(obstacles);
   for (const Bounce& each : bounces_on(obstacles_, flow_, now)) {
-    gained.add(each.arriving - each.leaving);
-    size.add(std::abs(each.arriving - each.leaving));
+    gains[each.obstacle].add(each.arriving - each.leaving);
+    sizes[each.obstacle].add(std::abs(each.arriving - each.leaving));
   }
-  const Communicator& comm = flow_.grid().comm();
-  const double share =
-      comm.allreduce(gained, op::sum).value() / comm.allreduce(size, op::sum).value();
-  if (std::isfinite(share)) makeup = std::clamp(makeup + share, -most_makeup, most_makeup);
+  const auto total = [&](const ExactSum& own) { return flow_.grid().comm().allreduce(own, op::sum).value(); };
+  std::vector<double> all = makeups();
+  all.resize(obstacles);
+  for (std::size_t i = 0; i < obstacles; ++i) {
+    const double size = total(sizes[i]);
+    if (size > 0) all[i] = std::clamp(all[i] + total(gains[i]) / size, -most_makeup, most_makeup);
+  }
+  set_makeups(all);
 }
 
 }  // namespace cartwright::detail

@@ -186,6 +186,16 @@ void check_conductor(const Obstacle& obstacle, const SolidProperties& solid,
   }
 }
 
+void check_contacts(const FlowProblem& problem, const std::vector<Contact>& contacts) {
+  for (std::size_t i = 0; i < contacts.size(); ++i) {
+    for (const Obstacle& each : problem.obstacles) {
+      if (each.solid || std::ranges::count(contacts[i].between, each.name) == 0) continue;
+      throw InputError(fmt::format("a contact lies between two obstacles that conduct; give '{}' a conductivity", each.name),
+                       fmt::format("Thermal::contacts[{}]", i));
+    }
+  }
+}
+
 void check_obstacle(const Obstacle& obstacle, const FlowProblem& problem, int dimension) {
   check_motion(obstacle, dimension);
   if (!problem.thermal && (obstacle.temperature || obstacle.solid)) {
@@ -228,6 +238,7 @@ void detail::check_problem(const Grid& grid, const FlowProblem& problem) {
   if (problem.thermal) check_properties(*problem.thermal);
   for (const Obstacle& obstacle : problem.obstacles)
     check_obstacle(obstacle, problem, grid.dimension());
+  if (problem.thermal) check_contacts(problem, problem.thermal->contacts);
   if (problem.average_from && !(*problem.average_from >= 0 && *problem.average_from < HUGE_VAL)) {
     throw InputError(
         fmt::format("averages begin at 0 s or later, not at {}", *problem.average_from),

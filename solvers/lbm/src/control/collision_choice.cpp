@@ -8,45 +8,11 @@
 namespace cartwright::detail {
 namespace {
 
-// Above this Reynolds number of a cell, corners at moving walls fill even `cumulant` with noise.
-constexpr double most_without_eddies = 50;
 constexpr double usual_smagorinsky = 0.1;
-
-/// The highest `value_at(point, time)` at a few hundred places and times in `scope`, or 0.
-template <class Function>
-double highest_sample(const Scope& scope, const Function& value_at) {
-  constexpr int samples = 499;
-  // The fractional parts of these numbers' multiples fill a box evenly.
-  constexpr std::array<double, 4> strides{0.8566748839, 0.7338918566, 0.6287067210, 0.5385972572};
-  double highest = 0;
-  for (int i = 0; i < samples; ++i) {
-    const auto share = [&](int axis) { return std::fmod(0.5 + i * strides.at(axis), 1.0); };
-    Point point;
-    for (int axis = 0; axis < 3; ++axis)
-      point[axis] = std::lerp(scope.min[axis], scope.max[axis], share(axis));
-    highest = std::fmax(highest, value_at(point, share(3) * scope.time.high));
-  }
-  return highest;
-}
 
 double sampled_speed(const VectorExpression& velocity, const Scope& scope) {
   return highest_sample(scope, [&](Point point, double time) {
     return std::hypot(velocity[0](point, time), velocity[1](point, time), velocity[2](point, time));
-  });
-}
-
-/// Whether a given velocity or flow rate takes fluid out of the domain.
-bool draws_out(const Grid& grid, const FlowProblem& problem, const Until& until) {
-  return std::ranges::any_of(problem.boundaries, [&](const auto& entry) {
-    const Face face = entry.first;
-    if (!problem.is_open(face) || std::holds_alternative<PressureOpening>(entry.second))
-      return false;
-    const double sign =
-        std::holds_alternative<VelocityOpening>(entry.second) && is_upper(face) ? 1 : -1;
-    return highest_sample(Scope::of(grid.geometry(), face, {0, until.end.value_or(0)}),
-                          [&](Point point, double time) {
-                            return sign * drive_of(face, entry.second)(point, time);
-                          }) > 0;
   });
 }
 
@@ -67,22 +33,49 @@ double rough_speed(const Motion& motion, const Shape& shape, const Grid& grid) {
   return reach * std::abs(rotation->rate);
 }
 
+/// In the middle of a duct the flow is up to twice as fast as its mean.
+double rough_speed(const FlowRateOpening& inlet, const Scope& scope, Face face, const Grid& grid,
+                   const FlowProblem& problem) {
+  std::vector<GridShape> shapes;
+  shapes.reserve(problem.obstacles.size());
+  for (const Obstacle& each : problem.obstacles) shapes.emplace_back(each.shape, grid);
+  const Geometry& geometry = grid.geometry();
+  double samples = 0;
+  double open = 0;
+  const double rate = highest_sample(scope, [&](Point point, double time) {
+    point[axis_of(face)] += (is_upper(face) ? -0.5 : 0.5) * geometry.spacing.x;
+    ++samples;
+    open += std::ranges::any_of(shapes, [&](const GridShape& each) { return each.contains(point); }) ? 0 : 1;
+    return std::abs(inlet.rate(point, time));
+  });
+  const double area = geometry.cell_volume() * static_cast<double>(grid.domain().size()) / geometry.size[axis_of(face)];
+  return (grid.dimension() == 2 ? 1.5 : 2) * rate * samples / (area * std::max(open, 1.0));
+}
+
 /// About the highest that the problem sets, m/s.
 double expected_speed(const Grid& grid, const FlowProblem& problem, const Until& until) {
-  // In the middle of a duct the flow is twice as fast as its mean.
-  double speed =
-      problem.reference.velocity.value_or(0) * (has_face<FlowRateOpening>(problem) ? 2 : 1);
+  double speed = problem.reference.velocity.value_or(0);
   speed = std::max(speed, sampled_speed(problem.initial_velocity, Scope::of(grid.geometry())));
   for (const auto& [face, boundary] : problem.boundaries) {
-    const VectorExpression* velocity = velocity_of(boundary);
-    if (velocity == nullptr) continue;
     const Scope scope = Scope::of(grid.geometry(), face, {0, until.end.value_or(0)});
-    speed = std::max(speed, sampled_speed(*velocity, scope));
+    if (const VectorExpression* velocity = velocity_of(boundary)) speed = std::max(speed, sampled_speed(*velocity, scope));
+    if (const auto* inlet = std::get_if<FlowRateOpening>(&boundary))
+      speed = std::max(speed, rough_speed(*inlet, scope, face, grid, problem));
   }
   for (const Obstacle& each : problem.obstacles) {
     if (each.motion) speed = std::max(speed, rough_speed(*each.motion, each.shape, grid));
   }
   return speed;
+}
+
+/// The corners of a wall that moves fill even `cumulant` with noise.
+double smagorinsky_for(const FlowProblem& problem, double cell_reynolds) {
+  const bool has_lid = std::ranges::any_of(problem.boundaries, [](const auto& entry) {
+    const auto* wall = std::get_if<NoSlipWall>(&entry.second);
+    return wall != nullptr && !std::ranges::all_of(wall->velocity, &Expression::is_zero);
+  });
+  if (has_lid) return cell_reynolds > 50 ? 0.17 : 0;
+  return cell_reynolds > 500 ? usual_smagorinsky : 0;
 }
 
 }  // namespace
@@ -91,7 +84,7 @@ double stable_cell_reynolds(const Grid& grid, const FlowProblem& problem, const 
   const LatticeModel& model = problem.lattice;
   if (model.smagorinsky >= usual_smagorinsky) return HUGE_VAL;
   if (model.collision >= Collision::regularized) return 1000;
-  if (draws_out(grid, problem, until)) return 4;
+  if (draws_out(grid, problem, {0, until.end.value_or(0)})) return 4;
   const bool has_inlet = has_face<VelocityOpening>(problem) || has_face<FlowRateOpening>(problem);
   // 24 is a lattice velocity of 8 (tau - 0.5).
   return model.collision == Collision::trt && has_inlet ? 9 : 24;
@@ -121,7 +114,7 @@ FlowProblem with_collision(const Grid& grid, FlowProblem problem, const Until& u
         expected_speed(grid, problem, until) * grid.geometry().spacing.x / problem.fluid.viscosity;
     if (reynolds > stable_cell_reynolds(grid, problem, until))
       model.collision = Collision::cumulant;
-    model.smagorinsky = eddies == 0 && reynolds > most_without_eddies ? usual_smagorinsky : eddies;
+    model.smagorinsky = eddies == 0 ? smagorinsky_for(problem, reynolds) : eddies;
   }
   return problem;
 }

@@ -68,6 +68,61 @@ double time_of_peak(const Expression& formula, Scope scope) {
   return std::midpoint(scope.time.low, scope.time.high);
 }
 
+double highest_sample(const Scope& scope, const std::function<double(Point, double)>& value_at) {
+  constexpr int samples = 499;
+  // The fractional parts of these numbers' multiples fill a box evenly.
+  constexpr std::array<double, 4> strides{0.8566748839, 0.7338918566, 0.6287067210, 0.5385972572};
+  double highest = 0;
+  for (int i = 0; i < samples; ++i) {
+    const auto share = [&](int axis) { return std::fmod(0.5 + i * strides.at(axis), 1.0); };
+    Point point;
+    for (int axis = 0; axis < 3; ++axis)
+      point[axis] = std::lerp(scope.min[axis], scope.max[axis], share(axis));
+    highest = std::fmax(highest, value_at(point, share(3) * scope.time.high));
+  }
+  return highest;
+}
+
+bool draws_out(const Grid& grid, const FlowProblem& problem, Interval span) {
+  return std::ranges::any_of(problem.boundaries, [&](const auto& entry) {
+    const Face face = entry.first;
+    if (!problem.is_open(face) || std::holds_alternative<PressureOpening>(entry.second))
+      return false;
+    const double sign =
+        std::holds_alternative<VelocityOpening>(entry.second) && is_upper(face) ? 1 : -1;
+    return highest_sample(Scope::of(grid.geometry(), face, span),
+                          [&](Point point, double time) {
+                            return sign * drive_of(face, entry.second)(point, time);
+                          }) > 0;
+  });
+}
+
+std::vector<int> towing_axes(const Grid& grid, const FlowProblem& problem) {
+  std::vector<int> axes;
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    const auto is_towed = [&](const Obstacle& each) {
+      const auto* translation = each.motion ? std::get_if<Translation>(&*each.motion) : nullptr;
+      return translation != nullptr && translation->velocity[axis] != 0;
+    };
+    if (!grid.is_periodic(axis) && std::ranges::any_of(problem.obstacles, is_towed)) axes.push_back(axis);
+  }
+  return axes;
+}
+
+bool faces_surroundings(const Grid& grid, const FlowProblem& problem, Face face) {
+  const FlowBoundary own = problem.boundary(face);
+  const auto* opening = std::get_if<PressureOpening>(&own);
+  if (opening == nullptr || !std::ranges::all_of(problem.acceleration, &Expression::is_zero) ||
+      draws_out(grid, problem, {0, 1e3}))
+    return false;
+  return std::ranges::none_of(problem.boundaries, [&](const auto& entry) {
+    if (const auto* other = std::get_if<PressureOpening>(&entry.second))
+      return !other->pressure.is_constant() || other->pressure({}) < opening->pressure({});
+    const auto* wall = std::get_if<NoSlipWall>(&entry.second);
+    return wall != nullptr && !wall->velocity[axis_of(face)].is_zero();
+  });
+}
+
 const Expression& drive_of(Face face, const FlowBoundary& opening) {
   if (const auto* outlet = std::get_if<PressureOpening>(&opening)) return outlet->pressure;
   if (const auto* inlet = std::get_if<FlowRateOpening>(&opening)) return inlet->rate;

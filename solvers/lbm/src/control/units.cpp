@@ -61,13 +61,12 @@ double quiet_outlet_rate(const Grid& grid, const FlowProblem& problem) {
   return has_inlet && longest > 0 ? pull * LatticeUnits::sound_speed / longest : 0;
 }
 
-/// In steps, of the slowest sound wave that runs across the flow and so never reaches an outlet.
-double period_across(const Grid& grid, const FlowProblem& problem) {
+/// In steps, of the slowest sound wave that runs across the axes along which the fluid moves.
+template <class IsAlong>
+double period_across(const Grid& grid, const IsAlong& is_along) {
   int widest = 0;
-  for (int axis = 0; axis < grid.dimension(); ++axis) {
-    if (!problem.is_open(face_of(axis, false)) || !problem.is_open(face_of(axis, true)))
-      widest = std::max(widest, grid.domain().end[axis]);
-  }
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    widest = is_along(axis) ? widest : std::max(widest, grid.domain().end[axis]);
   return 2 * widest / LatticeUnits::sound_speed;
 }
 
@@ -105,14 +104,23 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
         "Thermal::diffusivity");
   }
   outlet_rate = quiet_outlet_rate(grid, problem);
+  const auto is_passed = [&](int axis) {
+    return problem.is_open(face_of(axis, false)) && problem.is_open(face_of(axis, true));
+  };
   // Where the flow passes through a wall, heat would pile up, and at a low viscosity momentum too.
   softens_obstacles =
       reference.velocity.value_or(0) * spacing <= smooth_cell_reynolds * viscosity &&
       outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
       !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero);
-  if (softens_obstacles) ramp = problem.ramp.value_or(2 * period_across(grid, problem) * time_step);
+  if (softens_obstacles) ramp = problem.ramp.value_or(2 * period_across(grid, is_passed) * time_step);
   softens_obstacles = ramp > 0;
-  if (!has_use_for_ramp(problem)) return;
+  if (!has_use_for_ramp(problem)) {
+    const std::vector<int> axes = detail::towing_axes(grid, problem);
+    if (axes.empty() || !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero)) return;
+    ramp = problem.ramp.value_or(2 * period_across(grid, [&](int axis) { return axis == axes.front(); }) * time_step);
+    softens_towing = ramp > 0;
+    return;
+  }
   for (const Face face : grid.walls()) {
     if (!problem.is_open(face)) continue;
     // The slowest wave has a quarter of its length between an inlet and an outlet.
@@ -136,10 +144,10 @@ std::string LatticeUnits::setting_for_speed(double speed) const {
 void LatticeUnits::check_speed(double speed, const std::string& setting) const {
   const double on_lattice = speed / velocity;
   if (on_lattice <= highest_velocity * (1 + rounding)) return;
+  const bool is_far_off = on_lattice > 8 * reference_velocity.value_or(HUGE_VAL);
   throw InputError(
       fmt::format("{:.3g} m/s is a lattice velocity of {:.3g} (Mach {:.2g}), and the method fails "
-                  "above {}; {}",
-                  speed, on_lattice, on_lattice / sound_speed, highest_velocity,
+                  "above {}; {}{}", speed, on_lattice, on_lattice / sound_speed, highest_velocity, is_far_off ? "check that the case is in SI units and its reference velocity is right, or " : "",
                   setting_for_speed(speed)),
       setting);
 }

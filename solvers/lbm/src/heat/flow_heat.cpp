@@ -2,7 +2,10 @@
 
 #include <cartwright/error.hpp>
 
+#include "formulas.hpp"
 #include "state.hpp"
+
+#include <fmt/format.h>
 
 namespace cartwright::detail {
 namespace {
@@ -30,16 +33,23 @@ std::vector<Passages> passages_of(const FlowState& state, const ObstacleMap& obs
   return all;
 }
 
-CarriedHeat carried_heat_of(const FlowState& state, const CarriedHeatProblem& problem,
-                            const ObstacleMap& obstacles) {
+/// The heat solver's messages speak of materials, of which the last counts.
+CarriedHeat carried_heat_of(const FlowState& state, const HeatOfFlow& heat, const ObstacleMap& obstacles) {
   std::vector<Passages> passages;
   state.grid.comm().fail_together([&] { passages = passages_of(state, obstacles); });
   try {
-    return {state.grid, problem, passages};
+    return {state.grid, heat.problem, passages};
   } catch (const InputError& error) {
     const std::string_view owner = "HeatProblem::";
-    if (!error.setting().starts_with("HeatProblem::contacts")) throw;
-    throw InputError(error.what(), "Thermal::" + error.setting().substr(owner.size()));
+    if (error.setting().starts_with("HeatProblem::contacts"))
+      throw InputError(error.what(), "Thermal::" + error.setting().substr(owner.size()));
+    for (std::size_t i = 0; i < heat.materials.size(); ++i) {
+      const Obstacle& obstacle = state.problem.obstacles[i];
+      if (!obstacle.solid || error.setting() != fmt::format("HeatProblem::materials[{}]", heat.materials[i])) continue;
+      throw InputError("this has a power, but obstacles that are listed before it cover all of it; list it first",
+                       obstacle_setting(obstacle, "power"));
+    }
+    throw;
   }
 }
 
@@ -75,7 +85,7 @@ FlowHeat::FlowHeat(FlowState& state, const FlowPlan& plan, const ObstacleMap& ob
     : state_(state),
       setting_(state.grid, plan.problem, plan.hurries_solids(),
                [&](int obstacle) { return state.bodies.sweeping.contains(obstacle); }),
-      carried_(carried_heat_of(state, setting_.problem, obstacles)),
+      carried_(carried_heat_of(state, setting_, obstacles)),
       has_solids_(std::ranges::any_of(state.problem.obstacles,
                                       [](const Obstacle& each) { return !!each.solid; })) {}
 
@@ -98,7 +108,25 @@ void FlowHeat::catch_up(bool settles) {
 }
 
 void FlowHeat::follow() {
-  if (state_.steps % steps_between_moves == 0) catch_up(state_.steps % steps_between_solves == 0);
+  const bool solves = state_.steps % steps_between_solves == 0;
+  if (state_.steps % steps_between_moves == 0) catch_up(solves);
+  if (solves && has_solids_ && setting_.problem.hurries_solids) check_heat_can_leave();
+}
+
+/// A solid that stores nothing and loses nothing is beyond any real temperature at once.
+void FlowHeat::check_heat_can_leave() const {
+  constexpr double unreal = 1e7;
+  if (carried_.extremes().magnitude() < unreal + state_.initial_temperatures.magnitude() + std::abs(state_.temperature_level)) return;
+  const std::vector<MaterialResult> results = carried_.conduction().material_results();
+  for (std::size_t i = 0; i < setting_.materials.size(); ++i) {
+    const MaterialResult& own = results[setting_.materials[i]];
+    if (own.power == 0 || std::abs(own.mean_temperature) < unreal / 2) continue;
+    throw InputError(
+        fmt::format("there is no steady state: the heat of '{}' has no way out; let it touch the fluid or "
+                    "a cooled surface, or give the obstacles between a conductivity",
+                    state_.problem.obstacles[i].name),
+        obstacle_setting(state_.problem.obstacles[i], "power"));
+  }
 }
 
 const CarriedHeat& FlowHeat::present() {

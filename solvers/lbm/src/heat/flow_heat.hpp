@@ -56,6 +56,7 @@ class FlowHeat {
  private:
   void write_velocity() const;
   void catch_up(bool settles);
+  void check_heat_can_leave() const;
 
   FlowState& state_;
   HeatOfFlow setting_;

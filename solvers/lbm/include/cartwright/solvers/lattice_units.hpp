@@ -31,6 +31,8 @@ struct LatticeUnits {
   double outlet_rate = 0;
   /// Whether the obstacles' walls begin with the initial flow's velocity, and lose it in the ramp.
   bool softens_obstacles = false;
+  /// Whether bodies that are towed through fluid at rest take hold of it only in the ramp.
+  bool softens_towing = false;
 
   double velocity;  ///< m/s of one cell a step
   double pressure;  ///< Pa of one unit of density
