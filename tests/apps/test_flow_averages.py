@@ -32,7 +32,7 @@ def test_averages_are_those_of_every_tenth_step(tmp_path, count):
     assert means["drag_coefficient"] == approx(history["obstacles.a.b.drag_coefficient"][20:].mean())
     assert (means["lift_coefficient"], means["lift_rms"]) == approx((lift.mean(), lift.std()))
     assert means["strouhal"] == approx(4 / 0.02 / 123, rel=0.01)
-    assert "averages.obstacles.a.b.drag_coefficient" in (run.folder / "report.html").read_text()
+    assert "averages.obstacles: drag_coefficient" in (run.folder / "report.html").read_text()
 
 
 def test_averages_that_begin_after_the_end_are_refused():

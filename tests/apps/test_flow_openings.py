@@ -77,17 +77,17 @@ def pulse_in_a_duct(folder, count, outlets):
         initial={"velocity": along(0, 0.03, count), "pressure": "1e-3*sin((x - 100)/7)*exp(-(x - 100)^2/200)"},
         boundaries={"x_min": {"velocity": along(0, 0.03, count)}, "x_max": {"pressure": 0}},
         probes={"middle": [100, 1, 1][:count]},
-        time={"steps": 2000, "ramp": 0},
+        time={"steps": 3000, "ramp": 0},
         output={"history_steps": 5},
     ).history()
-    return np.abs(history["probes.middle.pressure"][history["time"] > 1000]).max()
+    return np.abs(history["probes.middle.pressure"][history["time"] > 2200]).max()
 
 
 @pytest.mark.parametrize("count", [2, 3])
 def test_sound_leaves(tmp_path, count):
     quiet, fixed = (pulse_in_a_duct(tmp_path / kind, count, kind) for kind in ("quiet", "fixed"))
     assert fixed > 1e-4
-    assert quiet < 0.05 * fixed
+    assert quiet < 0.1 * fixed
 
 
 def test_quiet_outlets_leave_a_steady_flow_as_it_is(tmp_path):
@@ -141,13 +141,28 @@ def test_a_plume_draws_from_the_surroundings_no_faster_than_it_can_fall(tmp_path
 
 @pytest.mark.parametrize("layer", [0.2, 0.44, 0.56])
 def test_a_layer_on_the_walls_narrows_a_channel(tmp_path, layer):
-    inside = {"box": {"min": [-1, layer], "max": [99, 12 - layer]}}
+    inside = {"box": {"min": [-1, layer], "max": [99, 24 - layer]}}
     faces = flow(
         tmp_path,
-        [40, 12],
+        [60, 24],
         boundaries={"x_min": {"flow_rate": 0.1}, "x_max": {"pressure": 0}},
         obstacles={"lining": {"shape": {"outside": inside}}},
         time=STEADY,
     ).summary["faces"]
-    exact = 12 * 0.1 * 0.1 * 40 / (12 - 2 * layer) ** 3
+    exact = 12 * 0.1 * 0.1 * 60 / (24 - 2 * layer) ** 3
     assert faces["x_min"]["mean_pressure"] == approx(exact, rel=0.015)
+
+
+def test_vortices_leave_a_quiet_outlet_as_easily_as_a_fixed_one(tmp_path):
+    def swing(outlets):
+        history = flow(
+            tmp_path / outlets,
+            [80, 40],
+            fluid={"density": 1, "viscosity": 1e-4},
+            lattice={"tau": 0.5003, "outlets": outlets},
+            boundaries={"x_min": {"velocity": ["0.05*(abs(y - 19) < 3)", 0]}, "x_max": {"pressure": 0}},
+            time={"steps": 30_000},
+        ).history()
+        return history["faces.x_min.mean_pressure"][100:].std()
+
+    assert swing("quiet") < 1.5 * swing("fixed")

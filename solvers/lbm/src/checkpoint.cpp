@@ -68,7 +68,7 @@ constexpr const char* quiet_key = "flow.has_quiet_outlets";
 std::string makeup_key(std::size_t obstacle) { return fmt::format("flow.makeup.{}", obstacle); }
 
 Field<double> field_for_outlets(const Grid& grid) {
-  return {"outlets", grid, {.components = 2, .ghost_depth = 0}};
+  return {"outlets", grid, {.components = 3, .ghost_depth = 0}};
 }
 
 template <class Real>

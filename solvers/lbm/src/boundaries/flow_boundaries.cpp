@@ -109,12 +109,16 @@ struct SwapAtThinBodies {
 
 /// Sommerfeld's condition for the density on the face: it changes as if what is in the cell were a
 /// wave on its way out. Two slow pulls bring it back to the given one under any steady slope.
-KOKKOS_INLINE_FUNCTION OutletMemory after_step(OutletMemory was, double density, double rate) {
-  if (rate == 0) return {0, -2 * density};
-  constexpr double speed = LatticeUnits::sound_speed;
+/// That would also resist a vortex, as a fine screen does. So it fades where the flow has lately
+/// crossed the face at a slant, which plane sound does not make it do.
+KOKKOS_INLINE_FUNCTION OutletMemory after_step(OutletMemory was, double density, double slant, double rate) {
+  if (rate == 0) return {0, -2 * density, 0};
+  constexpr double telling_slant = 0.05 * 0.05;
+  slant = std::fmax(slant, (1 - rate) * was.slant);
+  const double speed = LatticeUnits::sound_speed / (1 + slant / telling_slant);
   const double excess =
       (was.excess + speed * (2 * density + was.mean_slope)) / (1 + 2 * speed + rate);
-  return {excess, was.mean_slope + rate * (2 * (excess - density) - was.mean_slope)};
+  return {excess, was.mean_slope + rate * (2 * (excess - density) - was.mean_slope), slant};
 }
 
 /// At an opening the ghost has the cell's velocity and stress, and the density that puts the given
@@ -133,9 +137,16 @@ struct EmitImages {
     double rise = 0;
     if (image.density != ImageCell::no_value) {
       double density = 0;
-      for (int direction = 0; direction < addresses.directions; ++direction)
-        density += f[addresses.link(image.cell, direction).leaving(now)];
-      if (!step.is_repeated) image.memory = after_step(image.memory, density, step.outlet_rate);
+      Point u;
+      for (int direction = 0; direction < addresses.directions; ++direction) {
+        const double sent = f[addresses.link(image.cell, direction).leaving(now)];
+        density += sent;
+        for (int axis = 0; axis < 3; ++axis) u[axis] += addresses.velocities[direction][axis] * sent;
+      }
+      const double square = u.x * u.x + u.y * u.y + u.z * u.z;
+      const double fastest = std::fmax(u.x * u.x, std::fmax(u.y * u.y, u.z * u.z));
+      const double slant = square > 0 ? 1 - fastest / square : 0;
+      if (!step.is_repeated) image.memory = after_step(image.memory, density, slant, step.outlet_rate);
       rise = 2 * (step.values[image.density] + image.memory.excess - density);
     }
     for (const ImageLink* link = links + image.first_link; link != links + image.end_link; ++link)
@@ -277,10 +288,11 @@ void FlowBoundaries::copy_outlets(const FieldView<double>& stored, bool restores
           ImageCell& image = images(i);
           if (image.density == ImageCell::no_value) return;
           if (restores) {
-            image.memory = {stored(image.cell, 0), stored(image.cell, 1)};
+            image.memory = {stored(image.cell, 0), stored(image.cell, 1), stored(image.cell, 2)};
           } else {  // the images of a cell at an edge remember the same
             stored(image.cell, 0) = image.memory.excess;
             stored(image.cell, 1) = image.memory.mean_slope;
+ stored(image.cell, 2) = image.memory.slant;
           }
         });
   }

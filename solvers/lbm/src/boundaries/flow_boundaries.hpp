@@ -48,7 +48,7 @@ class FlowBoundaries {
   /// Takes back the one thing that `bounce_back` does to what the cells sent off, or does it again.
   void swap_at_thin_bodies() const;
 
-  /// Copies what the outlets remember to two components of the cells in front of them, or back.
+  /// Copies what the outlets remember to three components of the cells in front of them, or back.
   void copy_outlets(const FieldView<double>& stored, bool restores) const;
 
   /// The momentum that each obstacle took in the last step and its moment, with `drift` taken off

@@ -61,6 +61,7 @@ struct ImageLink {
 struct OutletMemory {
   double excess;      // of the density on the face over the given one
   double mean_slope;  // of the density towards the face, lately
+  double slant;  // the most, lately, of the squared sine between the velocity and the nearest axis
 };
 
 struct ImageCell {

@@ -68,14 +68,15 @@ double expected_speed(const Grid& grid, const FlowProblem& problem, const Until&
   return speed;
 }
 
-/// The corners of a wall that moves fill even `cumulant` with noise.
-double smagorinsky_for(const FlowProblem& problem, double cell_reynolds) {
+/// The corners of a wall that moves fill even `cumulant` with noise, and so do vortices that meet
+/// a face with a given outflow.
+double smagorinsky_for(const FlowProblem& problem, bool has_pump, double cell_reynolds) {
   const bool has_lid = std::ranges::any_of(problem.boundaries, [](const auto& entry) {
     const auto* wall = std::get_if<NoSlipWall>(&entry.second);
     return wall != nullptr && !std::ranges::all_of(wall->velocity, &Expression::is_zero);
   });
   if (has_lid) return cell_reynolds > 50 ? 0.17 : 0;
-  return cell_reynolds > 500 ? usual_smagorinsky : 0;
+  return cell_reynolds > (has_pump ? 25 : 500) ? usual_smagorinsky : 0;
 }
 
 }  // namespace
@@ -114,7 +115,7 @@ FlowProblem with_collision(const Grid& grid, FlowProblem problem, const Until& u
         expected_speed(grid, problem, until) * grid.geometry().spacing.x / problem.fluid.viscosity;
     if (reynolds > stable_cell_reynolds(grid, problem, until))
       model.collision = Collision::cumulant;
-    model.smagorinsky = eddies == 0 ? smagorinsky_for(problem, reynolds) : eddies;
+    model.smagorinsky = eddies == 0 ? smagorinsky_for(problem, draws_out(grid, problem, {0, until.end.value_or(0)}), reynolds) : eddies;
   }
   return problem;
 }
