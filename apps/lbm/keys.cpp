@@ -23,7 +23,8 @@ Form lattice_keys() {
        "other"},
       {"magic", takes::positive(), "TRT's (tau - 1/2)(odd tau - 1/2); default 3/16"},
       {"smagorinsky", takes::number(),
-       "the constant of the eddy viscosity; default 0, or [more where no collision is named and the "
+       "the constant of the eddy viscosity; default 0, or [more where no collision is named and "
+       "the "
        "grid is coarse](flow.md#the-collision)"},
       {"outlets", takes::word({"quiet", "fixed"}),
        "whether pressure openings [let sound leave](flow.md#openings), the default, or have their "
@@ -87,7 +88,9 @@ Form thermal_keys() {
       {"heat_capacity", takes::positive(),
        "J/(kg K), needed for a flux or a convection. Without it the results have Nusselt numbers, "
        "but no watts"},
-      {"conductivity", takes::nothing(), "give thermal.diffusivity, which is the conductivity over the density and the heat capacity; water has 1.43e-7 m^2/s"},
+      {"conductivity", takes::nothing(),
+       "give thermal.diffusivity, which is the conductivity over the density and the heat "
+       "capacity; water has 1.43e-7 m^2/s"},
       {"expansion", takes::number(), "1/K, for Boussinesq's buoyancy"},
       {"gravity", takes::point(), "m/s². It acts on nothing but the buoyancy"},
       {"reference_temperature", takes::number(),

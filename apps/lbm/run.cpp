@@ -55,11 +55,11 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
                       : fmt::format("{}{} steps to t = {:.6g} s", job.stop.steady ? "at most " : "",
                                     last, static_cast<double>(last) * units.time_step)));
   if (units.ramp > 0)
-    console.line("ramp",
-                 fmt::format("the {} at t = {:.3g} s",
-                             units.softens_obstacles || units.softens_towing ? "obstacles act on the flow in full"
-                                                     : "openings reach their values",
-                             units.ramp));
+    console.line("ramp", fmt::format("the {} at t = {:.3g} s",
+                                     units.softens_obstacles || units.softens_towing
+                                         ? "obstacles act on the flow in full"
+                                         : "openings reach their values",
+                                     units.ramp));
 }
 
 void describe_bodies(const Console& console, const FlowProblem& problem, const FlowSolver& solver) {

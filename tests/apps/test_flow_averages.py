@@ -29,7 +29,9 @@ def test_averages_are_those_of_every_tenth_step(tmp_path, count):
     history, means = run.history(), run.summary["averages"]["obstacles"]["a.b"]
     assert np.isnan(history["averages.obstacles.a.b.drag_coefficient"][:20]).all()
     lift = history["obstacles.a.b.lift_coefficient"][20:]
-    assert means["drag_coefficient"] == approx(history["obstacles.a.b.drag_coefficient"][20:].mean())
+    assert means["drag_coefficient"] == approx(
+        history["obstacles.a.b.drag_coefficient"][20:].mean()
+    )
     assert (means["lift_coefficient"], means["lift_rms"]) == approx((lift.mean(), lift.std()))
     assert means["strouhal"] == approx(4 / 0.02 / 123, rel=0.01)
     assert "averages.obstacles: drag_coefficient" in (run.folder / "report.html").read_text()
@@ -62,7 +64,14 @@ def test_the_vorticity_of_a_known_field(tmp_path, ranks):
     assert run.field("vorticity") == approx(exact, abs=7e-5)
 
 
-@pytest.mark.parametrize(("viscosity", "collision"), [(0.01, "D2Q9, trt,"), (2e-3, "D2Q9, cumulant ("), (1e-4, "D2Q9, cumulant with Smagorinsky 0.1 (")])
+@pytest.mark.parametrize(
+    ("viscosity", "collision"),
+    [
+        (0.01, "D2Q9, trt,"),
+        (2e-3, "D2Q9, cumulant ("),
+        (1e-4, "D2Q9, cumulant with Smagorinsky 0.1 ("),
+    ],
+)
 def test_the_plan_names_the_collision_that_it_chose(viscosity, collision):
     given = settings(f"fluid.viscosity={viscosity}")
     result = launch("cartwright-lbm", STUDIED / "square.yaml", "--check", *given)
@@ -72,8 +81,12 @@ def test_the_plan_names_the_collision_that_it_chose(viscosity, collision):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_flow_that_fills_with_noise_fails(tmp_path, ranks):
-    case = Case("cartwright-lbm", STUDIED / "square.yaml", "lattice.collision=trt", "time={end: 50}")
-    result = case.attempt(tmp_path, "lattice.smagorinsky=0.1", "domain.cells=[160, 96]", ranks=ranks)
+    case = Case(
+        "cartwright-lbm", STUDIED / "square.yaml", "lattice.collision=trt", "time={end: 50}"
+    )
+    result = case.attempt(
+        tmp_path, "lattice.smagorinsky=0.1", "domain.cells=[160, 96]", ranks=ranks
+    )
     assert result.returncode == 1
     assert "filled with noise" in only_message(result)
     assert "set lattice.collision to cumulant" in result.stderr
@@ -89,7 +102,7 @@ OPENINGS = {
 }
 
 
-@pytest.mark.parametrize("cell_reynolds", [3.9, 8.9, 45, 450, 1e4])
+@pytest.mark.parametrize("cell_reynolds", [3.9, 8.9, 24, 39, 450, 1e4])
 @pytest.mark.parametrize("kind", OPENINGS)
 def test_any_reynolds_number_runs_by_default(tmp_path, kind, cell_reynolds):
     run = flow(
@@ -104,3 +117,19 @@ def test_any_reynolds_number_runs_by_default(tmp_path, kind, cell_reynolds):
         time={"steps": 12_000},
     )
     assert 0.1 < np.linalg.norm(run.field("velocity"), axis=-1).max() < 6
+
+
+@pytest.mark.parametrize("cell_reynolds", [39, 100])
+def test_a_block_in_three_dimensions_runs_by_default(tmp_path, cell_reynolds):
+    run = flow(
+        tmp_path,
+        [48, 28, 24],
+        lattice={"precision": "float"},
+        fluid={"density": 1, "viscosity": 1 / cell_reynolds},
+        reference={"velocity": 1},
+        initial={"velocity": [1, 0, 0]},
+        boundaries={"x_min": {"velocity": [1, 0, 0]}, "x_max": {"pressure": 0}},
+        obstacles={"block": {"shape": {"box": {"min": [14, 9, 0], "max": [24, 19, 16]}}}},
+        time={"steps": 3000},
+    )
+    assert 1 < np.linalg.norm(run.field("velocity"), axis=-1).max() < 3

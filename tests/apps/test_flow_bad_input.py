@@ -93,7 +93,10 @@ def test_a_warning(assignments, text):
 @pytest.mark.parametrize("precision", ["double", "float"])
 def test_a_diverging_run_stops_with_the_step_the_place_and_advice(tmp_path, precision):
     unstable = settings(
-        "fluid.viscosity=1e-6", f"lattice.precision={precision}", "lattice.collision=trt", "time.steady=null"
+        "fluid.viscosity=1e-6",
+        f"lattice.precision={precision}",
+        "lattice.collision=trt",
+        "time.steady=null",
     )
     arguments = [INPUTS / "cylinder.yaml", "--quiet", "--output", tmp_path, *unstable]
     result = launch("cartwright-lbm", *arguments, ranks=2)

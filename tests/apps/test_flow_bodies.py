@@ -31,7 +31,10 @@ def test_the_torque_on_a_sphere_that_spins_about_a_slanted_axis(tmp_path):
     center, axis = [15.2, 14.9, 15.1], np.array([1, 2, -2]) / 3
     rotation = {"center": center, "axis": list(axis), "rate": 1e-4}
     obstacles = {
-        "ball": {"shape": {"sphere": {"center": center, "radius": 7}}, "motion": {"rotation": rotation}},
+        "ball": {
+            "shape": {"sphere": {"center": center, "radius": 7}},
+            "motion": {"rotation": rotation},
+        },
         "shell": {"shape": {"outside": {"sphere": {"center": center, "radius": 14}}}},
     }
     summary = flow(tmp_path, [30] * 3, obstacles=obstacles, time={"steady": 1e-4}).summary
@@ -147,7 +150,10 @@ def spins(x, y, rate=0.1):
     ("assignments", "cause"),
     [
         ([BALL, spins(0.1, 0.05, 100)], "is a lattice velocity of"),
-        ([BALL, "obstacles.b.motion.velocity=[0.01, 0]"], "leaves the domain through x_max at t = 28"),
+        (
+            [BALL, "obstacles.b.motion.velocity=[0.01, 0]"],
+            "leaves the domain through x_max at t = 28",
+        ),
         ([BALL, POST, "obstacles.b.motion.velocity=[0.01, 0]"], "runs into 'post' at t = 6.6"),
         ([BAR, spins(0.07, 0.05)], "leaves the domain through y_max"),
     ],

@@ -60,9 +60,13 @@ def test_a_duct_from_a_file_of_its_inside(tmp_path, overhang):
             time=STEADY,
         ).summary["faces"]["x_min"]["mean_pressure"]
 
-    write_stl(tmp_path / "duct.stl", box_triangles([-overhang, 1.3, 1.2], [10 + overhang, 10.3, 10.2]))
+    write_stl(
+        tmp_path / "duct.stl", box_triangles([-overhang, 1.3, 1.2], [10 + overhang, 10.3, 10.2])
+    )
     from_file = run("file", {"stl": {"file": "../duct.stl"}})
-    assert from_file == approx(run("box", {"box": {"min": [-9, 1.3, 1.2], "max": [19, 10.3, 10.2]}}), rel=1e-3)
+    assert from_file == approx(
+        run("box", {"box": {"min": [-9, 1.3, 1.2], "max": [19, 10.3, 10.2]}}), rel=1e-3
+    )
     # A square duct has a friction factor of 56.91 over its Reynolds number.
     assert from_file == approx(56.91 / 2 * 0.1 * 0.5 / 9**4 * 10, rel=0.03)
 
@@ -74,7 +78,10 @@ def pulse_in_a_duct(folder, count, outlets):
         periodic="yz"[: count - 1],
         fluid={"density": 1, "viscosity": 0.01},
         lattice={"tau": 0.53, "outlets": outlets},
-        initial={"velocity": along(0, 0.03, count), "pressure": "1e-3*sin((x - 100)/7)*exp(-(x - 100)^2/200)"},
+        initial={
+            "velocity": along(0, 0.03, count),
+            "pressure": "1e-3*sin((x - 100)/7)*exp(-(x - 100)^2/200)",
+        },
         boundaries={"x_min": {"velocity": along(0, 0.03, count)}, "x_max": {"pressure": 0}},
         probes={"middle": [100, 1, 1][:count]},
         time={"steps": 3000, "ramp": 0},
@@ -160,7 +167,10 @@ def test_vortices_leave_a_quiet_outlet_as_easily_as_a_fixed_one(tmp_path):
             [80, 40],
             fluid={"density": 1, "viscosity": 1e-4},
             lattice={"tau": 0.5003, "outlets": outlets},
-            boundaries={"x_min": {"velocity": ["0.05*(abs(y - 19) < 3)", 0]}, "x_max": {"pressure": 0}},
+            boundaries={
+                "x_min": {"velocity": ["0.05*(abs(y - 19) < 3)", 0]},
+                "x_max": {"pressure": 0},
+            },
             time={"steps": 30_000},
         ).history()
         return history["faces.x_min.mean_pressure"][100:].std()

@@ -94,7 +94,9 @@ def test_a_body_across_periodic_faces_is_the_body_in_the_middle(tmp_path):
         summary = lbm(
             INPUTS / "sphere_packing.yaml", tmp_path / name, shape, *box, "time={steps: 9}"
         )
-        return summary["obstacles"]["grain"]["force"], read_field(tmp_path / name / "fields_00000009.hdf", "velocity")
+        return summary["obstacles"]["grain"]["force"], read_field(
+            tmp_path / name / "fields_00000009.hdf", "velocity"
+        )
 
     middle, corner = run("middle", [8.25, 8, 8]), run("corner", [0.25, 0, 16])
     assert corner[0] == middle[0]
@@ -136,7 +138,14 @@ def test_a_rotor_with_heat_and_averages_on_any_ranks_and_across_restarts(tmp_pat
     case = Case("cartwright-lbm", tmp_path / "mixer.yaml")
 
     def outcome(folder):
-        names = ["velocity", "temperature", "solid", "vorticity", "average_pressure", "rms_velocity"]
+        names = [
+            "velocity",
+            "temperature",
+            "solid",
+            "vorticity",
+            "average_pressure",
+            "rms_velocity",
+        ]
         last = [read_field(folder / "fields_00000245.hdf", name).tobytes() for name in names]
         return last, files_in(folder)["history.csv"]
 

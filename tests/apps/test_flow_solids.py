@@ -87,7 +87,11 @@ def test_layers_of_fluid_and_solids_with_a_contact(tmp_path):
             "plate": {"shape": box([0, 0], [3, 8.6]), "conductivity": [1, 5]},
         },
         contacts=[{"between": ["heater", "plate"], "resistance": 0.7}],
-        thermal={"diffusivity": 0.25, "heat_capacity": 2, "boundaries": {"y_max": {"temperature": 10}}},
+        thermal={
+            "diffusivity": 0.25,
+            "heat_capacity": 2,
+            "boundaries": {"y_max": {"temperature": 10}},
+        },
         time={"steady": 1e-7},
         probes={"wetted": [1, 8.6], "inside": [1, 5.6]},
     ).summary
@@ -139,10 +143,15 @@ def test_a_steady_run_does_not_wait_for_a_solid(tmp_path):
     [
         (["thermal.conductivity=0.6"], ["the conductivity over the density"]),
         (
-            ["obstacles.c={shape: {sphere: {center: [0.2, 0.05], radius: 0.01}}, conductivity: 1, power: 1}"],
+            [
+                "obstacles.c={shape: {sphere: {center: [0.2, 0.05], radius: 0.01}}, conductivity: 1, power: 1}"
+            ],
             ["obstacles.c.power", "list it first"],
         ),
-        (["contacts=[{between: [b, c], resistance: 1}]"], ["contacts[0]", "give 'b' a conductivity"]),
+        (
+            ["contacts=[{between: [b, c], resistance: 1}]"],
+            ["contacts[0]", "give 'b' a conductivity"],
+        ),
         (["obstacles.b.power=1"], ["obstacles.b.power", "give it a conductivity"]),
         (["obstacles.b.conductivity=1", "thermal=null"], ["obstacles.b.conductivity", "thermal"]),
         (["obstacles.b.conductivity=1", "time={end: 1}"], ["obstacles.b", "a density and a heat_"]),

@@ -21,7 +21,6 @@ PAGES = {
         "features",
         "portable",
         "flow",
-        "flow_parts",
         "steady",
         "scaling",
         "inputs",
@@ -30,6 +29,7 @@ PAGES = {
         "sites",
         "sparse",
     ],
+    "flow_parts.md": ["flow_parts"],
     "mapping.md": ["mapping", "halo", "traffic"],
 }
 NAMES = [name for names in PAGES.values() for name in names]

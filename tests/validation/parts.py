@@ -23,7 +23,10 @@ def rotating_cylinder(run: Runner, fine: bool) -> Study:
     study.expect_near(
         f"{name}: that on the outer wall", summary["obstacles"]["outer"]["torque"][2], exact, 0.01
     )
-    study.curves += [Curve("inner", across, torques), Curve("closed form", across[-1:], [exact], True)]
+    study.curves += [
+        Curve("inner", across, torques),
+        Curve("closed form", across[-1:], [exact], True),
+    ]
     return study
 
 
@@ -106,7 +109,9 @@ def conjugate_channel(run: Runner, fine: bool) -> Study:
     study.expect_near(name, result.summary["probes"]["interface"]["temperature"], exact(-1), 0.005)
     profile = result.field("temperature")[0, :, 5 * across - 1 : 5 * across + 1].mean(1)
     heights = np.linspace(-1, 1, 9)
-    study.curves.append(Curve("Cartwright", (np.arange(len(profile)) + 0.5) * 2 / across - 2, profile))
+    study.curves.append(
+        Curve("Cartwright", (np.arange(len(profile)) + 0.5) * 2 / across - 2, profile)
+    )
     study.curves.append(Curve("closed form", heights, exact(heights), True))
     return study
 
@@ -124,12 +129,16 @@ def cold_plate(run: Runner, fine: bool) -> Study:
 
 
 def sphere(run: Runner, fine: bool) -> Study:
-    study = Study("A sphere at Re 100, from a uniform flow", ("diameters of travel", "drag coefficient"))
+    study = Study(
+        "A sphere at Re 100, from a uniform flow", ("diameters of travel", "drag coefficient")
+    )
     coarse = [] if fine else ["domain.cells=[96, 48, 48]", "fluid.viscosity=0.015"]
     history = run(CASES / "sphere.yaml", *coarse).history()
     time, drag = history["time"], history["obstacles.ball.drag_coefficient"]
     unsettled = time[np.abs(drag / drag[-1] - 1) > 0.005]
-    study.checks.append(Check("sphere: diameters until the drag stays within 0.5%", unsettled[-1], 0, 20))
+    study.checks.append(
+        Check("sphere: diameters until the drag stays within 0.5%", unsettled[-1], 0, 20)
+    )
     study.curves.append(Curve("drag", time, drag))
     return study
 
@@ -154,7 +163,7 @@ def square_cylinder(run: Runner, fine: bool) -> Study:
         return study
     result = run("square_cylinder.yaml", "output.fields=[]", "output.history_steps=20")
     means, history = result.summary["averages"]["obstacles"]["square"], result.history()
-    name = "square cylinder, Re 22,000, 16 cells a side"
+    name = "square cylinder, Re 22,000, 28 cells a side"
     study.expect_near(f"{name}: mean drag", means["drag_coefficient"], ref.SQUARE_DRAG, 0.1)
     study.expect_near(f"{name}: Strouhal number", means["strouhal"], ref.SQUARE_STROUHAL, 0.1)
     late = history["time"] > 10

@@ -128,7 +128,8 @@ void restore_heat(FlowState& state, const CheckpointValues& values, const Extras
 
 void restore_flow(FlowState& state, const CheckpointValues& values, const Extras& extras) {
   std::vector<double> makeups;
-  while (values.contains(makeup_key(makeups.size()))) makeups.push_back(values.number(makeup_key(makeups.size())));
+  while (values.contains(makeup_key(makeups.size())))
+    makeups.push_back(values.number(makeup_key(makeups.size())));
   if (!makeups.empty()) makeups.resize(state.problem.obstacles.size());
   state.boundaries->set_makeups(makeups);
   if (state.steps == 0)

@@ -105,11 +105,14 @@ struct Zigzags {
 };
 
 std::string advice_for_flow(const FlowState& state) {
-  const std::string faster = fmt::format("if the flow is faster than {:.3g} m/s, {}{}", 0.15 * state.units.velocity,
-      state.problem.lattice.tau ? "" : "raise FlowReference::velocity to its speed, or ", state.units.setting_for(0.5));
+  const std::string faster = fmt::format(
+      "if the flow is faster than {:.3g} m/s, {}{}", 0.15 * state.units.velocity,
+      state.problem.lattice.tau ? "" : "raise FlowReference::velocity to its speed, or ",
+      state.units.setting_for(0.5));
   if (state.units.tau > 0.6) return faster;
-  return fmt::format("tau is {:.6g}, which is close to 0.5: raise GridSpec::cells or the viscosity{}; {}",
-                     state.units.tau, sturdier_models(state.problem.lattice), faster);
+  return fmt::format(
+      "tau is {:.6g}, which is close to 0.5: raise GridSpec::cells or the viscosity{}; {}",
+      state.units.tau, sturdier_models(state.problem.lattice), faster);
 }
 
 }  // namespace

@@ -68,7 +68,8 @@ struct StepBulk : Stepper {
     const Cell next{cell.x + x, cell.y + y, cell.z + z};
     const Side near = side(cell, {cell.x - x, cell.y - y, cell.z - z});
     const Side far = side(next, {next.x + x, next.y + y, next.z + z});
-    const double speeds = static_cast<double>(cells.velocity(cell, Axis)) + cells.velocity(next, Axis);
+    const double speeds =
+        static_cast<double>(cells.velocity(cell, Axis)) + cells.velocity(next, Axis);
     const Passed out =
         pass(step.size * (Way * cells.inverse_spacing[Axis] * (speeds / 2)), near, far);
     const double rise = far.temperature - near.temperature;  // NaN at a wall

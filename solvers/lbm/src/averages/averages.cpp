@@ -55,7 +55,8 @@ void Averages::observe(FlowState& state) {
   drifts_ += state.density_drift();
   const std::vector<Load> loads = loads_of(state);
   // The force on a body that sweeps also wavers with each cell that it crosses.
-  const double to_cross_two = 2 * state.units.velocity / state.bodies.highest_speed / steps_between_samples;
+  const double to_cross_two =
+      2 * state.units.velocity / state.bodies.highest_speed / steps_between_samples;
   for (int i = 0; i < std::ssize(loads); ++i)
     loads_[i].add(loads[i], state.bodies.sweeping.contains(i) ? std::max(1.0, to_cross_two) : 1);
   ++count_;
@@ -63,7 +64,8 @@ void Averages::observe(FlowState& state) {
 
 std::vector<MeanLoad> Averages::loads(const FlowState& state) const {
   const double rounding = state.flow.precision() == Precision::float32 ? 1e-6 : 1e-12;
-  const double least = rounding * state.units.pressure * state.grid.geometry().cell_volume() / state.units.spacing;
+  const double least =
+      rounding * state.units.pressure * state.grid.geometry().cell_volume() / state.units.spacing;
   std::vector<MeanLoad> all;
   all.reserve(loads_.size());
   for (const LoadRecord& each : loads_)

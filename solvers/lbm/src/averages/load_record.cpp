@@ -28,7 +28,8 @@ void LoadRecord::add(const Load& load, double smoothing) {
 void LoadRecord::follow_swing(double lift) {
   constexpr int unsure_swings = 2;  // until the mean has settled
   smooth_squares_ += lift * lift;
-  const double margin = std::max(std::sqrt(smooth_squares_ / count_) / 2, std::sqrt(squares_.y / count_) / 10);
+  const double margin =
+      std::max(std::sqrt(smooth_squares_ / count_) / 2, std::sqrt(squares_.y / count_) / 10);
   if (last_lift_ <= 0 && lift > 0) crossing_ = count_ - lift / (lift - last_lift_);
   last_lift_ = lift;
   if (lift < -margin) was_low_ = 1;
@@ -64,13 +65,16 @@ MeanLoad LoadRecord::result(double interval, double least) const {
   const Point rms{std::sqrt(squares_.x / count_), std::sqrt(squares_.y / count_),
                   std::sqrt(squares_.z / count_)};
   return {mean_, rms,
-          rms.y > std::max(least, least_swing * length(mean_.force)) ? 1 / (usual_period() * interval) : 0};
+          rms.y > std::max(least, least_swing * length(mean_.force))
+              ? 1 / (usual_period() * interval)
+              : 0};
 }
 
 template <class Self>
 auto LoadRecord::numbers_of(Self& self) {
-  std::vector all{&self.count_, &self.half_smooth_, &self.smooth_, &self.smooth_squares_,       &self.last_lift_, &self.crossing_,
-                  &self.swing_start_, &self.swings_,    &self.was_low_};
+  std::vector all{&self.count_,          &self.half_smooth_, &self.smooth_,
+                  &self.smooth_squares_, &self.last_lift_,   &self.crossing_,
+                  &self.swing_start_,    &self.swings_,      &self.was_low_};
   for (auto* point : {&self.mean_.force, &self.mean_.torque, &self.squares_})
     all.insert(all.end(), {&point->x, &point->y, &point->z});
   return all;

@@ -36,7 +36,7 @@ class LoadRecord {
   Point squares_;  // of the force's distances from the mean
 
   double half_smooth_ = 0;  // the lift after one filter
-  double smooth_ = 0;  // and after two
+  double smooth_ = 0;       // and after two
   double smooth_squares_ = 0;
   double last_lift_ = 0;    // above the mean
   double crossing_ = 0;     // the sample at which it last rose through the mean

@@ -111,7 +111,8 @@ struct SwapAtThinBodies {
 /// wave on its way out. Two slow pulls bring it back to the given one under any steady slope.
 /// That would also resist a vortex, as a fine screen does. So it fades where the flow has lately
 /// crossed the face at a slant, which plane sound does not make it do.
-KOKKOS_INLINE_FUNCTION OutletMemory after_step(OutletMemory was, double density, double slant, double rate) {
+KOKKOS_INLINE_FUNCTION OutletMemory after_step(OutletMemory was, double density, double slant,
+                                               double rate) {
   if (rate == 0) return {0, -2 * density, 0};
   constexpr double telling_slant = 0.05 * 0.05;
   slant = std::fmax(slant, (1 - rate) * was.slant);
@@ -141,12 +142,14 @@ struct EmitImages {
       for (int direction = 0; direction < addresses.directions; ++direction) {
         const double sent = f[addresses.link(image.cell, direction).leaving(now)];
         density += sent;
-        for (int axis = 0; axis < 3; ++axis) u[axis] += addresses.velocities[direction][axis] * sent;
+        for (int axis = 0; axis < 3; ++axis)
+          u[axis] += addresses.velocities[direction][axis] * sent;
       }
       const double square = u.x * u.x + u.y * u.y + u.z * u.z;
       const double fastest = std::fmax(u.x * u.x, std::fmax(u.y * u.y, u.z * u.z));
       const double slant = square > 0 ? 1 - fastest / square : 0;
-      if (!step.is_repeated) image.memory = after_step(image.memory, density, slant, step.outlet_rate);
+      if (!step.is_repeated)
+        image.memory = after_step(image.memory, density, slant, step.outlet_rate);
       rise = 2 * (step.values[image.density] + image.memory.excess - density);
     }
     for (const ImageLink* link = links + image.first_link; link != links + image.end_link; ++link)
@@ -171,7 +174,8 @@ struct DrainMomentum {
       const double sent = f[at.link(own.cell, direction).leaving(now)];
       for (int axis = 0; axis < 3; ++axis) u[axis] += at.velocities[direction][axis] * sent;
     }
-    const Point given{step.values[own.velocity], step.values[own.velocity + 1], step.values[own.velocity + 2]};
+    const Point given{step.values[own.velocity], step.values[own.velocity + 1],
+                      step.values[own.velocity + 2]};
     const auto along = [](Cell way, Point v) { return way.x * v.x + way.y * v.y + way.z * v.z; };
     const double out = along(own.outward, u);
     const double share = own.faces_surroundings ? -out : std::fmin(5 * out, 1.0);
@@ -210,7 +214,8 @@ FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
 
 WallRule FlowBoundaries::wall_rule(const FaceStep& step) const {
   const bool moves = walls_move_ || (step.fading > 0 && wall_motions_.size() > 0);
-  return {moves ? wall_motions_.data() : nullptr, step.fading, makeups_.size() > 0 ? makeups_.data() : nullptr};
+  return {moves ? wall_motions_.data() : nullptr, step.fading,
+          makeups_.size() > 0 ? makeups_.data() : nullptr};
 }
 
 void FlowBoundaries::emit_images(Part part, Parity reached, const FaceStep& step) const {
@@ -292,7 +297,7 @@ void FlowBoundaries::copy_outlets(const FieldView<double>& stored, bool restores
           } else {  // the images of a cell at an edge remember the same
             stored(image.cell, 0) = image.memory.excess;
             stored(image.cell, 1) = image.memory.mean_slope;
- stored(image.cell, 2) = image.memory.slant;
+            stored(image.cell, 2) = image.memory.slant;
           }
         });
   }

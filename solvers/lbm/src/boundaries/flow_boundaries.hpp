@@ -64,7 +64,9 @@ class FlowBoundaries {
   /// By obstacle, the share of an interpolation's size that a link takes off what comes back. There
   /// are none before the first balance.
   [[nodiscard]] std::vector<double> makeups() const { return host_list(makeups_); }
-  void set_makeups(const std::vector<double>& all) { makeups_ = device_list("cartwright::lbm::makeups", all); }
+  void set_makeups(const std::vector<double>& all) {
+    makeups_ = device_list("cartwright::lbm::makeups", all);
+  }
 
  private:
   [[nodiscard]] WallRule wall_rule(const FaceStep& step) const;

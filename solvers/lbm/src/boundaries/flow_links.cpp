@@ -36,7 +36,8 @@ class LinkFinder {
               problem.is_ramped(face)};
       side.moves = velocity_of(*side.boundary) != nullptr && !rests(*side.boundary);
       side.may_drain = faces_surroundings(grid_, problem, face);
-      if (side.moves && problem.is_open(face) && problem.lattice.collision >= Collision::regularized) {
+      if (side.moves && problem.is_open(face) &&
+          problem.lattice.collision >= Collision::regularized) {
         const Interval across =
             drive_of(face, *side.boundary)
                 .range(Scope::of(grid_.geometry(), face, {0, state.last_foreseen_time()}));
@@ -127,11 +128,13 @@ class LinkFinder {
   /// A layer on a wall at rest that is too thin to cover a cell still has its surface where it is.
   [[nodiscard]] std::optional<LinkCut> lining_of(Cell cell, Cell step, const Crossed& sides,
                                                  const std::vector<int>& nearby) const {
-    if (std::ranges::any_of(sides, [](const Side* side) { return side != nullptr && side->moves; })) return {};
+    if (std::ranges::any_of(sides, [](const Side* side) { return side != nullptr && side->moves; }))
+      return {};
     const auto is_lined = [&](const Side* side) {
       return velocity_on(side) != nullptr && obstacles_.cut(cell, outward_of(side->face), nearby);
     };
-    std::optional<LinkCut> cut = std::ranges::any_of(sides, is_lined) ? obstacles_.cut(cell, step, nearby) : std::nullopt;
+    std::optional<LinkCut> cut =
+        std::ranges::any_of(sides, is_lined) ? obstacles_.cut(cell, step, nearby) : std::nullopt;
     if (!cut || cut->share >= 0.5) return {};
     cut->thin = false;
     return cut;
@@ -256,7 +259,10 @@ class LinkFinder {
         found->profile != nullptr ? found->profile->on_link(cell, drain.outward) : 1;
     for (int axis = 0; axis < 3; ++axis) {
       const bool is_initial = drain.faces_surroundings && axis < grid_.dimension();
-      const std::int64_t value = values_.begin(is_initial ? problem_.initial_velocity[axis](grid_.geometry().center(cell)) / units_.velocity : 0);
+      const std::int64_t value = values_.begin(
+          is_initial
+              ? problem_.initial_velocity[axis](grid_.geometry().center(cell)) / units_.velocity
+              : 0);
       if (axis == 0) drain.velocity = value;
       if (is_initial || axis >= grid_.dimension()) continue;
       values_.add(share / units_.velocity, (*velocity_on(found))[axis],

@@ -183,7 +183,8 @@ void check_inflow(const FlowState& state, const ObstacleMap& obstacles) {
     const Account account = first_imbalance(grid, mouths, time);
     if (account.region == no_region) continue;
     for (const Mouth& mouth : mouths) {
-      if (grid.comm().allreduce(mouth.cells.size(), op::max) == 0) obstacles.refuse_closed(mouth.face);
+      if (grid.comm().allreduce(mouth.cells.size(), op::max) == 0)
+        obstacles.refuse_closed(mouth.face);
     }
     refuse(grid, account, time, has_vents);
   }

@@ -177,7 +177,9 @@ void ObstacleMap::check_cover(const std::vector<Obstacle>& obstacles, const Movi
     }
     if (covered_[i] < grid_.domain().size()) continue;
     throw InputError(
-        fmt::format("the obstacle '{}' covers every cell; check its position and units (an STL file in mm needs a scale of 0.001). The shape is the solid, not the fluid", name),
+        fmt::format("the obstacle '{}' covers every cell; check its position and units (an STL "
+                    "file in mm needs a scale of 0.001). The shape is the solid, not the fluid",
+                    name),
         "FlowProblem::obstacles." + name);
   }
   fluid_cells_ = fluid;

@@ -46,7 +46,8 @@ std::vector<Openings::Weighed> extrapolation_to(Face face, const Grid& grid,
       for (std::int64_t i = 0; i < cells.size(); ++i) {
         Cell column = cells.cell(i);
         column[axis] = 0;
-        if (!obstacles.is_solid(cells.cell(i)) && obstacles.is_open(cells.cell(i), outward_of(face)))
+        if (!obstacles.is_solid(cells.cell(i)) &&
+            obstacles.is_open(cells.cell(i), outward_of(face)))
           visit(cells.cell(i), layer, index_in(columns, column));
       }
     }
@@ -122,10 +123,10 @@ Openings::Openings(const Populations& flow, const FlowProblem& problem,
     std::vector<OpeningCell> cells;
     cells.reserve(open.size());
     for (const Cell cell : open) cells.push_back(describe(cell, face, flow, problem, obstacles));
-    openings_[face] = {device_list("cartwright::lbm::opening", cells),
-                       device_list("cartwright::lbm::to_face",
-                                   extrapolation_to(face, grid, obstacles, count)),
-                       open, count};
+    openings_[face] = {
+        device_list("cartwright::lbm::opening", cells),
+        device_list("cartwright::lbm::to_face", extrapolation_to(face, grid, obstacles, count)),
+        open, count};
   }
 }
 

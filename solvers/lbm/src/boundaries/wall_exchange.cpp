@@ -84,7 +84,9 @@ void FlowBoundaries::balance_mass(Parity now, std::size_t obstacles) {
     gains[each.obstacle].add(each.arriving - each.leaving);
     sizes[each.obstacle].add(std::abs(each.arriving - each.leaving));
   }
-  const auto total = [&](const ExactSum& own) { return flow_.grid().comm().allreduce(own, op::sum).value(); };
+  const auto total = [&](const ExactSum& own) {
+    return flow_.grid().comm().allreduce(own, op::sum).value();
+  };
   std::vector<double> all = makeups();
   all.resize(obstacles);
   for (std::size_t i = 0; i < obstacles; ++i) {

@@ -190,8 +190,10 @@ void check_contacts(const FlowProblem& problem, const std::vector<Contact>& cont
   for (std::size_t i = 0; i < contacts.size(); ++i) {
     for (const Obstacle& each : problem.obstacles) {
       if (each.solid || std::ranges::count(contacts[i].between, each.name) == 0) continue;
-      throw InputError(fmt::format("a contact lies between two obstacles that conduct; give '{}' a conductivity", each.name),
-                       fmt::format("Thermal::contacts[{}]", i));
+      throw InputError(
+          fmt::format("a contact lies between two obstacles that conduct; give '{}' a conductivity",
+                      each.name),
+          fmt::format("Thermal::contacts[{}]", i));
     }
   }
 }

@@ -45,10 +45,13 @@ double rough_speed(const FlowRateOpening& inlet, const Scope& scope, Face face, 
   const double rate = highest_sample(scope, [&](Point point, double time) {
     point[axis_of(face)] += (is_upper(face) ? -0.5 : 0.5) * geometry.spacing.x;
     ++samples;
-    open += std::ranges::any_of(shapes, [&](const GridShape& each) { return each.contains(point); }) ? 0 : 1;
+    open += std::ranges::any_of(shapes, [&](const GridShape& each) { return each.contains(point); })
+                ? 0
+                : 1;
     return std::abs(inlet.rate(point, time));
   });
-  const double area = geometry.cell_volume() * static_cast<double>(grid.domain().size()) / geometry.size[axis_of(face)];
+  const double area = geometry.cell_volume() * static_cast<double>(grid.domain().size()) /
+                      geometry.size[axis_of(face)];
   return (grid.dimension() == 2 ? 1.5 : 2) * rate * samples / (area * std::max(open, 1.0));
 }
 
@@ -58,7 +61,8 @@ double expected_speed(const Grid& grid, const FlowProblem& problem, const Until&
   speed = std::max(speed, sampled_speed(problem.initial_velocity, Scope::of(grid.geometry())));
   for (const auto& [face, boundary] : problem.boundaries) {
     const Scope scope = Scope::of(grid.geometry(), face, {0, until.end.value_or(0)});
-    if (const VectorExpression* velocity = velocity_of(boundary)) speed = std::max(speed, sampled_speed(*velocity, scope));
+    if (const VectorExpression* velocity = velocity_of(boundary))
+      speed = std::max(speed, sampled_speed(*velocity, scope));
     if (const auto* inlet = std::get_if<FlowRateOpening>(&boundary))
       speed = std::max(speed, rough_speed(*inlet, scope, face, grid, problem));
   }
@@ -68,15 +72,20 @@ double expected_speed(const Grid& grid, const FlowProblem& problem, const Until&
   return speed;
 }
 
-/// The corners of a wall that moves fill even `cumulant` with noise, and so do vortices that meet
-/// a face with a given outflow.
-double smagorinsky_for(const FlowProblem& problem, bool has_pump, double cell_reynolds) {
+/// The Reynolds number of a cell up to which `cumulant` and `regularized` need no eddy viscosity.
+double sturdy_cell_reynolds(const Grid& grid) { return grid.stencil().size() == 19 ? 50 : 1000; }
+
+/// With a margin. The corners of a wall that moves fill them with noise sooner, and so do vortices
+/// that meet a face with a given outflow.
+double smagorinsky_for(const Grid& grid, const FlowProblem& problem, const Until& until,
+                       double cell_reynolds) {
   const bool has_lid = std::ranges::any_of(problem.boundaries, [](const auto& entry) {
     const auto* wall = std::get_if<NoSlipWall>(&entry.second);
     return wall != nullptr && !std::ranges::all_of(wall->velocity, &Expression::is_zero);
   });
-  if (has_lid) return cell_reynolds > 50 ? 0.17 : 0;
-  return cell_reynolds > (has_pump ? 25 : 500) ? usual_smagorinsky : 0;
+  double most = std::min(0.8 * sturdy_cell_reynolds(grid), has_lid ? 40.0 : 500.0);
+  if (draws_out(grid, problem, {0, until.end.value_or(0)})) most = 25;
+  return cell_reynolds <= most ? 0 : has_lid ? 0.17 : usual_smagorinsky;
 }
 
 }  // namespace
@@ -84,7 +93,7 @@ double smagorinsky_for(const FlowProblem& problem, bool has_pump, double cell_re
 double stable_cell_reynolds(const Grid& grid, const FlowProblem& problem, const Until& until) {
   const LatticeModel& model = problem.lattice;
   if (model.smagorinsky >= usual_smagorinsky) return HUGE_VAL;
-  if (model.collision >= Collision::regularized) return 1000;
+  if (model.collision >= Collision::regularized) return sturdy_cell_reynolds(grid);
   if (draws_out(grid, problem, {0, until.end.value_or(0)})) return 4;
   const bool has_inlet = has_face<VelocityOpening>(problem) || has_face<FlowRateOpening>(problem);
   // 24 is a lattice velocity of 8 (tau - 0.5).
@@ -115,7 +124,7 @@ FlowProblem with_collision(const Grid& grid, FlowProblem problem, const Until& u
         expected_speed(grid, problem, until) * grid.geometry().spacing.x / problem.fluid.viscosity;
     if (reynolds > stable_cell_reynolds(grid, problem, until))
       model.collision = Collision::cumulant;
-    model.smagorinsky = eddies == 0 ? smagorinsky_for(problem, draws_out(grid, problem, {0, until.end.value_or(0)}), reynolds) : eddies;
+    model.smagorinsky = eddies == 0 ? smagorinsky_for(grid, problem, until, reynolds) : eddies;
   }
   return problem;
 }

@@ -96,7 +96,8 @@ std::vector<Warning> FlowSolver::result_warnings() const {
     all.push_back(
         {fmt::format(
              "the mass of the fluid has changed by {:+.0f}%; give what flows in a wider way "
-             "out, use more cells, or {}", 100 * change, units().setting_for(0.1 / std::abs(change))),
+             "out, use more cells, or {}",
+             100 * change, units().setting_for(0.1 / std::abs(change))),
          "FlowProblem::boundaries"});
   }
   if (state_->averages && !state_->averages->has_begun()) {

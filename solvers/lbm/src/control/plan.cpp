@@ -119,7 +119,8 @@ std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
                      name_of(face))});
   }
   for (const int axis : duration > 0 ? detail::towing_axes(grid, problem) : std::vector<int>()) {
-    const double sound_speed = sound_speed_for(0, 0.5 / duration, grid, problem, face_of(axis, false));
+    const double sound_speed =
+        sound_speed_for(0, 0.5 / duration, grid, problem, face_of(axis, false));
     if (sound_speed == 0) continue;
     const double step = LatticeUnits::sound_speed * spacing / sound_speed;
     bounds.push_back({step, 2 * step, "the start of a moving body"});
@@ -212,8 +213,9 @@ std::vector<Warning> FlowPlan::warnings(double speed) const {
   if (last_step > 0 && static_cast<double>(last_step) * units.time_step < units.ramp) {
     all.push_back({fmt::format("the run ends before {}, at t = {:.3g} s; "
                                "run longer or shorten FlowProblem::ramp",
-                               units.softens_obstacles || units.softens_towing ? "the obstacles act on the flow in full"
-                                                       : "the openings reach their values",
+                               units.softens_obstacles || units.softens_towing
+                                   ? "the obstacles act on the flow in full"
+                                   : "the openings reach their values",
                                units.ramp),
                    "FlowProblem::ramp"});
   }

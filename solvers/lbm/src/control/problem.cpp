@@ -90,10 +90,9 @@ bool draws_out(const Grid& grid, const FlowProblem& problem, Interval span) {
       return false;
     const double sign =
         std::holds_alternative<VelocityOpening>(entry.second) && is_upper(face) ? 1 : -1;
-    return highest_sample(Scope::of(grid.geometry(), face, span),
-                          [&](Point point, double time) {
-                            return sign * drive_of(face, entry.second)(point, time);
-                          }) > 0;
+    return highest_sample(Scope::of(grid.geometry(), face, span), [&](Point point, double time) {
+             return sign * drive_of(face, entry.second)(point, time);
+           }) > 0;
   });
 }
 
@@ -104,7 +103,8 @@ std::vector<int> towing_axes(const Grid& grid, const FlowProblem& problem) {
       const auto* translation = each.motion ? std::get_if<Translation>(&*each.motion) : nullptr;
       return translation != nullptr && translation->velocity[axis] != 0;
     };
-    if (!grid.is_periodic(axis) && std::ranges::any_of(problem.obstacles, is_towed)) axes.push_back(axis);
+    if (!grid.is_periodic(axis) && std::ranges::any_of(problem.obstacles, is_towed))
+      axes.push_back(axis);
   }
   return axes;
 }

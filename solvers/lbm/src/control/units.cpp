@@ -112,12 +112,15 @@ LatticeUnits::LatticeUnits(const Grid& grid, const FlowProblem& problem)
       reference.velocity.value_or(0) * spacing <= smooth_cell_reynolds * viscosity &&
       outlet_rate > 0 && !problem.obstacles.empty() && !problem.thermal &&
       !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero);
-  if (softens_obstacles) ramp = problem.ramp.value_or(2 * period_across(grid, is_passed) * time_step);
+  if (softens_obstacles)
+    ramp = problem.ramp.value_or(2 * period_across(grid, is_passed) * time_step);
   softens_obstacles = ramp > 0;
   if (!has_use_for_ramp(problem)) {
     const std::vector<int> axes = detail::towing_axes(grid, problem);
-    if (axes.empty() || !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero)) return;
-    ramp = problem.ramp.value_or(2 * period_across(grid, [&](int axis) { return axis == axes.front(); }) * time_step);
+    if (axes.empty() || !std::ranges::all_of(problem.initial_velocity, &Expression::is_zero))
+      return;
+    ramp = problem.ramp.value_or(
+        2 * period_across(grid, [&](int axis) { return axis == axes.front(); }) * time_step);
     softens_towing = ramp > 0;
     return;
   }
@@ -146,9 +149,13 @@ void LatticeUnits::check_speed(double speed, const std::string& setting) const {
   if (on_lattice <= highest_velocity * (1 + rounding)) return;
   const bool is_far_off = on_lattice > 8 * reference_velocity.value_or(HUGE_VAL);
   throw InputError(
-      fmt::format("{:.3g} m/s is a lattice velocity of {:.3g} (Mach {:.2g}), and the method fails "
-                  "above {}; {}{}", speed, on_lattice, on_lattice / sound_speed, highest_velocity, is_far_off ? "check that the case is in SI units and its reference velocity is right, or " : "",
-                  setting_for_speed(speed)),
+      fmt::format(
+          "{:.3g} m/s is a lattice velocity of {:.3g} (Mach {:.2g}), and the method fails "
+          "above {}; {}{}",
+          speed, on_lattice, on_lattice / sound_speed, highest_velocity,
+          is_far_off ? "check that the case is in SI units and its reference velocity is right, or "
+                     : "",
+          setting_for_speed(speed)),
       setting);
 }
 

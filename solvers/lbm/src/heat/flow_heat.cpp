@@ -34,7 +34,8 @@ std::vector<Passages> passages_of(const FlowState& state, const ObstacleMap& obs
 }
 
 /// The heat solver's messages speak of materials, of which the last counts.
-CarriedHeat carried_heat_of(const FlowState& state, const HeatOfFlow& heat, const ObstacleMap& obstacles) {
+CarriedHeat carried_heat_of(const FlowState& state, const HeatOfFlow& heat,
+                            const ObstacleMap& obstacles) {
   std::vector<Passages> passages;
   state.grid.comm().fail_together([&] { passages = passages_of(state, obstacles); });
   try {
@@ -45,9 +46,13 @@ CarriedHeat carried_heat_of(const FlowState& state, const HeatOfFlow& heat, cons
       throw InputError(error.what(), "Thermal::" + error.setting().substr(owner.size()));
     for (std::size_t i = 0; i < heat.materials.size(); ++i) {
       const Obstacle& obstacle = state.problem.obstacles[i];
-      if (!obstacle.solid || error.setting() != fmt::format("HeatProblem::materials[{}]", heat.materials[i])) continue;
-      throw InputError("this has a power, but obstacles that are listed before it cover all of it; list it first",
-                       obstacle_setting(obstacle, "power"));
+      if (!obstacle.solid ||
+          error.setting() != fmt::format("HeatProblem::materials[{}]", heat.materials[i]))
+        continue;
+      throw InputError(
+          "this has a power, but obstacles that are listed before it cover all of it; list it "
+          "first",
+          obstacle_setting(obstacle, "power"));
     }
     throw;
   }
@@ -116,15 +121,18 @@ void FlowHeat::follow() {
 /// A solid that stores nothing and loses nothing is beyond any real temperature at once.
 void FlowHeat::check_heat_can_leave() const {
   constexpr double unreal = 1e7;
-  if (carried_.extremes().magnitude() < unreal + state_.initial_temperatures.magnitude() + std::abs(state_.temperature_level)) return;
+  if (carried_.extremes().magnitude() <
+      unreal + state_.initial_temperatures.magnitude() + std::abs(state_.temperature_level))
+    return;
   const std::vector<MaterialResult> results = carried_.conduction().material_results();
   for (std::size_t i = 0; i < setting_.materials.size(); ++i) {
     const MaterialResult& own = results[setting_.materials[i]];
     if (own.power == 0 || std::abs(own.mean_temperature) < unreal / 2) continue;
     throw InputError(
-        fmt::format("there is no steady state: the heat of '{}' has no way out; let it touch the fluid or "
-                    "a cooled surface, or give the obstacles between a conductivity",
-                    state_.problem.obstacles[i].name),
+        fmt::format(
+            "there is no steady state: the heat of '{}' has no way out; let it touch the fluid or "
+            "a cooled surface, or give the obstacles between a conductivity",
+            state_.problem.obstacles[i].name),
         obstacle_setting(state_.problem.obstacles[i], "power"));
   }
 }

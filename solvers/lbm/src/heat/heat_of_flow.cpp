@@ -19,7 +19,9 @@ Material conductor_of(const Obstacle& obstacle, const Material& fluid, bool hurr
   if (solid.density > 0 && solid.heat_capacity > 0) return material;
   if (!hurries) {
     throw InputError(
-        "give it a density and a heat_capacity. Only a steady state needs none, if nothing changes in time, and the heat can leave by an opening or by a surface with a temperature or convection",
+        "give it a density and a heat_capacity. Only a steady state needs none, if nothing changes "
+        "in time, and the heat can leave by an opening or by a surface with a temperature or "
+        "convection",
         "FlowProblem::obstacles." + obstacle.name);
   }
   material.density = fluid.density;
