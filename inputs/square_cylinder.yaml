@@ -1,5 +1,5 @@
 # A square cylinder at Re 22,000. Lyn et al. (1995) report a mean drag coefficient of 2.1 and a
-# Strouhal number of 0.132. With 16 cells a side the shear layers roll up too late, and the drag is low.
+# Strouhal number of 0.132. With fewer cells the shear layers roll up too late.
 domain: {size: [11, 10, 1.5], cells: [308, 280, 42], origin: [-4.5, -5, 0], periodic: [z]}
 lattice: {stencil: D3Q27, collision: cumulant, precision: float, velocity: 0.1}
 fluid: {density: 1, viscosity: 4.545e-5}

@@ -144,7 +144,8 @@ def test_a_steady_run_does_not_wait_for_a_solid(tmp_path):
         (["thermal.conductivity=0.6"], ["the conductivity over the density"]),
         (
             [
-                "obstacles.c={shape: {sphere: {center: [0.2, 0.05], radius: 0.01}}, conductivity: 1, power: 1}"
+                "obstacles.c={conductivity: 1, power: 1}",
+                "obstacles.c.shape.sphere={center: [0.2, 0.05], radius: 0.01}",
             ],
             ["obstacles.c.power", "list it first"],
         ),
@@ -178,7 +179,8 @@ def test_bad_solids(assignments, parts):
 def test_a_part_whose_heat_has_no_way_out(tmp_path):
     given = settings(
         "thermal={diffusivity: 1e-4, heat_capacity: 1}",
-        "obstacles.chip={shape: {box: {min: [0.1, 0], max: [0.2, 0.01]}}, conductivity: 1, power: 1}",
+        "obstacles.chip={conductivity: 1, power: 1}",
+        "obstacles.chip.shape.box={min: [0.1, 0], max: [0.2, 0.01]}",
         "obstacles.lid.shape.box={min: [0.05, 0], max: [0.25, 0.03]}",
     )
     result = launch("cartwright-lbm", CASES / "stream.yaml", "--output", tmp_path, *given, ranks=2)

@@ -21,7 +21,7 @@ BLADES = [
     "{box: {min: [0.18, 0.48, 0.34], max: [0.82, 0.52, 0.66]}}",
     "{box: {min: [0.48, 0.18, 0.34], max: [0.52, 0.82, 0.66]}}",
 ]
-CASES = {
+CASES: dict[str, list[str]] = {
     "heat, at the Prandtl number of water": [WATER],
     "heat, at that of air": [f"thermal={{diffusivity: 3e-3, {HOT}}}"],
     "the same with buoyancy": [
@@ -49,7 +49,7 @@ def measure(setup: Setup) -> Tables:
     def column(precision: str) -> list[float]:
         programs = {
             name: partial(box, f"lattice.precision={precision}", *settings)
-            for name, settings in ({"plain": []} | CASES).items()
+            for name, settings in {"plain": [], **CASES}.items()
         }
         speeds = take_turns(programs, rounds)
         ratios = [median_ratio(speeds["plain"], speeds[name]) for name in CASES]

@@ -105,7 +105,7 @@ struct Zigzags {
 };
 
 std::string advice_for_flow(const FlowState& state) {
-  const std::string faster = fmt::format(
+  std::string faster = fmt::format(
       "if the flow is faster than {:.3g} m/s, {}{}", 0.15 * state.units.velocity,
       state.problem.lattice.tau ? "" : "raise FlowReference::velocity to its speed, or ",
       state.units.setting_for(0.5));

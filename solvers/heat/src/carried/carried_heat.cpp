@@ -45,7 +45,7 @@ bool has_solids(const HeatProblem& problem) {
                             [](const Material& each) { return !!each.void_surface; }) > 1;
 }
 
-const HeatProblem& checked_for_carrying(const HeatProblem& problem) {
+HeatProblem checked_for_carrying(HeatProblem problem) {
   if (!problem.is_linear()) {
     throw InputError(
         "with a moving fluid nothing may radiate or melt, and no property may depend on the "

@@ -41,11 +41,11 @@ void write_storage(const Vector& out, const Medium& medium, const FluidBorders& 
       out, KOKKOS_LAMBDA(Cell cell) {
         return solids(cell) == 0 ? 0 : hurries ? least : capacity(cell) / size;
       });
-  const Kokkos::View<BorderCell*> cells = borders.cells();
+  const BorderCell* cells = borders.cells().data();
   const FieldView<double> storage = out.view();
   for_each_item(
-      "cartwright::heat::solid_storage", cells, KOKKOS_LAMBDA(std::int64_t i) {
-        const BorderCell& own = cells(i);
+      "cartwright::heat::solid_storage", borders.cells(), KOKKOS_LAMBDA(std::int64_t i) {
+        const BorderCell& own = cells[i];
         if (!own.is_solid) return;
         storage(own.cell) =
             hurries ? least + unit * (fluid.carrying_rate(own) + fluid.conducting_rate(own))
