@@ -94,9 +94,11 @@ def test_a_piston_thinner_than_a_cell_pushes_all_fluid(tmp_path):
         acceleration=[-2e-6, 0],
         obstacles={"piston": {"shape": plate, "motion": {"velocity": [0.01, 0]}}},
         time={"steps": 3000},
+        output={"average": {"from": 1000}},
     )
     assert run.summary["mean_velocity"][0] == approx(0.01, rel=0.02)
-    assert run.summary["obstacles"]["piston"]["force"][0] == approx(-2e-6 * 390, rel=0.05)
+    force = run.summary["averages"]["obstacles"]["piston"]["force"][0]
+    assert force == approx(-2e-6 * 390, rel=0.05)
 
 
 def test_a_drum_in_a_thin_fluid_keeps_the_mass(tmp_path):

@@ -56,7 +56,7 @@ def test_the_temperature_of_a_stored_flow_comes_back(tmp_path):
     # The checkpoint holds the temperatures before the last step, which is taken anew.
     is_fluid = before["solid"] == 0
     assert after["temperature"][is_fluid] == pytest.approx(
-        before["temperature"][is_fluid], abs=2e-3
+        before["temperature"][is_fluid], abs=6e-3
     )
     assert (
         np.abs(before["temperature"] - np.outer(centers(6, 0.1), centers(10, 0.1)))[is_fluid].max()

@@ -141,7 +141,11 @@ class Surroundings {
     for (Leg& leg : std::span(way).subspan(known)) {
       if (leg.material == contact_between || !arrangement().is_void(leg.material)) continue;
       leg.resistance = leg.length / arrangement().conductivity(solid, axis);
-      through_voids_ += leg.length / length(content.scene.box().max - content.scene.box().min);
+      const double share = leg.length / length(content.scene.box().max - content.scene.box().min);
+      // A void with a temperature parts the two sides however thin it is.
+      const bool is_held =
+          state_.problem.materials[leg.material].void_surface.value().temperature.has_value();
+      through_voids_ += is_held && share > 1e-3 ? 1 : share;
     }
   }
 
