@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from flows import CASES
 from programs import INPUTS, contents, heat, launch, lbm, read_field
 
 LAYOUTS = [(1, 1), (1, 2), (1, 5), (2, 3)]
@@ -50,6 +51,12 @@ def test_flow_in_passes_of_several_steps(duct, tmp_path):
     cold = ["thermal=null", "obstacles.ball.temperature=null", "acceleration.0=0"]
     large = ["domain.cells=[74,28,22]", "time.steps=21", "time.steps_per_pass=3"]
     assert_same_bits(lbm, duct, tmp_path, ["velocity", "pressure"], *cold, *large)
+
+
+def test_a_rotor_with_solids_and_averages(tmp_path):
+    fields = ["velocity", "temperature", "vorticity", "rms_velocity"]
+    large = ["domain.cells=[60,32,28]", "time.steps=21", "time.steps_per_pass=3"]
+    assert_same_bits(lbm, CASES / "mixer.yaml", tmp_path, fields, *large, "output.average.from=0")
 
 
 def warnings_with(threads, ranks):
