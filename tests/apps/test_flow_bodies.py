@@ -139,6 +139,26 @@ def test_a_towed_body_starts_gently_and_its_cells_make_no_strouhal_number(tmp_pa
     assert gentle.summary["averages"]["obstacles"]["ball"]["strouhal"] == 0
 
 
+def test_a_piston_that_compresses_the_fluid_gets_advice_that_works(tmp_path):
+    def run(name, *more):
+        given = settings(
+            "domain.cells=[120, 30]",
+            "fluid.viscosity=1e-3",
+            "boundaries.x_min={pressure: 0}",
+            "obstacles.piston.shape.box={min: [0.05, 0], max: [0.1, 0.1]}",
+            "obstacles.piston.motion.velocity=[0.02, 0]",
+            "obstacles.nozzle.shape.where=x > 0.3 and abs(y - 0.05) > 0.01",
+            "time={end: 8}",
+            *more,
+        )
+        return launch("cartwright-lbm", CASES / "stream.yaml", "--output", tmp_path / name, *given)
+
+    (warning,) = [line for line in run("default").stderr.splitlines() if "do not balance" in line]
+    shorter = run("shorter", "lattice.velocity=" + warning.split()[-1])
+    assert shorter.returncode == 0
+    assert "warning" not in shorter.stderr
+
+
 BALL = "obstacles.b.shape.sphere={center: [0.1, 0.05], radius: 0.02}"
 BAR = "obstacles.b.shape.box={min: [0.06, 0.045], max: [0.14, 0.055]}"
 POST = "obstacles.post.shape.sphere={center: [0.2, 0.06], radius: 0.015}"

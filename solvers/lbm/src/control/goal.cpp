@@ -33,6 +33,19 @@ double highest_set_speed(detail::FlowState& state, const FlowPlan& plan) {
   return highest;
 }
 
+/// The share of the flow through the openings that stays in the domain, or comes out of it.
+double imbalance_of(const FlowSolver& solver, const FlowPlan& plan) {
+  double net = 0;
+  double gross = 0;
+  for (const Face face : plan.grid.walls()) {
+    const double rate = plan.problem.is_open(face) ? solver.opening(face).flow_rate : 0;
+    net += rate;
+    gross += std::abs(rate);
+  }
+  const double least = 1e-3 * plan.grid.geometry().cell_volume() / plan.units.time_step;
+  return gross > least ? std::abs(net) / gross : 0;
+}
+
 std::string shortfall(const Steadiness& found, double tolerance, Precision precision) {
   if (found.has_stalled) {
     return fmt::format(
@@ -99,6 +112,18 @@ std::vector<Warning> FlowSolver::result_warnings() const {
              "out, use more cells, or {}",
              100 * change, units().setting_for(0.1 / std::abs(change))),
          "FlowProblem::boundaries"});
+  }
+  const bool has_way_through =
+      std::ranges::any_of(detail::towing_axes(plan_.grid, plan_.problem), [&](int axis) {
+        return plan_.problem.is_open(face_of(axis, false)) &&
+               plan_.problem.is_open(face_of(axis, true));
+      });
+  if (has_way_through && imbalance_of(*this, plan_) > 0.05) {
+    all.push_back(
+        {"the flows through the openings do not balance, as a moving body compresses the lattice's "
+         "fluid; " +
+             units().setting_for(0.25),
+         "FlowProblem::lattice"});
   }
   if (state_->averages && !state_->averages->has_begun()) {
     all.push_back(
