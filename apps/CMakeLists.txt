@@ -13,7 +13,8 @@ function(cartwright_program name)
 endfunction()
 
 cartwright_program(heat LIBRARIES Cartwright::driver Cartwright::heat)
-cartwright_program(lbm SOURCES heat/solids.cpp heat/thermal_walls.cpp LIBRARIES Cartwright::driver Cartwright::lbm)
+cartwright_program(lbm SOURCES heat/output_fields.cpp heat/solids.cpp heat/thermal_walls.cpp
+                   LIBRARIES Cartwright::driver Cartwright::lbm)
 cartwright_program(bench SOURCES common/periodic.cpp LIBRARIES Cartwright::framework CLI11::CLI11)
 
 # It runs on a login node, without MPI or Kokkos.

@@ -2,6 +2,7 @@
 
 #include <cartwright/driver/shapes.hpp>
 
+#include "heat/output_fields.hpp"
 #include "heat/solids.hpp"
 #include "heat/thermal_walls.hpp"
 
@@ -60,13 +61,7 @@ std::vector<Material> read_materials(const Job& job, Method method) {
 void choose_fields(Job& job, const HeatProblem& problem) {
   if (std::ranges::any_of(problem.materials, [](const Material& each) { return !!each.melting; }))
     return;
-  const auto refuse = [&](const char* key) {
-    job.root.at(key).fail(
-        "nothing melts in this case; add melting to a material, or choose another field");
-  };
-  if (std::erase(job.output.fields, "molten") > 0 && job.root.find("output.fields") != nullptr)
-    refuse("output.fields");
-  if (job.output.picture && job.output.picture->field == "molten") refuse("output.picture");
+  leave_out(job, "molten", "nothing melts in this case; add melting to a material");
 }
 
 Method read_method(const CaseNode& time, const Until& stop) {

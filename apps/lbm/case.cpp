@@ -2,6 +2,7 @@
 
 #include <cartwright/driver/shapes.hpp>
 
+#include "heat/output_fields.hpp"
 #include "heat/solids.hpp"
 #include "heat/thermal_walls.hpp"
 
@@ -112,16 +113,6 @@ Thermal read_thermal(const CaseNode& node, const Job& job) {
     thermal.initial = initial->only().expression();
   thermal.boundaries = read_thermal_walls(node.find("boundaries"), job.grid);
   return thermal;
-}
-
-/// Leaves out a field that the case lacks, unless it is asked for.
-void leave_out(Job& job, const std::string& field, const std::string& reason) {
-  const auto refuse = [&](const char* key) {
-    job.root.at(key).fail(reason + ", or choose another field");
-  };
-  if (std::erase(job.output.fields, field) > 0 && job.root.find("output.fields") != nullptr)
-    refuse("output.fields");
-  if (job.output.picture && job.output.picture->field == field) refuse("output.picture");
 }
 
 void choose_fields(Job& job, const FlowProblem& problem) {

@@ -24,8 +24,7 @@ Form lattice_keys() {
       {"magic", takes::positive(), "TRT's (tau - 1/2)(odd tau - 1/2); default 3/16"},
       {"smagorinsky", takes::number(),
        "the constant of the eddy viscosity; default 0, or [more where no collision is named and "
-       "the "
-       "grid is coarse](flow.md#the-collision)"},
+       "the grid is coarse](flow.md#the-collision)"},
       {"outlets", takes::word({"quiet", "fixed"}),
        "whether pressure openings [let sound leave](flow.md#openings), the default, or have their "
        "pressure at every step"},

@@ -29,9 +29,7 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
                            *velocity / LatticeUnits::sound_speed, *velocity);
   console.line("flow", numbers + fmt::format("tau = {:.6g}", units.tau));
   if (problem.thermal) {
-    const bool hurries =
-        plan.hurries_solids() &&
-        std::ranges::any_of(problem.obstacles, [](const Obstacle& each) { return !!each.solid; });
+    const bool hurries = plan.hurries_solids() && problem.has_conductors();
     console.line(
         "heat",
         fmt::format("Pr = {:.6g}{}", problem.fluid.viscosity / problem.thermal->diffusivity,

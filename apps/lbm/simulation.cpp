@@ -169,9 +169,7 @@ class FlowSimulation final : public Simulation {
 
   [[nodiscard]] PictureContent picture(const SlicePlane& plane) const override {
     const bool is_vorticity = plane.field == "vorticity";
-    const bool shows_solids =
-        plane.field == "temperature" &&
-        std::ranges::any_of(problem_.obstacles, [](const Obstacle& each) { return !!each.solid; });
+    const bool shows_solids = plane.field == "temperature" && problem_.has_conductors();
     PictureContent content =
         picture_of(shows_solids ? solver_.temperature(NAN) : field(plane.field),
                    is_vorticity ? std::optional(plane.normal) : std::nullopt);

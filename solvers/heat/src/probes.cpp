@@ -160,17 +160,18 @@ class Surroundings {
     Point flux;  // against the flow
     Point weights;
     std::vector<Point> nodes;
+    // Behind a thin void, the point lies in a part of its cell that a neighbor stands for.
+    std::vector<Patch> behind;
+    if (std::ranges::count(corners, own_, &Corner::cell) == 0 &&
+        !arrangement().is_void(content_of(own_).host))
+      behind = patches_of(own_, std::ref(contents_), arrangement(), state_.grid);
     for (const Corner& corner : corners) {
       const Cell cell = wrapped(corner.cell, state_.grid);
       nodes.push_back(node_of(corner.cell));
       double largest = -1;
       std::vector<Patch> patches =
           patches_of(cell, std::ref(contents_), arrangement(), state_.grid);
-      // Behind a thin void, the point lies in a part of its cell that a neighbor stands for.
-      if (std::ranges::count(corners, own_, &Corner::cell) == 0 &&
-          !arrangement().is_void(content_of(own_).host))
-        std::ranges::copy(patches_of(own_, std::ref(contents_), arrangement(), state_.grid),
-                          std::back_inserter(patches));
+      patches.insert(patches.end(), behind.begin(), behind.end());
       for (const Patch& patch : patches) {
         if (patch.cell != cell) continue;
         const int axis = Bounds{{}, magnitudes(patch.normal)}.longest_axis();

@@ -25,9 +25,8 @@ bool is_buoyant(const FlowProblem& problem) {
 }
 
 bool can_drift(const FlowProblem& problem) {
-  const auto is_open = [&](const auto& entry) { return problem.is_open(entry.first); };
   return !has_face<PressureOpening>(problem) &&
-         (std::ranges::any_of(problem.boundaries, is_open) || !problem.obstacles.empty());
+         (problem.has_openings() || !problem.obstacles.empty());
 }
 
 std::unique_ptr<LatticeKernels> make_kernels(const FlowState& state) {

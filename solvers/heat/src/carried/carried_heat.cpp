@@ -156,8 +156,7 @@ struct CarriedState {
   }
 
   [[nodiscard]] FluidCells cells() const {
-    FluidCells fluid{now.view(), before.view(),   velocity.view(), borders.roles().view(), {},
-                     {},         grid.dimension()};
+    FluidCells fluid{now.view(), before.view(), velocity.view(), {}, {}, grid.dimension()};
     for (int axis = 0; axis < grid.dimension(); ++axis) {
       fluid.inverse_spacing[axis] = 1 / grid.geometry().spacing[axis];
       fluid.conductance[axis] = heat.medium.conductance()[axis] / borders.fluid_capacity();
@@ -309,9 +308,10 @@ double CarriedHeat::stored_heat() const {
   const detail::CellCapacity capacity = state.heat.medium.capacity();
   const double unit = state.borders.fluid_capacity();
   const Kokkos::View<BorderCell*> borders = state.borders.cells();
+  const FieldView<std::uint8_t> roles = state.borders.roles().view();
   const auto in_cell = KOKKOS_LAMBDA(Cell cell) {
     if (std::isnan(fluid.now(cell)) ||
-        fluid.roles(cell) == static_cast<std::uint8_t>(detail::CellRole::border))
+        roles(cell) == static_cast<std::uint8_t>(detail::CellRole::border))
       return 0.0;
     return (capacity(cell) / unit + fluid.now(cell, detail::excess_component)) * fluid.now(cell);
   };

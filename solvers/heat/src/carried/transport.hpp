@@ -52,7 +52,6 @@ struct FluidCells {
   FieldView<double> now;
   FieldView<double> before;
   FieldView<float> velocity;
-  FieldView<std::uint8_t> roles;
   Point inverse_spacing;
   double conductance[3];  // of the bulk
   int dimension;

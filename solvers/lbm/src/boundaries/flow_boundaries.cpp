@@ -107,6 +107,25 @@ struct SwapAtThinBodies {
   }
 };
 
+struct SentMoments {
+  double density = 0;
+  Point velocity = {};
+};
+
+/// Of the populations that have just left `cell`.
+template <class Real>
+KOKKOS_INLINE_FUNCTION SentMoments sent_by(Cell cell, const Addresses& at, const Real* f,
+                                           Parity now) {
+  SentMoments sums;
+  for (int direction = 0; direction < at.directions; ++direction) {
+    const double sent = f[at.link(cell, direction).leaving(now)];
+    sums.density += sent;
+    for (int axis = 0; axis < 3; ++axis)
+      sums.velocity[axis] += at.velocities[direction][axis] * sent;
+  }
+  return sums;
+}
+
 /// Sommerfeld's condition for the density on the face: it changes as if what is in the cell were a
 /// wave on its way out. Two slow pulls bring it back to the given one under any steady slope.
 /// That would also resist a vortex, as a fine screen does. So it fades where the flow has lately
@@ -137,14 +156,7 @@ struct EmitImages {
     ImageCell& image = images[i];
     double rise = 0;
     if (image.density != ImageCell::no_value) {
-      double density = 0;
-      Point u;
-      for (int direction = 0; direction < addresses.directions; ++direction) {
-        const double sent = f[addresses.link(image.cell, direction).leaving(now)];
-        density += sent;
-        for (int axis = 0; axis < 3; ++axis)
-          u[axis] += addresses.velocities[direction][axis] * sent;
-      }
+      const auto [density, u] = sent_by(image.cell, addresses, f, now);
       const double square = u.x * u.x + u.y * u.y + u.z * u.z;
       const double fastest = std::fmax(u.x * u.x, std::fmax(u.y * u.y, u.z * u.z));
       const double slant = square > 0 ? 1 - fastest / square : 0;
@@ -169,11 +181,7 @@ struct DrainMomentum {
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
     const DrainCell& own = drains[i];
-    Point u;
-    for (int direction = 1; direction < at.directions; ++direction) {
-      const double sent = f[at.link(own.cell, direction).leaving(now)];
-      for (int axis = 0; axis < 3; ++axis) u[axis] += at.velocities[direction][axis] * sent;
-    }
+    const Point u = sent_by(own.cell, at, f, now).velocity;
     const Point given{step.values[own.velocity], step.values[own.velocity + 1],
                       step.values[own.velocity + 2]};
     const auto along = [](Cell way, Point v) { return way.x * v.x + way.y * v.y + way.z * v.z; };

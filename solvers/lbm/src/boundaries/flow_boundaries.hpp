@@ -18,9 +18,8 @@ struct WallRule;
 /// What the faces get for one step.
 struct FaceStep {
   const double* values;
-  double outlet_rate =
-      0;              // at which quiet outlets return to their pressure; 0 while they are fixed
-  double fading = 0;  // how much of the initial flow's velocity the walls still have
+  double outlet_rate = 0;    // at which quiet outlets return to their pressure; 0 if fixed
+  double fading = 0;         // how much of the initial flow's velocity the walls still have
   bool is_repeated = false;  // after a restart, whose outlets have already seen this step
 };
 

@@ -194,7 +194,7 @@ FlowPlan::FlowPlan(const Grid& on, FlowProblem given, const Until& goal,
 
 bool FlowPlan::hurries_solids() const {
   if (!until.steady || !problem.thermal || problem.changes_in_time()) return false;
-  return std::ranges::any_of(grid.walls(), [&](Face face) { return problem.is_open(face); }) ||
+  return problem.has_openings() ||
          std::ranges::any_of(problem.thermal->boundaries,
                              [](const auto& entry) { return entry.second.sets_a_level(); }) ||
          std::ranges::any_of(problem.obstacles,

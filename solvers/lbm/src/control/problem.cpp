@@ -32,6 +32,14 @@ bool FlowProblem::is_ramped(Face face) const {
   });
 }
 
+bool FlowProblem::has_openings() const {
+  return std::ranges::any_of(boundaries, [&](const auto& entry) { return is_open(entry.first); });
+}
+
+bool FlowProblem::has_conductors() const {
+  return std::ranges::any_of(obstacles, [](const Obstacle& each) { return !!each.solid; });
+}
+
 bool FlowProblem::changes_in_time() const { return !detail::changing_formulas(*this).empty(); }
 
 namespace detail {

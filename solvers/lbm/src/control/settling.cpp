@@ -63,14 +63,9 @@ void check_flow_can_settle(const FlowState& state, int axis, Acceleration::Stati
       "Until::steady");
 }
 
-bool has_openings(const FlowState& state) {
-  return std::ranges::any_of(state.grid.walls(),
-                             [&](Face face) { return state.problem.is_open(face); });
-}
-
 void check_heat_can_settle(const FlowState& state, const CarriedHeat::Surroundings& around) {
   if (state.problem.changes_in_time() || around.conductance > 0 ||
-      !(std::abs(around.net_flow) > cancelled * around.gross_flow) || has_openings(state))
+      !(std::abs(around.net_flow) > cancelled * around.gross_flow) || state.problem.has_openings())
     return;
   throw InputError(
       fmt::format("there is no steady state: the fluxes change the mean temperature by {:.3g} K in "
@@ -108,7 +103,7 @@ double slowest_heat(const FlowState& state, double length,
   const double of_fluid =
       heat.fluid_capacity * state.fluid_cells * state.grid.geometry().cell_volume();
   const double capacity = heat.problem.hurries_solids ? of_fluid : around.capacity;
-  const bool waits_for_walls = around.conductance > 0 && !has_openings(state);
+  const bool waits_for_walls = around.conductance > 0 && !state.problem.has_openings();
   return capacity / of_fluid * state.units.velocity * state.units.spacing /
              (thermal.diffusivity * eigenvalue) +
          (waits_for_walls ? capacity / around.conductance / state.units.time_step : 0);

@@ -91,8 +91,7 @@ FlowHeat::FlowHeat(FlowState& state, const FlowPlan& plan, const ObstacleMap& ob
       setting_(state.grid, plan.problem, plan.hurries_solids(),
                [&](int obstacle) { return state.bodies.sweeping.contains(obstacle); }),
       carried_(carried_heat_of(state, setting_, obstacles)),
-      has_solids_(std::ranges::any_of(state.problem.obstacles,
-                                      [](const Obstacle& each) { return !!each.solid; })) {}
+      has_solids_(state.problem.has_conductors()) {}
 
 double FlowHeat::bytes_per_rank(const Grid& grid, const FlowProblem& problem) {
   const HeatOfFlow heat(grid, problem, /*hurries=*/true, [](int /*obstacle*/) { return false; });

@@ -27,11 +27,11 @@ void check_wall(const FlowState& state, Face face) {
 
 DerivedField<double> temperature_of(FlowState& state, double unsolved) {
   const FieldView<double> now = heat_of(state).temperature();
-  return {"temperature", state.grid,
-          KOKKOS_LAMBDA(Cell cell){return std::isnan(now(cell)) ? unsolved : now(cell);
+  const auto value_at = KOKKOS_LAMBDA(Cell cell) {
+    return std::isnan(now(cell)) ? unsolved : now(cell);
+  };
+  return {"temperature", state.grid, value_at};
 }
-};  // namespace
-}  // namespace cartwright
 
 }  // namespace
 

@@ -4,6 +4,13 @@
 
 namespace cartwright::detail {
 
+/// The velocity once all of the step's force has acted.
+template <bool Forced, class L, class Real>
+KOKKOS_FORCEINLINE_FUNCTION void set_velocity_after(Real* u, const Moments<L, Real>& m,
+                                                    const Real* force) {
+  unrolled<axes_of<L>>([&]<int A>() { u[A] = Forced ? m.momentum[A] + force[A] : m.momentum[A]; });
+}
+
 /// The cumulant collision of Geier et al. (2015) with every rate but that of shear at 1. No
 /// cumulant above the second is then left, so the central moments are those of a Gaussian. It works
 /// on the populations at density 1, and adds the pressure's part back afterwards.
@@ -13,8 +20,7 @@ struct Cumulant {
                                                   const Real* force,
                                                   const Relaxation<Real>& rates) {
     Real u[axes_of<L>];
-    unrolled<axes_of<L>>(
-        [&]<int A>() { u[A] = Forced ? m.momentum[A] + force[A] : m.momentum[A]; });
+    set_velocity_after<Forced>(u, m, force);
     set_gaussian(f, m.density, u, covariance(stress_of(f, m), u, rates.even_rate));
   }
 
@@ -169,8 +175,7 @@ struct Regularized {
                                                   const Real* force,
                                                   const Relaxation<Real>& rates) {
     Real u[axes_of<L>];
-    unrolled<axes_of<L>>(
-        [&]<int A>() { u[A] = Forced ? m.momentum[A] + force[A] : m.momentum[A]; });
+    set_velocity_after<Forced>(u, m, force);
     Cumulant::set_gaussian(f, m.density, u, relaxed(stress_of(f, m), rates.even_rate));
   }
 };

@@ -170,6 +170,12 @@ struct FlowProblem {
   /// openings of their kind, since pressures act by their differences and flows must balance.
   [[nodiscard]] bool is_ramped(Face face) const;
 
+  /// Whether fluid can cross any face.
+  [[nodiscard]] bool has_openings() const;
+
+  /// Whether any obstacle conducts heat.
+  [[nodiscard]] bool has_conductors() const;
+
   /// Whether any formula but the initial ones depends on the time.
   [[nodiscard]] bool changes_in_time() const;
 };
