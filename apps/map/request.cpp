@@ -23,6 +23,10 @@ constexpr const char* footer = R"(Examples:
   cartwright-map --dims 50x48 --stencil D2Q9 --nodes 50x48 --picture placement.svg
   cartwright-map --cells 4096x2048 --offsets '1,0;-1,0' --nodes 25x48+30x40 --json
   cartwright-map --dims 20x12x10 --stencil D3Q7 --nodes 50x48 --export openmpi --hosts hosts > ranks
+  cartwright-map --traffic run.traffic --nodes 12x8 --export openmpi --hosts hosts > ranks
+
+To record any MPI program's traffic:
+  mpirun -x LD_PRELOAD=libcartwright-reorder.so -x CARTWRIGHT_RECORD=run.traffic PROGRAM
 
 Using an exported FILE, with P ranks and a program that does not reorder them again:
   openmpi4  mpirun -n P --rankfile FILE
@@ -33,17 +37,17 @@ Using an exported FILE, with P ranks and a program that does not reorder them ag
 Exit status: 0 done, 2 bad input or usage, 1 any other failure.)";
 
 struct Arguments {
-  std::optional<std::string> dims, cells, stencil, offsets, method, format, hosts, topology;
+  std::optional<std::string> dims, cells, stencil, offsets, traffic;
+  std::optional<std::string> method, objective, format, hosts, topology, torus;
   std::string nodes;
   std::string periodic = "none";
-  std::string objective = "sum";
   std::string picture;
   int bytes_per_cell = 8;
   bool json = false;
 };
 
 bool read_arguments(Arguments& given, int argc, char** argv) {
-  CLI::App cli("Places the ranks of a stencil code on the nodes of a cluster.", "cartwright-map");
+  CLI::App cli("Places the ranks of an MPI program on the nodes of a cluster.", "cartwright-map");
   cli.footer(footer);
   cli.set_version_flag(
       "--version", "cartwright-map " CARTWRIGHT_VERSION "\nMPI, Kokkos and back end: none needed");
@@ -59,6 +63,8 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
          "The cell grid; edges count bytes, and the process grid is chosen");
   option("--stencil", given.stencil, "NAME", "D2Q5, D3Q27 and the like, moore:R or von-neumann:R")
       ->excludes(option("--offsets", given.offsets, "LIST", "Any stencil, as in '1,0;-1,0'"));
+  CLI::Option* traffic = option("--traffic", given.traffic, "FILE",
+                                "A recorded run, in place of a grid and a stencil");
   cli.add_option("--nodes", given.nodes,
                  "50x48 (nodes x ranks on each), 25x48+30x40, or 4x8/4x8 (two sites)")
       ->type_name("SPEC")
@@ -66,12 +72,13 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
       ->required();
   option("--topology", given.topology, "NODE",
          "A node's inside: an XML file from lstopo, or 'package:2 core:24 pu:1'");
+  option("--torus", given.torus, "AxBxC", "The nodes form a torus, numbered along A first");
   cli.add_option("--periodic", given.periodic, "all, none (default), or axes such as x,y or 0,3")
       ->type_name("AXES");
   option("--method", given.method, "M", fmt::format("{}", fmt::join(placement_methods(), ", ")));
-  cli.add_option("--objective", given.objective,
-                 "sum (default): all traffic; max: the busiest node's")
-      ->type_name("GOAL");
+  option(
+      "--objective", given.objective, "GOAL",
+      "sum: all traffic (default with --traffic); max: the busiest node's; time: both (default)");
   cli.add_option("--bytes-per-cell", given.bytes_per_cell, "With --cells (default 8)")
       ->type_name("N")
       ->check(CLI::Range(1, 4096));
@@ -80,6 +87,10 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   option("--hosts", given.hosts, "FILE", "The nodes' names, one a line")->needs(format);
   cli.add_flag("--json", given.json, "Print the placement as JSON")->excludes(format);
   cli.add_option("--picture", given.picture, "Draw the placement")->type_name("FILE.svg");
+  for (const char* name : {"--dims", "--cells", "--stencil", "--offsets", "--periodic", "--method",
+                           "--bytes-per-cell"}) {
+    traffic->excludes(name);
+  }
   return parse_arguments(cli, argc, argv);
 }
 
@@ -132,10 +143,14 @@ Stencil parse_stencil(const Arguments& given, int dimension) {
 
 Machine parse_machine(const Arguments& given) {
   Machine machine = Machine::parse(given.nodes);
-  if (!given.topology) return machine;
-  const std::string& node = *given.topology;
-  const bool is_file = node.find(':') == std::string::npos || lowercase(node).ends_with(".xml");
-  return (is_file ? Hardware::from_xml(node) : Hardware::synthetic(node)).bind_to_cores(machine);
+  if (given.topology) {
+    const std::string& node = *given.topology;
+    const bool is_file = node.find(':') == std::string::npos || lowercase(node).ends_with(".xml");
+    machine =
+        (is_file ? Hardware::from_xml(node) : Hardware::synthetic(node)).bind_to_cores(machine);
+  }
+  if (!given.torus) return machine;
+  return machine.on_torus(parse_extents(given.torus, "--torus", max_ranks, most_rank_axes));
 }
 
 std::optional<Launcher> parse_launcher(const Arguments& given) {
@@ -152,28 +167,33 @@ std::optional<Launcher> parse_launcher(const Arguments& given) {
   return launcher;
 }
 
-}  // namespace
-
-std::optional<MapRequest> parse_request(int argc, char** argv) {
-  Arguments given;
-  if (!read_arguments(given, argc, argv)) return std::nullopt;
+std::optional<GridRequest> parse_grid(const Arguments& given) {
+  if (given.traffic) return std::nullopt;
   if (!given.dims && !given.cells)
-    throw InputError("give --dims or --cells; see cartwright-map --help");
+    throw InputError("give --dims or --cells, or else --traffic; see cartwright-map --help");
   const std::vector<int> dims = parse_extents(given.dims, "--dims", max_ranks, most_rank_axes);
   const std::vector<int> cells =
       parse_extents(given.cells, "--cells", max_cells_per_axis, most_cell_axes);
   check_rank_count(dims);
   const auto dimension = static_cast<int>(cells.empty() ? dims.size() : cells.size());
+  return GridRequest{.dims = dims,
+                     .cells = cells,
+                     .periodic = app::parse_periodic(given.periodic, dimension),
+                     .stencil = parse_stencil(given, dimension),
+                     .bytes_per_cell = given.bytes_per_cell,
+                     .method = given.method.value_or("")};
+}
+
+}  // namespace
+
+std::optional<MapRequest> parse_request(int argc, char** argv) {
+  Arguments given;
+  if (!read_arguments(given, argc, argv)) return std::nullopt;
   MapRequest request{
-      .dims = dims,
-      .cells = cells,
-      .periodic = app::parse_periodic(given.periodic, dimension),
-      .stencil = parse_stencil(given, dimension),
+      .grid = parse_grid(given),
+      .traffic = given.traffic.value_or(""),
       .machine = parse_machine(given),
-      .bytes_per_cell = given.bytes_per_cell,
-      .method = given.method.value_or(""),
-      .objective = look_up<Objective>("--objective", given.objective,
-                                      {{"sum", Objective::sum}, {"max", Objective::max}}),
+      .objective = objective_named(given.objective.value_or(given.traffic ? "sum" : "time")),
       .json = given.json,
       .launcher = parse_launcher(given),
       .hosts = {},

@@ -9,15 +9,21 @@
 
 namespace cartwright::app {
 
-/// What the command line of cartwright-map asks for.
-struct MapRequest {
+/// A grid and a stencil, as the command line gives them.
+struct GridRequest {
   std::vector<int> dims;   ///< may be empty if there are cells
   std::vector<int> cells;  ///< empty if edges count 1 each
   std::vector<bool> periodic;
   Stencil stencil;
-  Machine machine;
   int bytes_per_cell;
   std::string method;  ///< empty for a table of all
+};
+
+/// What the command line of cartwright-map asks for.
+struct MapRequest {
+  std::optional<GridRequest> grid;
+  std::string traffic;  ///< the record, if there is no grid
+  Machine machine;
   Objective objective;
   bool json;
   std::optional<Launcher> launcher;

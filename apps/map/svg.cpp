@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace cartwright::app {
@@ -76,6 +77,48 @@ std::string text_at(double x, double y, const std::string& text) {
   return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\">{}</text>\n", x, y, xml_escaped(text));
 }
 
+/// The start of a picture with this much room under its caption.
+std::string open_page(double width, double height, const std::string& caption) {
+  return fmt::format(
+             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" "
+             "viewBox=\"0 0 {0:.0f} {1:.0f}\" font-family=\"sans-serif\" font-size=\"13\">\n"
+             "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n",
+             margin + std::max(width, letter_width * static_cast<double>(caption.size())),
+             margin + line_height + height) +
+         text_at(margin, line_height, caption);
+}
+
+/// A square of side 1 with a row for each sender and a column for each receiver. `slot_of` gives
+/// each rank's row. Many ranks share a dot.
+std::string draw_matrix(std::span<const GraphEdge> edges, std::span<const int> slot_of,
+                        std::span<const int> node_sizes) {
+  const auto ranks = std::ssize(slot_of);
+  const auto dots = std::min<std::ptrdiff_t>(ranks, 160);
+  std::map<std::pair<std::int64_t, std::int64_t>, double> weights;
+  double heaviest = 1;
+  for (const auto& [from, to, weight] : edges) {
+    double& sum = weights[{slot_of[to] * dots / ranks, slot_of[from] * dots / ranks}];
+    heaviest = std::max(heaviest, sum += static_cast<double>(weight));
+  }
+  const auto side = static_cast<double>(dots);
+  std::string svg = fmt::format("<g fill=\"#14467a\" transform=\"scale({})\">\n", 1 / side);
+  for (const auto& [dot, weight] : weights) {
+    svg += fmt::format("<path opacity=\"{:.2f}\" d=\"M{} {}h1v1h-1z\"/>\n",
+                       std::sqrt(weight / heaviest), dot.first, dot.second);
+  }
+  std::string frames = "M0 0h1v1h-1z";
+  double corner = 0;
+  for (const int size : node_sizes) {
+    const double extent = size / static_cast<double>(ranks);
+    frames += fmt::format("M{0:.5f} {0:.5f}h{1:.5f}v{1:.5f}h-{1:.5f}z", corner, extent);
+    corner += extent;
+  }
+  return svg +
+         fmt::format(
+             "</g>\n<path fill=\"none\" stroke=\"#d9622b\" stroke-width=\"0.003\" d=\"{}\"/>\n",
+             frames);
+}
+
 std::string name_of_slice(const Coords& coords) {
   std::string name = fmt::format("z = {}", coords[2]);
   for (std::size_t axis = 3; axis < coords.size(); ++axis)
@@ -98,15 +141,7 @@ std::string draw_placement(const CartesianNaming& naming, const Placement& place
   const double step_x = std::max(scale * width, 3.0 * label_height) + margin;
   const double step_y = scale * height + label_height + margin;
 
-  const double total_width =
-      margin + std::max(columns * step_x, letter_width * static_cast<double>(caption.size()));
-  std::string svg = fmt::format(
-      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0:.0f}\" height=\"{1:.0f}\" viewBox=\"0 "
-      "0 {0:.0f} {1:.0f}\" "
-      "font-family=\"sans-serif\" font-size=\"13\">\n<rect width=\"100%\" height=\"100%\" "
-      "fill=\"white\"/>\n",
-      total_width, margin + line_height + rows * step_y);
-  svg += text_at(margin, line_height, caption);
+  std::string svg = open_page(columns * step_x, rows * step_y, caption);
   const std::vector<std::size_t> colors = choose_colors(naming, placement.node_of);
   // In row-major order, the slices' corners are the first positions.
   for (int slice = 0; slice < slices; ++slice) {
@@ -118,6 +153,23 @@ std::string draw_placement(const CartesianNaming& naming, const Placement& place
         fmt::format("<g transform=\"translate({:.1f} {:.1f}) scale({:.3f})\">\n{}</g>\n", left, top,
                     scale, draw_slice(naming, placement.node_of, colors, slice, width, height));
   }
+  return svg + "</svg>\n";
+}
+
+std::string draw_traffic(std::span<const GraphEdge> edges, const Placement& placement,
+                         std::span<const int> node_sizes, const std::string& caption) {
+  constexpr int side = page_width / 2;
+  constexpr int top = margin + 2 * line_height;
+  std::string svg = open_page(2 * (side + margin), line_height + side + margin, caption);
+  const auto add = [&](int left, const std::string& title, std::span<const int> slot_of) {
+    svg += text_at(left, top - 5, title + "; what is in a frame stays in a node");
+    svg += fmt::format("<g transform=\"translate({} {}) scale({})\">\n{}</g>\n", left, top, side,
+                       draw_matrix(edges, slot_of, node_sizes));
+  };
+  std::vector<int> in_order(placement.rank_at.size());
+  std::iota(in_order.begin(), in_order.end(), 0);
+  add(margin, "launch order", in_order);
+  add(2 * margin + side, "placed", placement.rank_at);
   return svg + "</svg>\n";
 }
 

@@ -13,4 +13,9 @@ inline constexpr int most_positions_drawn = 250'000;
 std::string draw_placement(const CartesianNaming& naming, const Placement& placement,
                            const std::string& caption);
 
+/// Who sends how much to whom, in the order of the launch and in that of the placement, with a
+/// frame around what stays in each node.
+std::string draw_traffic(std::span<const GraphEdge> edges, const Placement& placement,
+                         std::span<const int> node_sizes, const std::string& caption);
+
 }  // namespace cartwright::app

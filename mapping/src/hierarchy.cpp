@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <map>
 #include <numeric>
 
 namespace cartwright::detail {
@@ -42,7 +41,8 @@ Parts split(const Share& share, const ProcessGraph* stencil, std::span<const int
   if (sizes.size() == 1 || std::ssize(sizes) == count) return parts_in_turn(sizes);
   const Traffic traffic(share.edges, count);
   const Adjacency graph = traffic.adjacency();
-  Contest contest([&](const Parts& parts) { return traffic.cost(parts, sizes.size()); }, objective);
+  Contest contest([&](const Parts& parts) { return traffic.cost(parts, sizes.size()); },
+                  {objective, static_cast<double>(sizes.size())});
   contest.offer("blocked", parts_in_turn(sizes));
   contest.offer("metis", partition_with_metis(graph, sizes));
   const std::int64_t band_cuts =
@@ -123,7 +123,7 @@ Parts split_sites_first(const Traffic& traffic, const Machine& machine, Objectiv
   const auto site_sizes = run_lengths(machine.ranks_by_location(),
                                       [&](int rank) { return machine.location(rank).site; });
   const Share all{first_integers(traffic.size()), traffic.edges()};
-  const Parts site_of = split(all, traffic.stencil(), site_sizes, Objective::sum, work / 3);
+  const Parts site_of = split(all, traffic.stencil(), site_sizes, objective, work / 3);
   const std::vector<Share> shares = divide(traffic, all.vertices, site_of, site_sizes.size());
   const std::vector<int> node_counts = nodes_per_site(machine);
   Parts node_of(traffic.size());
@@ -139,25 +139,16 @@ Parts split_sites_first(const Traffic& traffic, const Machine& machine, Objectiv
   return node_of;
 }
 
-Parts regroup_nodes(const Traffic& traffic, const Machine& machine, const Parts& node_of,
-                    std::int64_t work) {
-  std::vector<std::map<int, std::int64_t>> weights(machine.nodes());
-  traffic.for_each_edge([&](int from, int to, std::int64_t weight) {
-    if (node_of[from] != node_of[to]) weights[node_of[from]][node_of[to]] += weight;
-  });
-  Share nodes{first_integers(machine.nodes()), {}};
-  for (const int node : nodes.vertices) {
-    for (const auto& [other, weight] : weights[node]) nodes.edges.push_back({node, other, weight});
-  }
-  const Parts site_of = split(nodes, nullptr, nodes_per_site(machine), Objective::sum, work);
+std::vector<int> deal_to_sites(const std::vector<GraphEdge>& edges, const Machine& machine,
+                               Objective objective, std::int64_t work) {
+  const Parts site_of = split({first_integers(machine.nodes()), edges}, nullptr,
+                              nodes_per_site(machine), objective, work);
   std::vector<int> renamed(machine.nodes());
   int next = 0;
   for (const std::vector<int>& site : members_of(site_of, machine.sites())) {
     for (const int node : site) renamed[node] = next++;
   }
-  Parts result(node_of.size());
-  std::ranges::transform(node_of, result.begin(), [&](int node) { return renamed[node]; });
-  return result;
+  return renamed;
 }
 
 std::vector<int> assign_ranks(const Traffic& traffic, const Machine& machine, const Parts& node_of,

@@ -15,9 +15,9 @@ std::vector<int> sites_of_nodes(const Machine& machine);
 Parts split_sites_first(const Traffic& traffic, const Machine& machine, Objective objective,
                         std::int64_t work);
 
-/// Keeps what each node holds together, but deals those shares to the sites anew. Equal nodes only.
-Parts regroup_nodes(const Traffic& traffic, const Machine& machine, const Parts& node_of,
-                    std::int64_t work);
+/// A node for each vertex of `edges`, such that little crosses between the sites.
+std::vector<int> deal_to_sites(const std::vector<GraphEdge>& edges, const Machine& machine,
+                               Objective objective, std::int64_t work);
 
 /// The rank at each position. With `work`, a node's positions are cut among its packages, NUMA
 /// domains and caches in turn; with none, they go to its ranks in order.

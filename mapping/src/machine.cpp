@@ -34,6 +34,23 @@ Machine::Machine(std::vector<Location> locations) : locations_(std::move(locatio
   }
 }
 
+bool Machine::has_equal_nodes() const {
+  return std::ranges::count(node_sizes_, node_sizes_.front()) == nodes();
+}
+
+Machine Machine::on_torus(std::vector<int> extents) const {
+  if (extents.empty() || std::ranges::min(extents) < 1 || sites() > 1 || !has_equal_nodes() ||
+      std::accumulate(extents.begin(), extents.end(), 1.0, std::multiplies{}) != nodes()) {
+    throw InputError(
+        fmt::format("the torus {} does not fit: its extents must multiply to the {} nodes, and "
+                    "those must be equal and at one site",
+                    format_extents(extents), nodes()));
+  }
+  Machine joined = *this;
+  joined.torus_ = std::move(extents);
+  return joined;
+}
+
 Machine Machine::parse(std::string_view spec) {
   const std::string lower = lowercase(spec);
   std::vector<Location> locations;

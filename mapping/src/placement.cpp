@@ -8,6 +8,8 @@
 #include "methods/methods.hpp"
 #include "quick_placement.hpp"
 #include "search/search.hpp"
+#include "torus.hpp"
+#include "uplinks.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -27,6 +29,8 @@ using detail::Traffic;
 constexpr std::int64_t annealing_work = 350'000'000;
 constexpr std::int64_t scoring_work = 300'000'000;
 constexpr std::int64_t work_inside_nodes = 50'000'000;
+constexpr std::int64_t hops_on_a_torus = 60'000'000;  // for each candidate
+constexpr std::int64_t hops_on_uplinks = 20'000'000;
 constexpr std::int64_t most_band_cuts = 100;
 
 // Beyond these sizes, "best" leaves out the methods that need the graph in memory: within the
@@ -48,37 +52,27 @@ constexpr std::array listing_methods{ListingMethod{"nodecart", detail::list_node
                                      ListingMethod{"strips", detail::list_strips},
                                      ListingMethod{"tiles", detail::list_tiles}};
 
-bool has_equal_nodes(const Machine& machine) {
-  return std::ranges::count(machine.node_sizes(), machine.node_sizes().front()) == machine.nodes();
-}
-
 /// Gathers candidates for one graph on one machine.
 class Search {
  public:
-  Search(const Traffic& traffic, const Machine& machine, Objective objective)
+  Search(const Traffic& traffic, const Machine& machine, const detail::Goal& goal)
       : traffic_(traffic),
         machine_(machine),
         sizes_(machine.node_sizes()),
         site_of_(detail::sites_of_nodes(machine)),
-        contest_([this](const Parts& parts) { return cost(parts); }, objective) {}
+        contest_([this](const Parts& parts) { return cost(parts); }, goal) {}
   Search(const Search&) = delete;
   Search& operator=(const Search&) = delete;
   ~Search() = default;
 
   [[nodiscard]] const detail::Candidate& best() const { return contest_.best(); }
 
-  /// With one node, or one rank on each at one site, every placement cuts the same edges.
+  /// With one node, or one rank on each in a flat network, every placement cuts the same edges.
   [[nodiscard]] bool is_trivial() const {
-    return machine_.nodes() == 1 || (machine_.nodes() == machine_.ranks() && site_of_.empty());
+    return machine_.nodes() == 1 || (machine_.nodes() == machine_.ranks() && is_flat());
   }
 
   void offer(std::string_view method, Parts parts) { contest_.offer(method, std::move(parts)); }
-
-  void offer_as_launched() {
-    Parts parts(machine_.ranks());
-    for (int rank = 0; rank < machine_.ranks(); ++rank) parts[rank] = machine_.location(rank).node;
-    offer("unchanged", std::move(parts));
-  }
 
   /// Any method but "best" and "anneal".
   void run(std::string_view method) {
@@ -86,9 +80,20 @@ class Search {
     if (method == "metis") offer("metis", detail::partition_with_metis(adjacency(), sizes_));
     if (method == "bands") run_bands(most_band_cuts);
     for (const auto& [name, list] : listing_methods) {
-      if (name == method)
-        offer(name, detail::parts_from_order(list(*traffic_.stencil(), sizes_), sizes_));
+      if (name != method) continue;
+      Parts parts = detail::parts_from_order(list(*traffic_.stencil(), sizes_), sizes_);
+      if (can_renumber()) regular_.push_back({name, cost(parts), parts});
+      offer(name, std::move(parts));
     }
+  }
+
+  /// All that cut a grid by its geometry.
+  void run_methods_for_grids() {
+    for (const ListingMethod& listing : listing_methods) {
+      if (why_not_applicable(*traffic_.stencil(), machine_, listing.name).empty())
+        run(listing.name);
+    }
+    run("bands");
   }
 
   void run_bands(std::int64_t most) {
@@ -106,20 +111,19 @@ class Search {
   /// Improves on the candidates so far, unless the best one reaches `bound`.
   void refine(std::int64_t bound) {
     const Objective objective = contest_.objective();
-    const bool by_sum_alone = objective == Objective::sum && site_of_.empty();
+    const bool by_sum_alone = objective == Objective::sum && is_flat();
     if (is_trivial() || best().cost.j_sum == 0) return;
-    if (traffic_.stencil() == nullptr || traffic_.edge_count() <= most_edges_for_metis)
-      run("metis");
+    if (!traffic_.is_stencil() || traffic_.edge_count() <= most_edges_for_metis) run("metis");
     if (by_sum_alone && best().cost.j_sum <= bound) return;
     const std::int64_t work = site_of_.empty() ? annealing_work : annealing_work / 3;
     if (can_anneal()) detail::improve(contest_, adjacency(), sizes_, work);
-    if (site_of_.empty()) return;
-    if (has_equal_nodes(machine_) && machine_.nodes() <= most_edges_for_metis) {
-      offer("anneal", detail::regroup_nodes(traffic_, machine_, contest_.best_between_nodes().parts,
-                                            work / 4));
-    }
-    if (can_anneal())
+    if (can_renumber()) renumber_nodes(work / 4);
+    if (!site_of_.empty() && can_anneal())
       offer("anneal", detail::split_sites_first(traffic_, machine_, objective, work));
+    if (objective == Objective::time && can_renumber() && best().cost.j_site > 0) {
+      contest_.rename_best(detail::spread_over_uplinks(
+          site_of_, traffic_.between(best().parts, machine_.nodes()), hops_on_uplinks));
+    }
   }
 
   /// `inside_nodes` also suits the ranks within each node to the traffic.
@@ -135,8 +139,39 @@ class Search {
  private:
   [[nodiscard]] bool can_anneal() const { return traffic_.edge_count() <= most_edges_to_anneal; }
 
+  [[nodiscard]] bool is_flat() const { return site_of_.empty() && machine_.torus().empty(); }
+
+  [[nodiscard]] bool can_renumber() const {
+    return !is_flat() && machine_.has_equal_nodes() && machine_.nodes() <= most_edges_for_metis;
+  }
+
+  /// Keeps each node's share whole and finds it a place in the network. The shares that cut the
+  /// least need not fit together best, so the regular ones get their turn too.
+  void renumber_nodes(std::int64_t work) {
+    std::vector<detail::Candidate> finalists{contest_.best_between_nodes()};
+    for (detail::Candidate& candidate : regular_) {
+      const auto is_alike = [&](const detail::Candidate& other) {
+        return other.cost.j_sum == candidate.cost.j_sum && other.cost.j_max == candidate.cost.j_max;
+      };
+      if (can_anneal() && std::ranges::none_of(finalists, is_alike))
+        finalists.push_back(std::move(candidate));
+    }
+    for (auto& [method, before, parts] : finalists) {
+      if (before.j_sum == 0) continue;
+      const std::vector<GraphEdge> edges = traffic_.between(parts, machine_.nodes());
+      const std::vector<int> renamed =
+          site_of_.empty() ? detail::lay_out_on_torus(machine_.torus(), edges, hops_on_a_torus)
+                           : detail::deal_to_sites(edges, machine_, contest_.objective(), work);
+      for (int& node : parts) node = renamed[node];
+      offer("anneal", std::move(parts));
+    }
+  }
+
   [[nodiscard]] PlacementCost cost(const Parts& parts) const {
-    return traffic_.cost(parts, sizes_.size(), site_of_);
+    PlacementCost cost = traffic_.cost(parts, sizes_.size(), site_of_);
+    if (!machine_.torus().empty())
+      detail::count_links(machine_.torus(), traffic_.between(parts, machine_.nodes()), cost);
+    return cost;
   }
 
   const detail::Adjacency& adjacency() {
@@ -149,8 +184,15 @@ class Search {
   std::span<const int> sizes_;
   std::vector<int> site_of_;
   Contest contest_;
+  std::vector<detail::Candidate> regular_;  // of the listing methods, if nodes are to be renumbered
   std::optional<detail::Adjacency> adjacency_;
 };
+
+Parts as_launched(const Machine& machine) {
+  Parts parts(machine.ranks());
+  for (int rank = 0; rank < machine.ranks(); ++rank) parts[rank] = machine.location(rank).node;
+  return parts;
+}
 
 std::string checked_method(std::string_view method) {
   std::string name = lowercase(trim(method));
@@ -172,7 +214,7 @@ std::string why_not_applicable(const ProcessGraph& graph, const Machine& machine
                                std::string_view method) {
   const std::string name = checked_method(method);
   const std::int64_t edges = Traffic(graph).edge_count();
-  if ((name == "nodecart" || name == "tiles") && !has_equal_nodes(machine))
+  if ((name == "nodecart" || name == "tiles") && !machine.has_equal_nodes())
     return "it needs nodes of equal size";
   const std::int64_t most_edges = name == "metis" ? most_edges_in_memory : most_edges_to_anneal;
   if ((name == "metis" || name == "anneal") && edges > most_edges)
@@ -197,18 +239,16 @@ Placement place(const ProcessGraph& graph, const Machine& machine, std::string_v
         "mapping");
   }
   const Traffic traffic(graph);
-  Search search(traffic, machine, objective);
+  Search search(traffic, machine, detail::goal_on(machine, objective));
   if (name != "best" && name != "anneal") {
     search.run(name);
     return search.result(/*inside_nodes=*/name != "blocked");
   }
   search.run("blocked");
   if (!search.is_trivial()) {
-    if (!std::ranges::is_sorted(machine.ranks_by_location())) search.offer_as_launched();
-    for (const ListingMethod& listing : listing_methods) {
-      if (why_not_applicable(graph, machine, listing.name).empty()) search.run(listing.name);
-    }
-    search.run("bands");
+    if (!std::ranges::is_sorted(machine.ranks_by_location()))
+      search.offer("unchanged", as_launched(machine));
+    search.run_methods_for_grids();
     search.refine(j_sum_lower_bound(graph, machine.node_sizes()));
   }
   Placement placement = search.result(/*inside_nodes=*/true);
@@ -225,10 +265,14 @@ Placement place_graph(std::span<const GraphEdge> edges, const Machine& machine,
                     "and weights 0 or more",
                     from, to, weight, machine.ranks() - 1));
   }
-  const Traffic traffic(edges, machine.ranks());
-  Search search(traffic, machine, objective);
-  search.offer_as_launched();
+  const std::optional<ProcessGraph> grid = find_grid(edges, machine.ranks());
+  const Traffic traffic(edges, machine.ranks(), grid ? &*grid : nullptr);
+  detail::Goal goal = detail::goal_on(machine, objective);
+  goal.most_j_sum = traffic.cost(as_launched(machine), machine.nodes()).j_sum;
+  Search search(traffic, machine, goal);
+  search.offer("unchanged", as_launched(machine));
   search.run("blocked");
+  if (grid && !search.is_trivial()) search.run_methods_for_grids();
   search.refine(0);
   return search.result(/*inside_nodes=*/true);
 }
@@ -241,34 +285,11 @@ PlacementCost placement_cost(const ProcessGraph& graph, std::span<const int> nod
   return Traffic(graph).cost(node_of, std::ranges::max(node_of) + std::size_t{1});
 }
 
-std::string describe(const Placement& placement, bool in_bytes) {
-  const int nodes = std::ranges::max(placement.node_of) + 1;
-  if (nodes == 1) return placement.method + " on 1 node, so nothing crosses the network";
-  const auto amount = [&](std::int64_t weight) {
-    return in_bytes ? format_bytes(static_cast<double>(weight)) : std::to_string(weight);
-  };
-  const auto saving = [](std::int64_t ours, std::int64_t blocked) {
-    if (ours == blocked) return std::string("the same as blocked");
-    if (blocked == 0) return std::string("where blocked has none");
-    const double change =
-        100.0 * static_cast<double>(ours - blocked) / static_cast<double>(blocked);
-    return fmt::format("{:.0f}% {} than blocked", std::abs(change), change < 0 ? "less" : "more");
-  };
-  std::string text = fmt::format("{} on {} nodes: {}{} between nodes, {}", placement.method, nodes,
-                                 amount(placement.cost.j_sum), in_bytes ? " an exchange" : " edges",
-                                 saving(placement.cost.j_sum, placement.blocked_cost.j_sum));
-  if (placement.cost.j_site + placement.blocked_cost.j_site > 0) {
-    text += fmt::format("; {} between sites, {}", amount(placement.cost.j_site),
-                        saving(placement.cost.j_site, placement.blocked_cost.j_site));
-  }
-  return text;
-}
-
 PlacementCost detail::quick_cost(const ProcessGraph& graph, const Machine& machine,
                                  Objective objective) {
   const Traffic traffic(graph);
-  Search search(traffic, machine, objective);
-  search.run(has_equal_nodes(machine) && !search.is_trivial() ? "tiles" : "blocked");
+  Search search(traffic, machine, detail::goal_on(machine, objective));
+  search.run(machine.has_equal_nodes() && !search.is_trivial() ? "tiles" : "blocked");
   if (!search.is_trivial()) search.run_bands(1);
   return search.best().cost;
 }

@@ -28,8 +28,17 @@ void check_dimension(const CartesianNaming& naming, const Stencil& stencil) {
 }  // namespace
 
 ProcessGraph::ProcessGraph(CartesianNaming naming, const Stencil& stencil)
-    : naming_(std::move(naming)), offsets_(stencil.neighbors()), weights_(offsets_.size(), 1) {
+    : ProcessGraph(std::move(naming), stencil,
+                   std::vector<std::int64_t>(stencil.neighbors().size(), 1)) {}
+
+ProcessGraph::ProcessGraph(CartesianNaming naming, const Stencil& stencil,
+                           std::vector<std::int64_t> weights)
+    : naming_(std::move(naming)), offsets_(stencil.neighbors()), weights_(std::move(weights)) {
   check_dimension(naming_, stencil);
+  if (weights_.size() != offsets_.size() || (!weights_.empty() && std::ranges::min(weights_) < 0)) {
+    throw InputError(fmt::format("the stencil needs a weight of 0 or more for each of {} neighbors",
+                                 offsets_.size()));
+  }
   index_offsets();
 }
 

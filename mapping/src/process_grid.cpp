@@ -118,9 +118,11 @@ class ProcessGridSearch {
     if (machine.nodes() == 1) return 0;
     const PlacementCost bytes = detail::quick_cost(
         ProcessGraph({cells_, CartesianNaming(dims, periodic_)}, loads_), machine, objective);
+    const double share_of_busiest =
+        objective == Objective::time ? 0.5 : objective == Objective::max;
     return network_cell_cost / bytes_per_cell_ *
-           (objective == Objective::max ? static_cast<double>(bytes.j_max)
-                                        : static_cast<double>(bytes.j_sum) / machine.nodes());
+           std::lerp(static_cast<double>(bytes.j_sum) / machine.nodes(),
+                     static_cast<double>(bytes.j_max), share_of_busiest);
   }
 
  private:
@@ -137,8 +139,8 @@ class ProcessGridSearch {
 std::optional<Choice> weighted_choice(const ProcessGridSearch& search,
                                       const std::vector<int>& cells, const Stencil& stencil,
                                       const Machine& machine) {
+  if (!machine.has_equal_nodes()) return std::nullopt;
   const int node_size = machine.node_sizes().front();
-  if (std::ranges::count(machine.node_sizes(), node_size) != machine.nodes()) return std::nullopt;
   std::vector<double> weights;
   weights.reserve(cells.size());
   for (int axis = 0; axis < stencil.dimension(); ++axis)

@@ -1,6 +1,7 @@
 #include "traffic.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace cartwright::detail {
@@ -31,18 +32,32 @@ Parts Traffic::components() const {
   return parent;
 }
 
+std::vector<GraphEdge> Traffic::between(const Parts& parts, int part_count) const {
+  std::vector<std::map<int, std::int64_t>> weights(part_count);
+  for_each_edge([&](int from, int to, std::int64_t weight) {
+    if (parts[from] != parts[to]) weights[parts[from]][parts[to]] += weight;
+  });
+  std::vector<GraphEdge> edges;
+  for (int part = 0; part < part_count; ++part) {
+    for (const auto& [other, weight] : weights[part]) edges.push_back({part, other, weight});
+  }
+  return edges;
+}
+
 PlacementCost Traffic::cost(std::span<const int> node_of, std::size_t nodes,
                             std::span<const int> site_of) const {
   std::vector<std::int64_t> leaving(nodes);
-  std::int64_t between_sites = 0;
+  std::vector<std::int64_t> leaving_site(site_of.empty() ? 1 : site_of.back() + 1);
   for_each_edge([&](int from, int to, std::int64_t weight) {
     if (node_of[from] == node_of[to]) return;
     leaving[node_of[from]] += weight;
-    if (!site_of.empty() && site_of[node_of[from]] != site_of[node_of[to]]) between_sites += weight;
+    if (!site_of.empty() && site_of[node_of[from]] != site_of[node_of[to]])
+      leaving_site[site_of[node_of[from]]] += weight;
   });
-  return {.j_sum = std::accumulate(leaving.begin(), leaving.end(), std::int64_t{0}),
+  return {.j_sum = std::reduce(leaving.begin(), leaving.end()),
           .j_max = std::ranges::max(leaving),
-          .j_site = between_sites};
+          .j_site = std::reduce(leaving_site.begin(), leaving_site.end()),
+          .j_link = std::ranges::max(leaving_site)};
 }
 
 }  // namespace cartwright::detail

@@ -11,7 +11,7 @@ if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
 endif()
 if(NOT cartwright_sanitized) # a user's program would need the sanitizers' flags too
-  list(APPEND suites other_cpus own_solver package preload)
+  list(APPEND suites other_cpus own_solver package preload traffic)
 endif()
 cartwright_test_program(slips SOURCES slips.cpp LIBRARIES Cartwright::driver)
 target_compile_options(slips PRIVATE -O0)

@@ -31,6 +31,8 @@ PAGES = {
     ],
     "flow_parts.md": ["flow_parts"],
     "mapping.md": ["mapping", "halo", "traffic"],
+    "recording.md": ["recorded", "graphs", "overhead"],
+    "clusters.md": ["cluster"],
 }
 NAMES = [name for names in PAGES.values() for name in names]
 

@@ -11,12 +11,11 @@ import math
 import random
 import statistics
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from turns import ROOT, Setup, Tables, finished, table
+from partitioners import run_scotch, timed
+from turns import ROOT, Setup, Tables, table
 
 BASELINES = ROOT / "tests/mapping/baselines.csv"
 PUBLISHED = ["blocked", "nodecart", "hyperplane", "kdtree", "strips"]
@@ -81,17 +80,10 @@ class Result:
     megabytes: float
 
 
-def timed(command: list[str]) -> tuple[str, float, float]:
-    """The output, the seconds and the peak megabytes."""
-    start = time.perf_counter()
-    result = finished("time", "-f", "%M", *command, SCOTCH_PTHREAD_NUMBER="1")
-    return result.stdout, time.perf_counter() - start, int(result.stderr.split()[-1]) / 1000
-
-
 def ours(build: Path, case: Case, method: str = "best") -> Result:
     offsets = ";".join(",".join(map(str, offset)) for offset in case.offsets())
     command = [str(build / "bin/cartwright-map"), "--json", "--method", method]
-    command += [f"--offsets={offsets}"]
+    command += [f"--offsets={offsets}", "--objective", "sum"]
     command += ["--dims", case.dims, "--periodic", case.periodic, "--nodes", case.nodes]
     output, seconds, megabytes = timed(command)
     return Result(json.loads(output)["j_sum"], seconds, megabytes)
@@ -103,15 +95,9 @@ def scotch(case: Case) -> Result:
     target = f"cmplt {len(sizes)}"
     if len(set(sizes)) > 1:
         target = f"cmpltw {len(sizes)} {' '.join(map(str, sizes))}"
-    with tempfile.TemporaryDirectory() as folder:
-        header = f"0\n{len(neighbors)} {sum(map(len, neighbors))}\n0 000\n"
-        rows = "".join(f"{len(row)} {' '.join(map(str, row))}\n" for row in neighbors)
-        Path(folder, "graph").write_text(header + rows)
-        Path(folder, "target").write_text(target)
-        output, seconds, megabytes = timed(
-            ["scotch_gmap", "-b0", "-cbq", "-Cd", f"{folder}/graph", f"{folder}/target"]
-        )
-    node = {int(vertex): part for vertex, part in map(str.split, output.splitlines()[1:])}
+    header = f"0\n{len(neighbors)} {sum(map(len, neighbors))}\n0 000\n"
+    rows = "".join(f"{len(row)} {' '.join(map(str, row))}\n" for row in neighbors)
+    node, seconds, megabytes = run_scotch(header + rows, target)
     cut = sum(node[vertex] != node[other] for vertex, row in enumerate(neighbors) for other in row)
     return Result(cut, seconds, megabytes)
 

@@ -3,6 +3,7 @@
 #include <cartwright/comm/network_profile.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/machine.hpp>
+#include <cartwright/mapping/traffic_record.hpp>
 #include <cartwright/stencil.hpp>
 
 #include "case/case_file.hpp"
@@ -112,6 +113,15 @@ void parse_offsets(std::string_view bytes) {
     require(std::ssize(offset) == stencil.dimension(), "an offset has other axes than its stencil");
 }
 
+void parse_traffic(std::string_view bytes) {
+  const TrafficRecord record = parse_traffic_record(bytes, "record");
+  require(text_of(parse_traffic_record(text_of(record), "record")) == text_of(record),
+          "a record does not read back");
+  if (record.ranks > 1000) return;
+  const auto grid = find_grid(record.edges, record.ranks);
+  require(!grid || grid->size() == record.ranks, "the grid has other ranks than the record");
+}
+
 void parse_profile(std::string_view bytes) {
   const NetworkProfile profile = cartwright::parse_profile(bytes, "profile");
   require(!text_of(profile).empty() && !profile.locations.empty(), "no rank is listed");
@@ -134,14 +144,10 @@ void parse_checkpoint(std::string_view bytes) {
 }  // namespace
 
 const std::map<std::string, Parser>& parsers() {
-  static const std::map<std::string, Parser> all{{"case", parse_case},
-                                                 {"checkpoint", parse_checkpoint},
-                                                 {"expression", parse_expression},
-                                                 {"nodes", parse_nodes},
-                                                 {"offsets", parse_offsets},
-                                                 {"profile", parse_profile},
-                                                 {"stl", parse_stl},
-                                                 {"table", parse_table}};
+  static const std::map<std::string, Parser> all{
+      {"case", parse_case},   {"checkpoint", parse_checkpoint}, {"expression", parse_expression},
+      {"nodes", parse_nodes}, {"offsets", parse_offsets},       {"profile", parse_profile},
+      {"stl", parse_stl},     {"table", parse_table},           {"traffic", parse_traffic}};
   return all;
 }
 

@@ -1,6 +1,6 @@
 cartwright_test(mapping_test
   SOURCES decomposition_test.cpp hierarchy_test.cpp lower_bound_test.cpp machine_test.cpp
-          placement_test.cpp
+          placement_test.cpp recorded_test.cpp
   LIBRARIES cartwright_mapping PkgConfig::CartwrightHwloc)
 target_compile_options(mapping_test PRIVATE -O1) # it compiles faster
 target_compile_definitions(mapping_test PRIVATE
@@ -10,6 +10,21 @@ target_compile_definitions(mapping_test PRIVATE
 cartwright_mpi_test(reorder_test RANKS 1 2 3 4 8 27
   SOURCES reorder_test.cpp LIBRARIES cartwright_mapping_mpi)
 
-# A C program that knows nothing of Cartwright, for the tests of the preload library.
-cartwright_test_program(plain_topologies SOURCES plain_topologies.c LIBRARIES MPI::MPI_CXX)
-set_target_properties(plain_topologies PROPERTIES LINKER_LANGUAGE CXX)
+# Programs that know nothing of Cartwright, for the tests of the preload library.
+foreach(name plain_sends plain_topologies)
+  cartwright_test_program(${name} SOURCES ${name}.c LIBRARIES MPI::MPI_CXX)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+endforeach()
+
+# Through MPI's wrapper, so that the project itself needs no Fortran.
+cmake_path(GET MPI_CXX_COMPILER PARENT_PATH wrappers)
+find_program(CARTWRIGHT_MPIFORT mpifort HINTS ${wrappers} REQUIRED)
+set(halos "")
+foreach(binding mpif_h mpi mpi_f08)
+  set(program ${PROJECT_BINARY_DIR}/tests/bin/plain_halo_${binding})
+  add_custom_command(OUTPUT ${program} DEPENDS plain_halo.F90 VERBATIM
+    COMMAND ${CARTWRIGHT_MPIFORT} -DWITH_${binding} ${CMAKE_CURRENT_SOURCE_DIR}/plain_halo.F90
+            -o ${program})
+  list(APPEND halos ${program})
+endforeach()
+add_custom_target(plain_halos ALL DEPENDS ${halos})

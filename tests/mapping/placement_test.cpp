@@ -102,7 +102,7 @@ TEST(Placement, BestBeatsThePublishedFigures) {
   const std::vector<Baseline> rows = read_baselines(CARTWRIGHT_BASELINES);
   double log_ratios = 0;
   for (const Baseline& row : rows) {
-    const std::int64_t ours = place(row.graph, row.machine).cost.j_sum;
+    const std::int64_t ours = place(row.graph, row.machine, "best", Objective::sum).cost.j_sum;
     std::int64_t least = row.costs.at("blocked").j_sum;
     for (const auto& [method, cost] : row.costs) least = std::min(least, cost.j_sum);
     EXPECT_LE(ours, least) << row.label;
@@ -138,7 +138,7 @@ TEST(Placement, EveryMethodUsesEachRankOnceAndReportsItsTrueCost) {
     const Stencil stencil = random.stencil(naming.dimension(), 3);
     const Machine machine = random_machine(random, naming.size());
     const ProcessGraph graph(naming, stencil);
-    const Placement best = place(graph, machine);
+    const Placement best = place(graph, machine, "best", Objective::sum);
     std::vector<int> all_ranks(naming.size());
     std::iota(all_ranks.begin(), all_ranks.end(), 0);
     for (const std::string& method : placement_methods()) {
@@ -154,7 +154,7 @@ TEST(Placement, EveryMethodUsesEachRankOnceAndReportsItsTrueCost) {
       EXPECT_EQ(placement.cost, count_cut_edges(naming, stencil, placement.node_of)) << method;
       EXPECT_LE(best.cost, placement.cost) << method;
     }
-    EXPECT_EQ(best.rank_at, place(graph, machine).rank_at);
+    EXPECT_EQ(best.rank_at, place(graph, machine, "best", Objective::sum).rank_at);
   }
 }
 

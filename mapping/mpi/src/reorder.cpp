@@ -2,11 +2,15 @@
 
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/mpi.hpp>
+#include <cartwright/mapping/traffic_record.hpp>
 #include <cartwright/text.hpp>
+
+#include "gather_edges.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -49,18 +53,61 @@ auto reading(const char* variable, const Read& read) {
   }
 }
 
-Objective objective_setting(MPI_Comm comm) {
-  const std::string name = lowercase(shared_setting(comm, "CARTWRIGHT_OBJECTIVE"));
-  if (name == "max") return Objective::max;
-  if (name.empty() || name == "sum") return Objective::sum;
-  throw InputError(
-      fmt::format("CARTWRIGHT_OBJECTIVE: unknown objective '{}'; give sum or max", name));
+Objective objective_setting(MPI_Comm comm, Objective usual) {
+  const std::string name = shared_setting(comm, "CARTWRIGHT_OBJECTIVE");
+  return name.empty() ? usual
+                      : reading("CARTWRIGHT_OBJECTIVE", [&] { return objective_named(name); });
 }
 
-void announce(MPI_Comm comm, const std::string& what, const Placement& placement) {
+void announce(MPI_Comm comm, const std::string& what, const std::string& description) {
   const char* verbose = std::getenv("CARTWRIGHT_VERBOSE");
   if (rank_in(comm) != 0 || verbose == nullptr || *verbose == '\0' || *verbose == '0') return;
-  fmt::print(stderr, "cartwright: {}: {}\n", what, describe(placement, /*in_bytes=*/false));
+  fmt::print(stderr, "cartwright: {}: {}\n", what, description);
+}
+
+/// The record's edges among some processes, numbered by their places in the list.
+std::vector<GraphEdge> recorded_edges(const std::string& path, std::span<const int> world_ranks) {
+  const TrafficRecord record = reading(
+      "CARTWRIGHT_TRAFFIC", [&] { return read_traffic_record(path, size_of(MPI_COMM_WORLD)); });
+  std::vector<int> rank_of(record.ranks, no_rank);
+  for (int rank = 0; rank < std::ssize(world_ranks); ++rank) rank_of.at(world_ranks[rank]) = rank;
+  std::vector<GraphEdge> edges;
+  for (const auto& [from, to, bytes] : record.edges) {
+    if (rank_of[from] != no_rank && rank_of[to] != no_rank)
+      edges.push_back({rank_of[from], rank_of[to], bytes});
+  }
+  return edges;
+}
+
+/// The placement by the record in CARTWRIGHT_TRAFFIC, if there is one. `machine` has the first
+/// ranks of `comm`.
+std::optional<Placement> place_as_recorded(MPI_Comm comm, const Machine& machine,
+                                           const std::string& what) {
+  const std::string path = shared_setting(comm, "CARTWRIGHT_TRAFFIC");
+  if (path.empty()) return std::nullopt;
+  // A process that has been moved plays another's part in the record, and is where that belongs.
+  // So its further communicators keep their order, unless they start from the world again.
+  static std::atomic<bool> was_moved = false;
+  std::vector<int> world_ranks(size_of(comm));
+  const int world_rank = rank_in(MPI_COMM_WORLD);
+  MPI_Allgather(&world_rank, 1, MPI_INT, world_ranks.data(), 1, MPI_INT, comm);
+  const bool is_world =
+      size_of(comm) == size_of(MPI_COMM_WORLD) && std::ranges::is_sorted(world_ranks);
+  int keeps_order = was_moved && !is_world ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &keeps_order, 1, MPI_INT, MPI_MAX, comm);
+  world_ranks.resize(machine.ranks());
+
+  const Objective objective = objective_setting(comm, Objective::sum);
+  Placement placement = share_placement(comm, [&] {
+    if (keeps_order == 0) return place_graph(recorded_edges(path, world_ranks), machine, objective);
+    Placement kept = place_graph({}, machine);
+    std::iota(kept.rank_at.begin(), kept.rank_at.end(), 0);
+    return kept;
+  });
+  const int rank = rank_in(comm);
+  if (rank < machine.ranks() && placement.rank_at[rank] != rank) was_moved = true;
+  if (keeps_order == 0) announce(comm, what, describe_recorded(placement));
+  return placement;
 }
 
 Stencil parse_stencil(std::string_view text, std::optional<int> dimension) {
@@ -118,16 +165,19 @@ int create_cart(MPI_Comm comm, int ndims, const int* dims, const int* periods, c
   const ProcessGraph graph(naming, stencil != nullptr ? parse_stencil(trim(stencil), ndims)
                                                       : stencil_setting(comm, ndims));
   const Machine machine = first_of(detect_machine(comm), naming.size());
-  const std::string method = method_setting(comm, graph, machine);
-  const Objective objective = objective_setting(comm);
-  const Placement placement =
-      share_placement(comm, [&] { return place(graph, machine, method, objective); });
-  announce(comm, format_extents(naming.dims()) + " grid", placement);
+  const std::string what = format_extents(naming.dims()) + " grid";
+  std::optional<Placement> placement = place_as_recorded(comm, machine, what);
+  if (!placement) {
+    const std::string method = method_setting(comm, graph, machine);
+    const Objective objective = objective_setting(comm, Objective::time);
+    placement = share_placement(comm, [&] { return place(graph, machine, method, objective); });
+    announce(comm, what, describe(*placement, /*in_bytes=*/false));
+  }
 
   *cart = MPI_COMM_NULL;
   const Scratch members(first_ranks(comm, naming.size()));
   if (members == MPI_COMM_NULL) return MPI_SUCCESS;
-  return MPI_Cart_create(Scratch(apply_placement(members, placement)), ndims, dims, periods,
+  return MPI_Cart_create(Scratch(apply_placement(members, *placement)), ndims, dims, periods,
                          /*reorder=*/0, cart);
 }
 
@@ -148,24 +198,12 @@ class Vertex {
 
   /// All ranks' outgoing edges, on rank 0. Those out of range are left for MPI to judge.
   [[nodiscard]] std::vector<GraphEdge> gather_edges(MPI_Comm comm) const {
-    const int size = size_of(comm);
-    const int mine = 2 * outdegree();
-    std::vector<int> counts(size);
-    MPI_Gather(&mine, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, comm);
-    std::vector<int> starts(size + 1);
-    std::partial_sum(counts.begin(), counts.end(), starts.begin() + 1);
-    std::vector<int> all(starts.back());
-    MPI_Gatherv(destinations(), mine, MPI_INT, all.data(), counts.data(), starts.data(), MPI_INT, 0,
-                comm);
-    std::vector<GraphEdge> edges;
-    for (int from = 0; from < size; ++from) {
-      const int degree = counts[from] / 2;
-      for (int i = starts[from]; i < starts[from] + degree; ++i) {
-        if (all[i] >= 0 && all[i] < size && all[i + degree] >= 0)
-          edges.push_back({from, all[i], all[i + degree]});
-      }
+    std::vector<GraphEdge> mine;
+    for (int i = 0; i < outdegree(); ++i) {
+      const GraphEdge edge{rank_in(comm), destinations()[i], destinations()[outdegree() + i]};
+      if (edge.to >= 0 && edge.to < size_of(comm) && edge.weight >= 0) mine.push_back(edge);
     }
-    return edges;
+    return detail::gather_edges(comm, mine);
   }
 
   /// Sends this vertex to `to` and becomes the one from `from`.
@@ -199,14 +237,16 @@ class Vertex {
 int create_graph(MPI_Comm parent, Vertex vertex, MPI_Info info, MPI_Comm* graph) {
   const Scratch comm(
       first_ranks(parent, size_of(parent)));  // our messages must not meet the user's
-  const Objective objective = objective_setting(comm);
   const Machine machine = detect_machine(comm);
-  const std::vector<GraphEdge> edges = vertex.gather_edges(comm);
-  const Placement placement =
-      share_placement(comm, [&] { return place_graph(edges, machine, objective); });
-  announce(comm, "graph", placement);
-  const Scratch placed(apply_placement(comm, placement));
-  vertex.swap_with(comm, placement.rank_at[rank_in(comm)], rank_in(placed));
+  std::optional<Placement> placement = place_as_recorded(comm, machine, "graph");
+  if (!placement) {
+    const Objective objective = objective_setting(comm, Objective::sum);
+    const std::vector<GraphEdge> edges = vertex.gather_edges(comm);
+    placement = share_placement(comm, [&] { return place_graph(edges, machine, objective); });
+    announce(comm, "graph", describe(*placement, /*in_bytes=*/false));
+  }
+  const Scratch placed(apply_placement(comm, *placement));
+  vertex.swap_with(comm, placement->rank_at[rank_in(comm)], rank_in(placed));
   return vertex.create_graph(placed, info, graph);
 }
 

@@ -1,8 +1,8 @@
 #include "search/balance.hpp"
+#include "search/chance.hpp"
 #include "search/search.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 namespace cartwright::detail {
@@ -13,26 +13,6 @@ constexpr double last_heat = 0.05;
 constexpr double first_spring = 0.015;
 constexpr double last_spring = 0.3;
 constexpr float pressure_rate = 0.02F;
-
-/// SplitMix64 (Steele, Lea and Flood, 2014).
-std::uint64_t next_random(std::uint64_t& state) {
-  std::uint64_t bits = state += 0x9e3779b97f4a7c15U;
-  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
-  return bits ^ bits >> 31U;
-}
-
-/// Samples of the exponential distribution: how far uphill a move may go, in temperatures.
-const std::array<float, 4096>& allowances() {
-  static const auto table = [] {
-    std::array<float, 4096> values{};
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] = static_cast<float>(-std::log((static_cast<double>(i) + 0.5) / values.size()));
-    }
-    return values;
-  }();
-  return table;
-}
 
 /// Vertices move one at a time, which lets borders slide far more freely than swaps do. A spring
 /// on each part's size, and a pressure that builds while the size is wrong, keep the parts nearly
@@ -153,13 +133,19 @@ void improve(Contest& contest, const Adjacency& graph, std::span<const int> size
              std::int64_t work) {
   constexpr std::int64_t most_work_per_link = 15'000;  // small graphs gain nothing from more
   work = std::min(work, most_work_per_link * graph.link_count());
-  const auto run = [&](double heat, std::int64_t share) {
+  const auto run = [&](Objective objective, double heat, std::int64_t share) {
     const Parts& start = contest.best_between_nodes().parts;
-    contest.offer("anneal", Annealer(graph, sizes, start).run(contest.objective(), heat, share));
+    contest.offer("anneal", Annealer(graph, sizes, start).run(objective, heat, share));
   };
   // Hot enough to reshape the parts; then mild, which keeps a regular pattern and mends its flaws.
-  run(0.35, work * 4 / 5);
-  run(0.16, work / 5);
+  if (contest.objective() == Objective::time) {
+    run(Objective::sum, 0.35, work * 2 / 5);
+    run(Objective::max, 0.35, work * 2 / 5);
+    run(Objective::max, 0.16, work / 5);
+  } else {
+    run(contest.objective(), 0.35, work * 4 / 5);
+    run(contest.objective(), 0.16, work / 5);
+  }
 }
 
 }  // namespace cartwright::detail

@@ -37,6 +37,17 @@ class Machine {
   /// The ranks fill the nodes in turn.
   static Machine parse(std::string_view spec);
 
+  /// This machine with its nodes joined in a torus of these extents. The nodes are numbered along
+  /// the first axis first, and a message takes the axes in turn, each by the shorter way round.
+  /// They must be equal and at one site.
+  [[nodiscard]] Machine on_torus(std::vector<int> extents) const;
+
+  /// Those extents, or none.
+  [[nodiscard]] const std::vector<int>& torus() const { return torus_; }
+
+  /// Whether all nodes hold the same number of ranks.
+  [[nodiscard]] bool has_equal_nodes() const;
+
   /// The number of ranks.
   [[nodiscard]] int ranks() const { return static_cast<int>(locations_.size()); }
 
@@ -59,6 +70,7 @@ class Machine {
   std::vector<Location> locations_;
   std::vector<int> by_location_;
   std::vector<int> node_sizes_;
+  std::vector<int> torus_;
 };
 
 }  // namespace cartwright

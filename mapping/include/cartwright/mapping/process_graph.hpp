@@ -22,6 +22,9 @@ class ProcessGraph {
   /// The stencil's neighbors are the offsets, and every edge counts 1.
   ProcessGraph(CartesianNaming naming, const Stencil& stencil);
 
+  /// Each of the stencil's neighbors has its own weight, which is 0 or more.
+  ProcessGraph(CartesianNaming naming, const Stencil& stencil, std::vector<std::int64_t> weights);
+
   /// The halo exchange that a stencil of cells causes, with bytes on the edges. A cell offset
   /// (1, 1) reads across two faces and a corner, and so makes three edges. Blocks must be as thick
   /// as the stencil reaches, as `decompose` cuts them.

@@ -22,7 +22,7 @@ Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil, i
 /// `loads`, whose stencils reach no further than `stencil`, it counts their bytes.
 Decomposition decompose(const std::vector<int>& cells, const Stencil& stencil,
                         const Machine& machine, const std::vector<bool>& periodic = {},
-                        const std::vector<int>& dims = {}, Objective objective = Objective::sum,
+                        const std::vector<int>& dims = {}, Objective objective = Objective::time,
                         const std::vector<HaloLoad>& loads = {});
 
 /// The process grid with the least sum of weight times extent, factored level by level from the

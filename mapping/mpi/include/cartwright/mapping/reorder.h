@@ -1,8 +1,9 @@
 /** @file
  * MPI's topology constructors for C, with reordering that takes effect. Both are collective.
  * They return MPI_SUCCESS or, on all ranks, MPI_ERR_ARG with the reason in cartwright_last_error.
- * CARTWRIGHT_MAPPING names a method for Cartesian grids, CARTWRIGHT_OBJECTIVE is "sum" or "max",
- * and CARTWRIGHT_VERBOSE=1 prints a line on each placement. */
+ * CARTWRIGHT_MAPPING names a method for Cartesian grids, CARTWRIGHT_OBJECTIVE is "time", "sum" or
+ * "max", CARTWRIGHT_TRAFFIC names a record whose bytes replace the stencil and the weights, and
+ * CARTWRIGHT_VERBOSE=1 prints a line on each placement. */
 #ifndef CARTWRIGHT_MAPPING_REORDER_H
 #define CARTWRIGHT_MAPPING_REORDER_H
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cartwright/mapping/placement.hpp>
+
+#include <span>
+#include <vector>
+
+namespace cartwright::detail {
+
+/// A node under the same switch for each vertex of `edges`, such that the switch's uplinks carry
+/// about the same. `site_of` is by node.
+std::vector<int> spread_over_uplinks(std::span<const int> site_of, std::span<const GraphEdge> edges,
+                                     std::int64_t work);
+
+}  // namespace cartwright::detail
