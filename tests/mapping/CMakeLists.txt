@@ -9,6 +9,7 @@ target_compile_definitions(mapping_test PRIVATE
 
 cartwright_mpi_test(reorder_test RANKS 1 2 3 4 8 27
   SOURCES reorder_test.cpp LIBRARIES cartwright_mapping_mpi)
+cartwright_mpi_test(switches_test RANKS 3 SOURCES switches_test.cpp LIBRARIES cartwright_mapping_mpi)
 
 # A C program that knows nothing of Cartwright, for the tests of the preload library.
 cartwright_test_program(plain_topologies SOURCES plain_topologies.c LIBRARIES MPI::MPI_CXX)

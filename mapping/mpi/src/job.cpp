@@ -37,14 +37,20 @@ Location declared_location(const std::string& spec) {
   }
 }
 
-/// A label for the switch that Slurm names before the node, as in "spine1.leaf4.node17".
+std::string_view own_setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+/// A label for the switches that Slurm names before the node, as in "spine1.leaf4.node17". Names of
+/// both kinds may hold dots, so only the node's name tells where the switches end.
 int slurm_site() {
-  const char* value = std::getenv("SLURM_TOPOLOGY_ADDR");
-  const std::string_view address = value == nullptr ? "" : value;
-  const std::size_t last_dot = address.rfind('.');
-  if (last_dot == std::string_view::npos) return 0;
-  return static_cast<int>(std::hash<std::string_view>{}(address.substr(0, last_dot)) >> 1U &
-                          0x7fffffffU);
+  std::string_view address = own_setting("SLURM_TOPOLOGY_ADDR");
+  const std::string_view node = own_setting("SLURMD_NODENAME");
+  const bool ends_with_node = !node.empty() && address.ends_with(node);
+  address =
+      address.substr(0, ends_with_node ? address.size() - node.size() : address.rfind('.') + 1);
+  return static_cast<int>(std::hash<std::string_view>{}(address) >> 1U & 0x7fffffffU);
 }
 
 /// A node is labelled by its lowest rank.
@@ -76,8 +82,7 @@ int size_of(MPI_Comm comm) {
 }
 
 std::string shared_setting(MPI_Comm comm, const char* name) {
-  const char* value = std::getenv(name);
-  std::string text(trim(value == nullptr ? "" : value));
+  std::string text(trim(own_setting(name)));
   share(comm, text);
   return text;
 }
