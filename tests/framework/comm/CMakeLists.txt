@@ -34,7 +34,11 @@ cartwright_mpi_run(sparse_test sparse_test RANKS 28 FILTER -*Thousand*)
 
 # Options that would tie results to the ranks, or hide a NaN, are refused with the reason.
 if(NOT Kokkos_ENABLE_CUDA)
-  foreach(options -ffast-math -Ofast -ffinite-math-only -freciprocal-math
+  set(default_of_icpx "")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL IntelLLVM)
+    set(default_of_icpx -fp-model=fast)
+  endif()
+  foreach(options ${default_of_icpx} -ffast-math -Ofast -ffinite-math-only -freciprocal-math
                   "-fassociative-math;-fno-signed-zeros;-fno-trapping-math")
     list(GET options 0 option)
     add_test(NAME refuses${option} COMMAND ${CMAKE_CXX_COMPILER} ${options} -fsyntax-only -x c++
@@ -46,16 +50,17 @@ endif()
 foreach(program comm_test schedules_test sparse_test)
   target_compile_options(${program} PRIVATE -O0)
 endforeach()
-set_source_files_properties(ending_job.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(ending_job.cpp failing_mpi.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(
   huge_message_test.cpp model/interpreter.cpp model/serial_model.cpp model/trial.cpp
   PROPERTIES COMPILE_OPTIONS -O1)
 
 # A job of three ranks must end with `status` and print a line that matches `message`, once.
 cartwright_test_program(ending_job SOURCES ending_job.cpp LIBRARIES Cartwright::grid Cartwright::groups)
+set(ending_program ending_job)
 function(expect_ending scenario status message)
   set(job ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS}
-          $<TARGET_FILE:ending_job> ${MPIEXEC_POSTFLAGS} ${scenario})
+          $<TARGET_FILE:${ending_program}> ${MPIEXEC_POSTFLAGS} ${scenario})
   add_test(NAME environment.${scenario}
            COMMAND ${CMAKE_COMMAND} "-Djob=${job}" -Dstatus=${status} "-Dmessage=${message}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/expect_ending.cmake)
@@ -84,5 +89,14 @@ expect_ending(exception_past_a_group 1 "error on rank 1: only here")
 expect_ending(different_roots 2 "ending_job: error: [^\n]*root")
 expect_ending(late_disagreement 2 "ending_job: error: the ranks disagreed[^\n]*end of the program")
 expect_ending(early_end 2 "ending_job: error: [^\n]*rank 1 has the end of the program")
+
+cartwright_test_program(failing_mpi SOURCES failing_mpi.cpp LIBRARIES Cartwright::comm)
+set(ending_program failing_mpi)
+expect_ending(failed_vote_on_shared_memory 1 "error on rank 1: MPI failed")
+foreach(scenario no_communicator_to_adopt too_few_communicators)
+  # MPICH fails on all ranks at once, and Open MPI on the one that has none left.
+  expect_ending(${scenario} 1 "MPI cannot make another communicator. A Grid holds 6.*")
+  set_property(TEST environment.${scenario} PROPERTY SKIP_REGULAR_EXPRESSION "does not run out")
+endforeach()
 
 cartwright_slow_test(schedules schedules_test --gtest_filter=Slow*)

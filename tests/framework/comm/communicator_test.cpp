@@ -234,6 +234,18 @@ TEST(Communicator, FreesAllThatItMadeWithItsLastCopyOrRequest) {
   EXPECT_THAT(spy.windows, IsEmpty());
 }
 
+// A Grid is placed ranks with a graph, and a HaloPlan another graph on them.
+TEST(Communicator, HoldsAsManyOfMpisAsTheManualSays) {
+  const Communicator line = named_line();
+  (void)line.ranks_on_node();  // all communicators of these processes share one for the node
+  const MpiSpy spy;
+  const Communicator placed = line.make_graph(D1Q3, "best");
+  (void)placed.ranks_on_node();
+  EXPECT_EQ(spy.communicators.size(), 6U);
+  const Communicator another = placed.make_graph(D1Q3, "none");
+  EXPECT_EQ(spy.communicators.size(), 9U);
+}
+
 TEST(Communicator, ItsMessagesDoNotMixWithThoseOnItsHandle) {
   const Communicator graph = ring();
   int stolen = 0;

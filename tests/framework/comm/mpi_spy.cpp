@@ -1,5 +1,7 @@
 #include "framework/comm/mpi_spy.hpp"
 
+#include <gtest/gtest.h>
+
 #include <map>
 
 namespace cartwright::testing {
@@ -40,6 +42,14 @@ void note_collective(const void* send, const void* receive) {
   if (spy != nullptr) ++spy->collectives;
   note_address(send);
   note_address(receive);
+}
+
+/// In releases of Cray's MPICH, these are MPI_DATATYPE_NULL.
+void expect_portable(MPI_Datatype type) {
+  for (MPI_Datatype missing : {MPI_CXX_BOOL, MPI_CXX_FLOAT_COMPLEX, MPI_CXX_DOUBLE_COMPLEX,
+                               MPI_CXX_LONG_DOUBLE_COMPLEX, MPI_LONG_DOUBLE}) {
+    if (type == missing) ADD_FAILURE() << "a reduction takes a type that some MPI libraries lack";
+  }
 }
 
 int note_made(int result, const MPI_Comm* made) {
@@ -131,12 +141,14 @@ int MPI_Ibcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm
 
 int MPI_Allreduce(const void* send, void* receive, int count, MPI_Datatype type, MPI_Op op,
                   MPI_Comm comm) {
+  expect_portable(type);
   note_collective(send, receive);
   return PMPI_Allreduce(send, receive, count, type, op, comm);
 }
 
 int MPI_Iallreduce(const void* send, void* receive, int count, MPI_Datatype type, MPI_Op op,
                    MPI_Comm comm, MPI_Request* request) {
+  expect_portable(type);
   // No test reduces elements as long as a comparison's.
   if (spy != nullptr && bytes_of(1, type) > 128) {
     ++spy->comparisons;

@@ -12,9 +12,7 @@
 namespace cartwright::detail {
 
 inline MPI_Datatype mpi_type(ScalarType type) {
-  if (type.kind == ScalarType::Kind::floating) {
-    return type.bytes == 4 ? MPI_FLOAT : type.bytes == 8 ? MPI_DOUBLE : MPI_LONG_DOUBLE;
-  }
+  if (type.kind == ScalarType::Kind::floating) return type.bytes == 4 ? MPI_FLOAT : MPI_DOUBLE;
   static const std::array signed_types{MPI_INT8_T, MPI_INT16_T, MPI_INT32_T, MPI_INT64_T};
   static const std::array unsigned_types{MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T};
   const int width = std::countr_zero(static_cast<unsigned>(type.bytes));
@@ -28,8 +26,10 @@ inline MPI_Op mpi_op(OpCode code) {
 }
 
 /// Open MPI 4.1 saturates sums of 8 and 16 bits in its vector loops and wraps them in the rest.
+/// Cray's MPICH has releases without MPI_LONG_DOUBLE.
 inline bool mpi_can_do(const ReductionKind& kind) {
-  return kind.code && !(kind.code == OpCode::sum && kind.element_bytes <= 2);
+  return kind.code && kind.scalar.bytes <= 8 &&
+         !(kind.code == OpCode::sum && kind.element_bytes <= 2);
 }
 
 /// A reduction as MPI takes it. It must outlive the calls that use it.

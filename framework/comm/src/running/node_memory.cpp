@@ -2,6 +2,8 @@
 
 #include <cartwright/mapping/mpi.hpp>
 
+#include "system/new_communicator.hpp"
+
 #include <algorithm>
 #include <cstring>
 #include <deque>
@@ -36,9 +38,7 @@ class NodeWindows {
   /// Takes over `node`.
   static NodeWindows& of(MPI_Comm node);
 
-  explicit NodeWindows(MPI_Comm node) : node_(node) {
-    MPI_Comm_set_errhandler(node_, MPI_ERRORS_RETURN);
-  }
+  explicit NodeWindows(MPI_Comm node) : node_(node) {}
 
   [[nodiscard]] std::byte* address(int owner, SharedPlace place) const {
     return windows_[place.window].starts[owner] + place.offset;
@@ -97,8 +97,22 @@ class NodeWindows {
   }
 
   [[nodiscard]] bool all_agree(bool vote) const {
-    MPI_Allreduce(MPI_IN_PLACE, &vote, 1, MPI_CXX_BOOL, MPI_LAND, node_);
-    return vote;
+    int all = vote ? 1 : 0;  // Cray's MPICH has releases without the types of C++
+    MPI_Allreduce(MPI_IN_PLACE, &all, 1, MPI_INT, MPI_LAND, node_);
+    return all != 0;
+  }
+
+  /// Not every set-up of MPI has windows, so this is the one call that may fail.
+  bool try_to_allocate(std::size_t bytes, MPI_Win& handle) const {
+    MPI_Info apart = MPI_INFO_NULL;
+    MPI_Info_create(&apart);
+    MPI_Info_set(apart, "alloc_shared_noncontig", "true");
+    const ScopedErrorHandler lenient(node_, MPI_ERRORS_RETURN);
+    void* start = nullptr;
+    const int outcome = MPI_Win_allocate_shared(static_cast<MPI_Aint>(bytes), 1, apart, node_,
+                                                static_cast<void*>(&start), &handle);
+    MPI_Info_free(&apart);
+    return outcome == MPI_SUCCESS;
   }
 
   bool grow(std::size_t lacking) {
@@ -108,15 +122,8 @@ class NodeWindows {
     MPI_Allreduce(MPI_IN_PLACE, &on_node, 1, MPI_UINT64_T, MPI_SUM, node_);
     if (on_node == 0 || !has_windows_ || !all_agree(node_has_room(on_node))) return false;
 
-    MPI_Info apart = MPI_INFO_NULL;
-    MPI_Info_create(&apart);
-    MPI_Info_set(apart, "alloc_shared_noncontig", "true");
-    void* start = nullptr;
     MPI_Win handle = MPI_WIN_NULL;
-    const int outcome = MPI_Win_allocate_shared(static_cast<MPI_Aint>(bytes + line_bytes), 1, apart,
-                                                node_, static_cast<void*>(&start), &handle);
-    MPI_Info_free(&apart);
-    has_windows_ = all_agree(outcome == MPI_SUCCESS);  // not every set-up of MPI has them
+    has_windows_ = all_agree(try_to_allocate(bytes + line_bytes, handle));
     if (!has_windows_) return false;
 
     registry().handles.push_back(handle);
@@ -124,6 +131,7 @@ class NodeWindows {
     for (int rank = 0; rank < size_; ++rank) {
       MPI_Aint length = 0;
       int unit = 0;
+      void* start = nullptr;
       MPI_Win_shared_query(handle, rank, &length, &unit, static_cast<void*>(&start));
       // Open MPI aligns to 8 bytes only. Within a page, all processes see the same address.
       const auto address = reinterpret_cast<std::uintptr_t>(start);
@@ -179,8 +187,9 @@ NodeMemory& NodeMemory::of(RankGroup& group) {
 
 NodeMemory::NodeMemory(MPI_Comm comm) {
   const int rank = rank_in(comm);
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, rank_in(MPI_COMM_WORLD), MPI_INFO_NULL, &node);
+  MPI_Comm node = new_communicator(comm, [&](MPI_Comm* made) {
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, rank_in(MPI_COMM_WORLD), MPI_INFO_NULL, made);
+  });
   ranks_.resize(size_of(node));
   MPI_Allgather(&rank, 1, MPI_INT, ranks_.data(), 1, MPI_INT, node);
   windows_ = &NodeWindows::of(node);

@@ -12,6 +12,7 @@
 #include "running/node_memory.hpp"
 #include "schedules/algorithms.hpp"
 #include "setup/discovery.hpp"
+#include "system/new_communicator.hpp"
 
 #include <fmt/format.h>
 
@@ -33,9 +34,8 @@ CartesianNaming naming_of(MPI_Comm cartesian, int dimension) {
 }
 
 std::shared_ptr<RankGroup> split_off(MPI_Comm comm, int color, int key) {
-  MPI_Comm part = MPI_COMM_NULL;
-  MPI_Comm_split(comm, color, key, &part);
-  return std::make_shared<RankGroup>(part);
+  return std::make_shared<RankGroup>(detail::new_communicator(
+      comm, [&](MPI_Comm* part) { MPI_Comm_split(comm, color, key, part); }));
 }
 
 /// The carrier holds the first group and then the second, each in its own order.
@@ -49,8 +49,8 @@ std::shared_ptr<detail::Links> links_between(const RankGroup& own, MPI_Comm both
 }
 
 CommState adopt_inter(MPI_Comm inter) {
-  MPI_Comm merged = MPI_COMM_NULL;
-  MPI_Intercomm_merge(inter, /*high=*/0, &merged);
+  MPI_Comm merged = detail::new_communicator(
+      inter, [&](MPI_Comm* made) { MPI_Intercomm_merge(inter, /*high=*/0, made); });
   const detail::CommHandle both(merged);
   const bool is_second = !detail::first_rank_is_in(merged, inter);
   CommState state;
@@ -192,9 +192,10 @@ Communicator Communicator::make_bipartite(bool side) const {
   const BlockingSection section(*this);
   MPI_Comm both = state_.group->library.get();
   CommState state = split(side ? 1 : 0).state();
-  MPI_Comm inter = MPI_COMM_NULL;
-  MPI_Intercomm_create(state.group->library.get(), 0, both, remote_leader,
-                       state_.group->lane->next_tag(detail::Form::blocking), &inter);
+  MPI_Comm own = state.group->library.get();
+  const int tag = state_.group->lane->next_tag(detail::Form::blocking);
+  MPI_Comm inter = detail::new_communicator(
+      own, [&](MPI_Comm* made) { MPI_Intercomm_create(own, 0, both, remote_leader, tag, made); });
   state.links = links_between(*state.group, both, side, inter, Owner::us);
   detail::inherit_network(*state.links->carrier, *state_.group);
   return Communicator(std::move(state));

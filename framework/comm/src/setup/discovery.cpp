@@ -6,6 +6,7 @@
 #include <cartwright/text.hpp>
 
 #include "network/chooser.hpp"
+#include "system/new_communicator.hpp"
 
 #include <fmt/format.h>
 
@@ -71,7 +72,7 @@ Network profiled_network(const Communicator& everyone, const Machine& job, bool 
 
 Chooser discovered(const Communicator& everyone) {
   MPI_Comm comm = everyone.state().group->library.get();
-  Machine job = detect_machine(comm);
+  Machine job = machine_of(comm);
   const bool knows_sites = has_declared_sites(comm);
   const std::string path = shared_setting(comm, "CARTWRIGHT_PROFILE");
   if (path.empty()) return {Network(std::move(job), {}), knows_sites};
@@ -89,6 +90,11 @@ void install(RankGroup& group, Chooser chooser) {
 }
 
 }  // namespace
+
+Machine machine_of(MPI_Comm comm) {
+  const ScopedErrorHandler watch = watch_for_shortage(comm);
+  return detect_machine(comm);
+}
 
 void discover_settings(CommState& comm) {
   RankGroup& carrier = *carrier_of(comm);

@@ -6,6 +6,7 @@
 #include <cartwright/comm/blocking_section.hpp>
 #include "setup/discovery.hpp"
 #include "setup/graph_facts.hpp"
+#include "system/new_communicator.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -51,7 +52,7 @@ Communicator as_graph(CommState state, std::shared_ptr<const Machine> machine, M
 
 PlacedRanks::PlacedRanks(const Communicator& comm)
     : comm_(comm.base()),
-      machine_(std::make_shared<Machine>(detect_machine(BlockingSection(comm).handle()))) {}
+      machine_(std::make_shared<Machine>(machine_of(BlockingSection(comm).handle()))) {}
 
 PlacedRanks PlacedRanks::reordered(const std::function<Placement()>& search) const {
   const BlockingSection section(comm_);
@@ -62,7 +63,9 @@ PlacedRanks PlacedRanks::reordered(const std::function<Placement()>& search) con
   for (const int rank : placement.rank_at) locations.push_back(machine_->location(rank));
 
   CommState state = comm_.state();
-  state.group = std::make_shared<RankGroup>(apply_placement(section.handle(), placement));
+  state.group = std::make_shared<RankGroup>(new_communicator(section.handle(), [&](MPI_Comm* made) {
+    *made = apply_placement(section.handle(), placement);
+  }));
   inherit_network(*state.group, *comm_.state().group);
   state.group->placement = std::move(placement);
 
@@ -87,11 +90,12 @@ Communicator PlacedRanks::make_graph(const std::vector<Neighbor>& sources,
   const BlockingSection section(comm_);
 
   // The adjacent form only: Open MPI 4.1 hangs in its ninth MPI_Dist_graph_create.
-  MPI_Comm handle = MPI_COMM_NULL;
-  MPI_Dist_graph_create_adjacent(section.handle(), static_cast<int>(in.ranks.size()),
-                                 in.ranks.data(), in.weights.data(),
-                                 static_cast<int>(out.ranks.size()), out.ranks.data(),
-                                 out.weights.data(), MPI_INFO_NULL, /*reorder=*/0, &handle);
+  MPI_Comm handle = new_communicator(section.handle(), [&](MPI_Comm* made) {
+    MPI_Dist_graph_create_adjacent(section.handle(), static_cast<int>(in.ranks.size()),
+                                   in.ranks.data(), in.weights.data(),
+                                   static_cast<int>(out.ranks.size()), out.ranks.data(),
+                                   out.weights.data(), MPI_INFO_NULL, /*reorder=*/0, made);
+  });
   return as_graph(comm_.state(), machine_, handle, CommHandle::Owner::us,
                   {ranks_of(sources), ranks_of(destinations)});
 }

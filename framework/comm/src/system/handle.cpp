@@ -3,6 +3,8 @@
 #include <cartwright/error.hpp>
 #include <cartwright/mapping/mpi.hpp>
 
+#include "system/new_communicator.hpp"
+
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -75,15 +77,13 @@ bool first_rank_is_in(MPI_Comm comm, MPI_Comm other) {
 }
 
 MPI_Comm private_copy(MPI_Comm comm) {
-  MPI_Comm copy = MPI_COMM_NULL;
-  MPI_Comm_dup(comm, &copy);
-  return with_our_handler(copy);
+  return with_our_handler(
+      new_communicator(comm, [&](MPI_Comm* copy) { MPI_Comm_dup(comm, copy); }));
 }
 
 MPI_Comm private_copy_without_topology(MPI_Comm comm) {
-  MPI_Comm copy = MPI_COMM_NULL;
-  MPI_Comm_split(comm, 0, 0, &copy);
-  return with_our_handler(copy);
+  return with_our_handler(
+      new_communicator(comm, [&](MPI_Comm* copy) { MPI_Comm_split(comm, 0, 0, copy); }));
 }
 
 WorldErrorsAreOurs::WorldErrorsAreOurs() {
