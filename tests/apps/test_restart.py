@@ -177,7 +177,7 @@ def test_the_library_example(tmp_path):
 
 
 def test_the_slurm_script_requeues_until_the_end(block, tmp_path):
-    stand_ins = {"srun": 'exec "$@" $LIMIT', "scontrol": 'echo "$@" >> requeued'}
+    stand_ins = {"srun": 'shift; exec "$@" $LIMIT', "scontrol": 'echo "$@" >> requeued'}
     for name, line in stand_ins.items():
         (tmp_path / name).write_text(f"#!/bin/sh\n{line}\n")
         (tmp_path / name).chmod(0o755)
