@@ -25,16 +25,9 @@ find_package(fmt REQUIRED)
 find_package(PNG REQUIRED)
 pkg_check_modules(CartwrightHwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 
-# METIS installs neither a CMake package nor a pkg-config file.
-if(NOT TARGET CartwrightMetis)
-  find_path(METIS_INCLUDE_DIR metis.h HINTS ${METIS_ROOT} ENV METIS_ROOT PATH_SUFFIXES include REQUIRED)
-  find_library(METIS_LIBRARY metis HINTS ${METIS_ROOT} ENV METIS_ROOT PATH_SUFFIXES lib REQUIRED)
-  add_library(CartwrightMetis UNKNOWN IMPORTED)
-  set_target_properties(CartwrightMetis PROPERTIES
-    IMPORTED_LOCATION ${METIS_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${METIS_INCLUDE_DIR})
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/CartwrightMetis.cmake)
 
-# Nor does Random123, which is only headers.
+# Random123 is only headers, without a CMake package or a pkg-config file.
 if(NOT TARGET CartwrightRandom123)
   find_path(RANDOM123_INCLUDE_DIR Random123/philox.h HINTS ${Random123_ROOT} ENV Random123_ROOT
             PATH_SUFFIXES include REQUIRED)

@@ -13,7 +13,7 @@ configure_package_config_file(cmake/CartwrightConfig.cmake.in CartwrightConfig.c
 write_basic_package_version_file(CartwrightConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/CartwrightConfig.cmake
               ${PROJECT_BINARY_DIR}/CartwrightConfigVersion.cmake
-              cmake/CartwrightDependencies.cmake
+              cmake/CartwrightDependencies.cmake cmake/CartwrightMetis.cmake
         DESTINATION ${package_dir})
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cartwright)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/cartwright)

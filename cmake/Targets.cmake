@@ -64,9 +64,10 @@ function(cartwright_part name folder)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # A fused multiply-add rounds differently in a row's vector body and in its remainder, which
   # would tie results to the decomposition. Public, since users' kernels compile in their code.
-  # icpx also regroups arithmetic, unless it is told not to.
+  # icpx also regroups arithmetic, unless it is told not to. Without -fno-fast-math between them,
+  # it warns that the last option overrides the first.
   target_compile_options(${target} PUBLIC
-    $<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>
+    "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise;-fno-fast-math>"
     $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
   target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE fmt::fmt ${arg_PRIVATE})
   # The target all_verify_interface_header_sets compiles each public header alone.

@@ -14,3 +14,10 @@ cartwright_mpi_test(switches_test RANKS 3 SOURCES switches_test.cpp LIBRARIES ca
 # A C program that knows nothing of Cartwright, for the tests of the preload library.
 cartwright_test_program(plain_topologies SOURCES plain_topologies.c LIBRARIES MPI::MPI_CXX)
 set_target_properties(plain_topologies PROPERTIES LINKER_LANGUAGE CXX)
+
+add_test(NAME find_metis
+         COMMAND ${CMAKE_COMMAND} -Dmodule=${PROJECT_SOURCE_DIR}/cmake/CartwrightMetis.cmake
+                 -Dwork=${CMAKE_CURRENT_BINARY_DIR}/find_metis -Dcompiler=${CMAKE_CXX_COMPILER}
+                 -Darchiver=${CMAKE_AR} -Dgenerator=${CMAKE_GENERATOR}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/find_metis.cmake)
+set_tests_properties(find_metis PROPERTIES TIMEOUT ${cartwright_test_timeout})
