@@ -94,7 +94,7 @@ cartwright_test_program(failing_mpi SOURCES failing_mpi.cpp LIBRARIES Cartwright
 set(ending_program failing_mpi)
 expect_ending(failed_vote_on_shared_memory 1 "error on rank 1: MPI failed")
 foreach(scenario no_communicator_to_adopt too_few_communicators)
-  # MPICH fails on all ranks at once, and Open MPI on the one that has none left.
+  # The match takes the rest of the output, since other ranks may fail too.
   expect_ending(${scenario} 1 "MPI cannot make another communicator. A Grid holds 6.*")
   set_property(TEST environment.${scenario} PROPERTY SKIP_REGULAR_EXPRESSION "does not run out")
 endforeach()
