@@ -1,4 +1,4 @@
-"""Times our kernels beside the roofline and their peers, and models weak scaling."""
+"""Times our kernels beside the roofline and their peers."""
 
 import json
 import math
@@ -11,7 +11,6 @@ from turns import Setup, Tables, median_ratio, of_rounds, peer, run, solve_cube,
 
 HEAT = "`cartwright-heat`, `cooling_cube.yaml`"
 FLOW = "`cartwright-lbm`, D3Q19"
-RANKS_A_NODE = 64
 
 
 def measure(setup: Setup) -> Tables:
@@ -90,18 +89,3 @@ def measure(setup: Setup) -> Tables:
     )
     head = ["program", "MLUP/s", "range", "over the roofline", "over Devito"]
     yield "kernels", table(caption + of_rounds(rounds), head, rows)
-
-    def efficiencies(stencil: str, bytes_sent: int, side: int, kernel: str) -> list[list[str]]:
-        command = [setup.build / "tests/bin/weak_scaling", stencil, bytes_sent, side, RANKS_A_NODE]
-        output = run(*command, median(speeds[kernel]) / setup.cores, *nodes)
-        return [line.split() for line in output.splitlines()]
-
-    nodes = setup.size([8, 64, 512, 16384], [2])
-    head = ["ranks", "D3Q7, 256³ cells a rank", "without placement"]
-    head += ["D3Q19, 128³ cells a rank", "without placement"]
-    columns = efficiencies("D3Q7", 8, 256, HEAT)
-    flows = efficiencies("D3Q19", 40, 128, f"{FLOW}, {flow_side}³ cells")
-    rows = [
-        [f"{n * RANKS_A_NODE:,}", *a, *b] for n, a, b in zip(nodes, columns, flows, strict=True)
-    ]
-    yield "kernels.model", table("", head, rows)

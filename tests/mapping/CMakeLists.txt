@@ -9,6 +9,7 @@ target_compile_definitions(mapping_test PRIVATE
 
 cartwright_mpi_test(reorder_test RANKS 1 2 3 4 8 27
   SOURCES reorder_test.cpp LIBRARIES cartwright_mapping_mpi)
+cartwright_mpi_test(switches_test RANKS 3 SOURCES switches_test.cpp LIBRARIES cartwright_mapping_mpi)
 
 # Programs that know nothing of Cartwright, for the tests of the preload library.
 foreach(name plain_sends plain_topologies)
@@ -28,3 +29,10 @@ foreach(binding mpif_h mpi mpi_f08)
   list(APPEND halos ${program})
 endforeach()
 add_custom_target(plain_halos ALL DEPENDS ${halos})
+
+add_test(NAME find_metis
+         COMMAND ${CMAKE_COMMAND} -Dmodule=${PROJECT_SOURCE_DIR}/cmake/CartwrightMetis.cmake
+                 -Dwork=${CMAKE_CURRENT_BINARY_DIR}/find_metis -Dcompiler=${CMAKE_CXX_COMPILER}
+                 -Darchiver=${CMAKE_AR} -Dgenerator=${CMAKE_GENERATOR}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/find_metis.cmake)
+set_tests_properties(find_metis PROPERTIES TIMEOUT ${cartwright_test_timeout})

@@ -41,6 +41,45 @@ TEST(Hierarchy, EveryLevelGetsSquares) {
   EXPECT_EQ(cut_at(&Location::cache, graph, machine, placement), squares(2));
 }
 
+/// The edges from each node to each other.
+std::map<std::pair<int, int>, int> between_nodes(const ProcessGraph& graph, const Placement& placed) {
+  std::map<std::pair<int, int>, int> edges;
+  graph.for_each_edge([&](int from, int to, std::int64_t /*weight*/) {
+    if (placed.node_of[from] != placed.node_of[to]) ++edges[{placed.node_of[from], placed.node_of[to]}];
+  });
+  return edges;
+}
+
+TEST(Hierarchy, NeighborsGetNeighboringNodesOfATorus) {
+  const ProcessGraph graph(CartesianNaming({8, 12, 16}, {true, true, true}), D3Q7);
+  const std::vector extents{4, 2, 3};
+  const Placement placement = place(graph, Machine::parse("24x64").on_torus(extents));
+  const CartesianNaming torus(extents, {true, true, true}, Order::column_major);
+  EXPECT_EQ(placement.cost.j_detour, 0);
+  for (const auto& [nodes, edges] : between_nodes(graph, placement)) {
+    const Offset way = torus.offset_coords(nodes.first, nodes.second);
+    EXPECT_EQ(std::abs(way[0]) + std::abs(way[1]) + std::abs(way[2]), 1);
+  }
+}
+
+TEST(Hierarchy, ATorusCountsEachLinkOnTheWay) {
+  // On a ring of 7, three steps up take three links, and five take two the other way round.
+  const ProcessGraph graph(CartesianNaming({7}, {true}), Stencil{{3}, {5}});
+  const PlacementCost cost = place(graph, Machine::parse("7x1").on_torus({7}), "blocked").cost;
+  EXPECT_EQ(cost.j_link, 3);
+  EXPECT_EQ(cost.j_detour, 7 * (2 + 1));
+}
+
+TEST(Hierarchy, ASwitchsUplinksCarryTheSame) {
+  const ProcessGraph graph(CartesianNaming({16, 16}, {true, true}), D2Q5);
+  const Placement placement = place(graph, Machine::parse("8x16/8x16"));
+  std::array<int, 8> uplinks{};
+  for (const auto& [nodes, edges] : between_nodes(graph, placement)) {
+    if (nodes.first / 8 != nodes.second / 8) uplinks[nodes.first / 8 * 4 + nodes.second % 4] += edges;
+  }
+  EXPECT_THAT(uplinks, ::testing::Each(8));
+}
+
 TEST(Hierarchy, UnevenSitesAreSplitByOneShortCut) {
   const ProcessGraph graph(CartesianNaming({6, 20}), D2Q5);
   EXPECT_EQ(place(graph, Machine::parse("2x9+3x8/6x13")).cost.j_site, 2 * 6);

@@ -121,6 +121,16 @@ TEST(Placement, TheObjectiveMaxRelievesTheBusiestNode) {
   EXPECT_LE(by_sum.j_sum, by_max.j_sum);
 }
 
+TEST(Placement, TheDefaultBeatsThePublishedFiguresForTheSumAndTheBusiestNodeTogether) {
+  const std::vector<Baseline> rows = read_baselines(CARTWRIGHT_BASELINES);
+  for (std::size_t i = 0; i < rows.size(); i += 4) {
+    const auto& row = rows[i];
+    const auto time = [&](const PlacementCost& cost) { return cost.j_sum + row.machine.nodes() * cost.j_max; };
+    const PlacementCost ours = place(row.graph, row.machine).cost;
+    for (const auto& [method, cost] : row.costs) EXPECT_LE(time(ours), time(cost)) << row.label << method;
+  }
+}
+
 TEST(Placement, KeepsThePiecesOfAGraphWhole) {
   // Eleven rings of 10 on ten nodes of 11: ten stay whole and one is dealt out.
   const ProcessGraph rings(CartesianNaming({10, 11}, {true, true}), Stencil{{1, 0}});

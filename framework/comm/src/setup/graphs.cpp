@@ -34,7 +34,7 @@ void check_same_layout(const Communicator& comm, std::string_view mapping, Objec
   comm.unchecked().require_same("naming", detail::describe_naming(comm));
   comm.unchecked().require_same("mapping",
                                 fmt::format("'{}' for the least {}", lowercase(trim(mapping)),
-                                            objective == Objective::sum ? "sum" : "maximum"));
+                                            name_of(objective)));
 }
 
 /// Whether the ranks are to be placed. Collective.

@@ -142,7 +142,7 @@ class Communicator : public detail::Collectives {
   /// those at their opposites. The method `mapping` reorders the ranks; "none" keeps them.
   /// Needs a naming.
   [[nodiscard]] Communicator make_graph(const Stencil& stencil, std::string_view mapping = "best",
-                                        Objective objective = Objective::sum) const;
+                                        Objective objective = Objective::time) const;
 
   /// Any graph. Both ends list each edge, with the same weight; the n-th edge to a rank is its n-th
   /// from this one. With the mapping "best", a process may get another rank, and that rank's edges.
