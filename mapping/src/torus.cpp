@@ -88,7 +88,7 @@ std::vector<int> lay_out_on_torus(std::span<const int> extents, std::span<const 
                                   std::int64_t work) {
   const std::int64_t heaviest = std::ranges::max(edges, {}, &GraphEdge::weight).weight;
   const TorusLinks links(extents, strain(heaviest) / static_cast<double>(heaviest));
-  return NodeLayout(links, edges).run(work, 10, 0);
+  return NodeLayout(links, edges).run(work, 10);
 }
 
 }  // namespace cartwright::detail

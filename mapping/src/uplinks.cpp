@@ -54,7 +54,7 @@ std::vector<int> spread_over_uplinks(std::span<const int> site_of, std::span<con
                                      std::int64_t work) {
   constexpr std::int64_t most_work_per_edge = 20'000;
   return NodeLayout(Uplinks(site_of), edges)
-      .run(std::min(work, most_work_per_edge * std::ssize(edges)), 4, 0);
+      .run(std::min(work, most_work_per_edge * std::ssize(edges)), 4);
 }
 
 }  // namespace cartwright::detail

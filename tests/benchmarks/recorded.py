@@ -55,7 +55,9 @@ def lammps_rows(setup: Setup, folder: Path) -> list[list[object]]:
             short, long = (between_nodes(*cluster, *lammps(box, grid, n)) for n in (SHORT, LONG))
             a_step.append((long - short) / (LONG - SHORT) / 1e6)
         saved = f"{1 - a_step[1] / a_step[0]:.0%} less"
-        rows.append([name, box.replace(" ", "x"), grid.replace(" ", "x"), *a_step, saved, predicted])
+        rows.append(
+            [name, box.replace(" ", "x"), grid.replace(" ", "x"), *a_step, saved, predicted]
+        )
     return rows
 
 

@@ -10,6 +10,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 
 namespace cartwright::testing {
@@ -42,10 +43,12 @@ TEST(Hierarchy, EveryLevelGetsSquares) {
 }
 
 /// The edges from each node to each other.
-std::map<std::pair<int, int>, int> between_nodes(const ProcessGraph& graph, const Placement& placed) {
+std::map<std::pair<int, int>, int> between_nodes(const ProcessGraph& graph,
+                                                 const Placement& placed) {
   std::map<std::pair<int, int>, int> edges;
   graph.for_each_edge([&](int from, int to, std::int64_t /*weight*/) {
-    if (placed.node_of[from] != placed.node_of[to]) ++edges[{placed.node_of[from], placed.node_of[to]}];
+    if (placed.node_of[from] != placed.node_of[to])
+      ++edges[{placed.node_of[from], placed.node_of[to]}];
   });
   return edges;
 }
@@ -75,7 +78,8 @@ TEST(Hierarchy, ASwitchsUplinksCarryTheSame) {
   const Placement placement = place(graph, Machine::parse("8x16/8x16"));
   std::array<int, 8> uplinks{};
   for (const auto& [nodes, edges] : between_nodes(graph, placement)) {
-    if (nodes.first / 8 != nodes.second / 8) uplinks[nodes.first / 8 * 4 + nodes.second % 4] += edges;
+    if (nodes.first / 8 != nodes.second / 8)
+      uplinks[nodes.first / 8 * 4 + nodes.second % 4] += edges;
   }
   EXPECT_THAT(uplinks, ::testing::Each(8));
 }

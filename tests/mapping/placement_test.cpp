@@ -125,9 +125,12 @@ TEST(Placement, TheDefaultBeatsThePublishedFiguresForTheSumAndTheBusiestNodeToge
   const std::vector<Baseline> rows = read_baselines(CARTWRIGHT_BASELINES);
   for (std::size_t i = 0; i < rows.size(); i += 4) {
     const auto& row = rows[i];
-    const auto time = [&](const PlacementCost& cost) { return cost.j_sum + row.machine.nodes() * cost.j_max; };
+    const auto time = [&](const PlacementCost& cost) {
+      return cost.j_sum + row.machine.nodes() * cost.j_max;
+    };
     const PlacementCost ours = place(row.graph, row.machine).cost;
-    for (const auto& [method, cost] : row.costs) EXPECT_LE(time(ours), time(cost)) << row.label << method;
+    for (const auto& [method, cost] : row.costs)
+      EXPECT_LE(time(ours), time(cost)) << row.label << method;
   }
 }
 

@@ -44,18 +44,15 @@ class NodeLayout {
     }
   }
 
-  /// The node of each vertex. The heats are shares of a vertex's strain.
-  std::vector<int> run(std::int64_t work, double first_heat, double last_heat) && {
-    std::vector<int> best = node_of_;
+  /// The node of each vertex. It cools from `heat`, a multiple of a vertex's own strain, to 0.
+  std::vector<int> run(std::int64_t work, double heat) && {
+    const double at_start = strain_;
     std::uint64_t random = 0;
-    for (double least = strain_; links_.hops_taken() + moves_ < work; ++moves_) {
+    for (std::int64_t moves = 0; links_.hops_taken() + moves < work; ++moves) {
       const double progress = static_cast<double>(links_.hops_taken()) / static_cast<double>(work);
-      try_move(next_random(random), scale_ * std::lerp(first_heat, last_heat, progress));
-      if (strain_ >= least) continue;
-      least = strain_;
-      best = node_of_;
+      try_move(next_random(random), scale_ * heat * (1 - progress));
     }
-    return best;
+    return strain_ < at_start * (1 - 1e-9) ? node_of_ : first_integers(node_of_.size());
   }
 
  private:
@@ -100,7 +97,6 @@ class NodeLayout {
   std::vector<std::vector<GraphEdge>> edges_at_;
   double strain_ = 0;
   double scale_ = 0;  // a vertex's share of it if each edge had one link to itself
-  std::int64_t moves_ = 0;
 };
 
 }  // namespace cartwright::detail

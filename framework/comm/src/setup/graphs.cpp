@@ -32,9 +32,9 @@ std::string describe_offsets(const std::vector<Offset>& offsets) {
 void check_same_layout(const Communicator& comm, std::string_view mapping, Objective objective) {
   detail::check_same_call(comm.base().state(), {.errand = detail::Errand::make_graph});
   comm.unchecked().require_same("naming", detail::describe_naming(comm));
-  comm.unchecked().require_same("mapping",
-                                fmt::format("'{}' for the least {}", lowercase(trim(mapping)),
-                                            name_of(objective)));
+  comm.unchecked().require_same(
+      "mapping",
+      fmt::format("'{}' for the least {}", lowercase(trim(mapping)), name_of(objective)));
 }
 
 /// Whether the ranks are to be placed. Collective.
