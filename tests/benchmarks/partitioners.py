@@ -37,7 +37,7 @@ def run_scotch(graph: str, target: str) -> tuple[list[int], float, float]:
         output, seconds, megabytes = timed(
             ["scotch_gmap", "-b0", "-cbq", "-Cd", f"{folder}/graph", f"{folder}/target"]
         )
-    parts = dict(map(int, line.split()) for line in output.splitlines()[1:])
+    parts = {int(vertex): int(part) for vertex, part in map(str.split, output.splitlines()[1:])}
     return [parts[vertex] for vertex in range(len(parts))], seconds, megabytes
 
 

@@ -156,7 +156,7 @@ TEST(Placement, EveryMethodUsesEachRankOnceAndReportsItsTrueCost) {
     std::iota(all_ranks.begin(), all_ranks.end(), 0);
     for (const std::string& method : placement_methods()) {
       if (!why_not_applicable(graph, machine, method).empty()) continue;
-      const Placement placement = place(graph, machine, method);
+      const Placement placement = place(graph, machine, method, Objective::sum);
       ASSERT_TRUE(std::ranges::is_permutation(placement.rank_at, all_ranks)) << method;
       std::vector<int> filled(machine.nodes());
       for (int position = 0; position < naming.size(); ++position) {
