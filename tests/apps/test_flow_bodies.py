@@ -1,5 +1,6 @@
 """Bodies that move, against closed forms and balances."""
 
+import json
 import re
 
 import numpy as np
@@ -139,24 +140,37 @@ def test_a_towed_body_starts_gently_and_its_cells_make_no_strouhal_number(tmp_pa
     assert gentle.summary["averages"]["obstacles"]["ball"]["strouhal"] == 0
 
 
-def test_a_piston_that_compresses_the_fluid_gets_advice_that_works(tmp_path):
-    def run(name, *more):
-        given = settings(
-            "domain.cells=[120, 30]",
-            "fluid.viscosity=1e-3",
-            "boundaries.x_min={pressure: 0}",
-            "obstacles.piston.shape.box={min: [0.05, 0], max: [0.1, 0.1]}",
-            "obstacles.piston.motion.velocity=[0.02, 0]",
-            "obstacles.nozzle.shape.where=x > 0.3 and abs(y - 0.05) > 0.01",
-            "time={end: 8}",
-            *more,
-        )
-        return launch("cartwright-lbm", CASES / "stream.yaml", "--output", tmp_path / name, *given)
+def through_a_nozzle(folder, *more):
+    given = settings(
+        "domain.cells=[120, 30]",
+        "fluid.viscosity=1e-3",
+        "obstacles.nozzle.shape.where=x > 0.3 and abs(y - 0.05) > 0.01",
+        "time={end: 8}",
+        *more,
+    )
+    result = launch("cartwright-lbm", CASES / "stream.yaml", "--output", folder, *given)
+    assert result.returncode == 0, result.stderr
+    faces = json.loads((folder / "summary.json").read_text())["faces"]
+    return abs(faces["x_max"]["flow_rate"]), result.stderr
 
-    (warning,) = [line for line in run("default").stderr.splitlines() if "do not balance" in line]
-    shorter = run("shorter", "lattice.velocity=" + warning.split()[-1])
-    assert shorter.returncode == 0
-    assert "warning" not in shorter.stderr
+
+PISTON = [
+    "boundaries.x_min={pressure: 0}",
+    "obstacles.piston.shape.box={min: [0.05, 0], max: [0.1, 0.1]}",
+    "obstacles.piston.motion.velocity=[0.02, 0]",
+]
+
+
+@pytest.mark.parametrize("drive", [PISTON, []], ids=["piston", "inlet"])
+def test_oil_leaves_a_nozzle_as_fast_as_it_is_pushed(tmp_path, drive):
+    flow_rate, messages = through_a_nozzle(tmp_path / "out", *drive)
+    assert flow_rate == approx(0.02 * 0.1, rel=0.03)
+    assert "warning" not in messages
+
+
+def test_a_step_that_lets_a_piston_compress_the_fluid_gets_a_warning(tmp_path):
+    _, messages = through_a_nozzle(tmp_path / "out", *PISTON, "lattice.velocity=0.05")
+    assert "too long for the start of a moving body" in messages
 
 
 BALL = "obstacles.b.shape.sphere={center: [0.1, 0.05], radius: 0.02}"

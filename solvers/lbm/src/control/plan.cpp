@@ -5,6 +5,7 @@
 #include "averages/sampling.hpp"
 #include "collision_choice.hpp"
 #include "formulas.hpp"
+#include "narrows.hpp"
 
 #include <fmt/format.h>
 
@@ -76,9 +77,10 @@ double sound_speed_for(double frequency, double least_frequency, const Grid& gri
         axis_of(other) != axis_of(face))
       width = std::min(width, size[axis_of(other)]);
   }
-  return length * std::max(5 * frequency, std::sqrt(300 * std::max(frequency, least_frequency) *
-                                                    problem.fluid.viscosity) /
-                                              width);
+  const double slowest = std::max(frequency, least_frequency);
+  if (slowest == 0) return 0;
+  width = std::min(width, detail::equivalent_width(grid, problem, axis_of(face)));
+  return length * std::max(5 * frequency, std::sqrt(300 * slowest * problem.fluid.viscosity) / width);
 }
 
 /// A reason to keep the time step short, beside the speed of the flow.
