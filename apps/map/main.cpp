@@ -55,7 +55,7 @@ void run(const MapRequest& request) {
   const Outcome outcome = request.grid ? place_grid(request) : place_record(request);
   const std::string exported =
       request.launcher
-          ? launcher_file(*request.launcher, outcome.placement, request.machine, request.hosts)
+          ? launcher_file(*request.launcher, outcome.placement, request.machine, request.hosts, request.cores_per_rank)
           : "";
   if (draws) write_picture(request, outcome);
   if (request.launcher) {

@@ -30,16 +30,17 @@ std::string name_of_stencil(const ProcessGraph& grid) {
 }
 
 std::string describe_pattern(const Outcome& outcome) {
+  if (outcome.recorded.empty()) return "reductions, broadcasts and gathers are not recorded";
   if (!outcome.grid) return "no regular grid";
   const CartesianNaming& naming = outcome.grid->naming();
-  std::vector<int> periodic;
+  std::vector<std::string> periodic;  // as --periodic takes them
   for (int axis = 0; axis < naming.dimension(); ++axis) {
-    if (naming.periods()[axis]) periodic.push_back(axis);
+    if (naming.periods()[axis])
+      periodic.push_back(axis < 3 ? std::string(1, "xyz"[axis]) : std::to_string(axis));
   }
-  return fmt::format(
-      "process grid {}{}, stencil {}", format_extents(naming.dims()),
-      periodic.empty() ? "" : fmt::format(", periodic in axes {}", fmt::join(periodic, ",")),
-      name_of_stencil(*outcome.grid));
+  return fmt::format("process grid {}{}, stencil {}", format_extents(naming.dims()),
+                     periodic.empty() ? "" : fmt::format(", periodic in {}", fmt::join(periodic, ",")),
+                     name_of_stencil(*outcome.grid));
 }
 
 }  // namespace

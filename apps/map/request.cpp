@@ -22,8 +22,8 @@ constexpr std::size_t most_cell_axes = 6;  // beyond, the process grids are too 
 constexpr const char* footer = R"(Examples:
   cartwright-map --dims 50x48 --stencil D2Q9 --nodes 50x48 --picture placement.svg
   cartwright-map --cells 4096x2048 --offsets '1,0;-1,0' --nodes 25x48+30x40 --json
-  cartwright-map --dims 20x12x10 --stencil D3Q7 --nodes 50x48 --export openmpi --hosts hosts > ranks
-  cartwright-map --traffic run.traffic --nodes 12x8 --export openmpi --hosts hosts > ranks
+  cartwright-map --dims 20x12x10 --stencil D3Q7 --nodes 50x48 --export openmpi4 --hosts hosts > ranks
+  cartwright-map --traffic run.traffic --nodes 12x8 --export openmpi4 --hosts hosts > ranks
 
 To record any MPI program's traffic:
   mpirun -x LD_PRELOAD=libcartwright-reorder.so -x CARTWRIGHT_RECORD=run.traffic PROGRAM
@@ -43,6 +43,7 @@ struct Arguments {
   std::string periodic = "none";
   std::string picture;
   int bytes_per_cell = 8;
+  int cores_per_rank = 1;
   bool json = false;
 };
 
@@ -85,6 +86,10 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   CLI::Option* format = option("--export", given.format, "FORMAT",
                                "Print a launcher's file: openmpi4, openmpi5, slurm or cray");
   option("--hosts", given.hosts, "FILE", "The nodes' names, one a line")->needs(format);
+  cli.add_option("--cores-per-rank", given.cores_per_rank, "In a rankfile, for threads (default 1)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 127))
+      ->needs(format);
   cli.add_flag("--json", given.json, "Print the placement as JSON")->excludes(format);
   cli.add_option("--picture", given.picture, "Draw the placement")->type_name("FILE.svg");
   for (const char* name : {"--dims", "--cells", "--stencil", "--offsets", "--periodic", "--method",
@@ -197,6 +202,7 @@ std::optional<MapRequest> parse_request(int argc, char** argv) {
       .json = given.json,
       .launcher = parse_launcher(given),
       .hosts = {},
+      .cores_per_rank = given.cores_per_rank,
       .picture = given.picture};
   if (given.hosts) request.hosts = read_hosts(*given.hosts, request.machine.node_sizes());
   return request;

@@ -28,6 +28,7 @@ struct MapRequest {
   bool json;
   std::optional<Launcher> launcher;
   std::vector<std::string> hosts;
+  int cores_per_rank;
   std::string picture;
 };
 

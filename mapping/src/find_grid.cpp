@@ -16,7 +16,7 @@ constexpr std::size_t most_grid_axes = 5;
 constexpr int longest_reach = 3;
 constexpr double share_that_is_most = 0.9;
 constexpr double faintest_offset = 1e-6;  // of the heaviest: fainter ones are set-up and output
-constexpr std::size_t grids_to_try = 8;
+constexpr std::size_t grids_to_try = 2;  // for each number of axes
 constexpr std::size_t edges_to_compare_by = 4000;
 
 /// The step from one coordinate to another, the shorter way round.
@@ -49,33 +49,30 @@ std::vector<GraphEdge> merged(std::span<const GraphEdge> edges) {
   return pairs;
 }
 
-/// The few process grids under which the weight travels least, the best first.
+/// The few process grids of that many axes under which the weight travels least, the best first.
 std::multimap<double, std::vector<int>> dims_with_shortest_ways(std::span<const GraphEdge> edges,
-                                                                int ranks) {
-  std::vector<GraphEdge> sample;
-  const std::size_t count = std::min(edges.size(), edges_to_compare_by);
+                                                                int ranks, std::size_t axes) {
+  std::vector<GraphEdge> sample(std::min(edges.size(), edges_to_compare_by));
   constexpr std::size_t large_prime = 2'654'435'761;  // an even spacing could echo the grid's
-  for (std::size_t i = 0; i < count; ++i) sample.push_back(edges[i * large_prime % edges.size()]);
+  for (std::size_t i = 0; i < sample.size(); ++i) sample[i] = edges[i * large_prime % edges.size()];
 
   std::multimap<double, std::vector<int>> best;
   double to_beat = HUGE_VAL;
-  for (std::size_t axes = 1; axes <= most_grid_axes; ++axes) {
-    std::vector<int> dims(axes);
-    const auto any_extent = [&](std::size_t /*axis*/) { return ranks; };
-    detail::for_each_factoring(dims, ranks, any_extent, [&] {
-      if (std::ranges::min(dims) == 1) return;
-      double length = 0;
-      for (auto edge = sample.begin(); edge != sample.end() && length < to_beat; ++edge) {
-        for_each_step(*edge, dims, [&](std::size_t /*axis*/, double step, bool /*wraps*/) {
-          length += static_cast<double>(edge->weight) * std::abs(step);
-        });
-      }
-      if (length >= to_beat) return;
-      best.emplace(length, dims);
-      if (best.size() > grids_to_try) best.erase(std::prev(best.end()));
-      if (best.size() == grids_to_try) to_beat = best.rbegin()->first;
-    });
-  }
+  std::vector<int> dims(axes);
+  const auto any_extent = [&](std::size_t /*axis*/) { return ranks; };
+  detail::for_each_factoring(dims, ranks, any_extent, [&] {
+    if (std::ranges::min(dims) == 1) return;
+    double length = 0;
+    for (auto edge = sample.begin(); edge != sample.end() && length < to_beat; ++edge) {
+      for_each_step(*edge, dims, [&](std::size_t /*axis*/, double step, bool /*wraps*/) {
+        length += static_cast<double>(edge->weight) * std::abs(step);
+      });
+    }
+    if (length >= to_beat) return;
+    best.emplace(length, dims);
+    if (best.size() > grids_to_try) best.erase(std::prev(best.end()));
+    if (best.size() == grids_to_try) to_beat = best.rbegin()->first;
+  });
   return best;
 }
 
@@ -168,12 +165,17 @@ std::optional<FoundGrid> stencil_on(const std::vector<int>& dims,
 std::optional<ProcessGraph> find_grid(std::span<const GraphEdge> edges, int ranks) {
   const std::vector<GraphEdge> pairs = merged(edges);
   if (pairs.empty()) return std::nullopt;
+  const auto [lightest, heaviest] = std::ranges::minmax(pairs, {}, &GraphEdge::weight);
+  if (ranks > 3 && std::ssize(pairs) == std::int64_t{ranks} * (ranks - 1) &&
+      heaviest.weight / 2 < lightest.weight)
+    return std::nullopt;  // an all-to-all
   // A line whose stencil reaches two steps is also a ladder; the reading with fewer axes is meant.
   std::optional<FoundGrid> best;
-  for (const auto& [length, dims] : dims_with_shortest_ways(pairs, ranks)) {
-    if (best && std::ssize(dims) >= best->grid.naming().dimension()) continue;
-    std::optional<FoundGrid> found = stencil_on(dims, pairs);
-    if (found && (!best || found->weight > 0.999 * best->weight)) best = std::move(found);
+  for (std::size_t axes = 1; axes <= most_grid_axes; ++axes) {
+    for (const auto& [length, dims] : dims_with_shortest_ways(pairs, ranks, axes)) {
+      std::optional<FoundGrid> found = stencil_on(dims, pairs);
+      if (found && (!best || found->weight > 1.001 * best->weight)) best = std::move(found);
+    }
   }
   return best ? std::optional(best->grid) : std::nullopt;
 }

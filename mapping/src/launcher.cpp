@@ -61,7 +61,7 @@ std::string cray_file(const Placement& placement, const Machine& machine) {
 }  // namespace
 
 std::string launcher_file(Launcher launcher, const Placement& placement, const Machine& machine,
-                          std::span<const std::string> hosts) {
+                          std::span<const std::string> hosts, int cores_per_rank) {
   if (std::ssize(placement.rank_at) != machine.ranks()) {
     throw InputError(fmt::format("the placement is for {} ranks and the machine has {}",
                                  placement.rank_at.size(), machine.ranks()));
@@ -73,11 +73,18 @@ std::string launcher_file(Launcher launcher, const Placement& placement, const M
   }
   if (launcher == Launcher::cray) return cray_file(placement, machine);
 
-  std::vector<int> slot_of(machine.ranks());
-  std::vector<int> taken(machine.nodes());
+  std::vector<std::string> slot_of(machine.ranks());
+  std::vector<int> first_free(machine.nodes());
   for (const int rank : machine.ranks_by_location()) {
     const Location& location = machine.location(rank);
-    slot_of[rank] = location.core != Location::anywhere ? location.core : taken[location.node]++;
+    int& next = first_free[location.node];
+    const int first = location.core == Location::anywhere ? next : location.core;
+    if (cores_per_rank < 1 || (cores_per_rank > 1 && first < next)) {
+      throw InputError(fmt::format("a node's {} ranks cannot have {} cores each; give fewer, and at least 1",
+                                   machine.node_sizes()[location.node], cores_per_rank));
+    }
+    next = first + cores_per_rank;
+    slot_of[rank] = cores_per_rank == 1 ? std::to_string(first) : fmt::format("{}-{}", first, next - 1);
   }
   std::string text;
   for (int position = 0; position < machine.ranks(); ++position) {

@@ -11,7 +11,8 @@
 namespace cartwright {
 namespace {
 
-constexpr std::string_view first_line = "cartwright traffic 1";
+std::string first_line() { return fmt::format("{}1", traffic_record_mark); }
+
 constexpr std::int64_t most_recorded_bytes = std::int64_t{1} << 58;  // weighted sums must fit too
 
 /// The words of each line that has any, without comments.
@@ -54,11 +55,11 @@ void check_frame(std::string_view text, std::string_view source) {
   const std::vector<std::string_view> first = lines.next();
   const bool is_record = first.size() == 3 && first[0] == "cartwright" && first[1] == "traffic";
   if (is_record && first[2] != "1") lines.refuse("is a format that needs a later Cartwright");
-  if (!is_record && !first_line.starts_with(trim(text))) {
+  if (!is_record && !first_line().starts_with(trim(text))) {
     throw InputError(
         fmt::format("{}: this is no traffic record, which starts with '{}'; make one with the "
                     "preload library and CARTWRIGHT_RECORD",
-                    source, first_line));
+                    source, first_line()));
   }
   while (!lines.next().empty()) {
     if (lines.words().front() != "end") continue;
@@ -73,7 +74,7 @@ void check_frame(std::string_view text, std::string_view source) {
 }  // namespace
 
 std::string text_of(const TrafficRecord& record) {
-  std::string text = fmt::format("{}\nranks {}\n# from to bytes\n", first_line, record.ranks);
+  std::string text = fmt::format("{}\nranks {}\n# from to bytes\n", first_line(), record.ranks);
   for (const auto& [from, to, bytes] : record.edges)
     text += fmt::format("{} {} {}\n", from, to, bytes);
   return text + "end\n";

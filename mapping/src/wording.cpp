@@ -24,8 +24,10 @@ std::string describe_saving(const Placement& placement, bool in_bytes, std::stri
     if (blocked == 0) return fmt::format("where {} has none", baseline);
     const double change =
         100.0 * static_cast<double>(ours - blocked) / static_cast<double>(blocked);
-    return fmt::format("{:.0f}% {} than {}", std::abs(change), change < 0 ? "less" : "more",
-                       baseline);
+    const std::string percent = std::abs(change) < 1          ? "under 1"
+                                : change < -99 && ours > 0 ? "over 99"
+                                                           : fmt::format("{:.0f}", std::abs(change));
+    return fmt::format("{}% {} than {}", percent, change < 0 ? "less" : "more", baseline);
   };
   std::string text = fmt::format("{} on {} nodes: {} {} between nodes, {}", placement.method, nodes,
                                  amount(placement.cost.j_sum), unit,
@@ -44,7 +46,7 @@ std::string describe(const Placement& placement, bool in_bytes) {
 }
 
 std::string describe_recorded(const Placement& placement) {
-  return describe_saving(placement, /*in_bytes=*/true, "a run", "the launch order");
+  return describe_saving(placement, /*in_bytes=*/true, "of the record", "the launch order");
 }
 
 std::string_view name_of(Objective objective) {

@@ -87,6 +87,13 @@ def test_a_topology_gives_each_package_a_compact_share(tmp_path):
     assert sorted(lines[2::3]) == ["slot=0", "slot=2", "slot=4", "slot=6"]
 
 
+def test_ranks_with_threads_get_cores_of_their_own():
+    line = "--dims 4 --stencil D1Q3 --nodes 2x2 --export openmpi4 --cores-per-rank 3"
+    assert output(line).split()[2::3] == ["slot=0-2", "slot=3-5"] * 2
+    assert output(f"{line} --topology 'package:2 core:4 pu:1'").split()[5] == "slot=4-6"
+    assert "cannot have 3 cores each" in run(f"{line} --topology 'package:1 core:4 pu:1'").stderr
+
+
 def test_mpirun_binds_ranks_as_the_rankfile_says(tmp_path):
     mpiexec = os.environ.get("MPIEXEC", "mpiexec")
     version = subprocess.run([mpiexec, "--version"], capture_output=True, text=True).stdout

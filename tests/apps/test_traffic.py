@@ -81,7 +81,7 @@ def test_every_way_to_send_is_counted_once(tmp_path, ranks):
 
 @pytest.mark.parametrize("binding", BINDINGS)
 def test_fortran_is_recorded_in_the_order_of_its_launch(tmp_path, binding):
-    record = tmp_path / "record"
+    record = write(tmp_path / "record", 2, {(0, 1): 1})  # an earlier one is replaced
     result = preloaded(f"plain_halo_{binding}", 10, 4, ranks=6, RECORD=record, NODES="2x3")
     assert (result.returncode, result.stderr) == (0, "")
     assert read(record) == halo(3, 2, 400, 400)
@@ -103,12 +103,19 @@ def test_the_library_takes_its_weights_from_a_record(tmp_path):
     columns = write(tmp_path / "columns", 8, halo(4, 2, 9000, 10))
     result = preloaded("plain_halo_mpi", 10, 1, ranks=8, NODES="2x4", TRAFFIC=columns, VERBOSE=1)
     assert ranks_on_first_node(result, 4) in ([0, 2, 4, 6], [1, 3, 5, 7])
-    assert "80 B a run between nodes" in result.stderr
+    assert "80 B of the record between nodes" in result.stderr
 
     # Without the record, both of this program's topologies are reordered.
     rows = write(tmp_path / "rows", 8, halo(2, 4, 10, 9000))
     result = preloaded("plain_topologies", 1, ranks=8, NODES="2x4", TRAFFIC=rows)
     assert result.stdout == "cart 0 1 2 3 4 5 6 7\ngraph 0 1 2 3 4 5 6 7\n"
+
+
+def test_a_record_that_nothing_asks_for_gets_a_warning(tmp_path):
+    record = write(tmp_path / "record", 8, halo(4, 2, 1, 1))
+    assert preloaded("plain_topologies", 1, ranks=8, TRAFFIC=record).stderr == ""
+    result = preloaded("plain_topologies", 0, ranks=8, TRAFFIC=record)
+    assert (result.returncode, result.stderr.count("CARTWRIGHT_TRAFFIC had no effect")) == (0, 1)
 
 
 def test_a_record_of_other_ranks_ends_the_job_with_one_message(tmp_path):
@@ -117,15 +124,17 @@ def test_a_record_of_other_ranks_ends_the_job_with_one_message(tmp_path):
     assert (result.returncode, result.stderr.count("from a run of 6 ranks")) == (2, 1)
 
 
-@pytest.mark.parametrize("name", ["absent/record", "folder", "device"])
+@pytest.mark.parametrize("name", ["absent/record", "folder", "device", "input"])
 def test_a_record_that_cannot_be_written_costs_a_warning(tmp_path, name):
     (tmp_path / "folder").mkdir()
+    (tmp_path / "input").write_text("run 100")
     (tmp_path / "device").symlink_to("/dev/null")
     result = preloaded("plain_halo_mpi", 10, 1, ranks=2, RECORD=tmp_path / name)
     assert (result.returncode, result.stderr.count("\n")) == (0, 1)
     assert result.stderr.startswith("cartwright: warning: CARTWRIGHT_RECORD")
     assert float(result.stdout) >= 0
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["device", "folder"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["device", "folder", "input"]
+    assert (tmp_path / "input").read_text() == "run 100"
     assert (tmp_path / "device").is_symlink()
 
 

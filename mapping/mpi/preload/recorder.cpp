@@ -54,12 +54,12 @@ int start_recording(int status) {
   return status;
 }
 
+}  // namespace
+
 void end_recording() {
   const std::unique_ptr<const Recorder> ended(std::exchange(recorder, nullptr));
   if (ended) ended->write();
 }
-
-}  // namespace
 
 Recorder::Recorder(const char* path) : bytes_to_(size_of(MPI_COMM_WORLD)) {
   std::error_code no_folder;                                // then writing fails, with the reason
@@ -105,8 +105,10 @@ void Recorder::write() const {
                              detail::gather_edges(MPI_COMM_WORLD, heaviest_edges())};
   if (rank_in(MPI_COMM_WORLD) != 0) return;
   try {
-    // Replacing the file would put an end to a device such as /dev/null.
-    if (is_other(path_)) throw Error(fmt::format("'{}' is no regular file", path_.string()));
+    // A slip in the name must not cost the user an input, or the system /dev/null.
+    const std::string start = first_bytes(path_, traffic_record_mark.size());
+    if (is_other(path_) || !traffic_record_mark.starts_with(start))
+      throw Error(fmt::format("'{}' exists and is no record, so it is kept", path_.string()));
     replace_file(path_, text_of(record));
   } catch (const std::exception& failure) {
     std::fprintf(stderr,
@@ -123,6 +125,4 @@ CARTWRIGHT_INTERPOSE(MPI_Init, (int* argc, char*** argv),
 
 CARTWRIGHT_INTERPOSE(MPI_Init_thread, (int* argc, char*** argv, int required, int* provided),
                      cartwright::preload::start_recording(next(argc, argv, required, provided)))
-
-CARTWRIGHT_INTERPOSE(MPI_Finalize, (), (cartwright::preload::end_recording(), next()))
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

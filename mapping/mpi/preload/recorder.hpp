@@ -50,4 +50,7 @@ class Recorder {
 /// Null unless CARTWRIGHT_RECORD is set and MPI is running.
 inline Recorder* recorder = nullptr;
 
+/// Writes the record, if one is being made. Collective.
+void end_recording();
+
 }  // namespace cartwright::preload

@@ -21,9 +21,28 @@ bool is_intra(MPI_Comm comm) {
   return is_inter == 0;
 }
 
+std::atomic<bool> has_reordered = false;
+
 /// A record shows the program as it runs without us, which is how it is then launched.
 bool should_reorder(MPI_Comm comm, int reorder) {
-  return reorder != 0 && cartwright::preload::recorder == nullptr && is_intra(comm);
+  if (reorder == 0 || cartwright::preload::recorder != nullptr || !is_intra(comm)) return false;
+  has_reordered = true;
+  return true;
+}
+
+void finish() {
+  const char* record = std::getenv("CARTWRIGHT_TRAFFIC");
+  int is_running = 0;
+  MPI_Initialized(&is_running);
+  if (record != nullptr && *record != '\0' && is_running != 0 && !has_reordered.exchange(true) &&
+      cartwright::rank_in(MPI_COMM_WORLD) == 0) {
+    std::fputs(cartwright::preload::recorder != nullptr
+                   ? "cartwright: warning: CARTWRIGHT_TRAFFIC has no effect with CARTWRIGHT_RECORD\n"
+                   : "cartwright: warning: CARTWRIGHT_TRAFFIC had no effect, as the program made no grid or "
+                     "graph that we may reorder; launch it from a file of 'cartwright-map --export'\n",
+               stderr);
+  }
+  cartwright::preload::end_recording();
 }
 
 bool fits(MPI_Comm comm, int ndims, const int* dims, const int* periods) {
@@ -122,4 +141,6 @@ CARTWRIGHT_INTERPOSE(
                                                                  target_weights, info, graph))
         : next(comm, indegree, sources, source_weights, outdegree, targets, target_weights, info,
                reorder, graph))
+
+CARTWRIGHT_INTERPOSE(MPI_Finalize, (), (finish(), next()))
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -17,9 +17,10 @@ enum class Launcher {
 };
 
 /// The file that makes a launcher start rank r at position r. The program must not reorder again.
-/// `hosts` names the nodes in order. Only Slurm needs them.
+/// `hosts` names the nodes in order. Only Slurm needs them. A rankfile binds each rank to
+/// `cores_per_rank` cores.
 std::string launcher_file(Launcher launcher, const Placement& placement, const Machine& machine,
-                          std::span<const std::string> hosts = {});
+                          std::span<const std::string> hosts = {}, int cores_per_rank = 1);
 
 /// The distinct hosts in a file, in order. It may be an Open MPI host file ("node1 slots=48"), an
 /// MPICH one ("node1:48"), or have a line for each rank. It is refused if it gives a host fewer

@@ -15,6 +15,9 @@ struct TrafficRecord {
   std::vector<GraphEdge> edges;
 };
 
+/// What a record's file starts with, before the version of its format.
+inline constexpr std::string_view traffic_record_mark = "cartwright traffic ";
+
 /// The content of a record's file.
 std::string text_of(const TrafficRecord& record);
 
