@@ -54,9 +54,9 @@ void run(const MapRequest& request) {
   }
   const Outcome outcome = request.grid ? place_grid(request) : place_record(request);
   const std::string exported =
-      request.launcher
-          ? launcher_file(*request.launcher, outcome.placement, request.machine, request.hosts, request.cores_per_rank)
-          : "";
+      request.launcher ? launcher_file(*request.launcher, outcome.placement, request.machine,
+                                       request.hosts, request.cores_per_rank)
+                       : "";
   if (draws) write_picture(request, outcome);
   if (request.launcher) {
     fmt::print("{}", exported);

@@ -38,9 +38,10 @@ std::string describe_pattern(const Outcome& outcome) {
     if (naming.periods()[axis])
       periodic.push_back(axis < 3 ? std::string(1, "xyz"[axis]) : std::to_string(axis));
   }
-  return fmt::format("process grid {}{}, stencil {}", format_extents(naming.dims()),
-                     periodic.empty() ? "" : fmt::format(", periodic in {}", fmt::join(periodic, ",")),
-                     name_of_stencil(*outcome.grid));
+  return fmt::format(
+      "process grid {}{}, stencil {}", format_extents(naming.dims()),
+      periodic.empty() ? "" : fmt::format(", periodic in {}", fmt::join(periodic, ",")),
+      name_of_stencil(*outcome.grid));
 }
 
 }  // namespace

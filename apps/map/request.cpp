@@ -44,6 +44,7 @@ struct Arguments {
   std::string picture;
   int bytes_per_cell = 8;
   int cores_per_rank = 1;
+  int uplinks = 0;
   bool json = false;
 };
 
@@ -74,6 +75,9 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   option("--topology", given.topology, "NODE",
          "A node's inside: an XML file from lstopo, or 'package:2 core:24 pu:1'");
   option("--torus", given.torus, "AxBxC", "The nodes form a torus, numbered along A first");
+  cli.add_option("--uplinks", given.uplinks, "Of each switch, in a fat tree with static routing")
+      ->type_name("N")
+      ->check(CLI::Range(1, max_ranks));
   cli.add_option("--periodic", given.periodic, "all, none (default), or axes such as x,y or 0,3")
       ->type_name("AXES");
   option("--method", given.method, "M", fmt::format("{}", fmt::join(placement_methods(), ", ")));
@@ -154,6 +158,7 @@ Machine parse_machine(const Arguments& given) {
     machine =
         (is_file ? Hardware::from_xml(node) : Hardware::synthetic(node)).bind_to_cores(machine);
   }
+  if (given.uplinks > 0) machine = machine.with_uplinks(given.uplinks);
   if (!given.torus) return machine;
   return machine.on_torus(parse_extents(given.torus, "--torus", max_ranks, most_rank_axes));
 }

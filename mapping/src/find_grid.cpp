@@ -16,7 +16,7 @@ constexpr std::size_t most_grid_axes = 5;
 constexpr int longest_reach = 3;
 constexpr double share_that_is_most = 0.9;
 constexpr double faintest_offset = 1e-6;  // of the heaviest: fainter ones are set-up and output
-constexpr std::size_t grids_to_try = 2;  // for each number of axes
+constexpr std::size_t grids_to_try = 2;   // for each number of axes
 constexpr std::size_t edges_to_compare_by = 4000;
 
 /// The step from one coordinate to another, the shorter way round.

@@ -80,11 +80,13 @@ std::string launcher_file(Launcher launcher, const Placement& placement, const M
     int& next = first_free[location.node];
     const int first = location.core == Location::anywhere ? next : location.core;
     if (cores_per_rank < 1 || (cores_per_rank > 1 && first < next)) {
-      throw InputError(fmt::format("a node's {} ranks cannot have {} cores each; give fewer, and at least 1",
-                                   machine.node_sizes()[location.node], cores_per_rank));
+      throw InputError(
+          fmt::format("a node's {} ranks cannot have {} cores each; give fewer, and at least 1",
+                      machine.node_sizes()[location.node], cores_per_rank));
     }
     next = first + cores_per_rank;
-    slot_of[rank] = cores_per_rank == 1 ? std::to_string(first) : fmt::format("{}-{}", first, next - 1);
+    slot_of[rank] =
+        cores_per_rank == 1 ? std::to_string(first) : fmt::format("{}-{}", first, next - 1);
   }
   std::string text;
   for (int position = 0; position < machine.ranks(); ++position) {

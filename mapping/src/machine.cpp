@@ -51,6 +51,18 @@ Machine Machine::on_torus(std::vector<int> extents) const {
   return joined;
 }
 
+Machine Machine::with_uplinks(int count) const {
+  if (count < 1 || count > nodes() || sites() == 1 || !has_equal_nodes()) {
+    throw InputError(
+        fmt::format("{} uplinks do not fit: they need at least as many equal nodes, under several "
+                    "switches, as in 8x48/8x48",
+                    count));
+  }
+  Machine tree = *this;
+  tree.uplinks_ = count;
+  return tree;
+}
+
 Machine Machine::parse(std::string_view spec) {
   const std::string lower = lowercase(spec);
   std::vector<Location> locations;

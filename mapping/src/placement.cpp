@@ -120,9 +120,10 @@ class Search {
     if (can_renumber()) renumber_nodes(work / 4);
     if (!site_of_.empty() && can_anneal())
       offer("anneal", detail::split_sites_first(traffic_, machine_, objective, work));
-    if (objective == Objective::time && can_renumber() && best().cost.j_site > 0) {
+    if (machine_.uplinks() > 1 && best().cost.j_site > 0) {
       contest_.rename_best(detail::spread_over_uplinks(
-          site_of_, traffic_.between(best().parts, machine_.nodes()), hops_on_uplinks));
+          site_of_, machine_.uplinks(), traffic_.between(best().parts, machine_.nodes()),
+          hops_on_uplinks));
     }
   }
 

@@ -24,9 +24,10 @@ std::string describe_saving(const Placement& placement, bool in_bytes, std::stri
     if (blocked == 0) return fmt::format("where {} has none", baseline);
     const double change =
         100.0 * static_cast<double>(ours - blocked) / static_cast<double>(blocked);
-    const std::string percent = std::abs(change) < 1          ? "under 1"
-                                : change < -99 && ours > 0 ? "over 99"
-                                                           : fmt::format("{:.0f}", std::abs(change));
+    const std::string percent = std::abs(change) < 1 ? "under 1"
+                                : change < -99 && ours > 0
+                                    ? "over 99"
+                                    : fmt::format("{:.0f}", std::abs(change));
     return fmt::format("{}% {} than {}", percent, change < 0 ? "less" : "more", baseline);
   };
   std::string text = fmt::format("{} on {} nodes: {} {} between nodes, {}", placement.method, nodes,

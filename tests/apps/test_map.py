@@ -145,6 +145,7 @@ def test_it_needs_no_mpi():
         (f"{SMALL} --method magic", "kdtree"),
         (f"{SMALL} --method nodecart", "equal size"),
         (f"{SMALL} --objective mean", "max, sum"),
+        (f"{SMALL} --uplinks 2", "several switches"),
         (f"{SMALL} --torus 5", "must be equal"),
         ("--dims 4x6 --stencil D2Q5 --nodes 4x6 --torus 2x3", "multiply to the 4 nodes"),
         (f"{SMALL} --traffic two", "excludes"),

@@ -73,7 +73,7 @@ class Network:
     simgrid: str  # the attributes of a cluster
     scotch: str  # the target architecture
     switches: int = 1  # that Slurm would name
-    torus: str = ""
+    options: tuple[str, ...] = ()  # of cartwright-map
 
 
 def networks(nodes: int) -> list[Network]:
@@ -89,6 +89,7 @@ def networks(nodes: int) -> list[Network]:
             f'topology="FAT_TREE" topo_parameters="2;{NODES_A_SWITCH},{switches};1,4;1,1"',
             tree,
             switches,
+            ("--uplinks", "4"),
         ),
         Network(
             "dragonfly",
@@ -100,7 +101,7 @@ def networks(nodes: int) -> list[Network]:
             "torus",
             f'topology="TORUS" topo_parameters="{x},{y},{z}"',
             f"torus3D {x} {y} {z}",
-            torus=f"{x}x{y}x{z}",
+            options=("--torus", f"{x}x{y}x{z}"),
         ),
     ]
 
@@ -111,7 +112,7 @@ def placed(setup: Setup, job: Job, network: Network, method: str) -> list[int]:
     command += ["--dims", "x".join(map(str, job.dims)), "--stencil", job.stencil]
     command += ["--cells", "x".join(str(extent * job.side) for extent in job.dims)]
     command += ["--periodic", "all" if job.periodic else "none"]
-    command += ["--torus", network.torus] if network.torus else []
+    command += network.options
     return list(json.loads(run(*command))["node_of"])
 
 

@@ -75,7 +75,7 @@ TEST(Hierarchy, ATorusCountsEachLinkOnTheWay) {
 
 TEST(Hierarchy, ASwitchsUplinksCarryTheSame) {
   const ProcessGraph graph(CartesianNaming({16, 16}, {true, true}), D2Q5);
-  const Placement placement = place(graph, Machine::parse("8x16/8x16"));
+  const Placement placement = place(graph, Machine::parse("8x16/8x16").with_uplinks(4));
   std::array<int, 8> uplinks{};
   for (const auto& [nodes, edges] : between_nodes(graph, placement)) {
     if (nodes.first / 8 != nodes.second / 8)

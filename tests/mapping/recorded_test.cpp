@@ -77,7 +77,8 @@ TEST(FindGrid, RecognizesThinGrids) {
 
 TEST(FindGrid, RecognizesWideStencilsOnSmallPeriodicGrids) {
   std::mt19937 random(7);
-  const Stencil cross = Stencil::parse_offsets("1,0;2,0;3,0;-1,0;-2,0;-3,0;0,1;0,2;0,3;0,-1;0,-2;0,-3");
+  const Stencil cross =
+      Stencil::parse_offsets("1,0;2,0;3,0;-1,0;-2,0;-3,0;0,1;0,2;0,3;0,-1;0,-2;0,-3");
   for (const std::vector<int>& dims : {std::vector{12, 8}, {9, 8}, {8, 8}, {6, 6}}) {
     const CartesianNaming naming(dims, {true, true});
     const auto found = find_grid(noisy_halo(naming, cross, random), naming.size());
@@ -92,7 +93,8 @@ TEST(FindGrid, FindsNoneWhereThereIsNone) {
   EXPECT_FALSE(find_grid(random_graph(96, 6, random), 96));
   for (const int ranks : {4, 6, 64}) {
     std::vector<GraphEdge> all_to_all(std::size_t{1} * ranks * ranks);
-    for (int pair = 0; pair < ranks * ranks; ++pair) all_to_all[pair] = {pair / ranks, pair % ranks, 100};
+    for (int pair = 0; pair < ranks * ranks; ++pair)
+      all_to_all[pair] = {pair / ranks, pair % ranks, 100};
     EXPECT_FALSE(find_grid(all_to_all, ranks));
   }
 }

@@ -36,11 +36,13 @@ void finish() {
   MPI_Initialized(&is_running);
   if (record != nullptr && *record != '\0' && is_running != 0 && !has_reordered.exchange(true) &&
       cartwright::rank_in(MPI_COMM_WORLD) == 0) {
-    std::fputs(cartwright::preload::recorder != nullptr
-                   ? "cartwright: warning: CARTWRIGHT_TRAFFIC has no effect with CARTWRIGHT_RECORD\n"
-                   : "cartwright: warning: CARTWRIGHT_TRAFFIC had no effect, as the program made no grid or "
-                     "graph that we may reorder; launch it from a file of 'cartwright-map --export'\n",
-               stderr);
+    std::fputs(
+        cartwright::preload::recorder != nullptr
+            ? "cartwright: warning: CARTWRIGHT_TRAFFIC has no effect with CARTWRIGHT_RECORD\n"
+            : "cartwright: warning: CARTWRIGHT_TRAFFIC had no effect, as the program made no grid "
+              "or "
+              "graph that we may reorder; launch it from a file of 'cartwright-map --export'\n",
+        stderr);
   }
   cartwright::preload::end_recording();
 }

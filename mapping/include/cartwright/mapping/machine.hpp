@@ -45,6 +45,13 @@ class Machine {
   /// Those extents, or none.
   [[nodiscard]] const std::vector<int>& torus() const { return torus_; }
 
+  /// This machine as a fat tree with static routing: each switch has `count` uplinks, and what it
+  /// sends to node n takes the uplink n modulo `count`. The nodes must be equal.
+  [[nodiscard]] Machine with_uplinks(int count) const;
+
+  /// That count, or 1.
+  [[nodiscard]] int uplinks() const { return uplinks_; }
+
   /// Whether all nodes hold the same number of ranks.
   [[nodiscard]] bool has_equal_nodes() const;
 
@@ -71,6 +78,7 @@ class Machine {
   std::vector<int> by_location_;
   std::vector<int> node_sizes_;
   std::vector<int> torus_;
+  int uplinks_ = 1;
 };
 
 }  // namespace cartwright

@@ -40,11 +40,13 @@ CrossSection measure_section(const Grid& grid, const FlowProblem& problem,
         if (across == axis) continue;
         Cell next = cells.cell(index);
         const int count = cells.end[across];
-        const bool is_at_face = next[across] == (upper ? count - 1 : 0) && !grid.is_periodic(across);
+        const bool is_at_face =
+            next[across] == (upper ? count - 1 : 0) && !grid.is_periodic(across);
         next[across] = (next[across] + (upper ? 1 : count - 1)) % count;
         const bool is_wall =
-            is_at_face ? std::holds_alternative<NoSlipWall>(problem.boundary(face_of(across, upper)))
-                       : is_solid[index_in(cells, next)];
+            is_at_face
+                ? std::holds_alternative<NoSlipWall>(problem.boundary(face_of(across, upper)))
+                : is_solid[index_in(cells, next)];
         section.perimeter += is_wall ? 1 : 0;
       }
     }
@@ -69,13 +71,15 @@ double equivalent_width(const Grid& grid, const FlowProblem& problem, int axis) 
       const auto place = static_cast<int>((2 * i + 1) * length / (2 * sections));
       const CrossSection section = measure_section(grid, problem, solids, axis, place);
       area += section.area;
-      if (section.area > 0) resistance += 3 * std::pow(section.perimeter, 2) / std::pow(section.area, 3);
+      if (section.area > 0)
+        resistance += 3 * std::pow(section.perimeter, 2) / std::pow(section.area, 3);
     }
   } catch (const InputError&) {
     return HUGE_VAL;  // the solver's set-up meets it again, and names the obstacle
   }
   if (resistance == 0) return HUGE_VAL;
-  return grid.geometry().spacing.x * static_cast<double>(sections) * std::sqrt(12 / (area * resistance));
+  return grid.geometry().spacing.x * static_cast<double>(sections) *
+         std::sqrt(12 / (area * resistance));
 }
 
 }  // namespace cartwright::detail

@@ -80,7 +80,8 @@ double sound_speed_for(double frequency, double least_frequency, const Grid& gri
   const double slowest = std::max(frequency, least_frequency);
   if (slowest == 0) return 0;
   width = std::min(width, detail::equivalent_width(grid, problem, axis_of(face)));
-  return length * std::max(5 * frequency, std::sqrt(300 * slowest * problem.fluid.viscosity) / width);
+  return length *
+         std::max(5 * frequency, std::sqrt(300 * slowest * problem.fluid.viscosity) / width);
 }
 
 /// A reason to keep the time step short, beside the speed of the flow.
