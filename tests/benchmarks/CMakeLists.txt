@@ -13,7 +13,9 @@ if(OpenMP_FOUND)
 endif()
 
 cartwright_test_program(halo_cart SOURCES halo_cart.cpp LIBRARIES MPI::MPI_CXX)
-set_target_properties(halo_cart PROPERTIES EXCLUDE_FROM_ALL ON)
+# SimGrid's wrapper builds this one. The target is for the linters.
+cartwright_test_program(halo_simulated SOURCES halo_simulated.c LIBRARIES MPI::MPI_CXX)
+set_target_properties(halo_cart halo_simulated PROPERTIES EXCLUDE_FROM_ALL ON LINKER_LANGUAGE CXX)
 
 foreach(name device_bandwidth elliptic halo_grid own_halo)
   cartwright_test_program(${name} SOURCES ${name}.cpp LIBRARIES Cartwright::cartwright)

@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { most_dimensions = 3, most_neighbors = 26 };
+enum { most_dimensions = 3, most_neighbors = 26, most_cells = 128 * 128 };
+
+/* Only the time counts, so all messages share these, and under SMPI all ranks too. */
+static double out[most_cells];
+static double in[most_cells];
 
 struct Neighbor {
   int rank;
@@ -46,19 +50,15 @@ int main(int argc, char** argv) {
   if (argc < 5 || argc > 4 + most_dimensions) return MPI_Abort(MPI_COMM_WORLD, 2);
   struct Neighbor neighbors[most_neighbors];
   const int count = find_neighbors(argc, argv, neighbors);
-  const size_t side = whole_number(argv[1]);
-  /* Only the time counts, so all ranks and messages share one buffer. */
-  double* buffer = SMPI_SHARED_MALLOC(side * (argc == 7 ? side : 1) * sizeof(double));
-
   MPI_Request requests[2 * most_neighbors];
   for (int i = 0; i < count; ++i) {
     const struct Neighbor other = neighbors[i];
-    MPI_Irecv(buffer, other.cells, MPI_DOUBLE, other.rank, 0, MPI_COMM_WORLD, &requests[i]);
-    MPI_Isend(buffer, other.cells, MPI_DOUBLE, other.rank, 0, MPI_COMM_WORLD, &requests[count + i]);
+    if (other.cells > most_cells) return MPI_Abort(MPI_COMM_WORLD, 2);
+    MPI_Irecv(in, other.cells, MPI_DOUBLE, other.rank, 0, MPI_COMM_WORLD, &requests[i]);
+    MPI_Isend(out, other.cells, MPI_DOUBLE, other.rank, 0, MPI_COMM_WORLD, &requests[count + i]);
   }
   MPI_Waitall(2 * count, requests, MPI_STATUSES_IGNORE);
   /* All ranks start at time 0. A reduction would disturb those that are not done. */
   printf("%g\n", MPI_Wtime());
-  SMPI_SHARED_FREE(buffer);
   return MPI_Finalize();
 }

@@ -17,7 +17,7 @@ std::vector<GraphEdge> noisy_halo(const CartesianNaming& naming, const Stencil& 
                                   std::mt19937& random) {
   std::vector<GraphEdge> edges;
   for (const Offset& offset : stencil.neighbors()) {
-    const std::int64_t weight = 1'000'000 * (1 + random() % 8);
+    const std::int64_t weight = std::int64_t{1'000'000} * int(1 + random() % 8);
     for (int from = 0; from < naming.size(); ++from) {
       const int to = naming.offset_rank(from, offset);
       if (to != no_rank) edges.push_back({from, to, weight + weight / 500 * int(random() % 100)});
@@ -30,6 +30,7 @@ std::vector<GraphEdge> noisy_halo(const CartesianNaming& naming, const Stencil& 
 
 std::vector<GraphEdge> random_graph(int ranks, int edges_each, std::mt19937& random) {
   std::vector<GraphEdge> edges;
+  edges.reserve(std::size_t{1} * ranks * edges_each);
   for (int i = 0; i < ranks * edges_each; ++i)
     edges.push_back({i % ranks, int(random() % ranks), 1 + int(random() % 100'000)});
   return edges;
