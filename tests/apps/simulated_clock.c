@@ -1,5 +1,5 @@
-// Preloaded, it makes std::chrono::steady_clock show five minutes for each snapshot in the
-// folder $SIMULATED_CLOCK. MPI keeps the real time.
+// Preloaded, it makes std::chrono::steady_clock show five minutes for each snapshot that is
+// complete or under way in the folder $SIMULATED_CLOCK. MPI keeps the real time.
 
 #include <glob.h>
 #include <stdint.h>
@@ -13,6 +13,8 @@ int64_t nanoseconds(void) {
   snprintf(pattern, sizeof pattern, "%s/*.hdf", getenv("SIMULATED_CLOCK"));
   glob_t snapshots = {0};
   glob(pattern, GLOB_NOSORT, NULL, &snapshots);
+  snprintf(pattern, sizeof pattern, "%s/.*.hdf.partial", getenv("SIMULATED_CLOCK"));
+  glob(pattern, GLOB_NOSORT | GLOB_APPEND, NULL, &snapshots);
   const int64_t minutes = 5 * (int64_t)snapshots.gl_pathc;
   globfree(&snapshots);
   return minutes * 60000000000;

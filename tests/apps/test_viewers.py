@@ -20,7 +20,7 @@ DOMAINS = {
 }
 
 
-def run(block, folder, dimension):
+def run(block, folder, dimension, *assignments):
     return heat(
         block,
         folder,
@@ -32,6 +32,7 @@ def run(block, folder, dimension):
         "probes=null",
         "time={steps: 4, step: 0.001}",
         "output.every_steps=2",
+        *assignments,
         ranks=4,
     )
 
@@ -40,14 +41,19 @@ def expected(centers, dimension, time):
     return centers[..., :dimension] @ [1, 10, 100][:dimension] + 5 * time
 
 
-def check_in_paraview(reader, dimension, time):
+def readers_of(folder):
+    series = str(folder / "fields.xmf")
+    return simple.XDMFReader(FileNames=[series]), simple.Xdmf3ReaderS(FileName=[series])
+
+
+def check_in_paraview(reader, dimension, time, bounds=None, cells=None):
     centers = simple.CellCenters(Input=reader)
     centers.UpdatePipeline(time)
-    assert reader.GetDataInformation().GetBounds() == pytest.approx(DOMAINS[dimension][1])
+    assert reader.GetDataInformation().GetBounds() == pytest.approx(bounds or DOMAINS[dimension][1])
     data = servermanager.Fetch(centers)
     points = vtk_to_numpy(data.GetPoints().GetData())
     values = vtk_to_numpy(data.GetPointData().GetArray("temperature"))
-    assert len(values) == {3: 105, 2: 256, 1: 8}[dimension]
+    assert len(values) == (cells or {3: 105, 2: 256, 1: 8}[dimension])
     assert values == pytest.approx(expected(points, dimension, time), abs=1e-4)
     assert not vtk_to_numpy(data.GetPointData().GetArray("material")).any()
 
@@ -73,8 +79,15 @@ def test_paraview(block, tmp_path, dimension):
     if tuple(map(int, paraview.__version__.split(".")[:2])) >= (5, 12):
         snapshot = simple.OpenDataFile(str(folder / "fields_00000004.hdf"))
         check_in_paraview(snapshot, dimension, 0.004)
-    series = str(folder / "fields.xmf")
-    for reader in (simple.XDMFReader(FileNames=[series]), simple.Xdmf3ReaderS(FileName=[series])):
+    for reader in readers_of(folder):
         reader.UpdatePipelineInformation()
         assert list(reader.TimestepValues) == pytest.approx([0, 0.002, 0.004])
         check_in_paraview(reader, dimension, 0.002)
+
+
+def test_smaller_snapshots_in_paraview(block, tmp_path):
+    small = "output.precision=float", "output.compress=true", "output.stride=2"
+    run(block, tmp_path / "out", 3, *small)
+    # 4 x 3 x 2 cells of twice the size, around the centers of the first, the third and so on.
+    for reader in readers_of(tmp_path / "out"):
+        check_in_paraview(reader, 3, 0.002, (0.9, 2.5, 1.85, 3.65, -3.2, -1.6), 24)

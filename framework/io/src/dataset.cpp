@@ -39,7 +39,8 @@ void copy_earlier_file(const std::filesystem::path& path, const std::filesystem:
     throw InputError(fmt::format(
         "cannot add a dataset to '{}', which is no HDF5 file; give another path", path.string()));
   }
-  if (!std::filesystem::copy_file(path, partial, failure))
+  if (!std::filesystem::copy_file(path, partial, std::filesystem::copy_options::overwrite_existing,
+                                  failure))
     throw Error(fmt::format("cannot write '{}': {}", path.string(), failure.message()));
 }
 
@@ -63,22 +64,20 @@ void write_dataset(const std::filesystem::path& path, const std::string& name,
   const auto earlier =
       static_cast<double>(comm.rank() == 0 ? std::filesystem::file_size(path, missing) : 0);
   const double bytes = detail::stored_bytes({field}) + (missing ? 0 : earlier);
-  detail::write_beside(
-      comm, path, bytes, [&](const std::filesystem::path& partial, const auto& reserve) {
-        comm.fail_together([&] {
-          if (comm.rank() == 0) copy_earlier_file(path, partial);
-        });
-        reserve();
-        Hdf5File file(comm, path, Hdf5File::Kind::arrays, partial);
-        reserve();
-        if (has_dataset(file.id(), name))
-          file.check(H5Ldelete(file.id(), name.c_str(), H5P_DEFAULT));
-        const detail::ScalarType scalar = field.state().type;
-        const Hdf5Id type = detail::array_type(file, detail::hdf5_type(scalar), scalar.is_complex);
-        file.write_values(file.add_dataset(file.id(), name, type, detail::array_shape(field)),
-                          field, type, field.grid().dimension(), field.components());
-        file.close();
-      });
+  detail::PartialFile partial(comm, path);
+  comm.fail_together([&] {
+    if (comm.rank() == 0) copy_earlier_file(path, partial.name());
+  });
+  partial.reserve(bytes);
+  Hdf5File file(comm, path, Hdf5File::Kind::arrays, partial.name());
+  partial.reserve(bytes);
+  if (has_dataset(file.id(), name)) file.check(H5Ldelete(file.id(), name.c_str(), H5P_DEFAULT));
+  const detail::ScalarType scalar = field.state().type;
+  const Hdf5Id type = detail::array_type(file, detail::hdf5_type(scalar), scalar.is_complex);
+  file.write_values(file.add_dataset(file.id(), name, type, detail::array_shape(field)), field,
+                    type, field.grid().dimension(), field.components());
+  file.close();
+  partial.put_in_place();
 }
 
 }  // namespace cartwright

@@ -3,6 +3,7 @@
 #include <cartwright/error.hpp>
 
 #include "checkpoint_header.hpp"
+#include "hdf5_outline.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,6 +16,10 @@
 
 namespace cartwright::detail {
 namespace {
+
+// Earlier versions hang if the first rank cannot read a record (HDFGroup/hdf5#1183).
+constexpr bool shares_records_safely =
+    H5_VERSION_GE(1, 12, 2) || (H5_VERS_MINOR == 10 && H5_VERSION_GE(1, 10, 9));
 
 /// The innermost message on HDF5's error stack; the commonest two in plain words.
 std::string last_hdf5_error() {
@@ -32,18 +37,12 @@ std::string last_hdf5_error() {
 
 }  // namespace
 
-void check_path_length([[maybe_unused]] const std::string& path,
-                       [[maybe_unused]] const std::string& shown) {
-#ifdef OPEN_MPI
-  // It aborts unless the path, a suffix and the rank fit in 256 bytes.
-  constexpr std::size_t longest = 236;
-  if (path.size() > longest) {
-    throw InputError(fmt::format(
-        "cannot open '{}': the path is {} characters too long for Open MPI; use a shorter or a "
-        "relative one",
-        shown, path.size() - longest));
-  }
-#endif
+void check_path_length(const std::string& path, const std::string& shown) {
+  if (path.size() <= longest_path_for_mpi) return;
+  throw InputError(fmt::format(
+      "cannot open '{}': the path is {} characters too long for Open MPI; use a shorter or a "
+      "relative one",
+      shown, path.size() - longest_path_for_mpi));
 }
 
 QuietHdf5::QuietHdf5() {
@@ -73,6 +72,21 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path)
   file_ = checked(H5Fcreate((path / "in memory").c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, in_memory));
 }
 
+Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Hdf5Outline& outline)
+    : section_(comm),
+      comm_(std::move(comm)),
+      kind_(Kind::snapshot),
+      writes_(true),
+      shown_(path.string()),
+      outline_access_(checked(H5Pcreate(H5P_FILE_ACCESS))) {
+  check(lead_into_outline(outline_access_, outline));
+  check(H5Pset_alignment(outline_access_, least_aligned_bytes, alignment_bytes));
+  // Whatever this HDF5's default is, every reader knows these formats.
+  check(H5Pset_libver_bounds(outline_access_, H5F_LIBVER_EARLIEST, H5F_LIBVER_V18));
+  file_ =
+      checked(H5Fcreate(shown_.c_str(), H5F_ACC_TRUNC, untimed(H5P_FILE_CREATE), outline_access_));
+}
+
 void Hdf5File::check_readable() const {
   comm_.require_same("path", shown_);
   comm_.fail_together([&] {
@@ -85,8 +99,10 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind ki
                    const std::filesystem::path& partial)
     : section_(comm), comm_(std::move(comm)), kind_(kind), writes_(true), shown_(path.string()) {
   const Hdf5Id properties = access();
+  check(H5Pset_alignment(properties, least_aligned_bytes, alignment_bytes));
   if (kind == Kind::checkpoint) {
-    // From that version on HDF5's own records have checksums, and no padding leaves a byte without.
+    // From that version on HDF5's own records have checksums, and only alignment leaves bytes
+    // without.
     check(H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_V18));
     check(H5Pset_meta_block_size(properties, 0));
     check(H5Pset_small_data_block_size(properties, 0));
@@ -102,6 +118,11 @@ Hdf5File::Hdf5File(Communicator comm, const std::filesystem::path& path, Kind ki
 Hdf5Id Hdf5File::access() const {
   Hdf5Id properties = checked(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_fapl_mpio(properties, section_.handle(), MPI_INFO_NULL));
+  // One rank reads each of HDF5's records for all. HDF5 copes badly if that read fails, so this is
+  // for checkpoints, whose checksums keep a damaged record from leading beyond the file. Writing
+  // needs no such help: each record is written once, and a collective write would have gaps.
+  if (kind_ == Kind::checkpoint && shares_records_safely)
+    check(H5Pset_all_coll_metadata_ops(properties, true));
   return properties;
 }
 
@@ -160,10 +181,15 @@ Hdf5Id Hdf5File::add_group(const char* name) const {
   return checked(H5Gcreate2(file_, name, H5P_DEFAULT, untimed(H5P_GROUP_CREATE), H5P_DEFAULT));
 }
 
+Hdf5Id Hdf5File::dataset_properties() const {
+  Hdf5Id properties = untimed(H5P_DATASET_CREATE);
+  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  return properties;
+}
+
 Hdf5Id Hdf5File::add_dataset(hid_t parent, const std::string& name, hid_t type,
                              const std::vector<hsize_t>& shape) const {
-  const Hdf5Id properties = untimed(H5P_DATASET_CREATE);
-  check(H5Pset_fill_time(properties, H5D_FILL_TIME_NEVER));
+  const Hdf5Id properties = dataset_properties();
   const Hdf5Id with_groups = checked(H5Pcreate(H5P_LINK_CREATE));
   check(H5Pset_create_intermediate_group(with_groups, 1));
   return checked(
@@ -250,12 +276,6 @@ std::vector<hsize_t> dataset_shape(const Box& box, int components) {
   for (int axis = 2; axis >= 0; --axis) shape.push_back(box.extent(axis));
   if (components > 1) shape.push_back(components);
   return shape;
-}
-
-Point file_spacing(const Geometry& geometry) {
-  Point spacing = geometry.spacing;
-  for (int axis = geometry.dimension; axis < 3; ++axis) spacing[axis] = spacing.x;
-  return spacing;
 }
 
 }  // namespace cartwright::detail

@@ -18,6 +18,19 @@ inline constexpr const char* cell_data_group = "/VTKHDF/CellData";
 inline constexpr const char* own_group = "/Cartwright";
 inline constexpr const char* staggered_group = "/Cartwright/staggered";
 
+// A large dataset begins at a multiple of Lustre's usual stripe. The numbers are fixed, so that a
+// file is the same wherever it was written.
+inline constexpr hsize_t alignment_bytes = 1 << 20;
+inline constexpr hsize_t least_aligned_bytes = 16 * alignment_bytes;
+
+#ifdef OPEN_MPI  // it aborts unless the path, a suffix and the rank fit in 256 bytes
+inline constexpr std::size_t longest_path_for_mpi = 236;
+#else
+inline constexpr std::size_t longest_path_for_mpi = std::string::npos;
+#endif
+
+struct Hdf5Outline;
+
 /// An HDF5 object, closed at the end.
 class Hdf5Id {
  public:
@@ -62,6 +75,9 @@ class Hdf5File {
   /// An empty one in each rank's memory, to read the bytes of `path` through.
   Hdf5File(Communicator comm, const std::filesystem::path& path);
 
+  /// A snapshot that each rank writes into its `outline`, and not to `path`.
+  Hdf5File(Communicator comm, const std::filesystem::path& path, Hdf5Outline& outline);
+
   /// For writing to `partial`, which must exist. Messages name `path`. A file of arrays keeps what
   /// `partial` holds, if that is HDF5.
   Hdf5File(Communicator comm, const std::filesystem::path& path, Kind kind,
@@ -79,6 +95,7 @@ class Hdf5File {
 
   [[nodiscard]] Hdf5Id space(const std::vector<hsize_t>& shape) const;
   [[nodiscard]] Hdf5Id add_group(const char* name) const;
+  [[nodiscard]] Hdf5Id dataset_properties() const;
   [[nodiscard]] Hdf5Id add_dataset(hid_t parent, const std::string& name, hid_t type,
                                    const std::vector<hsize_t>& shape) const;
   /// A complex value counts as two components. Returns the checksum.
@@ -118,6 +135,7 @@ class Hdf5File {
   Kind kind_;
   bool writes_;
   std::string shown_;
+  Hdf5Id outline_access_;  // holds the driver, which HDF5 uses until the file is closed
   Hdf5Id file_;
 };
 
@@ -138,8 +156,5 @@ std::vector<hsize_t> dataset_shape(const Box& box, int components);
 inline int numbers_per_cell(const FieldSource& field) {
   return field.components() * field.state().type.parts();
 }
-
-/// The cells' size in a file: missing axes are one cell thick, as thick as a cell is long in x.
-Point file_spacing(const Geometry& geometry);
 
 }  // namespace cartwright::detail

@@ -48,15 +48,17 @@ Hdf5Id select(const Hdf5File& file, hid_t in_file, const Box& box, int axes, int
 std::uint64_t read_parts(const Hdf5File& file, hid_t dataset, const FieldSource& field,
                          const std::function<void(const Box&, std::span<std::byte>)>& use) {
   const std::vector<Box> parts = parts_to_read(field);
-  const Hdf5Id collective = file.checked(H5Pcreate(H5P_DATASET_XFER));
-  file.check(H5Pset_dxpl_mpio(collective, H5FD_MPIO_COLLECTIVE));
+  const Hdf5Id transfer = file.checked(H5Pcreate(H5P_DATASET_XFER));
+  // A damaged chunk fails only the ranks that unpack it, which would leave the others waiting.
+  if (H5Pget_layout(file.checked(H5Dget_create_plist(dataset))) != H5D_CHUNKED)
+    file.check(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
   const Hdf5Id in_file = file.checked(H5Dget_space(dataset));
   std::vector<std::byte> values;
   std::uint64_t sum = 0;
   for (const Box& box : parts) {
     values.resize(std::max<std::int64_t>(1, box.size() * cell_bytes_of(field)));
     const Hdf5Id in_memory = select(file, in_file, box, /*axes=*/3, numbers_per_cell(field));
-    file.check(H5Dread(dataset, hdf5_type(field.state().type), in_memory, in_file, collective,
+    file.check(H5Dread(dataset, hdf5_type(field.state().type), in_memory, in_file, transfer,
                        values.data()));
     sum += checksum_of(field, box, values.data());
     if (!box.empty()) use(box, values);

@@ -12,10 +12,8 @@
 #include "file_parts.hpp"
 #include "whole_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -109,25 +107,6 @@ std::string npy_header_for(const FieldSource& field) {
   return fmt::format("{}\1{}{}{}{:{}}\n", npy_signature, '\0', length, '\0', text, length - 1);
 }
 
-/// Throws on this rank, in the name of `path`.
-void write_at(const std::filesystem::path& path, std::span<const std::byte> bytes, off_t offset) {
-  const int file = open(partial_path(path).c_str(), O_WRONLY);
-  bool fails = file < 0;
-  while (!fails && !bytes.empty()) {
-    const ssize_t written = pwrite(file, bytes.data(), bytes.size(), offset);
-    fails = written < 0 && errno != EINTR;
-    if (written <= 0) continue;
-    bytes = bytes.subspan(written);
-    offset += written;
-  }
-  fails = fails || fsync(file) != 0;
-  const int reason = errno;
-  if (file >= 0) close(file);
-  if (fails)
-    throw Error(fmt::format("cannot write '{}': {}", path.string(),
-                            std::generic_category().message(reason)));
-}
-
 }  // namespace
 
 void read_npy(const std::filesystem::path& path, const AnyField& field,
@@ -160,24 +139,21 @@ void read_npy(const std::filesystem::path& path, const AnyField& field,
 void write_npy(const std::filesystem::path& path, const FieldSource& field) {
   const Communicator& comm = field.grid().comm();
   const std::string header = npy_header_for(field);
-  const Cell cells = field.domain().end;
   const auto offset_of = [&](std::int64_t cell) {
     return std::ssize(header) + cell * detail::cell_bytes_of(field);
   };
-  const auto write = [&](const std::filesystem::path& /*partial*/, const auto& reserve) {
-    reserve();
-    comm.fail_together([&] {
-      if (comm.rank() == 0) write_at(path, std::as_bytes(std::span(header)), 0);
-    });
-    detail::in_stretches(field, [&](const Box& box, std::span<const std::byte> values) {
-      const auto [x, y, z] = box.begin;
-      const off_t offset = offset_of((std::int64_t{z} * cells.y + y) * cells.x + x);
-      comm.fail_together([&] {
-        if (!box.empty()) write_at(path, values, offset);
-      });
-    });
-  };
-  detail::write_beside(comm, path, static_cast<double>(offset_of(field.domain().size())), write);
+  detail::PartialFile file(comm, path);
+  file.reserve(static_cast<double>(offset_of(field.domain().size())));
+  detail::PartWriter writer(path);
+  detail::in_stretches(field, [&](const Box& box, std::span<const std::byte> values) {
+    comm.fail_together(
+        [&] { writer.write(values, offset_of(detail::index_in(field.domain(), box.begin))); });
+  });
+  comm.fail_together([&] {
+    if (comm.rank() == 0) writer.write(std::as_bytes(std::span(header)), 0);
+    writer.finish();
+  });
+  file.put_in_place();
 }
 
 }  // namespace cartwright

@@ -6,12 +6,14 @@
 
 #include "hdf5_file.hpp"
 #include "snapshot_contents.hpp"
+#include "snapshot_write.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <exception>
 
 namespace cartwright {
 namespace {
@@ -95,20 +97,34 @@ std::string describe(const std::string& file, detail::SnapshotContents contents)
 
 }  // namespace
 
-SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name)
-    : folder_(std::move(folder)), name_(std::move(name)) {
+SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name,
+                               const SnapshotOptions& options)
+    : folder_(std::move(folder)), name_(std::move(name)), options_(options) {
   if (name_.empty() || name_.find_first_of("/:") != std::string::npos) {
     throw InputError(fmt::format("a series needs a name without '/' or ':', not '{}'", name_));
   }
   // Now, and not at the end of a long run.
+  detail::check_options(options_);
   detail::check_path_length(partial_path(path_of(0)), path_of(0));
 }
 
 SnapshotSeries::~SnapshotSeries() {
+  std::exception_ptr lost_snapshot;
+  try {
+    // An exception may be this rank's alone, and the others would then never join in.
+    if (std::uncaught_exceptions() <= exceptions_at_start_) wait();
+  } catch (...) {
+    lost_snapshot = std::current_exception();
+  }
   try {
     flush();
   } catch (const Error& error) {
     warn_of_series(error.what());
+  }
+  try {
+    if (lost_snapshot) std::rethrow_exception(lost_snapshot);
+  } catch (...) {
+    std::terminate();  // the Environment prints the failure once, and exits with its status
   }
 }
 
@@ -120,6 +136,7 @@ void SnapshotSeries::flush() {
 }
 
 void SnapshotSeries::resume(const Communicator& comm, std::int64_t step) {
+  wait();
   const Communicator alone = comm.split(comm.rank());
   comm.fail_together([&] {
     if (comm.rank() != 0) return;
@@ -167,7 +184,34 @@ std::filesystem::path SnapshotSeries::path_of(std::int64_t step) const {
 
 std::filesystem::path SnapshotSeries::write(const std::vector<FieldSource>& fields,
                                             const Moment& moment) {
-  if (fields.empty()) throw InputError("a snapshot needs at least one field");
+  begin(fields, moment, /*in_background=*/false);
+  wait();
+  return path_of(moment.step);
+}
+
+void SnapshotSeries::start(const std::vector<FieldSource>& fields, const Moment& moment) {
+  int level = MPI_THREAD_SINGLE;
+  MPI_Query_thread(&level);
+  const bool may_have_threads = level >= MPI_THREAD_FUNNELED;
+  begin(fields, moment, may_have_threads);
+  if (!may_have_threads) wait();
+}
+
+bool SnapshotSeries::test() { return complete(/*waits=*/false); }
+
+void SnapshotSeries::wait() { complete(/*waits=*/true); }
+
+double SnapshotSeries::bytes_per_rank(const std::vector<FieldSource>& fields) const {
+  double bytes = 0;
+  for (const detail::StoredArray& array : detail::plan_snapshot(fields, {}, options_).arrays)
+    bytes += static_cast<double>(array.domain.size() * array.cell_bytes());
+  return (options_.compress ? 2 : 1) * bytes / fields.front().grid().comm().size();
+}
+
+void SnapshotSeries::begin(const std::vector<FieldSource>& fields, const Moment& moment,
+                           bool in_background) {
+  wait();
+  detail::SnapshotPlan plan = detail::plan_snapshot(fields, moment, options_);
   const Communicator& comm = fields.front().grid().comm();
   comm.fail_together([&] {
     std::error_code failure;
@@ -176,18 +220,30 @@ std::filesystem::path SnapshotSeries::write(const std::vector<FieldSource>& fiel
     throw Error(
         fmt::format("cannot make the folder '{}': {}", folder_.string(), failure.message()));
   });
-  std::filesystem::path path = path_of(moment.step);
-  write_hdf5(path, fields, moment);
-  comm.fail_together([&] {
-    if (comm.rank() != 0) return;
-    detail::SnapshotContents contents{moment, fields.front().grid().domain(), {}};
-    for (const FieldSource& field : fields)
-      contents.fields.push_back(
-          {field.name(), field.state().type.part(), detail::numbers_per_cell(field)});
-    entries_[moment.step] = describe(path.filename().string(), contents);
+  exceptions_at_start_ = std::uncaught_exceptions();
+  under_way_ = std::make_unique<detail::SnapshotWrite>(path_of(moment.step), std::move(plan),
+                                                       fields, in_background ? &copies_ : nullptr);
+}
+
+bool SnapshotSeries::complete(bool waits) {
+  if (!under_way_) return true;
+  std::unique_ptr<detail::SnapshotWrite> snapshot = std::move(under_way_);  // a failure drops it
+  if (!snapshot->complete(waits)) {
+    under_way_ = std::move(snapshot);
+    return false;
+  }
+  snapshot->comm().fail_together([&] {
+    if (snapshot->comm().rank() != 0) return;
+    const detail::SnapshotPlan& plan = snapshot->plan();
+    detail::SnapshotContents contents{plan.moment, plan.domain, {}};
+    for (const detail::StoredArray& array : plan.arrays) {
+      if (array.at == At::centers)
+        contents.fields.push_back({array.name, array.type, array.numbers});
+    }
+    entries_[plan.moment.step] = describe(path_of(plan.moment.step).filename().string(), contents);
     if (++unlisted_ > entries_.size() / entries_per_unlisted) flush();
   });
-  return path;
+  return true;
 }
 
 }  // namespace cartwright

@@ -16,31 +16,47 @@
 namespace cartwright::detail {
 namespace {
 
-/// Makes the partial file and claims its room. MPI-IO libraries give no reason when they fail, and
-/// some do not notice a full disk or quota at all.
-void reserve(const std::filesystem::path& path, double bytes) {
-  const auto refuse = [&](const std::string& why) {
-    throw Error(fmt::format("cannot write '{}': {}", path.string(), why));
-  };
-  const std::filesystem::path partial = partial_path(path);
+[[noreturn]] void refuse_to_write(const std::filesystem::path& path, const std::string& why) {
+  throw Error(fmt::format("cannot write '{}': {}", path.string(), why));
+}
+
+/// Lustre fixes a file's stripes when it is created, so the site's and the user's hints to MPI-IO
+/// count only if MPI-IO creates it. If that fails, `claim_room` finds out why.
+void create_through_mpi(const std::string& name) {
+  if (name.find(':') != std::string::npos) return;  // ROMIO would take a part for a file system
+  MPI_File file = MPI_FILE_NULL;
+  if (MPI_File_open(MPI_COMM_SELF, name.c_str(), MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL,
+                    &file) == MPI_SUCCESS)
+    MPI_File_close(&file);
+}
+
+/// MPI-IO libraries give no reason when they fail, and some do not notice a full disk or quota at
+/// all.
+void claim_room(const std::filesystem::path& path, double bytes) {
   std::error_code unknown;
   const auto room =
       static_cast<double>(std::filesystem::space(path.parent_path() / ".", unknown).available);
   if (!unknown && bytes > room) {
-    refuse(fmt::format("it needs {} and the disk has {} free", format_bytes(bytes),
-                       format_bytes(room)));
+    refuse_to_write(path, fmt::format("it needs {} and the disk has {} free", format_bytes(bytes),
+                                      format_bytes(room)));
   }
-  const int file = open(partial.c_str(), O_WRONLY | O_CREAT, 0666);
-  if (file < 0) refuse(std::generic_category().message(errno));
+  const int file = open(partial_path(path).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) refuse_to_write(path, std::generic_category().message(errno));
+  const auto length = static_cast<off_t>(bytes);
+  const auto is_lack_of_room = [](int error) {
+    return error == ENOSPC || error == EDQUOT || error == EFBIG;
+  };
   int failure = 0;
 #ifdef __linux__  // posix_fallocate would write every block where the file system cannot reserve
-  if (fallocate(file, 0, 0, static_cast<off_t>(bytes)) != 0) failure = errno;
+  if (fallocate(file, 0, 0, length) != 0 && is_lack_of_room(errno)) failure = errno;
 #endif
+  if (failure == 0 && ftruncate(file, length) != 0) failure = errno;
   close(file);
-  if (failure == ENOSPC || failure == EDQUOT || failure == EFBIG) {
-    refuse(fmt::format("there is no room for {}: {}", format_bytes(bytes),
-                       std::generic_category().message(failure)));
-  }
+  if (failure == 0) return;
+  const std::string why = std::generic_category().message(failure);
+  refuse_to_write(path, is_lack_of_room(failure)
+                            ? fmt::format("there is no room for {}: {}", format_bytes(bytes), why)
+                            : why);
 }
 
 }  // namespace
@@ -65,51 +81,84 @@ double stored_bytes(const std::vector<FieldSource>& fields) {
   constexpr double bytes_per_dataset = 1 << 10;
   double bytes = metadata_bytes;
   for (const FieldSource& field : fields) {
-    bytes += bytes_per_dataset + static_cast<double>(field.domain().size() * cell_bytes_of(field));
+    const auto values = static_cast<hsize_t>(field.domain().size() * cell_bytes_of(field));
+    const hsize_t padding = values >= least_aligned_bytes ? alignment_bytes : 0;
+    bytes += bytes_per_dataset + static_cast<double>(values + padding);
   }
   return bytes;
 }
 
-void write_beside(const Communicator& comm, const std::filesystem::path& path, double bytes,
-                  const std::function<void(const std::filesystem::path& partial,
-                                           const std::function<void()>& reserve)>& write) {
-  comm.require_same("path", path.string());
-  const std::filesystem::path partial = partial_path(path);
-  const auto remove_partial = [&] {
-    std::error_code missing;
-    if (comm.rank() == 0) std::filesystem::remove(partial, missing);
-  };
-  remove_partial();  // of a run that was killed
-  try {
-    write(partial, [&] {
-      comm.fail_together([&] {
-        if (comm.rank() == 0) reserve(path, bytes);
-      });
-    });
-    comm.fail_together([&] {
-      if (comm.rank() == 0) move_into_place(path);
-    });
-  } catch (const Error&) {
-    remove_partial();
-    throw;
+PartialFile::PartialFile(Communicator comm, std::filesystem::path path)
+    : comm_(std::move(comm)), path_(std::move(path)), name_(partial_path(path_)) {
+  comm_.require_same("path", path_.string());
+  if (comm_.rank() != 0) return;
+  std::error_code missing;
+  std::filesystem::remove(name_, missing);  // of a run that was killed
+  if (name_.string().size() <= longest_path_for_mpi) create_through_mpi(name_);
+}
+
+PartialFile::~PartialFile() {
+  std::error_code missing;
+  if (comm_.rank() == 0 && !is_in_place_) std::filesystem::remove(name_, missing);
+}
+
+void PartialFile::reserve(double bytes) const {
+  comm_.fail_together([&] {
+    if (comm_.rank() == 0) claim_room(path_, bytes);
+  });
+}
+
+void PartialFile::put_in_place() {
+  comm_.fail_together([&] {
+    if (comm_.rank() == 0) move_into_place(path_);
+  });
+  is_in_place_ = true;
+}
+
+PartWriter::~PartWriter() {
+  if (file_ >= 0) close(file_);
+}
+
+void PartWriter::check(bool has_succeeded) const {
+  if (!has_succeeded) refuse_to_write(path_, std::generic_category().message(errno));
+}
+
+void PartWriter::write(std::span<const std::byte> bytes, std::int64_t offset) {
+  if (bytes.empty()) return;
+  // Not for reading: NFS would then fetch and send back whole pages, with other ranks' bytes.
+  if (file_ < 0) file_ = open(partial_path(path_).c_str(), O_WRONLY | O_CLOEXEC);
+  check(file_ >= 0);
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(file_, bytes.data(), bytes.size(), offset);
+    check(written >= 0 || errno == EINTR);
+    if (written <= 0) continue;
+    bytes = bytes.subspan(written);
+    offset += written;
   }
+}
+
+void PartWriter::finish() {
+  if (file_ < 0) return;
+  check(fsync(file_) == 0);
+  check(close(std::exchange(file_, -1)) == 0);
 }
 
 void write_whole_file(const Communicator& comm, const std::filesystem::path& path,
                       Hdf5File::Kind kind, double bytes,
                       const std::function<void(const Hdf5File&)>& write,
                       const std::function<void(const std::filesystem::path&)>& inspect) {
-  write_beside(comm, path, bytes,
-               [&](const std::filesystem::path& partial, const auto& reserve_room) {
-                 // Before HDF5 has the file, as it crashes at exit after failing to close one, and
-                 // again after it has emptied it.
-                 reserve_room();
-                 Hdf5File file(comm, path, kind, partial);
-                 reserve_room();
-                 write(file);
-                 file.close();
-                 if (inspect) inspect(partial);
-               });
+  PartialFile partial(comm, path);
+  {
+    // Before HDF5 has the file, as it crashes at exit after failing to close one, and again after
+    // it has emptied it.
+    partial.reserve(bytes);
+    Hdf5File file(comm, path, kind, partial.name());
+    partial.reserve(bytes);
+    write(file);
+    file.close();
+  }
+  inspect(partial.name());
+  partial.put_in_place();
 }
 
 }  // namespace cartwright::detail

@@ -130,6 +130,14 @@ Key output_key(const Program& program) {
       {"every_steps", takes::count(1), "steps between snapshots, in place of `every`"},
       {"fields", takes::list(takes::word(program.fields)),
        "what snapshots hold; by default those that suit the case, and nothing with `[]`"},
+      {"precision", takes::word({"double", "float"}),
+       "`float` rounds the values in snapshots, which [halves them](files.md#smaller-snapshots)"},
+      {"compress", takes::boolean(), "compresses snapshots without loss; default `false`"},
+      {"stride", takes::count(1, max_cells_per_axis),
+       "snapshots hold every n-th cell along each axis; default 1"},
+      {"background", takes::boolean(),
+       "snapshots are [written during the next steps](files.md#writing-during-the-steps), from a "
+       "copy; default `true`"},
       {"picture", plane.or_just(takes::word(words)), "a PNG with each snapshot; default `false`"},
       {"history_steps", takes::count(1), "steps between the rows of the history; default 100"},
   });
@@ -169,6 +177,13 @@ OutputSettings read_output(const CaseNode& root, const GridSpec& grid, const Pro
   if (const CaseNode* picture = root.find("output.picture"))
     settings.picture = read_picture(*picture, grid, pictures_of(program).front());
   settings.history_steps = root.integer("output.history_steps").value_or(settings.history_steps);
+  if (const CaseNode* precision = root.find("output.precision"))
+    settings.snapshots.single_precision = precision->word() == "float";
+  if (const CaseNode* compress = root.find("output.compress"))
+    settings.snapshots.compress = compress->boolean();
+  settings.snapshots.stride = static_cast<int>(root.integer("output.stride").value_or(1));
+  if (const CaseNode* background = root.find("output.background"))
+    settings.in_background = background->boolean();
   return settings;
 }
 

@@ -32,10 +32,10 @@ std::int64_t Pacer::next_pause(std::int64_t step, std::int64_t least_steps) cons
   return every ? std::min(next, (step / *every + 1) * *every) : next;
 }
 
-Pacer::Decision Pacer::decide(std::int64_t step) {
+Pacer::Decision Pacer::decide(std::int64_t step, double snapshot_seconds) {
   longest_stretch_ = std::max(longest_stretch_, std::exchange(since_pause_, {}).seconds());
-  const double earliest_end =
-      job_.since_start.seconds() + 1.5 * longest_stretch_ + 2 * checkpoint_seconds_;
+  const double earliest_end = job_.since_start.seconds() + 1.5 * longest_stretch_ +
+                              2 * (snapshot_seconds + checkpoint_seconds_);
   std::vector<double> slowest{own_step_seconds_, since_checkpoint_.seconds(), earliest_end};
   comm_.allreduce(slowest, slowest, op::max);
   step_seconds_ = slowest[0];

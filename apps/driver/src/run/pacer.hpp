@@ -20,8 +20,8 @@ class Pacer {
   /// `least_steps` take longer.
   [[nodiscard]] std::int64_t next_pause(std::int64_t step, std::int64_t least_steps) const;
 
-  /// The same on all ranks. Collective.
-  Decision decide(std::int64_t step);
+  /// The same on all ranks. A stop may have to wait `snapshot_seconds` for a snapshot. Collective.
+  Decision decide(std::int64_t step, double snapshot_seconds = 0);
 
   void note_steps(std::int64_t steps, double seconds);
   void note_checkpoint(double seconds);

@@ -1,6 +1,7 @@
 #include "run/recorder.hpp"
 
 #include <cartwright/files.hpp>
+#include <cartwright/text.hpp>
 
 #include "report/sections.hpp"
 #include "run/result_files.hpp"
@@ -14,10 +15,12 @@ constexpr double seconds_between_flushes = 2;
 
 }  // namespace
 
-Recorder::Recorder(const Job& job, Grid grid, RunFolder& folder)
+Recorder::Recorder(const Job& job, Grid grid, RunFolder& folder, double solver_bytes)
     : job_(job),
       grid_(std::move(grid)),
       folder_(folder),
+      solver_bytes_(solver_bytes),
+      must_time_a_snapshot_(job.options.max_minutes.has_value()),
       history_(folder_.path() / history_name),
       plan_(transcript().lines) {
   for (const std::string& assignment : job.options.overrides)
@@ -33,8 +36,7 @@ std::int64_t Recorder::resume(std::int64_t step) {
   has_checkpoint_ = true;
   folder_.resume(step);
   flush_history();
-  folder_.claim(series_name);
-  series_.emplace(folder_.path()).resume(comm, step);
+  series().resume(comm, step);
   return comm.allreduce(history_.last_step(), op::max);
 }
 
@@ -51,24 +53,65 @@ void Recorder::flush_history() {
   since_flush_ = {};
 }
 
-void Recorder::add_snapshot(const Simulation& simulation, bool is_steady) {
+SnapshotSeries& Recorder::series() {
+  if (series_) return *series_;
+  folder_.claim(series_name);
+  return series_.emplace(folder_.path(), std::filesystem::path(series_name).stem(),
+                         job_.output.snapshots);
+}
+
+bool Recorder::has_room_for_copy(const std::vector<FieldSource>& fields, bool has_stepped) {
+  if (has_room_for_copy_) return *has_room_for_copy_;
+  const double copy = series().bytes_per_rank(fields);
+  try {
+    // The copy leaves as much again free. Before its first step, a solver may not have taken all
+    // of its own memory.
+    grid_.require_memory(2 * copy + (has_stepped ? 0 : solver_bytes_), "a copy of a snapshot");
+    has_room_for_copy_ = true;
+  } catch (const InputError&) {
+    if (!has_stepped) return false;
+    has_room_for_copy_ = false;
+    Console(grid_.comm().rank() == 0, job_.options.quiet)
+        .warn(
+            fmt::format("the steps wait for each snapshot, as a node cannot spare {} a rank for a "
+                        "copy; use more nodes, or set output.background to false",
+                        format_bytes(copy)));
+  }
+  return *has_room_for_copy_;
+}
+
+void Recorder::write_fields(const std::vector<FieldSource>& fields, const Summary& summary,
+                            bool is_last) {
+  const Moment& moment = summary.moment;
+  folder_.claim(series().path_of(moment.step).filename());
+  if (is_last || !job_.output.in_background ||
+      !has_room_for_copy(fields, moment.step > summary.first_step)) {
+    series().write(fields, moment);
+    return;
+  }
+  const Stopwatch clock;
+  series().start(fields, moment);
+  if (!std::exchange(must_time_a_snapshot_, false)) return;
+  series().wait();
+  snapshot_seconds_ = clock.seconds();
+}
+
+void Recorder::tend_snapshot() {
+  if (series_) series_->test();
+}
+
+void Recorder::add_snapshot(const Simulation& simulation, const Summary& summary, bool is_last) {
   const Moment moment = simulation.moment();
   std::vector<FieldSource> fields;
   fields.reserve(job_.output.fields.size());
   for (const std::string& name : job_.output.fields) fields.push_back(simulation.field(name));
   flush_history();
-  if (!fields.empty()) {
-    if (!series_) {
-      folder_.claim(series_name);
-      series_.emplace(folder_.path());
-    }
-    folder_.claim(series_->path_of(moment.step).filename());
-    series_->write(fields, moment);
-  }
+  if (!fields.empty()) write_fields(fields, summary, is_last);
   if (!job_.output.picture) return;
   PictureContent picture = simulation.picture(*job_.output.picture);
-  picture.title = (picture.title.empty() ? job_.output.picture->field : picture.title) +
-                  (is_steady ? ", steady" : fmt::format(", t = {:.4g} s", moment.time));
+  picture.title =
+      (picture.title.empty() ? job_.output.picture->field : picture.title) +
+      (summary.counts_iterations ? ", steady" : fmt::format(", t = {:.4g} s", moment.time));
   folder_.claim(picture_name(moment.step));
   last_picture_ = folder_.path() / picture_name(moment.step);
   write_png(last_picture_, grid_, picture,
@@ -121,6 +164,7 @@ void Recorder::revise_report(bool has_failed) const {
 }
 
 void Recorder::add_checkpoint(const std::function<void(std::int64_t)>& write) {
+  if (series_) series_->wait();  // a restart from here would not write that snapshot again
   flush_history();
   folder_.claim(checkpoint_name);
   write(history_.last_step());
@@ -130,6 +174,10 @@ void Recorder::add_checkpoint(const std::function<void(std::int64_t)>& write) {
 void Recorder::abandon(const Error& failure, const Summary& summary) {
   const bool is_bad_input = dynamic_cast<const InputError*>(&failure) != nullptr;
   if (!folder_.is_claimed() && (is_bad_input || folder_.held_results())) return;
+  try {
+    if (series_) series_->wait();  // it holds a sound state from before the failure
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+  }
   series_.reset();
   const bool rolls_back = is_bad_input && !has_checkpoint_;
   try {

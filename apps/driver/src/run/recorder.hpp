@@ -18,8 +18,9 @@ namespace cartwright::driver {
 /// Writes a run's files. All calls are collective.
 class Recorder {
  public:
-  /// All lines that were printed before make the plan.
-  Recorder(const Job& job, Grid grid, RunFolder& folder);
+  /// All lines that were printed before make the plan. The solver needs `solver_bytes` on each
+  /// rank.
+  Recorder(const Job& job, Grid grid, RunFolder& folder, double solver_bytes);
 
   /// Takes up what the folder holds up to `step`, and deletes what is later. Returns the step of
   /// the history's last row.
@@ -27,8 +28,15 @@ class Recorder {
 
   void add_row(const Moment& moment, const Measurements& measurements);
 
-  /// The fields and the picture that the case asks for.
-  void add_snapshot(const Simulation& simulation, bool is_steady);
+  /// The fields and the picture that the case asks for. Unless the snapshot `is_last`, it may still
+  /// be under way when this returns.
+  void add_snapshot(const Simulation& simulation, const Summary& summary, bool is_last);
+
+  /// Takes a snapshot that is under way further, without waiting for it.
+  void tend_snapshot();
+
+  /// How long a stop may have to wait for such a snapshot. Local.
+  [[nodiscard]] double snapshot_seconds() const { return snapshot_seconds_; }
 
   /// The files of the case's lines.
   void add_lines(const Simulation& simulation);
@@ -52,13 +60,20 @@ class Recorder {
   void revise_report(bool has_failed) const;
 
  private:
+  SnapshotSeries& series();
+  void write_fields(const std::vector<FieldSource>& fields, const Summary& summary, bool is_last);
+  bool has_room_for_copy(const std::vector<FieldSource>& fields, bool has_stepped);
   void flush_history();
   void write_report(const Summary& summary, const std::string& failure);
 
   const Job& job_;
   Grid grid_;
   RunFolder& folder_;
+  double solver_bytes_;
   std::optional<SnapshotSeries> series_;
+  std::optional<bool> has_room_for_copy_;  // once that is settled
+  bool must_time_a_snapshot_;
+  double snapshot_seconds_ = 0;
   History history_;
   bool has_checkpoint_ = false;
   Stopwatch since_flush_;

@@ -126,7 +126,7 @@ void Run::check(const Simulation& simulation, std::int64_t last) const {
 
 Summary Run::with_results(const Simulation& simulation, std::int64_t kept_step,
                           const std::function<void(Pacer&)>& work) {
-  recorder_ = std::make_unique<Recorder>(job_, grid_, *folder_);
+  recorder_ = std::make_unique<Recorder>(job_, grid_, *folder_, bytes_per_rank_);
   if (job_.options.restart && kept_step != History::no_step &&
       recorder_->resume(kept_step) < earlier_.integer("run.last_row"))
     console_.warn("history.csv lacks rows from before the checkpoint, so it will have a gap");
@@ -198,7 +198,8 @@ void Run::step_until_done(Simulation& simulation, Pacer& pacer, const StepPlan& 
       return;
     }
 
-    const Pacer::Decision decision = pacer.decide(step);
+    timed(summary_.output_seconds, [&] { recorder_->tend_snapshot(); });
+    const Pacer::Decision decision = pacer.decide(step, recorder_->snapshot_seconds());
     if (decision.wants_checkpoint || decision.stopped_by) save(simulation, pacer);
     summary_.stopped_by = decision.stopped_by;
     if (summary_.stopped_by) return;
@@ -236,7 +237,7 @@ Summary Run::solve_steady(Simulation& simulation, const SteadySolve& solve, Summ
     }
     progress.reset();
     summary_.solve_seconds -= summary_.output_seconds;
-    if (!summary_.stopped_by) record(simulation, /*row=*/true, /*snapshot=*/true);
+    if (!summary_.stopped_by) record(simulation, /*row=*/true, /*snapshot=*/true, /*is_last=*/true);
     if (summary_.stopped_by || saves_at_the_end()) save(simulation, pacer);
   });
 }
@@ -245,10 +246,10 @@ void Run::record_due(const Simulation& simulation, const OutputSchedule& schedul
   const Moment now = simulation.moment();
   const bool is_new = std::exchange(recorded_step_, now.step) != now.step;
   record(simulation, is_last || (is_new && schedule.wants_row(now.step)),
-         is_last || (is_new && schedule.wants_snapshot(now)));
+         is_last || (is_new && schedule.wants_snapshot(now)), is_last);
 }
 
-void Run::record(const Simulation& simulation, bool row, bool snapshot) {
+void Run::record(const Simulation& simulation, bool row, bool snapshot, bool is_last) {
   summary_.moment = simulation.moment();
   summary_.iterations = std::max(summary_.iterations, simulation.iterations());
   if (!row && !snapshot) return;
@@ -259,7 +260,7 @@ void Run::record(const Simulation& simulation, bool row, bool snapshot) {
         summary_.check_labels(grid_);
       recorder_->add_row(summary_.moment, summary_.measurements);
     }
-    if (snapshot) recorder_->add_snapshot(simulation, summary_.counts_iterations);
+    if (snapshot) recorder_->add_snapshot(simulation, summary_, is_last);
   });
 }
 

@@ -69,7 +69,7 @@ class Run {
                        const std::function<void(Pacer&)>& work);
   void step_until_done(Simulation& simulation, Pacer& pacer, const StepPlan& plan);
   void record_due(const Simulation& simulation, const OutputSchedule& schedule, bool is_last);
-  void record(const Simulation& simulation, bool row, bool snapshot);
+  void record(const Simulation& simulation, bool row, bool snapshot, bool is_last);
   void save(const Simulation& simulation, Pacer& pacer);
   [[nodiscard]] bool saves_at_the_end() const;
 

@@ -4,6 +4,7 @@
 
 #include <cartwright/driver/case_node.hpp>
 #include <cartwright/grid/grid.hpp>
+#include <cartwright/io/hdf5.hpp>
 #include <cartwright/solvers/until.hpp>
 
 #include <cstdint>
@@ -54,6 +55,8 @@ struct OutputSettings {
   std::vector<std::string> fields;
   std::optional<SlicePlane> picture;
   std::int64_t history_steps = 100;
+  SnapshotOptions snapshots = {};
+  bool in_background = true;  ///< whether snapshots are written while the next steps are taken
 };
 
 }  // namespace cartwright::driver

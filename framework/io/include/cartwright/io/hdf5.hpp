@@ -18,10 +18,17 @@ struct Moment {
   double time = 0;
 };
 
+/// How to make a snapshot smaller. By default it has every value as it is.
+struct SnapshotOptions {
+  bool single_precision = false;  ///< wider floating-point values are rounded to `float`
+  bool compress = false;          ///< without loss, by filters that every HDF5 reader has
+  int stride = 1;                 ///< keeps every n-th cell along each axis, from the first on
+};
+
 /// Writes fields of one grid, under their names, to one VTKHDF file that ParaView and h5py open.
 /// The file appears when it is complete, and only then replaces an earlier one. Collective.
 void write_hdf5(const std::filesystem::path& path, const std::vector<FieldSource>& fields,
-                const Moment& moment);
+                const Moment& moment, const SnapshotOptions& options = {});
 
 /// The same, at the first field's step count and time, which are 0 for a derived one.
 template <std::convertible_to<FieldSource>... Fields>
