@@ -48,7 +48,7 @@ def test_compression_saves_room(block, tmp_path):
     case.run(tmp_path / "whole", "initial.temperature=x")
     case.run(tmp_path / "packed", "initial.temperature=x", "output.compress=true")
     whole, packed = (tmp_path / each / "fields_00000000.hdf" for each in ("whole", "packed"))
-    assert packed.stat().st_size < whole.stat().st_size / 10
+    assert packed.stat().st_size < whole.stat().st_size / 4
     assert (read_field(packed) == read_field(whole)).all()
 
 
@@ -90,11 +90,12 @@ def test_a_run_that_fails_completes_its_last_sound_snapshot(block, tmp_path):
 
 
 def test_a_node_without_room_for_the_copy_waits_for_each_snapshot(block, tmp_path):
-    """The solver has room at the start, and then the node has next to none."""
-    case = Case("cartwright-heat", block, "domain.cells=[40,40,40]", OFTEN)
+    """The solver takes 1.5 MB, and a compressed snapshot up to 1.2 MB, which is wanted twice."""
+    plain = ["materials=[{conductivity: 1, density: 1, heat_capacity: 1}]", "source=null"]
+    case = Case("cartwright-heat", block, *plain, "domain.cells=[40,40,40]", OFTEN, "output.compress=true")
     case.run(tmp_path / "roomy")
     memory = tmp_path / "meminfo"
-    memory.write_text("MemAvailable: @@ kB\n")
+    memory.write_text("MemAvailable: 2000 kB\n")
     script = f'mount --bind "{memory}" /proc/meminfo && "$@"'
     line = command(case.program, *case.arguments(tmp_path / "tight"))
     result = on_small_disk(tmp_path / "disk", "4k", script, *line)

@@ -140,6 +140,9 @@ void PartWriter::write(std::span<const std::byte> bytes, std::int64_t offset) {
 void PartWriter::finish() {
   if (file_ < 0) return;
   check(fsync(file_) == 0);
+#ifdef POSIX_FADV_DONTNEED  // the next file then gets these pages, and need not reclaim others
+  posix_fadvise(file_, 0, 0, POSIX_FADV_DONTNEED);
+#endif
   check(close(std::exchange(file_, -1)) == 0);
 }
 
