@@ -15,6 +15,7 @@ if(NOT cartwright_sanitized) # a user's program would need the sanitizers' flags
 endif()
 cartwright_test_program(slips SOURCES slips.cpp LIBRARIES Cartwright::driver)
 target_compile_options(slips PRIVATE -O0)
+cartwright_test_program(started_snapshot SOURCES started_snapshot.cpp LIBRARIES Cartwright::io)
 add_library(simulated_clock MODULE simulated_clock.c)
 set_target_properties(simulated_clock PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

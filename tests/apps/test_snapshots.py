@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 from jobs import FOR_EVER, Case, ending_of, results, saved_step, send, wait_for_change
-from programs import command, contents, on_small_disk, only_message, read_field
+from programs import BUILD, command, contents, launch, on_small_disk, only_message, read_field
 
 OFTEN = "output.every_steps=10"
 SMALL = ("output.precision=float", "output.compress=true", "output.stride=2")
@@ -102,6 +102,20 @@ def test_a_node_without_room_for_the_copy_waits_for_each_snapshot(block, tmp_pat
     assert result.returncode == 0, result.stderr
     assert result.stderr.count("the steps wait for each snapshot") == 1
     assert results(tmp_path / "tight") == results(tmp_path / "roomy")
+
+
+@pytest.mark.parametrize(("mode", "state"), [("sound", "under way"), ("threadless", "there")])
+def test_a_program_that_never_waits_gets_its_snapshot(tmp_path, mode, state):
+    result = launch(BUILD / "tests/bin/started_snapshot", tmp_path, mode, ranks=2)
+    assert (result.returncode, result.stdout) == (0, f"{state}\n")
+    assert listed_in(tmp_path) == [0]
+    assert read_field(tmp_path / "fields_00000000.hdf", "u").shape == (1, 8, 16)
+
+
+def test_a_program_that_never_waits_still_fails_with_its_snapshot(tmp_path):
+    result = launch(BUILD / "tests/bin/started_snapshot", tmp_path / "run", "vanishing", ranks=3)
+    assert result.returncode == 1
+    assert result.stderr.count("error: cannot write") == 1
 
 
 @pytest.mark.parametrize(

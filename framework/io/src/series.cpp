@@ -109,23 +109,21 @@ SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name,
 }
 
 SnapshotSeries::~SnapshotSeries() {
-  std::exception_ptr lost_snapshot;
+  const auto flush_or_warn = [&] {
+    try {
+      flush();
+    } catch (const Error& error) {
+      warn_of_series(error.what());
+    }
+  };
   try {
     // An exception may be this rank's alone, and the others would then never join in.
     if (std::uncaught_exceptions() <= exceptions_at_start_) wait();
   } catch (...) {
-    lost_snapshot = std::current_exception();
-  }
-  try {
-    flush();
-  } catch (const Error& error) {
-    warn_of_series(error.what());
-  }
-  try {
-    if (lost_snapshot) std::rethrow_exception(lost_snapshot);
-  } catch (...) {
+    flush_or_warn();
     std::terminate();  // the Environment prints the failure once, and exits with its status
   }
+  flush_or_warn();
 }
 
 void SnapshotSeries::flush() {
