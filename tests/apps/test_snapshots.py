@@ -76,11 +76,17 @@ def test_a_full_disk_keeps_the_earlier_snapshots(block, tmp_path, compress):
     names = {f"fields_{step:08}.hdf" for step in steps}
     assert set(contents(rescued)) - {"report.html", "history.csv", "fields.xmf"} == names
     case.run(tmp_path / "whole", "output.every_steps=1", f"time.steps={steps[-1]}")
-    assert names <= {name for name, _ in results(rescued).items() & results(tmp_path / "whole").items()}
+    assert names <= {
+        name for name, _ in results(rescued).items() & results(tmp_path / "whole").items()
+    }
 
 
 def test_a_run_that_fails_completes_its_last_sound_snapshot(block, tmp_path):
-    dies = ["time={step: 1e-4, steps: 99}", "source=if(t > 14e-4, log(-1), 0)", "checkpoint.every_steps=2"]
+    dies = [
+        "time={step: 1e-4, steps: 99}",
+        "source=if(t > 14e-4, log(-1), 0)",
+        "checkpoint.every_steps=2",
+    ]
     for background in ("true", "false"):
         words = [*dies, "output.every_steps=1", f"output.background={background}"]
         result = Case("cartwright-heat", block).attempt(tmp_path / background, *words, ranks=2)
@@ -92,7 +98,9 @@ def test_a_run_that_fails_completes_its_last_sound_snapshot(block, tmp_path):
 def test_a_node_without_room_for_the_copy_waits_for_each_snapshot(block, tmp_path):
     """The solver takes 1.5 MB, and a compressed snapshot up to 1.2 MB, which is wanted twice."""
     plain = ["materials=[{conductivity: 1, density: 1, heat_capacity: 1}]", "source=null"]
-    case = Case("cartwright-heat", block, *plain, "domain.cells=[40,40,40]", OFTEN, "output.compress=true")
+    case = Case(
+        "cartwright-heat", block, *plain, "domain.cells=[40,40,40]", OFTEN, "output.compress=true"
+    )
     case.run(tmp_path / "roomy")
     memory = tmp_path / "meminfo"
     memory.write_text("MemAvailable: 2000 kB\n")

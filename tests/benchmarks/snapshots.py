@@ -1,6 +1,6 @@
 """Times runs that would spend a fifth of their time on snapshots if the steps waited for them.
 
-If CARTWRIGHT_BASELINE names a folder, its programs are the ones that wait: those of an earlier version.
+CARTWRIGHT_BASELINE may name a folder with an earlier version's programs, which then do the waiting.
 """
 
 import os
