@@ -45,9 +45,11 @@ def row(setup: Setup, name: str, case: str, settings: Sequence[str], ranks: int)
 
     def percent(key: str, *parts: str) -> float:
         """Of the time after the set-up: what these parts take more than without snapshots."""
-        return median(
-            100 * sum(run[part] - bare[part] for part in parts) / (run["solve"] + run["output"])
-            for run, bare in zip(runs[key], runs["without"], strict=True)
+        return float(
+            median(
+                100 * sum(run[part] - bare[part] for part in parts) / (run["solve"] + run["output"])
+                for run, bare in zip(runs[key], runs["without"], strict=True)
+            )
         )
 
     shares = [percent("waiting", "output"), percent("background", "output")]
