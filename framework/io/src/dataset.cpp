@@ -64,7 +64,7 @@ void write_dataset(const std::filesystem::path& path, const std::string& name,
   const auto earlier =
       static_cast<double>(comm.rank() == 0 ? std::filesystem::file_size(path, missing) : 0);
   const double bytes = detail::stored_bytes({field}) + (missing ? 0 : earlier);
-  detail::PartialFile partial(comm, path);
+  const detail::PartialFile partial(comm, path);
   comm.fail_together([&] {
     if (comm.rank() == 0) copy_earlier_file(path, partial.name());
   });

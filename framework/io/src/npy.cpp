@@ -142,7 +142,7 @@ void write_npy(const std::filesystem::path& path, const FieldSource& field) {
   const auto offset_of = [&](std::int64_t cell) {
     return std::ssize(header) + cell * detail::cell_bytes_of(field);
   };
-  detail::PartialFile file(comm, path);
+  const detail::PartialFile file(comm, path);
   file.reserve(static_cast<double>(offset_of(field.domain().size())));
   detail::PartWriter writer(path);
   detail::in_stretches(field, [&](const Box& box, std::span<const std::byte> values) {

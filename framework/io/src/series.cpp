@@ -95,7 +95,29 @@ std::string describe(const std::string& file, detail::SnapshotContents contents)
   return text + "      </Grid>\n";
 }
 
+std::string describe(const std::string& file, const detail::SnapshotPlan& plan) {
+  detail::SnapshotContents contents{plan.moment, plan.domain, {}};
+  for (const detail::StoredArray& array : plan.arrays) {
+    if (array.at == At::centers) contents.fields.push_back({array.name, array.type, array.numbers});
+  }
+  return describe(file, contents);
+}
+
+void write_list(const std::filesystem::path& path,
+                const std::map<std::int64_t, std::string>& entries) {
+  std::string list(list_beginning);
+  for (const auto& [step, entry] : entries) list += entry;
+  replace_file(path, list + "    </Grid>\n  </Domain>\n</Xdmf>\n");
+}
+
 }  // namespace
+
+struct SnapshotSeries::UnderWay {
+  std::int64_t step = 0;
+  std::string entry;  // on the first rank
+  bool writes_list = false;
+  std::unique_ptr<detail::SnapshotWrite> write;
+};
 
 SnapshotSeries::SnapshotSeries(std::filesystem::path folder, std::string name,
                                const SnapshotOptions& options)
@@ -123,14 +145,13 @@ SnapshotSeries::~SnapshotSeries() {
     flush_or_warn();
     std::terminate();  // the Environment prints the failure once, and exits with its status
   }
+  under_way_.reset();
   flush_or_warn();
 }
 
 void SnapshotSeries::flush() {
-  if (std::exchange(unlisted_, 0) == 0) return;
-  std::string list(list_beginning);
-  for (const auto& [step, entry] : entries_) list += entry;
-  replace_file(folder_ / (name_ + ".xmf"), list + "    </Grid>\n  </Domain>\n</Xdmf>\n");
+  if (under_way_ && under_way_->writes_list) return;
+  if (std::exchange(unlisted_, 0) > 0) write_list(folder_ / (name_ + ".xmf"), entries_);
 }
 
 void SnapshotSeries::resume(const Communicator& comm, std::int64_t step) {
@@ -218,29 +239,37 @@ void SnapshotSeries::begin(const std::vector<FieldSource>& fields, const Moment&
     throw Error(
         fmt::format("cannot make the folder '{}': {}", folder_.string(), failure.message()));
   });
+  auto snapshot = std::make_unique<UnderWay>();
+  snapshot->step = moment.step;
+  std::function<void()> update_list;
+  if (comm.rank() == 0) {
+    snapshot->entry = describe(path_of(moment.step).filename(), plan);
+    snapshot->writes_list = unlisted_ >= (entries_.size() + 1) / entries_per_unlisted;
+  }
+  if (snapshot->writes_list) {
+    std::map<std::int64_t, std::string> entries = entries_;
+    entries[moment.step] = snapshot->entry;
+    update_list = [path = folder_ / (name_ + ".xmf"), all = std::move(entries)] {
+      write_list(path, all);
+    };
+  }
+  snapshot->write = std::make_unique<detail::SnapshotWrite>(
+      path_of(moment.step), std::move(plan), fields, in_background ? &copies_ : nullptr,
+      std::move(update_list));
+  under_way_ = std::move(snapshot);
   exceptions_at_start_ = std::uncaught_exceptions();
-  under_way_ = std::make_unique<detail::SnapshotWrite>(path_of(moment.step), std::move(plan),
-                                                       fields, in_background ? &copies_ : nullptr);
 }
 
 bool SnapshotSeries::complete(bool waits) {
   if (!under_way_) return true;
-  std::unique_ptr<detail::SnapshotWrite> snapshot = std::move(under_way_);  // a failure drops it
-  if (!snapshot->complete(waits)) {
+  std::unique_ptr<UnderWay> snapshot = std::move(under_way_);  // so that a failure drops it
+  if (!snapshot->write->complete(waits)) {
     under_way_ = std::move(snapshot);
     return false;
   }
-  snapshot->comm().fail_together([&] {
-    if (snapshot->comm().rank() != 0) return;
-    const detail::SnapshotPlan& plan = snapshot->plan();
-    detail::SnapshotContents contents{plan.moment, plan.domain, {}};
-    for (const detail::StoredArray& array : plan.arrays) {
-      if (array.at == At::centers)
-        contents.fields.push_back({array.name, array.type, array.numbers});
-    }
-    entries_[plan.moment.step] = describe(path_of(plan.moment.step).filename().string(), contents);
-    if (++unlisted_ > entries_.size() / entries_per_unlisted) flush();
-  });
+  if (snapshot->entry.empty()) return true;
+  entries_[snapshot->step] = std::move(snapshot->entry);
+  unlisted_ = snapshot->writes_list ? 0 : unlisted_ + 1;
   return true;
 }
 

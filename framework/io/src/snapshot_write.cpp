@@ -8,10 +8,12 @@ namespace cartwright {
 namespace detail {
 
 SnapshotWrite::SnapshotWrite(std::filesystem::path path, SnapshotPlan plan,
-                             const std::vector<FieldSource>& fields, Copies* copies)
+                             const std::vector<FieldSource>& fields, Copies* copies,
+                             std::function<void()> afterwards)
     : comm_(fields.front().grid().comm()),
       path_(std::move(path)),
       plan_(std::move(plan)),
+      afterwards_(std::move(afterwards)),
       writer_(path_),
       worker_(/*has_thread=*/copies != nullptr) {
   // Or it could not be read again.
@@ -61,6 +63,7 @@ void SnapshotWrite::take_part(const StoredArray& array, std::int64_t number,
 }
 
 void SnapshotWrite::make_file(const std::vector<std::int64_t>& packed_sizes) {
+  stage_ = Stage::writing;
   file_.emplace(comm_, path_);
   layout_ = lay_out(comm_, path_, plan_, packed_sizes);
   file_->reserve(static_cast<double>(layout_.outline.size));
@@ -83,6 +86,13 @@ void SnapshotWrite::write_packed_parts() {
   });
 }
 
+void SnapshotWrite::put_in_place() {
+  stage_ = Stage::placing;
+  if (comm_.rank() != 0) return;
+  worker_.add([this] { move_into_place(path_); });
+  if (afterwards_) worker_.add(afterwards_);
+}
+
 bool SnapshotWrite::all_are_idle(bool waits) {
   if (!waits && comm_.allreduce(worker_.is_idle() ? 0 : 1, op::max) != 0) return false;
   comm_.fail_together([&] { worker_.wait(); });
@@ -91,11 +101,12 @@ bool SnapshotWrite::all_are_idle(bool waits) {
 
 bool SnapshotWrite::complete(bool waits) {
   while (all_are_idle(waits)) {
-    if (file_) {
-      file_->put_in_place();
-      return true;
+    if (stage_ == Stage::placing) return true;
+    if (stage_ == Stage::packing) {
+      write_packed_parts();
+    } else {
+      put_in_place();
     }
-    write_packed_parts();
   }
   return false;
 }

@@ -14,26 +14,31 @@ class SnapshotWrite {
   using Copies = std::vector<std::vector<std::byte>>;
 
   /// Takes the values. With `copies`, which must outlive this, it keeps them there for a thread.
-  /// Without, it deals with each part before it takes the next.
+  /// Without, it deals with each part before it takes the next. `afterwards` is a job for the
+  /// first rank's Worker, once the file is in place.
   SnapshotWrite(std::filesystem::path path, SnapshotPlan plan,
-                const std::vector<FieldSource>& fields, Copies* copies);
+                const std::vector<FieldSource>& fields, Copies* copies,
+                std::function<void()> afterwards = {});
 
   /// Goes on as far as it can, and tells whether the file is in place. It is, if this `waits`.
   bool complete(bool waits);
 
-  [[nodiscard]] const Communicator& comm() const { return comm_; }
-  [[nodiscard]] const SnapshotPlan& plan() const { return plan_; }
-
  private:
+  /// What the Workers are at. All ranks end one stage before any begins the next.
+  enum class Stage { packing, writing, placing };
+
   void take_values(const std::vector<FieldSource>& fields, Copies* copies);
   void take_part(const StoredArray& array, std::int64_t number, std::span<const std::byte> values);
   void make_file(const std::vector<std::int64_t>& packed_sizes);
   void write_packed_parts();
+  void put_in_place();
   bool all_are_idle(bool waits);
 
   Communicator comm_;
   std::filesystem::path path_;
   SnapshotPlan plan_;
+  std::function<void()> afterwards_;
+  Stage stage_ = Stage::packing;
   SnapshotLayout layout_;
   std::optional<PartialFile> file_;
   PartWriter writer_;

@@ -99,7 +99,7 @@ PartialFile::PartialFile(Communicator comm, std::filesystem::path path)
 
 PartialFile::~PartialFile() {
   std::error_code missing;
-  if (comm_.rank() == 0 && !is_in_place_) std::filesystem::remove(name_, missing);
+  if (comm_.rank() == 0) std::filesystem::remove(name_, missing);
 }
 
 void PartialFile::reserve(double bytes) const {
@@ -108,11 +108,10 @@ void PartialFile::reserve(double bytes) const {
   });
 }
 
-void PartialFile::put_in_place() {
+void PartialFile::put_in_place() const {
   comm_.fail_together([&] {
     if (comm_.rank() == 0) move_into_place(path_);
   });
-  is_in_place_ = true;
 }
 
 PartWriter::~PartWriter() {
@@ -150,7 +149,7 @@ void write_whole_file(const Communicator& comm, const std::filesystem::path& pat
                       Hdf5File::Kind kind, double bytes,
                       const std::function<void(const Hdf5File&)>& write,
                       const std::function<void(const std::filesystem::path&)>& inspect) {
-  PartialFile partial(comm, path);
+  const PartialFile partial(comm, path);
   {
     // Before HDF5 has the file, as it crashes at exit after failing to close one, and again after
     // it has emptied it.

@@ -29,13 +29,12 @@ class PartialFile {
   void reserve(double bytes) const;
 
   /// Gives it the name `path`. All ranks must have brought their bytes to the disk.
-  void put_in_place();
+  void put_in_place() const;
 
  private:
   Communicator comm_;
   std::filesystem::path path_;
   std::filesystem::path name_;
-  bool is_in_place_ = false;
 };
 
 /// Writes one rank's bytes into the PartialFile of `path`, which must have its full length. It uses

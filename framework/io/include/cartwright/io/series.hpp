@@ -9,9 +9,6 @@
 #include <vector>
 
 namespace cartwright {
-namespace detail {
-class SnapshotWrite;
-}  // namespace detail
 
 /// A time series: one NAME_STEP.hdf a snapshot, and NAME.xmf over them for ParaView and VisIt.
 class SnapshotSeries {
@@ -31,8 +28,9 @@ class SnapshotSeries {
   std::filesystem::path write(const std::vector<FieldSource>& fields, const Moment& moment);
 
   /// The same, but it returns once it has copied the values, and a thread writes them while the
-  /// fields change. It first waits for the snapshot before. The file appears, or an Error is thrown
-  /// on all ranks, in a later call of `test`, `wait`, `start` or `write`. If MPI was started
+  /// fields change. It first waits for the snapshot before. The file is complete once
+  /// `test` says so, or a later `wait`, `start` or `write` returns; these throw on all ranks if it
+  /// has failed. If MPI was started
   /// without threads, it does what `write` does. Collective.
   void start(const std::vector<FieldSource>& fields, const Moment& moment);
 
@@ -65,6 +63,8 @@ class SnapshotSeries {
   [[nodiscard]] std::filesystem::path path_of(std::int64_t step) const;
 
  private:
+  struct UnderWay;
+
   void begin(const std::vector<FieldSource>& fields, const Moment& moment, bool in_background);
   bool complete(bool waits);
 
@@ -74,7 +74,7 @@ class SnapshotSeries {
   std::map<std::int64_t, std::string> entries_;  // by step: the XDMF of the snapshots so far
   std::size_t unlisted_ = 0;
   std::vector<std::vector<std::byte>> copies_;  // kept, since fresh memory is slow to fill
-  std::unique_ptr<detail::SnapshotWrite> under_way_;
+  std::unique_ptr<UnderWay> under_way_;
   int exceptions_at_start_ = 0;
 };
 
