@@ -28,10 +28,9 @@ class SnapshotSeries {
   std::filesystem::path write(const std::vector<FieldSource>& fields, const Moment& moment);
 
   /// The same, but it returns once it has copied the values, and a thread writes them while the
-  /// fields change. It first waits for the snapshot before. The file is complete once
-  /// `test` says so, or a later `wait`, `start` or `write` returns; these throw on all ranks if it
-  /// has failed. If MPI was started
-  /// without threads, it does what `write` does. Collective.
+  /// fields change. It first waits for the snapshot before. The file is complete once `test` says
+  /// so, or a later `wait`, `start` or `write` returns; these throw on all ranks if it has failed.
+  /// If MPI was started without threads, it does what `write` does. Collective.
   void start(const std::vector<FieldSource>& fields, const Moment& moment);
 
   /// Whether all snapshots are complete. It does not wait for one that is under way, but takes it
