@@ -32,6 +32,7 @@ PAGES = {
     "flow_parts.md": ["flow_parts"],
     "mapping.md": ["mapping", "halo", "traffic"],
     "recording.md": ["recorded", "graphs", "overhead"],
+    "files.md": ["snapshots"],
     "clusters.md": ["cluster"],
 }
 NAMES = [name for names in PAGES.values() for name in names]

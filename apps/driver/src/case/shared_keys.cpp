@@ -50,8 +50,8 @@ Key parallel_key() {
           takes::keys({
               {"mapping", takes::word(placement_methods()),
                "how ranks are [placed on nodes](mapping.md); default `best`"},
-              {"objective", takes::word({"sum", "max"}),
-               "whether to lower all traffic between nodes (the default), or that of the busiest"},
+              {"objective", takes::word({"time", "sum", "max"}),
+               "what the placement [minimizes](mapping.md#the-cost); default `time`"},
               {"dims", takes::list(takes::count(1, max_ranks)),
                "the ranks along each axis; by default chosen"},
           }),
@@ -81,7 +81,7 @@ GridSpec read_grid(const CaseNode& root) {
     for (const CaseNode& axis : periodic->items()) grid.periodic[read_axis(axis, dimension)] = true;
   }
   if (const CaseNode* objective = root.find("parallel.objective"))
-    grid.objective = objective->word() == "sum" ? Objective::sum : Objective::max;
+    grid.objective = objective_named(objective->word());
   if (const CaseNode* mapping = root.find("parallel.mapping")) grid.mapping = mapping->word();
   if (const CaseNode* dims = root.find("parallel.dims")) {
     for (const CaseNode& extent : dims->items(dimension))

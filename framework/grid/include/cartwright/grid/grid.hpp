@@ -25,7 +25,7 @@ struct GridSpec {
   std::vector<double> origin = {};       ///< the lowest corner; by default 0
   std::vector<int> dims = {};            ///< the process grid; by default it is chosen
   std::string mapping = "best";          ///< a placement method, or "none" to keep the ranks' order
-  Objective objective = Objective::sum;  ///< of the placement: all traffic, or the busiest node's
+  Objective objective = Objective::time;  ///< what the placement minimizes
   int bytes_per_cell = 8;                ///< scales the weights of the graph's edges
   /// For steps of several stages: the stencil and the bytes a cell of each field that a step
   /// exchanges. The cuts and the placement then go by their sum, and not by `stencil`.
