@@ -32,6 +32,16 @@ cartwright_mpi_test(sparse_test RANKS 1 2 3 4 8 SOURCES sparse_test.cpp mpi_spy.
 target_include_directories(sparse_test PRIVATE ${PROJECT_SOURCE_DIR}/framework/comm/src)
 cartwright_mpi_run(sparse_test sparse_test RANKS 28 FILTER -*Thousand*)
 
+# How each MPI library is asked whether it takes a GPU's addresses.
+foreach(library MPICH_3 MPICH_4 CRAY_MPICH OPEN_MPI_5)
+  string(TOLOWER gpu_aware_${library}_test name)
+  cartwright_test(${name} SOURCES gpu_aware/gpu_aware_test.cpp
+                  ${PROJECT_SOURCE_DIR}/framework/comm/src/data/gpu_aware_mpi.cpp)
+  target_include_directories(${name} PRIVATE gpu_aware ${PROJECT_SOURCE_DIR}/framework/comm/src)
+  target_compile_definitions(${name} PRIVATE AS_${library})
+  target_compile_options(${name} PRIVATE -O0)
+endforeach()
+
 # Options that would tie results to the ranks, or hide a NaN, are refused with the reason.
 if(NOT Kokkos_ENABLE_CUDA)
   foreach(options -ffast-math -Ofast -ffinite-math-only -freciprocal-math
