@@ -58,8 +58,8 @@ detail::Evaluator means_of(AnyField field) {
     const detail::FieldState& state = field.state();
     detail::with_real_type(state.type, [&]<class Real>(Real /*type*/) {
       if constexpr (!detail::on_gpu || sizeof(Real) <= sizeof(double)) {
-        Kokkos::parallel_for(
-            "cartwright::grid::at_centers", detail::Range<detail::ExecutionSpace>(0, wanted.count),
+        detail::launch_on(
+            {}, "cartwright::grid::at_centers", wanted.count,
             MeanAround<Real>{wanted, reinterpret_cast<const Real*>(state.values.data()),
                              state.values.layout(), state.at, (1U << dimension) - 1,
                              state.type.parts()});

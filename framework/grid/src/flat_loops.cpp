@@ -50,7 +50,7 @@ const std::int64_t* SharedWords::folded() const {
   Kokkos::deep_copy(instance,
                     Kokkos::View<std::int64_t*, Kokkos::HostSpace>(on_host.data(), count_),
                     Words(words_, count_));
-  instance.fence();
+  wait_for(instance, "cartwright::grid::reduced");
   return on_host.data();
 }
 

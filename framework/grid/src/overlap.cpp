@@ -24,13 +24,13 @@ const ExecutionSpace& side_instance() {
 }  // namespace
 
 Overlap::Overlap() {
-  if (detail::on_gpu) ExecutionSpace().fence();
+  if (detail::on_gpu) detail::wait_for(ExecutionSpace(), "cartwright::grid::begin_overlap");
   ++detail::open_overlaps;
 }
 
 Overlap::~Overlap() {
   --detail::open_overlaps;
-  if (detail::on_gpu) side_instance().fence();
+  if (detail::on_gpu) detail::wait_for(side_instance(), "cartwright::grid::end_overlap");
 }
 
 void Overlap::run(const std::function<void()>& launch) const {

@@ -91,8 +91,8 @@ DeviceBytes pick_owned(const FieldSource& field, std::span<const Cell> cells, in
   const Evaluation wanted{field.owned(),   listed.data(), std::ssize(cells),
                           first_component, components,    picked.data()};
   if (const std::optional<AnyField>& stored = field.state().stored) {
-    Kokkos::parallel_for(
-        "cartwright::grid::pick", Range<ExecutionSpace>(0, wanted.count),
+    launch_on(
+        {}, "cartwright::grid::pick", wanted.count,
         PickOwned{wanted, reinterpret_cast<const std::uint8_t*>(stored->state().values.data()),
                   stored->state().values.layout(), value_bytes, field.at(),
                   field.grid().domain().end});

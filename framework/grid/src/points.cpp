@@ -100,8 +100,13 @@ class Recording {
   /// Returns the new record's number.
   std::int64_t add(double time) {
     times.push_back(time);
-    if (records.size() < times.size() * record_bytes())
-      Kokkos::resize(records, 2 * times.size() * record_bytes());
+    if (records.size() < times.size() * record_bytes()) {
+      // Not by Kokkos::resize, which has the empty View that DeviceList tells of.
+      const DeviceBytes larger(records.label(), 2 * times.size() * record_bytes());
+      Kokkos::deep_copy(Kokkos::subview(larger, std::pair(std::size_t{0}, records.size())),
+                        records);
+      records = larger;
+    }
     return std::ssize(times) - 1;
   }
 

@@ -59,7 +59,7 @@ Spread find_holders(const Communicator& everyone, const std::optional<AnyField>&
   return spread;
 }
 
-std::vector<Piece> pieces_of(const Box& box, const Spread& spread) {
+std::vector<HeldPiece> pieces_of(const Box& box, const Spread& spread) {
   const Cell cells = spread.summary.cells;
   const Cell dims = spread.summary.dims;
   const Decomposition blocks({cells.x, cells.y, cells.z},
@@ -70,7 +70,7 @@ std::vector<Piece> pieces_of(const Box& box, const Spread& spread) {
         axis, blocks.block_holding(axis, box.begin[axis]),
         blocks.block_holding(axis, std::min(box.end[axis], cells[axis]) - 1) + 1);
   }
-  std::vector<Piece> pieces(touched.size());
+  std::vector<HeldPiece> pieces(touched.size());
   for (std::int64_t i = 0; i < touched.size(); ++i) {
     const Cell block = touched.cell(i);
     pieces[i].holder = spread.holders[blocks.naming().rank({block.x, block.y, block.z})];

@@ -34,12 +34,12 @@ struct Spread {
 Spread find_holders(const Communicator& everyone, const std::optional<AnyField>& field,
                     const char* caller, const char* name);
 
-struct Piece {
+struct HeldPiece {
   Box box;
   int holder;
 };
 
 /// `box` cut along the borders of the field's blocks.
-std::vector<Piece> pieces_of(const Box& box, const Spread& spread);
+std::vector<HeldPiece> pieces_of(const Box& box, const Spread& spread);
 
 }  // namespace cartwright::detail

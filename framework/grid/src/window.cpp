@@ -41,7 +41,7 @@ class WindowState {
 
     std::vector<int> holders;
     std::vector<Box> wanted;
-    for (const Piece& piece : box.empty() ? std::vector<Piece>() : pieces_of(box, spread)) {
+    for (const HeldPiece& piece : box.empty() ? std::vector<HeldPiece>() : pieces_of(box, spread)) {
       holders.push_back(piece.holder);
       wanted.push_back(links_[piece.holder].in_copy = piece.box);
     }

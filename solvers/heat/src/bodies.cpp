@@ -1,5 +1,7 @@
 #include "bodies.hpp"
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "terms/site_sums.hpp"
 
 #include <fmt/format.h>
@@ -17,7 +19,7 @@ constexpr double no_solid = -2;
 struct ByBody {
   bool is_numbered;
   FieldView<int> numbers;
-  Kokkos::View<double*> amounts;
+  DeviceList<double> amounts;
 
   KOKKOS_INLINE_FUNCTION double operator()(Cell cell) const {
     const int body = is_numbered ? numbers(cell) : static_cast<int>(amounts.size()) - 1;

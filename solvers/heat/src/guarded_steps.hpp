@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "kernels/content_steps.hpp"
 
 namespace cartwright::detail {
@@ -37,7 +39,7 @@ class GuardedSteps {
   ContentSteps kernels_;
   Interval range_;
   double haste_ = 1;
-  Kokkos::View<Cubic*> guarded_;
+  DeviceList<Cubic> guarded_;
 };
 
 }  // namespace cartwright::detail

@@ -48,7 +48,7 @@ HeatState::HeatState(const Grid& on, const HeatProblem& given)
   for (const Face face : grid.walls()) {
     const auto condition = conditions.extract(face);
     Wall& wall = walls.emplace_back(face, condition ? condition.mapped() : ThermalWall(), medium,
-                                    law, source ? source->drops_at(face) : Kokkos::View<double*>());
+                                    law, source ? source->drops_at(face) : DeviceList<double>());
     boundaries.push_back(&wall);
     wall.check_values(0);
     if (!enthalpy) wall.impose(temperature);

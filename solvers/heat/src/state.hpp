@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/grid_expression.hpp>
 #include <cartwright/solvers/heat.hpp>
 
@@ -33,7 +34,7 @@ struct PartSamples {
   explicit PartSamples(const Medium& medium);
 
   std::vector<Kokkos::View<Sample*>> parts;  // by material
-  Kokkos::View<Sample*> borders;
+  DeviceList<Sample> borders;
 };
 
 /// W into the domain and into its store, and how far rounding alone may part them.

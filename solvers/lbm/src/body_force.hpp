@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/grid_expression.hpp>
 #include <cartwright/solvers/lattice_units.hpp>
 
@@ -45,7 +46,7 @@ class ForceField {
  private:
   bool uniform_;
   Box cells_;
-  Kokkos::View<double*> values_;
+  DeviceList<double> values_;
 };
 
 /// The problem's acceleration, step by step. That of a step acts from half a step before to half a

@@ -73,6 +73,7 @@ double Populations::bytes_per_rank(const Grid& grid, int directions, Precision p
 }
 
 Box Populations::core() const {
+  if (on_gpu && grid().comm().size() == 1) return {};  // one launch, as there is no message to hide
   Box core = grid().owned();
   for (int axis = has_rings(grid()) ? 1 : 0; axis < grid().dimension(); ++axis) {
     const bool periodic = grid().is_periodic(axis);

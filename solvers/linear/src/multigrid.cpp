@@ -10,7 +10,7 @@ namespace cartwright {
 namespace {
 
 using detail::LevelShape;
-using detail::Transfer;
+using detail::LevelTransfer;
 using detail::Vector;
 using Term = GridMatrix::Term;
 
@@ -52,8 +52,8 @@ Stage relax_from_zero(const Multigrid::Vectors& vectors, double weight) {
 
 struct Multigrid::Level {
   Vectors vectors;
-  std::optional<StoredMatrix> matrix = {};  // on all but the finest
-  std::optional<Transfer> transfer = {};    // on all but the coarsest
+  std::optional<StoredMatrix> matrix = {};     // on all but the finest
+  std::optional<LevelTransfer> transfer = {};  // on all but the coarsest
 };
 
 Multigrid::Vectors::Vectors(const Grid& grid)
@@ -113,7 +113,7 @@ void Multigrid::set_matrix(const GridMatrix& matrix, bool is_floating) {
 
 /// Finds a level's diagonal and the next level's terms.
 void Multigrid::derive_from(std::size_t level) const {
-  const std::optional<Transfer>& transfer = levels_[level].transfer;
+  const std::optional<LevelTransfer>& transfer = levels_[level].transfer;
   const GridMatrix& matrix = matrix_of(level);
   const Vector& faces = levels_[level].vectors.scratch;
   const Vector& walls = levels_[level].vectors.solution;
@@ -146,7 +146,7 @@ void Multigrid::cycle_from(std::size_t level) const {
   const std::vector weights =
       smoothing_weights(static_cast<int>(std::lround(std::clamp(steps, 1.0, most_steps))));
   const Vectors& own = levels_[level].vectors;
-  const std::optional<Transfer>& transfer = levels_[level].transfer;
+  const std::optional<LevelTransfer>& transfer = levels_[level].transfer;
   if (!transfer) return iterate(1, relax_from_zero(own, is_floating_ ? 0 : 1));  // one cell
 
   const GridMatrix& matrix = matrix_of(level).for_smoothing();

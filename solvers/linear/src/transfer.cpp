@@ -97,8 +97,8 @@ struct LengthenWall {
 
 }  // namespace
 
-Transfer::Transfer(const Grid& grid, const LevelShape& fine, const LevelShape& coarse,
-                   const std::optional<Vector>& like)
+LevelTransfer::LevelTransfer(const Grid& grid, const LevelShape& fine, const LevelShape& coarse,
+                             const std::optional<Vector>& like)
     : fine_(fine),
       coarse_(coarse),
       halved_(halved_axes(fine, coarse)),
@@ -107,19 +107,19 @@ Transfer::Transfer(const Grid& grid, const LevelShape& fine, const LevelShape& c
       down_(grid.comm(), like, summed_),
       up_(grid.comm(), like, coarse_cells(grid.owned(), halved_, /*first_part=*/false)) {}
 
-void Transfer::restrict_to(const std::optional<Vector>& coarse, const Vector& fine) const {
+void LevelTransfer::restrict_to(const std::optional<Vector>& coarse, const Vector& fine) const {
   later_parts_.exchange(fine);
   for_each_cell("cartwright::linear::restrict", summed_,
                 SumParts{down_.view(), fine.view(), halved_, fine_.domain().end});
   down_.store(coarse);
 }
 
-Stage Transfer::adding(const std::optional<Vector>& coarse, const Vector& fine) const {
+Stage LevelTransfer::adding(const std::optional<Vector>& coarse, const Vector& fine) const {
   up_.fetch(coarse);
   return stage(fine, AddWhole{up_.view(), halved_}, pointwise(fine));
 }
 
-void Transfer::lengthen(int axis, const Vector& faces, const Vector& walls) const {
+void LevelTransfer::lengthen(int axis, const Vector& faces, const Vector& walls) const {
   if (halved_[axis] == 0) return;
   sweep(walls, LengthenWall{fine_.axes[axis], coarse_.axes[axis], axis}, pointwise(walls), faces);
   sweep(faces, LengthenFace{fine_.axes[axis], coarse_.axes[axis], axis}, pointwise(faces));

@@ -15,10 +15,10 @@ using Vector = Field<double>;
 /// Moves values between a level and the next coarser one, whose cells join up to two along each
 /// axis. Collective over the fine level. A rank without a part of the coarse one passes
 /// `std::nullopt`.
-class Transfer {
+class LevelTransfer {
  public:
-  Transfer(const Grid& grid, const LevelShape& fine, const LevelShape& coarse,
-           const std::optional<Vector>& like);
+  LevelTransfer(const Grid& grid, const LevelShape& fine, const LevelShape& coarse,
+                const std::optional<Vector>& like);
 
   /// Each coarse cell gets the sum of its parts.
   void restrict_to(const std::optional<Vector>& coarse, const Vector& fine) const;

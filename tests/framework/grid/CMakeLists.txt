@@ -10,12 +10,6 @@ cartwright_mpi_test(stages_test RANKS 1 2 3 4 5 6 7 8 FILTER -Slow*
 cartwright_mpi_run(stages_test.many stages_test SLOW RANKS 1 2 6 FILTER Slow*)
 target_compile_options(stages_test PRIVATE -O1)
 
-# The loops of a GPU, on the CPU.
-cartwright_mpi_test(flat_loops_test RANKS 1 4
-  SOURCES blocking_test.cpp reduce_test.cpp stray_read_test.cpp sweep_test.cpp
-  LIBRARIES Cartwright::grid)
-target_compile_definitions(flat_loops_test PRIVATE CARTWRIGHT_FLAT_LOOPS)
-
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT cartwright_nvcc)
   cartwright_test_program(vectors_test SOURCES vectors_test.cpp
                           LIBRARIES Cartwright::grid cartwright_test_main)
@@ -29,4 +23,3 @@ endif()
 
 set_source_files_properties(grid_test.cpp sample_test.cpp view_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(blocking_test.cpp halo_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
-target_compile_options(flat_loops_test PRIVATE -O1)

@@ -57,7 +57,7 @@ GridSpec spec_for_shifting(Random& random, const Stencil& stencil) {
 }
 
 TEST(Blocking, StepsInPlaceGiveTheBitsOfASerialLoop) {
-  if (detail::flat_loops) GTEST_SKIP();
+  if (detail::on_gpu) GTEST_SKIP();
   Random random(85);
   int in_place = 0;
   for (int trial = 0; trial < 40; ++trial) {

@@ -147,7 +147,8 @@ TEST(Reduce, SeveralExactSumsInOnePass) {
 
 #ifdef __SSE2__
 TEST(Reduce, SumsStayExactInAProgramThatIsLinkedWithFastMath) {
-  if (detail::flat_loops && !detail::on_gpu) GTEST_SKIP() << "a real GPU ignores these flags";
+  if (detail::on_gpu && !detail::has_device_memory)
+    GTEST_SKIP() << "a real GPU ignores these flags";
   const Field<double> u("u", small_grid());
   fill(u, std::bit_cast<double>(std::int64_t{3}));
   constexpr unsigned flush_to_zero = 0x8040;  // as such a program sets it when it starts

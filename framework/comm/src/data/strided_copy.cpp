@@ -2,6 +2,8 @@
 
 #include <cartwright/detail/backend.hpp>
 
+#include "data/device_copies.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -108,47 +110,6 @@ void copy_on_host(const Runs& runs, const Ends<Copies>& ends) {
   HostExecutionSpace().fence();
 }
 
-template <class Word>
-struct CopyWords {
-  Runs runs;
-  std::byte* to;
-  const std::byte* from;
-
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index) const {
-    const std::size_t words = runs.run_bytes / sizeof(Word);
-    std::size_t run = index / words;
-    std::size_t out = index % words * sizeof(Word);
-    std::size_t in = out;
-    for (int axis = 0; axis < runs.axes; ++axis) {
-      out += run % runs.extents[axis] * runs.to_strides[axis];
-      in += run % runs.extents[axis] * runs.from_strides[axis];
-      run /= runs.extents[axis];
-    }
-    *reinterpret_cast<Word*>(to + out) = *reinterpret_cast<const Word*>(from + in);
-  }
-
-  void launch() const {
-    const auto words = static_cast<std::int64_t>(runs.bytes() / sizeof(Word));
-    Kokkos::parallel_for("cartwright::comm::copy", Range<ExecutionSpace>(0, words), *this);
-  }
-};
-
-/// The widest words on which every run starts and ends.
-void copy_on_device(const Runs& runs, std::byte* to, const std::byte* from) {
-  std::size_t bits = runs.run_bytes | reinterpret_cast<std::uintptr_t>(to) |
-                     reinterpret_cast<std::uintptr_t>(from);
-  for (int axis = 0; axis < runs.axes; ++axis) {
-    bits |= runs.to_strides[axis] | runs.from_strides[axis];
-  }
-  if (bits % sizeof(std::uint64_t) == 0) {
-    CopyWords<std::uint64_t>{runs, to, from}.launch();
-  } else if (bits % sizeof(std::uint32_t) == 0) {
-    CopyWords<std::uint32_t>{runs, to, from}.launch();
-  } else {
-    CopyWords<std::uint8_t>{runs, to, from}.launch();
-  }
-}
-
 }  // namespace
 
 Strided packed_like(const Strided& piece) {
@@ -193,7 +154,8 @@ Runs Runs::reversed() const {
 
 void copy_strided(const Runs& runs, std::byte* to, const std::byte* from, bool on_device) {
   if (runs.bytes() == 0) return;
-  on_device ? copy_on_device(runs, to, from) : copy_on_host(runs, Ends<1>{{{to, from}}});
+  if (on_device) return DeviceCopies({{runs, {to, from}}}).launch();
+  copy_on_host(runs, Ends<1>{{{to, from}}});
 }
 
 void copy_side_by_side(const Runs& runs, CopyEnds first, CopyEnds second) {

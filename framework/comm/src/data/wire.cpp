@@ -94,9 +94,15 @@ void Wire::make_row(Row where) {
     row_ = device_row();
     copy_ = device_copy_;
   } else {
-    copy_ = allocate_on_host(size_);
+    copy_ = on_device() ? allocate_pinned(size_) : allocate_on_host(size_);
     row_ = copy_.get();
   }
+}
+
+void Wire::take_row(std::shared_ptr<std::byte> row) {
+  copy_ = std::move(row);
+  row_ = copy_.get();
+  in_place_ = false;
 }
 
 void Wire::pack() const {

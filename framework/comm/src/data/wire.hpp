@@ -47,6 +47,10 @@ class Wire {
     own_copy,   ///< on the host, and never in place
   };
   void make_row(Row where = Row::on_host);
+
+  /// A row that the caller packs and unpacks.
+  void take_row(std::shared_ptr<std::byte> row);
+
   [[nodiscard]] bool has_row() const { return in_place_ || copy_ != nullptr; }
   [[nodiscard]] std::byte* row() const { return row_; }
 

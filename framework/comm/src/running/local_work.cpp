@@ -34,14 +34,16 @@ LocalWork::LocalWork(const std::vector<LocalStep>& steps, Operands& operands) {
     if (kind != Kind::copy) {
       operands.insist_on_row(to.buffer);
       operands.insist_on_row(from.buffer);
-    } else if (to.buffer != Slice::scratch && !operands.wire(to.buffer).in_place() &&
-               !have_one_shape(operands.wire(to.buffer), operands.wire(from.buffer))) {
-      operands.insist_on_row(from.buffer);
+    } else if (to.buffer != Slice::scratch && !operands.wire(to.buffer).in_place()) {
+      have_one_shape(operands.wire(to.buffer), operands.wire(from.buffer))
+          ? operands.note_copy_of_one_shape(to.buffer, from.buffer)
+          : operands.insist_on_row(from.buffer);
     }
   }
 }
 
 void LocalWork::prepare(const Operands& operands) {
+  std::vector<DeviceCopies::Copy> on_device;
   std::erase_if(steps_, [&](const LocalStep& step) {
     if (operands.address(step.to) != nullptr || operands.address(step.from) != nullptr) {
       return false;
@@ -49,19 +51,20 @@ void LocalWork::prepare(const Operands& operands) {
     const BufferParts& to = operands.wire(step.to.buffer).parts();
     const BufferParts& from = operands.wire(step.from.buffer).parts();
     for (std::size_t i = 0; i < to.pieces.size(); ++i) {
-      add_strided_copy({Runs(to.pieces[i], from.pieces[i]),
-                        {to.pieces[i].data, from.pieces[i].data},
-                        to.on_device});
+      const Runs runs(to.pieces[i], from.pieces[i]);
+      const CopyEnds ends{to.pieces[i].data, from.pieces[i].data};
+      to.on_device ? on_device.push_back({runs, ends}) : add_strided_copy({runs, ends});
     }
     return true;
   });
+  if (!on_device.empty()) device_copies_.emplace(std::move(on_device));
 }
 
 /// Copies between the two ends of the same rows are twins: together they load each line once.
 void LocalWork::add_strided_copy(const StridedCopy& copy) {
   const auto is_twin = [&](const StridedCopy& other) {
     const auto [low, high] = std::minmax(copy.ends.from, other.ends.from, std::less<>());
-    return !copy.on_device && !other.on_device && !other.twin && other.runs == copy.runs &&
+    return !other.twin && other.runs == copy.runs &&
            reinterpret_cast<std::uintptr_t>(high) - reinterpret_cast<std::uintptr_t>(low) <
                copy.runs.from_strides[0];
   };
@@ -74,8 +77,10 @@ void LocalWork::add_strided_copy(const StridedCopy& copy) {
 }
 
 void LocalWork::run(const Operands& operands) const {
-  for (const auto& [runs, ends, on_device, twin] : strided_copies_) {
-    twin ? copy_side_by_side(runs, ends, *twin) : copy_strided(runs, ends.to, ends.from, on_device);
+  if (device_copies_) device_copies_->launch();
+  for (const auto& [runs, ends, twin] : strided_copies_) {
+    twin ? copy_side_by_side(runs, ends, *twin)
+         : copy_strided(runs, ends.to, ends.from, /*on_device=*/false);
   }
   const Reduction& reduction = operands.reduction();
   for (const auto& [kind, to, from] : steps_) {

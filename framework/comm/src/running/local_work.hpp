@@ -16,11 +16,10 @@ class LocalWork {
   void run(const Operands& operands) const;
 
  private:
-  /// From one strided array to another, without a row between them.
+  /// From one strided array on the host to another, without a row between them.
   struct StridedCopy {
     Runs runs;
     CopyEnds ends;
-    bool on_device;
     std::optional<CopyEnds> twin = {};
   };
 
@@ -28,6 +27,7 @@ class LocalWork {
 
   std::vector<LocalStep> steps_;
   std::vector<StridedCopy> strided_copies_;
+  std::optional<DeviceCopies> device_copies_;
 };
 
 }  // namespace cartwright::detail

@@ -71,34 +71,79 @@ void Operands::note_write(const Slice& slice, Way way) {
   operands_[slice.buffer].written.push_back({slice.offset, slice.bytes});
 }
 
+void Operands::note_copy_of_one_shape(int to, int from) {
+  operands_[to].copy_partner = from;
+  operands_[from].copy_partner = to;
+}
+
+bool Operands::needs_own_copy(const Operand& operand) const {
+  return operand.written.empty() ? copies_first_ : writes_in_order_;
+}
+
+bool Operands::stays_on_device(const Operand& operand) const {
+  const auto needs_no_row = [&](const Operand& end) {
+    return !end.needs_row && !needs_own_copy(end);
+  };
+  return operand.copy_partner != Slice::scratch && needs_no_row(operand) &&
+         needs_no_row(operands_[operand.copy_partner]);
+}
+
+void Operands::settle_on_host(int buffer) {
+  Operand& operand = operands_[buffer];
+  Wire& wire = operand.wire;
+  if (needs_own_copy(operand)) {
+    wire.make_row(Wire::Row::own_copy);
+  } else if (operand.needs_row) {
+    wire.make_row();
+  }
+  if (wire.has_row() && !wire.in_place())
+    (operand.written.empty() ? packed_ : unpacked_).push_back(buffer);
+}
+
+void Operands::settle_on_device(int buffer, Staging::Wires& outgoing, Staging::Wires& incoming) {
+  Operand& operand = operands_[buffer];
+  if (stays_on_device(operand)) return;
+  uses_device_rows_ = true;
+  Wire& wire = operand.wire;
+  const bool is_sent = operand.written.empty();
+  const bool skips_host = gpu_aware_ && operand.only_given_to_mpi && !needs_own_copy(operand);
+  if (skips_host && wire.is_contiguous()) {
+    wire.make_row(Wire::Row::on_device);
+  } else if (is_sent || (!writes_in_order_ && wire.is_covered_by(operand.written))) {
+    Staging::Wires& staged = is_sent ? outgoing : incoming;
+    (skips_host ? staged.on_device : staged.through_host).push_back(&wire);
+  } else {
+    wire.make_row();
+    unpacked_.push_back(buffer);
+  }
+}
+
 void Operands::settle(std::size_t scratch_bytes) {
   if (scratch_bytes > 0) {
     scratch_ = allocate_on_host(scratch_bytes);
     operands_.front().wire = Wire(std::span(scratch_.get(), scratch_bytes));
   }
+  Staging::Wires outgoing;
+  Staging::Wires incoming;
   for (int buffer = 1; buffer < std::ssize(operands_); ++buffer) {
-    auto& [wire, uses, needs_row, only_given_to_mpi, written] = operands_[buffer];
-    if (uses == 0) continue;
-    if (written.empty() ? copies_first_ : writes_in_order_) {
-      wire.make_row(Wire::Row::own_copy);
-    } else if (gpu_aware_ && wire.on_device() && only_given_to_mpi &&
-               (written.empty() || wire.is_contiguous() || wire.is_covered_by(written))) {
-      wire.make_row(Wire::Row::on_device);
-    } else if (needs_row) {
-      wire.make_row();
-    }
-    if (wire.has_row() && (!wire.in_place() || wire.on_device())) {
-      (written.empty() ? packed_ : unpacked_).push_back(buffer);
-    }
+    if (operands_[buffer].uses == 0) continue;
+    wire(buffer).on_device() ? settle_on_device(buffer, outgoing, incoming)
+                             : settle_on_host(buffer);
   }
+  if (!outgoing.empty())
+    outgoing_ = std::make_unique<Staging>(Staging::Direction::outgoing, outgoing);
+  if (!incoming.empty())
+    incoming_ = std::make_unique<Staging>(Staging::Direction::incoming, incoming);
 }
 
 void Operands::before_run() const {
-  if (any_on_device_ && gpu_aware_) fence_device();  // kernels may still read what MPI will write
+  if (uses_device_rows_) fence_device();  // kernels on any instance may still use the buffers
+  if (outgoing_) outgoing_->pack();
   for (const int buffer : packed_) wire(buffer).pack();
 }
 
 void Operands::after_run() const {
+  if (incoming_) incoming_->unpack();
   for (const int buffer : unpacked_) wire(buffer).unpack(operands_[buffer].written);
   if (any_on_device_) fence_device();
 }

@@ -22,12 +22,9 @@ class BlockedSteps {
         domain_(grid_.domain()),
         reach_(work.reach),
         tiling_(tiling_for(grid_, work, plan)),
-        deep_(deep) {
-    const bool is_flat = std::ranges::any_of(
-        sequence.passes(), [](const Pass& pass) { return pass.stage().has_flat_loops; });
-    threads_ = is_flat || on_gpu ? 1 : threads_for(grid_.owned());
-    looks_ahead_ = !is_flat && looks_ahead(grid_, work);
-  }
+        deep_(deep),
+        threads_(on_gpu ? 1 : threads_for(grid_.owned())),
+        looks_ahead_(!on_gpu && looks_ahead(grid_, work)) {}
 
   void take(int steps) {
     const Levels pass = bind(steps);

@@ -91,7 +91,7 @@ bool replaces_one_field(const Sequence& sequence) {
 
 bool can_work_in_place(const Sequence& sequence, const Accord& accord) {
   return !on_gpu && sequence.grid().dimension() == 3 && !accord.is_viewed &&
-         replaces_one_field(sequence) && !sequence.passes().front().stage().has_flat_loops;
+         replaces_one_field(sequence);
 }
 
 std::vector<BlockingPlan> plans_for(const Sequence& sequence, const Workload& work,

@@ -1,5 +1,7 @@
 #include "borders.hpp"
 
+#include <cartwright/detail/device_list.hpp>
+
 #include <numeric>
 
 namespace cartwright::detail {
@@ -24,7 +26,7 @@ void mark_solids(const Field<std::uint8_t>& solids, const HeatState& heat) {
 
 /// What each cell would be as a BorderCell, but for its surfaces.
 struct DescribeCell {
-  Kokkos::View<Passages*> passages;
+  DeviceList<Passages> passages;
   Box owned;
   Box inner;  // the cells that a face may lead to
   FieldView<std::uint8_t> solids;

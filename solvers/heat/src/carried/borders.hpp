@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/carried_heat.hpp>
 
 #include "state.hpp"
@@ -49,7 +50,7 @@ class FluidBorders {
   struct Opening {
     GridExpression temperature;
     bool is_given;
-    Kokkos::View<Mouth*> mouths = {};
+    DeviceList<Mouth> mouths = {};
   };
 
   void list_openings(std::vector<BorderCell>& cells, const std::map<Face, HeatOpening>& openings);
@@ -58,9 +59,9 @@ class FluidBorders {
   double fluid_capacity_;
   Field<std::uint8_t> roles_;
   Field<std::uint8_t> solids_;
-  Kokkos::View<BorderCell*> cells_;
-  Kokkos::View<WallCell*> walls_;
-  Kokkos::View<double*> entering_;
+  DeviceList<BorderCell> cells_;
+  DeviceList<WallCell> walls_;
+  DeviceList<double> entering_;
   std::map<Face, Opening> openings_;
   bool has_entering_ = false;
 };

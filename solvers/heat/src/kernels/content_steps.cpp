@@ -259,8 +259,7 @@ StageState potential_stage(const Enthalpy& enthalpy, const CellLaws& cells,
   };
   return {.outputs = {{enthalpy.potential()}},
           .inputs = {pointwise(enthalpy.content())},
-          .update = update,
-          .has_flat_loops = on_gpu};
+          .update = update};
 }
 
 StageState content_stage(const HeatState& state, const Enthalpy& enthalpy,
@@ -285,8 +284,7 @@ StageState content_stage(const HeatState& state, const Enthalpy& enthalpy,
   StageState stage{.outputs = {{enthalpy.content()}},
                    .inputs = {as_input(enthalpy.potential()), pointwise(enthalpy.content())},
                    .update = update,
-                   .read_shares = {1, 1},
-                   .has_flat_loops = on_gpu};
+                   .read_shares = {1, 1}};
   SourceRows::add_input(stage, state.source);
   return stage;
 }

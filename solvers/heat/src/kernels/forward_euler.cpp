@@ -229,8 +229,7 @@ void take_euler_steps_in(const HeatState& state, std::int64_t count, double size
   StageState stage{.outputs = {{state.temperature}},
                    .inputs = {as_input(state.temperature)},
                    .update = {},
-                   .read_shares = {1},
-                   .has_flat_loops = on_gpu};
+                   .read_shares = {1}};
   if (coefficients) {
     stage.inputs.push_back(exchanged(*coefficients));
     stage.read_shares.push_back(on_gpu ? 1 : state.pieces->mixed_share());

@@ -7,6 +7,8 @@
 //   as it would with the typical conductivity and that temperature.
 // - The content is the enthalpy: the integral of the heat capacity, and the latent heat.
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "cubic.hpp"
 #include "knots.hpp"
 
@@ -28,11 +30,11 @@ struct LawTables {
   static constexpr int guides_of_one = 5;  // material
 
   int spans = 0;
-  Kokkos::View<Cubic*> by_temperature = {};  // the potential, for each axis; x gives the cells'
-  Kokkos::View<InverseCubic*> by_potential = {};  // the temperature, likewise
-  Kokkos::View<Cubic*> by_content = {};           // the potential
-  Kokkos::View<Store*> stores = {};
-  Kokkos::View<Guide*> guides = {};  // to those curves
+  DeviceList<Cubic> by_temperature = {};       // the potential, for each axis; x gives the cells'
+  DeviceList<InverseCubic> by_potential = {};  // the temperature, likewise
+  DeviceList<Cubic> by_content = {};           // the potential
+  DeviceList<Store> stores = {};
+  DeviceList<Guide> guides = {};  // to those curves
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION std::int64_t first_of(int material) const {
     return std::int64_t{material} * (spans + 1);

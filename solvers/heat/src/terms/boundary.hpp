@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "exchange.hpp"
 #include "medium.hpp"
 
@@ -39,7 +41,7 @@ struct HeatFlow {
 
 /// The extremes of each material's temperature on this rank, which kernels widen.
 struct Extremes {
-  Kokkos::View<double*> most;  // of -T and of T, by material
+  DeviceList<double> most;  // of -T and of T, by material
 
   KOKKOS_INLINE_FUNCTION void include(int material, double temperature) const {
     for (int side = 0; side < 2 && material >= 0; ++side) {

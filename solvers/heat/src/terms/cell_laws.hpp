@@ -2,6 +2,8 @@
 
 // What Laws make of the cells and of the links between them, for kernels.
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "laws/laws.hpp"
 #include "medium.hpp"
 
@@ -36,8 +38,8 @@ struct CellLaws {
   CellCapacity capacity;
 
   /// Each material alone, and then the cells that hold more or have lent capacity.
-  Kokkos::View<Ingredient*> ingredients;
-  Kokkos::View<int*> starts;
+  DeviceList<Ingredient> ingredients;
+  DeviceList<int> starts;
   bool has_blends;
   FieldView<int> blends;  // 0 for a cell that has its host alone
 

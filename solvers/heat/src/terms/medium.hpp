@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/grid/halo.hpp>
 #include <cartwright/grid/reduce.hpp>
 #include <cartwright/solvers/cells.hpp>
@@ -52,7 +53,7 @@ struct MixedConduction {
 
 /// The material at a cell's center, for kernels. Valid in the ghosts at walls too.
 struct Centers {
-  Kokkos::View<Substance*> substances;
+  DeviceList<Substance> substances;
   FieldView<std::uint8_t> index;
   double stand_in;  // for a void's conductivity on a wall, where a ghost makes up for it
 
@@ -85,7 +86,7 @@ struct WallLinks {
   double spacing;
   Box cells;
   int axis;
-  Kokkos::View<WallLink*> of_cut_cells = {};  // empty, or for all cells; zero where none is cut
+  DeviceList<WallLink> of_cut_cells = {};  // empty, or for all cells; zero where none is cut
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION std::int64_t index(Cell cell) const {
     cell[axis] = cells.begin[axis];
@@ -145,7 +146,7 @@ Box indices_of(const List& list) {
 
 template <class T, class Function>
 struct WriteToList {
-  Kokkos::View<T*> list;
+  DeviceList<T> list;
   Box box;
   Function function;
 

@@ -85,9 +85,10 @@ void HeatSource::set_span(Interval span) {
   combine(field_, factor(0), 0, field_);
 }
 
-Kokkos::View<double*> HeatSource::drops_at(Face face) const {
+DeviceList<double> HeatSource::drops_at(Face face) const {
   const auto found = drops_.find(face);
-  return found == drops_.end() ? Kokkos::View<double*>() : found->second;
+  if (found == drops_.end()) return {};
+  return found->second;
 }
 
 const GridExpression* HeatSource::direct() const {

@@ -21,7 +21,7 @@ class HeatSource {
   void set_span(Interval span);
 
   /// Empty if the wall takes nothing of the sources directly.
-  [[nodiscard]] Kokkos::View<double*> drops_at(Face face) const;
+  [[nodiscard]] DeviceList<double> drops_at(Face face) const;
   [[nodiscard]] bool reaches_a_wall() const { return !drops_.empty(); }
 
   // Explicit steps take the means from a formula, or else from a field and a factor.

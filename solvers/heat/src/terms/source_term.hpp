@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "spills.hpp"
 
 namespace cartwright::detail {
@@ -35,8 +37,8 @@ class SourceTerm {
 
   // The shares of the cut cells' means: that lie in each material, and that count at all.
   std::vector<Kokkos::View<CellValue<double>*>> in_materials_;
-  Kokkos::View<CellValue<double>*> kept_;
-  Kokkos::View<double*> saved_;
+  DeviceList<CellValue<double>> kept_;
+  DeviceList<double> saved_;
 };
 
 }  // namespace cartwright::detail

@@ -1,5 +1,7 @@
 #include "spills.hpp"
 
+#include <cartwright/solvers/cells.hpp>
+
 #include "materials/cell_lists.hpp"
 
 namespace cartwright::detail {
@@ -58,8 +60,8 @@ Losses losses_of(Cell cell, const Heating& heating, std::optional<double> arriva
 void gather_gains(const Kokkos::View<double*>& gains,
                   const Kokkos::View<CellValue<Spills::Shares>*>& shares,
                   const FieldView<double>& means) {
-  Kokkos::parallel_for(
-      "cartwright::heat::spill", shares.size(), KOKKOS_LAMBDA(std::size_t i) {
+  for_each_item(
+      "cartwright::heat::spill", shares, KOKKOS_LAMBDA(std::int64_t i) {
         const CellValue<Spills::Shares>& own = shares(i);
         gains(i) = own.value[int{own_share}] * means(own.cell);
         for (int face = 0; face < own_share; ++face) {
@@ -72,15 +74,15 @@ void gather_gains(const Kokkos::View<double*>& gains,
 
 void add_gains(const FieldView<double>& to, const Kokkos::View<CellValue<Spills::Shares>*>& shares,
                const Kokkos::View<double*>& gains) {
-  Kokkos::parallel_for(
-      "cartwright::heat::spilled", shares.size(),
-      KOKKOS_LAMBDA(std::size_t i) { to(shares(i).cell) += gains(i); });
+  for_each_item(
+      "cartwright::heat::spilled", shares,
+      KOKKOS_LAMBDA(std::int64_t i) { to(shares(i).cell) += gains(i); });
 }
 
 void add_drops(const Kokkos::View<double*>& to, const WallLinks& links,
                const Kokkos::View<CellValue<double>*>& per_source, const FieldView<double>& means) {
-  Kokkos::parallel_for(
-      "cartwright::heat::drops", per_source.size(), KOKKOS_LAMBDA(std::size_t i) {
+  for_each_item(
+      "cartwright::heat::drops", per_source, KOKKOS_LAMBDA(std::int64_t i) {
         to(links.index(per_source(i).cell)) += per_source(i).value * means(per_source(i).cell);
       });
 }

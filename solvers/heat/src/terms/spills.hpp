@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/grid_expression.hpp>
 
 #include "materials/layers.hpp"
@@ -30,14 +31,14 @@ class Spills {
  private:
   struct IntoWall {
     WallLinks links;
-    Kokkos::View<CellValue<double>*> per_source;
-    Kokkos::View<double*> drops;
+    DeviceList<CellValue<double>> per_source;
+    DeviceList<double> drops;
   };
 
   struct Heater {
     std::optional<GridExpression> means;  // none if it is the whole source
-    Kokkos::View<CellValue<Shares>*> shares;
-    Kokkos::View<double*> gains;
+    DeviceList<CellValue<Shares>> shares;
+    DeviceList<double> gains;
     std::vector<IntoWall> walls;
   };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "boundary.hpp"
 #include "void_values.hpp"
 
@@ -22,9 +24,9 @@ struct VoidCells {
     bool is_telling;  // a tiny patch may have a wrong normal, and so a wrong temperature
   };
 
-  Kokkos::View<Link*> links;
-  Kokkos::View<int*> starts;  // of each site's, and the end
-  Kokkos::View<SurfaceValues*> all_values;
+  DeviceList<Link> links;
+  DeviceList<int> starts;  // of each site's, and the end
+  DeviceList<SurfaceValues> all_values;
   SurfaceLaw law;
   double cell_volume;
   bool radiate = false;  // any of them

@@ -1,5 +1,7 @@
 #include "walls.hpp"
 
+#include <cartwright/detail/device_list.hpp>
+
 #include "site_sums.hpp"
 
 #include <fmt/format.h>
@@ -15,7 +17,7 @@ struct WallCells {
   Kokkos::Array<double, surface_values> constants;  // or NaN
   SurfaceLaw law;
   WallLinks links;
-  Kokkos::View<double*> drops;
+  DeviceList<double> drops;
   double face_area;
   std::int64_t step;
 
@@ -115,7 +117,7 @@ double greatest_of(const GridExpression::Kernel& formula, std::int64_t step, con
 }  // namespace
 
 Wall::Wall(Face face, const ThermalWall& condition, const Medium& medium, SurfaceLaw law,
-           Kokkos::View<double*> drops)
+           DeviceList<double> drops)
     : grid_(medium.grid()),
       face_(face),
       formulas_(condition),

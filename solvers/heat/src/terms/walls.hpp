@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/grid_expression.hpp>
 
 #include "boundary.hpp"
@@ -14,7 +15,7 @@ class Wall final : public Boundary {
  public:
   /// `drops` are those of `Spills`, which the source keeps up to date.
   Wall(Face face, const ThermalWall& condition, const Medium& medium, SurfaceLaw law,
-       Kokkos::View<double*> drops);
+       DeviceList<double> drops);
 
   [[nodiscard]] Face face() const { return face_; }
   [[nodiscard]] const SurfaceFormulas& condition() const { return formulas_; }
@@ -69,7 +70,7 @@ class Wall final : public Boundary {
   std::vector<GridExpression> means_;
   SurfaceLaw law_;
   WallLinks links_;
-  Kokkos::View<double*> drops_;
+  DeviceList<double> drops_;
   Hosts hosts_;
   std::optional<SurfaceExchange> constant_;  // if it gives all ghosts the same rule
   double cell_resistance_;                   // of the first material

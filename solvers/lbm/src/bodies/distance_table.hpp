@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/grid_shape.hpp>
 #include <cartwright/solvers/space.hpp>
 
@@ -31,7 +32,7 @@ class DistanceTable {
   Point first_;
   double density_ = 2;
   Box nodes_;
-  Kokkos::View<std::int8_t*> values_;
+  DeviceList<std::int8_t> values_;
 };
 
 }  // namespace cartwright::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/grid_expression.hpp>
 
 #include <Kokkos_Core.hpp>
@@ -87,9 +88,9 @@ class BoundaryValues {
     std::optional<GridExpression> means;  // over patches
     std::vector<Sample> samples = {};
     std::vector<Group> groups = {};
-    Kokkos::View<Sample*> device_samples = {};
-    Kokkos::View<Group*> device_groups = {};
-    Kokkos::View<Instruction*> program = {};
+    DeviceList<Sample> device_samples = {};
+    DeviceList<Group> device_groups = {};
+    DeviceList<Instruction> program = {};
   };
 
   void sample(Source& source, Interval span);
@@ -102,10 +103,10 @@ class BoundaryValues {
   std::vector<Source> sources_;
   std::map<std::pair<const Expression*, bool>, std::size_t> source_indices_;
   bool changes_ = false;
-  Kokkos::View<Value*> values_;
-  Kokkos::View<Term*> terms_;
-  Kokkos::View<double*> sampled_;  // for each term
-  Kokkos::View<double*> present_;
+  DeviceList<Value> values_;
+  DeviceList<Term> terms_;
+  DeviceList<double> sampled_;  // for each term
+  DeviceList<double> present_;
   std::vector<std::vector<double>> kept_;
   double ramped_ = -1;
 };

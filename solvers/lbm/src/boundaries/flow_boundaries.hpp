@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/solvers/lbm.hpp>
 
 #include "flow_links.hpp"
@@ -72,18 +73,18 @@ class FlowBoundaries {
 
   const Populations& flow_;
   LinkRows rows_;
-  Kokkos::View<SentOff*> sent_off_;  // for each link to an obstacle
-  Kokkos::View<Link*> walls_;
-  Kokkos::View<DrivenLink*> driven_;
-  Kokkos::View<ObstacleLink*> obstacles_;
-  Kokkos::View<WallMotion*> wall_motions_;
+  DeviceList<SentOff> sent_off_;  // for each link to an obstacle
+  DeviceList<Link> walls_;
+  DeviceList<DrivenLink> driven_;
+  DeviceList<ObstacleLink> obstacles_;
+  DeviceList<WallMotion> wall_motions_;
   bool walls_move_;
-  Kokkos::View<double*> makeups_;
-  Kokkos::View<ImageLink*> image_links_;
-  Kokkos::View<ImageCell*> shell_images_;
-  Kokkos::View<ImageCell*> core_images_;
-  Kokkos::View<DrainCell*> shell_drains_;
-  Kokkos::View<DrainCell*> core_drains_;
+  DeviceList<double> makeups_;
+  DeviceList<ImageLink> image_links_;
+  DeviceList<ImageCell> shell_images_;
+  DeviceList<ImageCell> core_images_;
+  DeviceList<DrainCell> shell_drains_;
+  DeviceList<DrainCell> core_drains_;
 };
 
 }  // namespace cartwright::detail

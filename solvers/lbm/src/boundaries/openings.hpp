@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
+
 #include <map>
 
 #include "obstacle_map.hpp"
@@ -37,8 +39,8 @@ class Openings {
 
  private:
   struct Opening {
-    Kokkos::View<OpeningCell*> cells;
-    Kokkos::View<Weighed*> to_face;  // whose sum extrapolates to the mean on the face
+    DeviceList<OpeningCell> cells;
+    DeviceList<Weighed> to_face;  // whose sum extrapolates to the mean on the face
     std::vector<Cell> open;
     double open_count;
   };

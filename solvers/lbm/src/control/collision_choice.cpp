@@ -75,14 +75,19 @@ double expected_speed(const Grid& grid, const FlowProblem& problem, const Until&
 /// The Reynolds number of a cell up to which `cumulant` and `regularized` need no eddy viscosity.
 double sturdy_cell_reynolds(const Grid& grid) { return grid.stencil().size() == 19 ? 50 : 1000; }
 
+bool has_moving_wall(const FlowProblem& problem) {
+  for (const auto& [face, boundary] : problem.boundaries) {
+    const auto* wall = std::get_if<NoSlipWall>(&boundary);
+    if (wall != nullptr && !std::ranges::all_of(wall->velocity, &Expression::is_zero)) return true;
+  }
+  return false;
+}
+
 /// With a margin. The corners of a wall that moves fill them with noise sooner, and so do vortices
 /// that meet a face with a given outflow.
 double smagorinsky_for(const Grid& grid, const FlowProblem& problem, const Until& until,
                        double cell_reynolds) {
-  const bool has_lid = std::ranges::any_of(problem.boundaries, [](const auto& entry) {
-    const auto* wall = std::get_if<NoSlipWall>(&entry.second);
-    return wall != nullptr && !std::ranges::all_of(wall->velocity, &Expression::is_zero);
-  });
+  const bool has_lid = has_moving_wall(problem);
   double most = std::min(0.8 * sturdy_cell_reynolds(grid), has_lid ? 40.0 : 500.0);
   if (draws_out(grid, problem, {0, until.end.value_or(0)})) most = 25;
   return cell_reynolds <= most ? 0 : has_lid ? 0.17 : usual_smagorinsky;

@@ -6,6 +6,13 @@
 #include <numeric>
 
 namespace cartwright {
+namespace {
+
+bool varies_in_time(const VelocityOpening& opening) {
+  return std::ranges::any_of(opening.velocity, &Expression::depends_on_time);
+}
+
+}  // namespace
 
 FlowBoundary FlowProblem::boundary(Face face) const {
   const auto found = boundaries.find(face);
@@ -25,7 +32,7 @@ bool FlowProblem::is_ramped(Face face) const {
   const bool sets_pressure = std::holds_alternative<PressureOpening>(boundaries.at(face));
   return std::ranges::none_of(boundaries, [&](const auto& entry) {
     if (const auto* opening = std::get_if<VelocityOpening>(&entry.second))
-      return !sets_pressure && std::ranges::any_of(opening->velocity, &Expression::depends_on_time);
+      return !sets_pressure && varies_in_time(*opening);
     return is_open(entry.first) &&
            std::holds_alternative<PressureOpening>(entry.second) == sets_pressure &&
            detail::drive_of(entry.first, entry.second).depends_on_time();

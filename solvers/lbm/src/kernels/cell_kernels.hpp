@@ -42,6 +42,8 @@ class InPlace {
     unrolled<directions>([&]<int I>() { at(cell, opposite(I)) = f[I]; });
   }
 
+  [[nodiscard]] bool has_rings() const { return ring_ != 0; }
+
   /// On a ring, the end cells use the ghost at one end for the cell at the other.
   KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
     for_each_joint(first, [](Real& ghost, Real& owned) { ghost = owned; });
@@ -132,6 +134,9 @@ struct CollideFlow : InPlace<L, Real> {
     InPlace<L, Real>::end_row(first);
     walls(first);
   }
+  [[nodiscard]] RowWork row_work() const {
+    return {.at_begin = this->has_rings(), .at_end = this->has_rings() || walls.are_reached()};
+  }
 };
 
 template <class L, class Real>
@@ -182,6 +187,9 @@ struct WriteVelocity {
   KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const { read.flow.begin_row(first); }
   KOKKOS_FORCEINLINE_FUNCTION void end_row(Cell /*first*/) const {}
   KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell cell) const { read.flow.prefetch(cell); }
+  [[nodiscard]] RowWork row_work() const {
+    return {.at_begin = read.flow.has_rings(), .at_end = false};
+  }
 };
 
 /// The components are the velocity, the density and the velocity's squares.

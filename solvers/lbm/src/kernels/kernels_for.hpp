@@ -27,7 +27,8 @@ class KernelsFor final : public LatticeKernels {
   }
 
   void bounce_at_row_ends(const Box& box, Parity now) const override {
-    for_each_cell("cartwright::lbm::row_walls", first_cells(box), row_walls(box, now));
+    const RowWalls<L, Real> walls = row_walls(box, now);
+    if (walls.are_reached()) for_each_cell("cartwright::lbm::row_walls", first_cells(box), walls);
   }
 
   void drag(const BodyView& body, const Box& box, Parity now, bool in_a_tile) const override {
@@ -70,9 +71,11 @@ class KernelsFor final : public LatticeKernels {
     return {{*fields_.flow, now}, fields_.force->view<Real>()};
   }
   [[nodiscard]] FluidState<L, Real> fluid_state(Parity now) const {
-    for_each_cell("cartwright::lbm::join_rings", first_cells(grid().owned()),
-                  JoinRings<L, Real>{{*fields_.flow, now}});
-    return {read_flow(now), fields_.solid};
+    const ReadFlow<L, Real> read = read_flow(now);
+    if (read.flow.has_rings())
+      for_each_cell("cartwright::lbm::join_rings", first_cells(grid().owned()),
+                    JoinRings<L, Real>{read.flow});
+    return {read, fields_.solid};
   }
   [[nodiscard]] NearBody<L, Real> near(const BodyView& body, Parity now) const {
     return {{*fields_.flow, now}, fields_.force->view<Real>(), fields_.solid, body};

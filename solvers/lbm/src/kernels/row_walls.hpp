@@ -30,6 +30,9 @@ class RowWalls {
     }
   }
 
+  /// Whether the box ends at one of them.
+  [[nodiscard]] bool are_reached() const { return lower_ || upper_; }
+
   KOKKOS_FORCEINLINE_FUNCTION void prefetch_row(Cell first) const {
     for_each_link(first, [](const Real& /*leaving*/, Real& arriving) { prefetch(&arriving); });
   }

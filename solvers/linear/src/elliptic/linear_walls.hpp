@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/grid/field.hpp>
 
 #include <vector>
@@ -11,9 +12,9 @@ namespace cartwright::detail {
 struct LinearWall {
   Face face;
   Box cells;
-  Kokkos::View<double*> offset;
-  Kokkos::View<double*> leak;
-  Kokkos::View<double*> conductance;  // from a cell to its ghost, which the matrix sets
+  DeviceList<double> offset;
+  DeviceList<double> leak;
+  DeviceList<double> conductance;  // from a cell to its ghost, which the matrix sets
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION std::int64_t index_of(Cell cell) const {
     const std::int64_t row =

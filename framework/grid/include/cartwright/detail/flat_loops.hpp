@@ -18,16 +18,10 @@ ExecutionSpace current_instance();
 /// Part `part` of `parts` nearly equal slabs of `box`.
 Box slab_of(const Box& box, int part, int parts);
 
-/// Calls `body(i)` for each i below `count`, and does not wait. Without the hint, Kokkos passes a
-/// body of 512 bytes through one constant buffer, and so waits for the launch before.
+/// On the current instance, for fewer than 2^31 items.
 template <class Body>
 void launch(const char* label, std::int64_t count, const Body& body) {
-  using Items = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>>;
-  Kokkos::parallel_for(
-      label,
-      Kokkos::Experimental::require(Items(current_instance(), 0, static_cast<int>(count)),
-                                    Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-      body);
+  launch_on(current_instance(), label, static_cast<int>(count), body);
 }
 
 /// Divides numbers below 2^31 by multiplying (Granlund and Montgomery, 1994). A GPU's division

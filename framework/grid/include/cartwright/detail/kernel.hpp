@@ -40,7 +40,7 @@ class Kernel<Function, std::index_sequence<I...>, Inputs...> {
 
   /// Names a stray read at once.
   KOKKOS_FORCEINLINE_FUNCTION Result operator()(Cell cell) const {
-    if (flat_loops && is_screened()) {
+    if (on_gpu && is_screened()) {
       std::uint32_t strayed = 0;
       const Result result = function_(NearOf<Inputs>(
           sources_[I], cell, {&sources_[I].rules->screen, &strayed, is_planned<Inputs>})...);

@@ -97,7 +97,7 @@ struct VisitSlab {
 template <Run Inner = Run::along_x, class Body>
 void visit_cells(const char* label, const Box& box, const Body& body, bool in_a_kernel = false) {
   if (box.empty()) return;
-  if constexpr (flat_loops) {
+  if constexpr (on_gpu) {
     visit_flat(label, box, body);
   } else {
     on_slabs(label, box, in_a_kernel ? 1 : threads_for(box), [&](const Box& slab, int /*thread*/) {
@@ -151,14 +151,23 @@ struct VisitRowEnd {
   }
 };
 
+/// Whether `begin_row` and `end_row` have anything to do, other than to prefetch.
+struct RowWork {
+  bool at_begin = true;
+  bool at_end = true;
+};
+
+/// On a GPU each end of the rows takes a launch, which a body can spare by a member `row_work`.
 template <int Line, class Body>
 void visit_rows(const char* label, const Box& box, const Body& body, bool in_a_kernel = false) {
   if (box.empty()) return;
   const Box firsts = box.with_range(0, box.begin.x, box.begin.x + 1);
-  if constexpr (flat_loops) {
-    visit_cells(label, firsts, VisitRowEnd<Body, true>{body});
+  if constexpr (on_gpu) {
+    RowWork work;
+    if constexpr (requires { body.row_work(); }) work = body.row_work();
+    if (work.at_begin) visit_cells(label, firsts, VisitRowEnd<Body, true>{body});
     visit_cells(label, box, body);
-    visit_cells(label, firsts, VisitRowEnd<Body, false>{body});
+    if (work.at_end) visit_cells(label, firsts, VisitRowEnd<Body, false>{body});
   } else {
     on_slabs(label, firsts, in_a_kernel ? 1 : threads_for(box),
              [&](const Box& slab, int /*thread*/) {

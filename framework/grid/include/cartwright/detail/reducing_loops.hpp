@@ -56,7 +56,7 @@ template <class Function, class Accumulator>
 void accumulate_cells(const char* label, const Box& box, const Function& function,
                       Accumulator& total) {
   if (box.empty()) return;
-  if constexpr (flat_loops) {
+  if constexpr (on_gpu) {
     accumulate_flat(label, box, function, total);
   } else {
     std::vector<Accumulator> partials(threads_for(box));

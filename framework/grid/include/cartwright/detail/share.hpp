@@ -17,7 +17,8 @@ inline thread_local bool is_borrowing = false;
 /// A counted reference to memory.
 class Share {
  public:
-  Share() = default;
+  // NOLINTNEXTLINE(modernize-use-equals-default): for the same reason as DeviceList
+  KOKKOS_FORCEINLINE_FUNCTION Share() {}
   explicit Share(Memory memory) : memory_(std::move(memory)) {}
   KOKKOS_FORCEINLINE_FUNCTION Share([[maybe_unused]] const Share& other) {
 #ifndef CARTWRIGHT_DEVICE_PASS

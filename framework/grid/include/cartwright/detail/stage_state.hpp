@@ -34,7 +34,6 @@ struct StageState {
   std::optional<double> moment = {};    // the same for the state that a substep starts from
   /// For each input, or none: the part of its cells that is read. The same on all ranks.
   std::vector<double> read_shares = {};
-  bool has_flat_loops = false;
   bool can_stray = false;
   bool is_sparse = false;     // it touches a list of cells of its first input, with any strides
   bool holds_trades = false;  // the next stage still reads the old values

@@ -183,7 +183,7 @@ void visit_rows_in_turn(const Box& box, const LoopTuning& tuning,
 template <Calls Allowed = Calls::once, class Out, class Function>
 void store_cells(const char* label, const Box& box, const Out& out, const Function& function,
                  const LoopTuning& tuning) {
-  if constexpr (flat_loops) {
+  if constexpr (on_gpu) {
     if (tuning.prepare_rows != nullptr) (*tuning.prepare_rows)(box);
     visit_cells(label, box, StoreCell<Out, Function>{out, function});
   } else if (!box.empty()) {

@@ -112,9 +112,8 @@ class DerivedField : public FieldSource {
   template <class Function>
   static detail::Evaluator evaluator_for(const Function& value_at) {
     return [value_at](const detail::Evaluation& wanted) {
-      Kokkos::parallel_for("cartwright::grid::derived_field",
-                           detail::Range<detail::ExecutionSpace>(0, wanted.count),
-                           detail::Evaluate<T, Function>{wanted, value_at});
+      detail::launch_on({}, "cartwright::grid::derived_field", wanted.count,
+                        detail::Evaluate<T, Function>{wanted, value_at});
     };
   }
 

@@ -88,7 +88,6 @@ StageState make_stage(const char* label, const Out& out, const Function& kernel,
       }
     };
     stage.fingerprint = fingerprint_of(kernel);
-    stage.has_flat_loops = flat_loops;
     stage.can_stray = Bound::can_stray;
   }
   return stage;

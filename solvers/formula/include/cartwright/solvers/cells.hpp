@@ -79,9 +79,8 @@ void copy_from_host(const Field<T>& field, const Box& box, const std::vector<T>&
 /// Calls `body(i)` for each index of `list`, in parallel.
 template <class T, class Body>
 void for_each_item(const char* label, const Kokkos::View<T*>& list, const Body& body) {
-  using Items = Kokkos::RangePolicy<Kokkos::IndexType<std::int64_t>>;
-  if (list.size() > 0)
-    Kokkos::parallel_for(label, Items(Overlap::instance(), 0, list.size()), body);
+  const auto count = static_cast<std::int64_t>(list.size());
+  if (count > 0) detail::launch_on(Overlap::instance(), label, count, body);
 }
 
 }  // namespace cartwright

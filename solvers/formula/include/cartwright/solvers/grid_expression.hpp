@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cartwright/detail/device_list.hpp>
 #include <cartwright/grid/field.hpp>
 #include <cartwright/solvers/detail/strips.hpp>
 #include <cartwright/solvers/expression.hpp>
@@ -54,8 +55,8 @@ class GridExpression {
    private:
     friend class GridExpression;
 
-    Kokkos::View<detail::Instruction*> program_;
-    Kokkos::View<double*> tables_;
+    detail::DeviceList<detail::Instruction> program_;
+    detail::DeviceList<double> tables_;
     Cell first_;
     Cell extents_;
     Cell scale_{1, 1, 1};    // 0 across a wall
