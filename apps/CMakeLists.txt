@@ -15,7 +15,7 @@ endfunction()
 cartwright_program(heat LIBRARIES Cartwright::driver Cartwright::heat)
 cartwright_program(lbm SOURCES heat/output_fields.cpp heat/solids.cpp heat/thermal_walls.cpp
                    LIBRARIES Cartwright::driver Cartwright::lbm)
-cartwright_program(bench SOURCES common/periodic.cpp LIBRARIES Cartwright::framework CLI11::CLI11)
+cartwright_program(bench SOURCES common/periodic.cpp LIBRARIES Cartwright::solvers CLI11::CLI11)
 
 # It runs on a login node, without MPI or Kokkos.
 cartwright_program(map SOURCES common/periodic.cpp

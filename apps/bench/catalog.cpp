@@ -1,7 +1,22 @@
 #include "bench/catalog.hpp"
 
+#include "bench/device/run.hpp"
+
 namespace cartwright::bench {
 namespace {
+
+CatalogEntry device_entry() {
+  CatalogEntry entry{
+      .name = "device",
+      .summary = "checks the solvers on this CPU or GPU, and times them beside its memory",
+      .variants = {},
+      .options = {"--cells"},
+      .run = [](const Communicator& world, const Options& options) {
+        run_checks(world, options, device_checks());
+      }};
+  for (const DeviceCheck& check : device_checks()) entry.variants.push_back(check.name);
+  return entry;
+}
 
 std::vector<CatalogEntry> list_entries() {
   std::vector<CatalogEntry> all{
@@ -47,6 +62,7 @@ std::vector<CatalogEntry> list_entries() {
        .run = run_plogp}};
   const std::vector<CatalogEntry> collectives = collective_entries();
   all.insert(all.begin() + 1, collectives.begin(), collectives.end());
+  all.push_back(device_entry());
   return all;
 }
 

@@ -30,6 +30,7 @@ turns, and each rank checks the data it receives. A time is the slowest rank's, 
 the repeats. Without --repeat, short calls are timed in batches, where one may overlap the next.
 
 Examples:
+  cartwright-bench device
   mpirun -n 2 cartwright-bench pingpong --dimension 3 --strided
   mpirun -n 8 cartwright-bench halo --stencil D3Q27 --cells 16 --cells 64
   mpirun -n 27 cartwright-bench neighbor-alltoall --bytes 4 --variant auto --variant mpi --json
@@ -146,7 +147,8 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
   std::vector<std::string> bytes;
   std::vector<std::string> cells;
 
-  CLI::App cli("Times Cartwright's communication beside plain MPI.", "cartwright-bench");
+  CLI::App cli("Times Cartwright's communication beside plain MPI, and checks a device.",
+               "cartwright-bench");
   cli.footer(describe_benchmarks() + footer);
   cli.set_version_flag("--version",
                        fmt::format("cartwright-bench {}\n{}", version(), build_description()),
@@ -157,7 +159,7 @@ std::optional<Options> parse_options(int argc, char** argv, bool speaks,
   add("NAME", name, "", "One of the benchmarks below");
   add("--variant", variants, "V", "A variant to time; may be repeated (default: all)");
   add("--repeat", number, "R", "Time exactly R calls of each variant, one by one");
-  cli.add_flag("--json", options.json, "Print a list of {name, variant, bytes, microseconds}");
+  cli.add_flag("--json", options.json, "Print the table as a list of objects");
   for (
       CLI::Option* option : {
           add("--bytes", bytes, "B", "The size of one block; may be repeated"),

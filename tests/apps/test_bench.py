@@ -20,6 +20,7 @@ VARIANTS = {
     "heat": ["auto", "mpi"],
     "sparse": ["auto", *SPARSE, *(f"locality-{name}" for name in SPARSE), "mpi"],
     "group": ["auto", "mpi"],
+    "device": ["kernel", "sum", "heat", "flow", "flow-float", "linear"],
 }
 
 
@@ -69,6 +70,27 @@ def test_all_variants_give_right_data(command, ranks, sizes):
         (name, size, variant) for size in sizes for variant in VARIANTS[name]
     ]
     assert all(list(each) == ["name", "variant", "bytes", "microseconds"] for each in entries)
+
+
+@pytest.mark.parametrize(("ranks", "side"), [(1, 16), (3, 23)])
+def test_the_solvers_are_right_on_this_device(ranks, side):
+    result = bench("device --cells 16 --repeat 2 --json", ranks)
+    assert result.returncode == 0, result.stderr
+    entries = {each["variant"]: each for each in json.loads(result.stdout)}
+    assert list(entries) == VARIANTS["device"]
+    for each in entries.values():
+        assert (each["cells"], each["right"]) == (side, True)
+        assert 0 <= each["error"] <= each["allowed"] <= 0.005
+    flow = entries["flow-float"]
+    assert flow["gbs"] == pytest.approx(flow["mlups"] * 2 * 19 * 4 / 1000, rel=1e-4)
+
+
+def test_the_table_of_a_device_has_the_chosen_rows():
+    result = bench("device --cells 16 --repeat 1 --variant sum --variant linear", 1)
+    assert result.returncode == 0, result.stderr
+    title, _, _, *rows = result.stdout.splitlines()
+    assert re.fullmatch(r"device: \w+ on 1 rank; the memory copies [\d.]+ GB/s", title)
+    assert [row.split()[0:5:4] for row in rows] == [["sum", "right"], ["linear", "right"]]
 
 
 def test_the_sparse_exchange_says_what_it_chose():
@@ -217,6 +239,7 @@ def test_mpi_being_wrong_on_duplicate_edges_is_only_a_warning(faulty_mpi):
         ("plogp --output /no/such/folder", 2, "cannot write there"),
         ("pingpong", 1, "mpirun -n 2"),
         ("pingpong --bytes 64 --bytes 100", 2, "a multiple of 8, such as 96"),
+        ("device --cells 8", 1, "one size, from 16 to"),
         ("halo --dimension 4", 1, "from 1 to 3"),
         ("halo --stencil D2Q9 --dimension 3", 1, "moore:1 fit any grid"),
         ("halo --stencil moore:3 --cells 2", 1, "takes 3 to"),

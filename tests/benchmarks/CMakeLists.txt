@@ -15,7 +15,7 @@ endif()
 cartwright_test_program(halo_cart SOURCES halo_cart.cpp LIBRARIES MPI::MPI_CXX)
 set_target_properties(halo_cart PROPERTIES EXCLUDE_FROM_ALL ON)
 
-foreach(name device_bandwidth elliptic halo_grid own_halo weak_scaling)
+foreach(name elliptic halo_grid own_halo weak_scaling)
   cartwright_test_program(${name} SOURCES ${name}.cpp LIBRARIES Cartwright::cartwright)
   set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
 endforeach()
