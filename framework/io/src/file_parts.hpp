@@ -76,13 +76,6 @@ class PartCollector {
   std::vector<std::byte> received_;
 };
 
-/// The index of `cell` in a box, with x fastest.
-inline std::int64_t index_in(const Box& box, Cell cell) {
-  const std::int64_t row =
-      std::int64_t{cell.z - box.begin.z} * box.extent(1) + cell.y - box.begin.y;
-  return row * box.extent(0) + cell.x - box.begin.x;
-}
-
 /// This rank's values in small parts, and then empty ones, so that all ranks have as many.
 /// Collective.
 std::vector<Box> parts_to_read(const FieldSource& field);

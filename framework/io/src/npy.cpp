@@ -147,7 +147,7 @@ void write_npy(const std::filesystem::path& path, const FieldSource& field) {
   detail::PartWriter writer(path);
   detail::in_stretches(field, [&](const Box& box, std::span<const std::byte> values) {
     comm.fail_together(
-        [&] { writer.write(values, offset_of(detail::index_in(field.domain(), box.begin))); });
+        [&] { writer.write(values, offset_of(index_in(field.domain(), box.begin))); });
   });
   comm.fail_together([&] {
     if (comm.rank() == 0) writer.write(std::as_bytes(std::span(header)), 0);

@@ -4,7 +4,7 @@
 
 namespace cartwright::detail {
 
-/// A cell's velocity and pressure in SI units, on any velocity set. It is for output;
+/// A cell's velocity and pressure in SI units, on any velocity set. It is for probes and reports;
 /// what runs often has kernels of its own.
 template <class Real>
 class ReadCell {

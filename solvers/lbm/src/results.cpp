@@ -15,34 +15,6 @@ namespace {
 
 using detail::FlowState;
 
-template <class Real, int Count>
-struct Quantities {
-  detail::ReadCell<Real> read;
-  int first;
-
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, Count> operator()(Cell cell) const {
-    const auto all = read(cell);
-    Kokkos::Array<double, Count> wanted{};
-    for (int i = 0; i < Count; ++i) wanted[i] = all[first + i];
-    return wanted;
-  }
-};
-
-template <int Count>
-DerivedField<double> quantities(FlowState& state, const char* name, int first) {
-  const double drift = state.density_drift();
-  return detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
-    return DerivedField<double>(
-        name, state.grid, Quantities<Real, Count>{detail::ReadCell<Real>(state, drift), first});
-  });
-}
-
-template <int Count>
-DerivedField<double> present_quantities(const std::shared_ptr<FlowState>& state, const char* name,
-                                        int first) {
-  return DerivedField<double>([=] { return quantities<Count>(*state, name, first); });
-}
-
 double cell_mass(const FlowState& state) {
   return state.problem.fluid.density * state.grid.geometry().cell_volume();
 }
@@ -129,15 +101,23 @@ void copy_flags(const Field<std::uint8_t>& to, const Field<std::uint8_t>& from) 
 }  // namespace
 
 DerivedField<double> detail::all_quantities(FlowState& state) {
-  return quantities<4>(state, "state", 0);
+  const double drift = state.density_drift();
+  return in_precision(state.flow.precision(), [&]<class Real>(Real) {
+    return DerivedField<double>("state", state.grid, ReadCell<Real>(state, drift));
+  });
 }
 
 DerivedField<double> FlowSolver::velocity() const {
-  return present_quantities<3>(state_, "velocity", 0);
+  return DerivedField<double>([state = state_] {
+    return state->kernels->velocity(state->parity(), state->units.velocity);
+  });
 }
 
 DerivedField<double> FlowSolver::pressure() const {
-  return present_quantities<1>(state_, "pressure", detail::pressure_quantity);
+  return DerivedField<double>([state = state_] {
+    return state->kernels->pressure(state->parity(), state->pressure_level, state->units.pressure,
+                                    state->density_drift());
+  });
 }
 
 DerivedField<double> FlowSolver::vorticity() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cartwright/grid/derived_field.hpp>
+
 #include "bodies/body_view.hpp"
 #include "body_force.hpp"
 #include "populations.hpp"
@@ -67,6 +69,13 @@ class LatticeKernels {
 
   /// Times `unit`; NaN in obstacles. Local.
   virtual void write_velocity(Parity now, const FieldView<float>& out, double unit) const = 0;
+
+  /// For files, until the next step: times `unit`, and 0 in obstacles. Local.
+  [[nodiscard]] virtual DerivedField<double> velocity(Parity now, double unit) const = 0;
+
+  /// The same for `level` plus `unit` times the density above `drift`.
+  [[nodiscard]] virtual DerivedField<double> pressure(Parity now, double level, double unit,
+                                                      double drift) const = 0;
 
   /// Adds the velocity, the density and the velocity's squares. Local.
   virtual void add_to_sums(Parity now, const FieldView<double>& sums) const = 0;

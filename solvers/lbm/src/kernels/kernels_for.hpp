@@ -7,6 +7,7 @@
 #include "body_kernels.hpp"
 #include "cell_kernels.hpp"
 #include "cumulant.hpp"
+#include "file_kernels.hpp"
 #include "kernels.hpp"
 #include "sketch.hpp"
 
@@ -45,6 +46,15 @@ class KernelsFor final : public LatticeKernels {
     for_each_cell_in_rows<Real>(
         "cartwright::lbm::velocity", grid().owned(),
         WriteVelocity<L, Real>{read_flow(now), fields_.solid, out, static_cast<Real>(unit)});
+  }
+
+  [[nodiscard]] DerivedField<double> velocity(Parity now, double unit) const override {
+    return {"velocity", grid(), VelocityInFiles<L, Real>{fluid_state(now), unit}};
+  }
+
+  [[nodiscard]] DerivedField<double> pressure(Parity now, double level, double unit,
+                                              double drift) const override {
+    return {"pressure", grid(), PressureInFiles<L, Real>{fluid_state(now), level, unit, drift}};
   }
 
   void add_to_sums(Parity now, const FieldView<double>& sums) const override {

@@ -72,6 +72,13 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+/// The inverse of `Box::cell`.
+KOKKOS_INLINE_FUNCTION std::int64_t index_in(const Box& box, Cell cell) {
+  const std::int64_t row =
+      std::int64_t{cell.z - box.begin.z} * box.extent(1) + cell.y - box.begin.y;
+  return row * box.extent(0) + cell.x - box.begin.x;
+}
+
 /// The cells that both boxes hold.
 constexpr Box intersection(Box a, const Box& b) {
   for (int axis = 0; axis < 3; ++axis) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cartwright/grid/field.hpp>
+#include <cartwright/grid/for_each_cell.hpp>
 
 #include <concepts>
 #include <functional>
@@ -33,6 +34,19 @@ struct Evaluate {
     put(EvenRow<T>{values, 1}, 0, function(cell));
     T* out = static_cast<T*>(wanted.out) + i * wanted.components;
     for (int c = 0; c < wanted.components; ++c) out[c] = values[wanted.first_component + c];
+  }
+};
+
+/// The same for all components in a whole box, as files want them, in a loop that vectorizes.
+template <class T, class Function>
+struct EvaluateAll {
+  Box box;
+  T* out;
+  Function function;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
+    constexpr int components = components_of<std::invoke_result_t<Function, Cell>>;
+    put(EvenRow<T>{out + index_in(box, cell) * components, 1}, 0, function(cell));
   }
 };
 
@@ -112,8 +126,15 @@ class DerivedField : public FieldSource {
   template <class Function>
   static detail::Evaluator evaluator_for(const Function& value_at) {
     return [value_at](const detail::Evaluation& wanted) {
-      detail::launch_on({}, "cartwright::grid::derived_field", wanted.count,
-                        detail::Evaluate<T, Function>{wanted, value_at});
+      const char* label = "cartwright::grid::derived_field";
+      if (wanted.cells == nullptr &&
+          wanted.components == detail::components_of<std::invoke_result_t<Function, Cell>>) {
+        for_each_cell(
+            label, wanted.box,
+            detail::EvaluateAll<T, Function>{wanted.box, static_cast<T*>(wanted.out), value_at});
+      } else {
+        detail::launch_on({}, label, wanted.count, detail::Evaluate<T, Function>{wanted, value_at});
+      }
     };
   }
 

@@ -18,13 +18,6 @@ void copy_to_device(void* to, const void* from, std::size_t bytes);
 void copy_to_host(void* to, const void* from, std::size_t bytes);
 }  // namespace detail
 
-/// The inverse of `Box::cell`.
-KOKKOS_INLINE_FUNCTION std::int64_t index_in(const Box& box, Cell cell) {
-  const std::int64_t row =
-      std::int64_t{cell.z - box.begin.z} * box.extent(1) + cell.y - box.begin.y;
-  return row * box.extent(0) + cell.x - box.begin.x;
-}
-
 /// The box of one cell.
 inline Box box_of(Cell cell) { return {cell, {cell.x + 1, cell.y + 1, cell.z + 1}}; }
 
