@@ -19,8 +19,8 @@ struct Share {
 };
 
 /// `vertices` names what the indices of `parts` and of the edges stand for.
-std::vector<Share> divide(const Traffic& traffic, std::span<const int> vertices, const Parts& parts,
-                          std::size_t count) {
+std::vector<Share> divide(const TrafficGraph& traffic, std::span<const int> vertices,
+                          const Parts& parts, std::size_t count) {
   std::vector<Share> shares(count);
   std::vector<int> local(parts.size());
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -39,7 +39,7 @@ Parts split(const Share& share, const ProcessGraph* stencil, std::span<const int
             Objective objective, std::int64_t work) {
   const auto count = static_cast<int>(share.vertices.size());
   if (sizes.size() == 1 || std::ssize(sizes) == count) return parts_in_turn(sizes);
-  const Traffic traffic(share.edges, count);
+  const TrafficGraph traffic(share.edges, count);
   const Adjacency graph = traffic.adjacency();
   Contest contest([&](const Parts& parts) { return traffic.cost(parts, sizes.size()); },
                   {objective, static_cast<double>(sizes.size())});
@@ -69,7 +69,7 @@ std::vector<int> run_lengths(std::span<const int> items, const Key& key) {
 constexpr std::array levels_in_a_node{&Location::package, &Location::numa_domain, &Location::cache,
                                       &Location::core};
 
-std::vector<int> assign_inside_nodes(const Traffic& traffic, const Machine& machine,
+std::vector<int> assign_inside_nodes(const TrafficGraph& traffic, const Machine& machine,
                                      const Parts& node_of, std::int64_t work) {
   const std::int64_t work_per_rank = work / machine.ranks() / 2;
   std::vector<int> rank_at(node_of.size());
@@ -87,7 +87,7 @@ std::vector<int> assign_inside_nodes(const Traffic& traffic, const Machine& mach
     const Parts parts =
         split(share, traffic.stencil(), sizes, Objective::sum, work_per_rank * count);
     for (const Share& inner :
-         divide(Traffic(share.edges, count), share.vertices, parts, sizes.size()))
+         divide(TrafficGraph(share.edges, count), share.vertices, parts, sizes.size()))
       assign(inner, level + 1);
   };
   for (const Share& node :
@@ -118,7 +118,7 @@ std::vector<int> sites_of_nodes(const Machine& machine) {
   return sites;
 }
 
-Parts split_sites_first(const Traffic& traffic, const Machine& machine, Objective objective,
+Parts split_sites_first(const TrafficGraph& traffic, const Machine& machine, Objective objective,
                         std::int64_t work) {
   const auto site_sizes = run_lengths(machine.ranks_by_location(),
                                       [&](int rank) { return machine.location(rank).site; });
@@ -151,8 +151,8 @@ std::vector<int> deal_to_sites(const std::vector<GraphEdge>& edges, const Machin
   return renamed;
 }
 
-std::vector<int> assign_ranks(const Traffic& traffic, const Machine& machine, const Parts& node_of,
-                              std::int64_t work) {
+std::vector<int> assign_ranks(const TrafficGraph& traffic, const Machine& machine,
+                              const Parts& node_of, std::int64_t work) {
   if (work > 0 && knows_inside_of_nodes(machine))
     return assign_inside_nodes(traffic, machine, node_of, work);
   std::vector<int> rank_at(node_of.size());

@@ -12,7 +12,7 @@ namespace cartwright::detail {
 std::vector<int> sites_of_nodes(const Machine& machine);
 
 /// Cuts the graph among the sites first, then each site's share among its nodes.
-Parts split_sites_first(const Traffic& traffic, const Machine& machine, Objective objective,
+Parts split_sites_first(const TrafficGraph& traffic, const Machine& machine, Objective objective,
                         std::int64_t work);
 
 /// A node for each vertex of `edges`, such that little crosses between the sites.
@@ -21,7 +21,7 @@ std::vector<int> deal_to_sites(const std::vector<GraphEdge>& edges, const Machin
 
 /// The rank at each position. With `work`, a node's positions are cut among its packages, NUMA
 /// domains and caches in turn; with none, they go to its ranks in order.
-std::vector<int> assign_ranks(const Traffic& traffic, const Machine& machine, const Parts& node_of,
-                              std::int64_t work);
+std::vector<int> assign_ranks(const TrafficGraph& traffic, const Machine& machine,
+                              const Parts& node_of, std::int64_t work);
 
 }  // namespace cartwright::detail

@@ -23,7 +23,7 @@ namespace {
 
 using detail::Contest;
 using detail::Parts;
-using detail::Traffic;
+using detail::TrafficGraph;
 
 // Effort, in visits of an edge or the like. One core makes about a billion a second.
 constexpr std::int64_t annealing_work = 350'000'000;
@@ -55,7 +55,7 @@ constexpr std::array listing_methods{ListingMethod{"nodecart", detail::list_node
 /// Gathers candidates for one graph on one machine.
 class Search {
  public:
-  Search(const Traffic& traffic, const Machine& machine, const detail::Goal& goal)
+  Search(const TrafficGraph& traffic, const Machine& machine, const detail::Goal& goal)
       : traffic_(traffic),
         machine_(machine),
         sizes_(machine.node_sizes()),
@@ -180,7 +180,7 @@ class Search {
     return *adjacency_;
   }
 
-  const Traffic& traffic_;
+  const TrafficGraph& traffic_;
   const Machine& machine_;
   std::span<const int> sizes_;
   std::vector<int> site_of_;
@@ -214,7 +214,7 @@ std::vector<std::string> placement_methods() {
 std::string why_not_applicable(const ProcessGraph& graph, const Machine& machine,
                                std::string_view method) {
   const std::string name = checked_method(method);
-  const std::int64_t edges = Traffic(graph).edge_count();
+  const std::int64_t edges = TrafficGraph(graph).edge_count();
   if ((name == "nodecart" || name == "tiles") && !machine.has_equal_nodes())
     return "it needs nodes of equal size";
   const std::int64_t most_edges = name == "metis" ? most_edges_in_memory : most_edges_to_anneal;
@@ -239,7 +239,7 @@ Placement place(const ProcessGraph& graph, const Machine& machine, std::string_v
                     why),
         "mapping");
   }
-  const Traffic traffic(graph);
+  const TrafficGraph traffic(graph);
   Search search(traffic, machine, detail::goal_on(machine, objective));
   if (name != "best" && name != "anneal") {
     search.run(name);
@@ -267,7 +267,7 @@ Placement place_graph(std::span<const GraphEdge> edges, const Machine& machine,
                     from, to, weight, machine.ranks() - 1));
   }
   const std::optional<ProcessGraph> grid = find_grid(edges, machine.ranks());
-  const Traffic traffic(edges, machine.ranks(), grid ? &*grid : nullptr);
+  const TrafficGraph traffic(edges, machine.ranks(), grid ? &*grid : nullptr);
   detail::Goal goal = detail::goal_on(machine, objective);
   goal.most_j_sum = traffic.cost(as_launched(machine), machine.nodes()).j_sum;
   Search search(traffic, machine, goal);
@@ -283,12 +283,12 @@ PlacementCost placement_cost(const ProcessGraph& graph, std::span<const int> nod
     throw InputError(fmt::format("a placement needs a node of 0 or more for each of {} positions",
                                  graph.size()));
   }
-  return Traffic(graph).cost(node_of, std::ranges::max(node_of) + std::size_t{1});
+  return TrafficGraph(graph).cost(node_of, std::ranges::max(node_of) + std::size_t{1});
 }
 
 PlacementCost detail::quick_cost(const ProcessGraph& graph, const Machine& machine,
                                  Objective objective) {
-  const Traffic traffic(graph);
+  const TrafficGraph traffic(graph);
   Search search(traffic, machine, detail::goal_on(machine, objective));
   search.run(machine.has_equal_nodes() && !search.is_trivial() ? "tiles" : "blocked");
   if (!search.is_trivial()) search.run_bands(1);

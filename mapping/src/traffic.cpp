@@ -6,14 +6,14 @@
 
 namespace cartwright::detail {
 
-std::vector<GraphEdge> Traffic::edges() const {
+std::vector<GraphEdge> TrafficGraph::edges() const {
   std::vector<GraphEdge> all;
   all.reserve(edge_count());
   for_each_edge([&](int from, int to, std::int64_t weight) { all.push_back({from, to, weight}); });
   return all;
 }
 
-Parts Traffic::components() const {
+Parts TrafficGraph::components() const {
   Parts parent = first_integers(size_);  // never above the vertex itself
   const auto root = [&](int vertex) {
     while (parent[vertex] != vertex) vertex = parent[vertex] = parent[parent[vertex]];
@@ -32,7 +32,7 @@ Parts Traffic::components() const {
   return parent;
 }
 
-std::vector<GraphEdge> Traffic::between(const Parts& parts, int part_count) const {
+std::vector<GraphEdge> TrafficGraph::between(const Parts& parts, int part_count) const {
   std::vector<std::map<int, std::int64_t>> weights(part_count);
   for_each_edge([&](int from, int to, std::int64_t weight) {
     if (parts[from] != parts[to]) weights[parts[from]][parts[to]] += weight;
@@ -44,8 +44,8 @@ std::vector<GraphEdge> Traffic::between(const Parts& parts, int part_count) cons
   return edges;
 }
 
-PlacementCost Traffic::cost(std::span<const int> node_of, std::size_t nodes,
-                            std::span<const int> site_of) const {
+PlacementCost TrafficGraph::cost(std::span<const int> node_of, std::size_t nodes,
+                                 std::span<const int> site_of) const {
   std::vector<std::int64_t> leaving(nodes);
   std::vector<std::int64_t> leaving_site(site_of.empty() ? 1 : site_of.back() + 1);
   for_each_edge([&](int from, int to, std::int64_t weight) {

@@ -8,10 +8,10 @@ namespace cartwright::detail {
 
 /// The graph to be placed: a stencil's, whose geometry helps, or any list of edges. A list may
 /// come with the stencil that it resembles.
-class Traffic {
+class TrafficGraph {
  public:
-  explicit Traffic(const ProcessGraph& graph) : stencil_(&graph), size_(graph.size()) {}
-  Traffic(std::span<const GraphEdge> edges, int size, const ProcessGraph* resembled = nullptr)
+  explicit TrafficGraph(const ProcessGraph& graph) : stencil_(&graph), size_(graph.size()) {}
+  TrafficGraph(std::span<const GraphEdge> edges, int size, const ProcessGraph* resembled = nullptr)
       : stencil_(resembled), edges_(edges), size_(size) {}
 
   [[nodiscard]] int size() const { return size_; }
