@@ -161,7 +161,10 @@ PISTON = [
 ]
 
 
-@pytest.mark.parametrize("drive", [PISTON, []], ids=["piston", "inlet"])
+THIN_IN_A_PLAIN_CHANNEL = ["obstacles.piston.shape.box.max=[0.055, 0.1]", "obstacles.nozzle=null"]
+
+
+@pytest.mark.parametrize("drive", [[], PISTON, PISTON + THIN_IN_A_PLAIN_CHANNEL])
 def test_oil_leaves_a_nozzle_as_fast_as_it_is_pushed(tmp_path, drive):
     flow_rate, messages = through_a_nozzle(tmp_path / "out", *drive)
     assert flow_rate == approx(0.02 * 0.1, rel=0.03)
@@ -171,6 +174,7 @@ def test_oil_leaves_a_nozzle_as_fast_as_it_is_pushed(tmp_path, drive):
 def test_a_step_that_lets_a_piston_compress_the_fluid_gets_a_warning(tmp_path):
     _, messages = through_a_nozzle(tmp_path / "out", *PISTON, "lattice.velocity=0.05")
     assert "too long for the start of a moving body" in messages
+    assert "do not balance" in messages
 
 
 BALL = "obstacles.b.shape.sphere={center: [0.1, 0.05], radius: 0.02}"

@@ -79,7 +79,7 @@ double sound_speed_for(double frequency, double least_frequency, const Grid& gri
   }
   const double slowest = std::max(frequency, least_frequency);
   if (slowest == 0) return 0;
-  width = std::min(width, detail::equivalent_width(grid, problem, axis_of(face)));
+  width = std::min(width, detail::find_narrows(grid, problem, axis_of(face)).width);
   return length *
          std::max(5 * frequency, std::sqrt(300 * slowest * problem.fluid.viscosity) / width);
 }
@@ -122,6 +122,13 @@ std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
                      name_of(face))});
   }
   for (const int axis : duration > 0 ? detail::towing_axes(grid, problem) : std::vector<int>()) {
+    // In each step, the pressure drives the fluid inside a piston back before it is gripped again.
+    // That loses 6 viscosity length step / (width^2 thickness) of the stroke.
+    const auto [width, thickness] = detail::find_narrows(grid, problem, axis);
+    const double tight = 0.015 * width * width * thickness /
+                         (6 * problem.fluid.viscosity * grid.geometry().size[axis]);
+    if (std::isfinite(tight)) bounds.push_back({tight, 4 * tight, "a piston to be tight"});
+
     const double sound_speed =
         sound_speed_for(0, 0.5 / duration, grid, problem, face_of(axis, false));
     if (sound_speed == 0) continue;
