@@ -43,6 +43,22 @@ def test_neither_waiting_nor_ranks_nor_a_restart_change_the_files(case, tmp_path
     assert run == plain
 
 
+def test_a_series_never_mixes_strides(block, tmp_path):
+    case, folder = Case("cartwright-heat", block, OFTEN, "checkpoint={}"), tmp_path / "run"
+    case.run(folder, "time.steps=20", "output.stride=3")
+    result = case.attempt(folder, "--restart")
+    assert (result.returncode, result.stderr.count("leaves out 3 earlier snapshots")) == (0, 1)
+    assert listed_in(folder) == [30, 37]
+    assert len(list(folder.glob("*.hdf"))) == 5
+
+
+def test_a_limit_on_the_size_of_files_is_met_as_a_full_disk(block, tmp_path):
+    case = Case("cartwright-heat", block, "domain.cells=[110, 110, 110]", "time.steps=0")
+    program = [BUILD / "bin/cartwright-heat", *case.arguments(tmp_path / "run")]
+    result = launch("/usr/bin/prlimit", "--fsize=9000000", *program, ranks=2)
+    assert (result.returncode, result.stderr.count("File too large")) == (1, 1)
+
+
 def test_compression_saves_room(block, tmp_path):
     case = Case("cartwright-heat", block, "domain.cells=[40,40,40]", "time.steps=0")
     case.run(tmp_path / "whole", "initial.temperature=x")

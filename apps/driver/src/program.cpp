@@ -13,6 +13,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <csignal>
 #include <optional>
 
 namespace cartwright::driver {
@@ -85,6 +86,7 @@ std::filesystem::path Job::path_of(const CaseNode& file) const {
 
 int run_program(int argc, char** argv, const Program& program) {
   const Stopwatch since_start;
+  std::signal(SIGXFSZ, SIG_IGN);  // a file beyond `ulimit -f` then fails as on a full disk
   std::optional<StopSignals> signals(std::in_place);
   app::forget_unused_job_variables(argc, argv, {"--keys", "--schema"});
   const Environment environment(argc, argv);

@@ -79,8 +79,11 @@ detail::SnapshotContents detail::read_contents(const Communicator& comm,
                                                const std::filesystem::path& path) {
   const Hdf5File file(comm, path, Hdf5File::Kind::snapshot);
   const Hdf5Id cell_data = open_cell_data(file);
-  SnapshotContents contents{
-      moment_of(file), {}, {}, own_attribute<int>(file, "format_version") > 0};
+  SnapshotContents contents{moment_of(file),
+                            {},
+                            {},
+                            own_attribute<int>(file, "format_version") > 0,
+                            std::max(1, own_attribute<int>(file, "stride"))};
   for (const std::string& name : file.names_in(cell_data)) {
     const Hdf5Id dataset = file.checked(H5Dopen2(cell_data, name.c_str(), H5P_DEFAULT));
     std::vector<hsize_t> shape = file.shape_of(dataset);

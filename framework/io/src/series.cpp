@@ -62,7 +62,7 @@ std::string data_item(const std::vector<hsize_t>& shape, detail::ScalarType type
 }
 
 std::string describe(const std::string& file, detail::SnapshotContents contents) {
-  auto& [moment, domain, fields, is_ours] = contents;
+  auto& [moment, domain, fields, is_ours, stride] = contents;
   // A snapshot does not keep the order of writing. Viewers show the first, which should be no mask.
   std::ranges::sort(fields, {}, [](const detail::SnapshotContents::Entry& field) {
     return std::pair(field.type.kind != detail::ScalarType::Kind::floating, field.name);
@@ -161,6 +161,7 @@ void SnapshotSeries::resume(const Communicator& comm, std::int64_t step) {
     if (comm.rank() != 0) return;
     entries_.clear();
     std::vector<std::filesystem::path> outdated{folder_ / (name_ + ".xmf")};
+    int with_other_cells = 0;
     std::error_code missing;
     for (const auto& entry : std::filesystem::directory_iterator(folder_ / ".", missing)) {
       const auto own = step_named(*this, entry.path());
@@ -170,11 +171,21 @@ void SnapshotSeries::resume(const Communicator& comm, std::int64_t step) {
         continue;
       }
       try {
-        entries_[*own] =
-            describe(entry.path().filename(), read_snapshot_of(*own, alone, path_of(*own)));
+        const detail::SnapshotContents contents = read_snapshot_of(*own, alone, path_of(*own));
+        if (contents.stride == options_.stride) {
+          entries_[*own] = describe(entry.path().filename(), contents);
+        } else {
+          ++with_other_cells;
+        }
       } catch (const InputError& error) {
         warn_of_series(fmt::format("{}; the series leaves it out", error.what()));
       }
+    }
+    if (with_other_cells >
+        0) {  // ParaView's older reader would show all with the first one's cells
+      warn_of_series(fmt::format(
+          "{}.xmf leaves out {} earlier snapshots, whose stride is not {}; their files stay", name_,
+          with_other_cells, options_.stride));
     }
     for (const std::filesystem::path& path : outdated) {
       if (recognizes(alone, path)) std::filesystem::remove(path, missing);

@@ -16,6 +16,7 @@ struct SnapshotContents {
   Box domain;
   std::vector<Entry> fields;
   bool is_ours = true;  ///< and not another program's VTKHDF
+  int stride = 1;
 };
 
 /// Collective.

@@ -18,15 +18,15 @@ struct GridState;
 
 /// Lists have one entry an axis; an empty one takes the default.
 struct GridSpec {
-  std::vector<int> cells;                ///< 1 to 3 axes
-  Stencil stencil;                       ///< the cells that an update reads, beside its own
-  std::vector<bool> periodic = {};       ///< by default no axis is
-  std::vector<double> size = {};         ///< the lengths; by default a cell is 1 long
-  std::vector<double> origin = {};       ///< the lowest corner; by default 0
-  std::vector<int> dims = {};            ///< the process grid; by default it is chosen
-  std::string mapping = "best";          ///< a placement method, or "none" to keep the ranks' order
+  std::vector<int> cells;           ///< 1 to 3 axes
+  Stencil stencil;                  ///< the cells that an update reads, beside its own
+  std::vector<bool> periodic = {};  ///< by default no axis is
+  std::vector<double> size = {};    ///< the lengths; by default a cell is 1 long
+  std::vector<double> origin = {};  ///< the lowest corner; by default 0
+  std::vector<int> dims = {};       ///< the process grid; by default it is chosen
+  std::string mapping = "best";     ///< a placement method, or "none" to keep the ranks' order
   Objective objective = Objective::time;  ///< what the placement minimizes
-  int bytes_per_cell = 8;                ///< scales the weights of the graph's edges
+  int bytes_per_cell = 8;                 ///< scales the weights of the graph's edges
   /// For steps of several stages: the stencil and the bytes a cell of each field that a step
   /// exchanges. The cuts and the placement then go by their sum, and not by `stencil`.
   std::vector<HaloLoad> exchanges = {};
