@@ -8,7 +8,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <limits>
 
 namespace cartwright {
 namespace {
@@ -40,6 +42,7 @@ ProcessGraph::ProcessGraph(CartesianNaming naming, const Stencil& stencil,
                                  offsets_.size()));
   }
   index_offsets();
+  find_least_weights();
 }
 
 ProcessGraph::ProcessGraph(const Decomposition& blocks, const std::vector<HaloLoad>& loads)
@@ -55,17 +58,25 @@ ProcessGraph::ProcessGraph(const Decomposition& blocks, const std::vector<HaloLo
   for (const Offset& direction : halo.directions()) offsets_.push_back(negated(direction));
   index_offsets();
 
-  std::vector<int> thinnest;
+  // Blocks of one shape share a row. Even cuts give two extents an axis at most.
+  std::vector<std::vector<int>> kinds(naming_.dimension());
+  row_steps_.resize(naming_.dimension());
+  int shapes = 1;
   for (int axis = 0; axis < naming_.dimension(); ++axis) {
-    thinnest.push_back(blocks.thinnest(axis));
-    const int larger_blocks = blocks.cells()[axis] % naming_.dims()[axis];
-    if (larger_blocks > 0) uneven_axes_.push_back({axis, larger_blocks});
+    for (int coord = 0; coord < naming_.dims()[axis]; ++coord) {
+      const int extent = blocks.block_extent(axis, coord);
+      const auto kind = std::ranges::find(kinds[axis], extent) - kinds[axis].begin();
+      if (kind == std::ssize(kinds[axis])) kinds[axis].push_back(extent);
+      row_steps_[axis].push_back(static_cast<int>(kind) * shapes);
+    }
+    shapes *= static_cast<int>(kinds[axis].size());
   }
-  for (std::size_t shape = 0; shape < std::size_t{1} << uneven_axes_.size(); ++shape) {
+  for (int shape = 0; shape < shapes; ++shape) {
     double total = 0;
-    std::vector<int> extents = thinnest;
-    for (std::size_t bit = 0; bit < uneven_axes_.size(); ++bit) {
-      if ((shape >> bit & 1U) != 0) ++extents[uneven_axes_[bit].axis];
+    std::vector<int> extents;
+    for (std::size_t rest = shape; const std::vector<int>& along : kinds) {
+      extents.push_back(along[rest % along.size()]);
+      rest /= along.size();
     }
     for (std::size_t edge = 0; edge < offsets_.size(); ++edge) {
       const double bytes = halo.bytes(edge, extents);
@@ -78,6 +89,38 @@ ProcessGraph::ProcessGraph(const Decomposition& blocks, const std::vector<HaloLo
       }
       weights_.push_back(static_cast<std::int64_t>(bytes));
     }
+  }
+  find_least_weights();
+}
+
+ProcessGraph ProcessGraph::thinned(std::span<const double> shares) const {
+  if (shares.size() != size() * offsets_.size()) {
+    throw Error(fmt::format("{} positions with {} offsets need {} shares, not {}", size(),
+                            offsets_.size(), size() * offsets_.size(), shares.size()));
+  }
+  ProcessGraph result = *this;
+  result.row_steps_.assign(naming_.dimension(), {});
+  for (int axis = 0; axis < naming_.dimension(); ++axis) {
+    for (int coord = 0; coord < naming_.dims()[axis]; ++coord)
+      result.row_steps_[axis].push_back(coord * naming_.stride(axis));
+  }
+  result.weights_.clear();
+  Coords coords(naming_.dimension(), 0);
+  for (int from = 0; from < size(); ++from, advance(coords)) {
+    for (const std::int64_t whole : weights(coords)) {
+      const double share = shares[result.weights_.size()];
+      result.weights_.push_back(std::llround(share * static_cast<double>(whole)));
+    }
+  }
+  result.find_least_weights();
+  return result;
+}
+
+void ProcessGraph::find_least_weights() {
+  least_weights_.assign(offsets_.size(), std::numeric_limits<std::int64_t>::max());
+  for (std::size_t index = 0; index < weights_.size(); ++index) {
+    std::int64_t& least = least_weights_[index % offsets_.size()];
+    least = std::min(least, weights_[index]);
   }
 }
 
@@ -94,12 +137,10 @@ void ProcessGraph::index_offsets() {
 }
 
 std::span<const std::int64_t> ProcessGraph::weights(std::span<const int> coords) const {
-  std::size_t shape = 0;
-  for (std::size_t bit = 0; bit < uneven_axes_.size(); ++bit) {
-    const auto [axis, larger_blocks] = uneven_axes_[bit];
-    if (coords[axis] < larger_blocks) shape |= std::size_t{1} << bit;
-  }
-  return std::span(weights_).subspan(shape * offsets_.size(), offsets_.size());
+  std::size_t row = 0;
+  for (std::size_t axis = 0; axis < row_steps_.size(); ++axis)
+    row += row_steps_[axis][coords[axis]];
+  return std::span(weights_).subspan(row * offsets_.size(), offsets_.size());
 }
 
 void ProcessGraph::advance(Coords& coords) const {

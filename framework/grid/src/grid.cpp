@@ -113,6 +113,10 @@ Grid::Grid(const Communicator& comm, const GridSpec& spec) {
 const Stencil& Grid::stencil() const { return state_->stencil; }
 const Geometry& Grid::geometry() const { return state_->geometry; }
 const Decomposition& Grid::decomposition() const { return state_->decomposition; }
+double Grid::imbalance() const {
+  return static_cast<double>(detail::largest_block(*this).size()) * comm().size() /
+         static_cast<double>(domain().size());
+}
 Box Grid::domain() const { return state_->domain; }
 Box Grid::owned() const { return state_->owned; }
 const HaloPlan& Grid::halo() const { return state_->halo; }
@@ -176,7 +180,7 @@ namespace detail {
 Box largest_block(const Grid& grid) {
   Box largest{{0, 0, 0}, {1, 1, 1}};
   for (int axis = 0; axis < grid.dimension(); ++axis)
-    largest.end[axis] = grid.decomposition().block_extent(axis, 0);
+    largest.end[axis] = grid.decomposition().thickest(axis);
   return largest;
 }
 

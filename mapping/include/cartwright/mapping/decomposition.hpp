@@ -10,18 +10,29 @@ namespace cartwright {
 /// The most cells along one axis: indices stay inside an int, ghost cells included.
 inline constexpr int max_cells_per_axis = 1 << 30;
 
-/// A grid of cells cut into one block for each position of a process grid. Along an axis, blocks
-/// differ by at most one cell, and the larger ones come first.
+/// For each axis, the first cell of every block but the first, in rising order. An empty list
+/// leaves its axis to be cut evenly.
+using Cuts = std::vector<std::vector<int>>;
+
+/// A grid of cells cut into one block for each position of a process grid. Each cut runs through
+/// the whole grid. Even cuts give blocks that differ by at most one cell, the larger ones first.
 class Decomposition {
  public:
-  /// Cuts `cells` into `naming.dims()` blocks along each axis. `decompose` chooses those for you.
-  Decomposition(std::vector<int> cells, CartesianNaming naming);
+  /// Cuts `cells` into `naming.dims()` blocks along each axis, by default evenly. `decompose`
+  /// chooses those for you.
+  Decomposition(std::vector<int> cells, CartesianNaming naming, Cuts cuts = {});
 
   /// The cells of the whole grid along each axis.
   [[nodiscard]] const std::vector<int>& cells() const { return cells_; }
 
   /// The process grid.
   [[nodiscard]] const CartesianNaming& naming() const { return naming_; }
+
+  /// Where the blocks meet, with a list for every axis.
+  [[nodiscard]] const Cuts& cuts() const { return cuts_; }
+
+  /// Whether those are the cuts that it has by default.
+  [[nodiscard]] bool is_even() const;
 
   /// The number of cells in the whole grid.
   [[nodiscard]] std::int64_t cell_count() const;
@@ -36,14 +47,18 @@ class Decomposition {
   [[nodiscard]] int block_holding(int axis, int cell) const;
 
   /// The extent of the thinnest block along `axis`.
-  [[nodiscard]] int thinnest(int axis) const { return cells_.at(axis) / naming_.dims()[axis]; }
+  [[nodiscard]] int thinnest(int axis) const;
 
-  /// Whether the cells and the process grid are the same.
+  /// That of the thickest.
+  [[nodiscard]] int thickest(int axis) const;
+
+  /// Whether the cells, the process grid and the cuts are the same.
   bool operator==(const Decomposition&) const = default;
 
  private:
   std::vector<int> cells_;
   CartesianNaming naming_;
+  Cuts cuts_;
 };
 
 }  // namespace cartwright

@@ -34,6 +34,10 @@ class ProcessGraph {
   /// The same for the sum of several exchanges.
   ProcessGraph(const Decomposition& blocks, const std::vector<HaloLoad>& loads);
 
+  /// The same graph where only a part of each halo is sent. `shares` has a number from 0 to 1 for
+  /// each position and offset, the offsets running fastest.
+  [[nodiscard]] ProcessGraph thinned(std::span<const double> shares) const;
+
   /// The process grid.
   [[nodiscard]] const CartesianNaming& naming() const { return naming_; }
 
@@ -47,9 +51,7 @@ class ProcessGraph {
   [[nodiscard]] std::span<const std::int64_t> weights(std::span<const int> coords) const;
 
   /// The least weight that each offset has anywhere.
-  [[nodiscard]] std::span<const std::int64_t> least_weights() const {
-    return std::span(weights_).first(offsets_.size());
-  }
+  [[nodiscard]] std::span<const std::int64_t> least_weights() const { return least_weights_; }
 
   /// Calls `visit(from, to, weight)` for every edge that stays on the grid, in order of `from`.
   template <class Visit>
@@ -66,13 +68,8 @@ class ProcessGraph {
   }
 
  private:
-  /// An axis whose first `larger_blocks` blocks have one cell more than the rest.
-  struct UnevenAxis {
-    int axis;
-    int larger_blocks;
-  };
-
   void index_offsets();
+  void find_least_weights();
   void advance(Coords& coords) const;
   void find_targets(int from, const Coords& coords, std::span<int> targets) const;
 
@@ -80,8 +77,9 @@ class ProcessGraph {
   std::vector<Offset> offsets_;
   std::vector<int> reach_;           // by axis
   std::vector<std::int64_t> jumps_;  // by offset: to the target, away from the grid's edges
-  std::vector<UnevenAxis> uneven_axes_;
-  std::vector<std::int64_t> weights_;  // by shape of block (a bit for each uneven axis), by offset
+  std::vector<std::vector<int>> row_steps_;  // by axis and coordinate; their sum names a row
+  std::vector<std::int64_t> weights_;        // a row for each kind of block, by offset
+  std::vector<std::int64_t> least_weights_;
 };
 
 }  // namespace cartwright

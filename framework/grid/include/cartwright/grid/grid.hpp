@@ -5,6 +5,7 @@
 #include <cartwright/mapping/process_grid.hpp>
 #include <cartwright/stencil.hpp>
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -30,6 +31,10 @@ struct GridSpec {
   /// For steps of several stages: the stencil and the bytes a cell of each field that a step
   /// exchanges. The cuts and the placement then go by their sum, and not by `stencil`.
   std::vector<HaloLoad> exchanges = {};
+  /// The work of a cell, 0 or more, which the cuts then share out evenly. Each rank asks for a part
+  /// of the cells, on the host. By default all cells are alike.
+  std::function<double(Cell)> weights = {};
+  Cuts cuts = {};  ///< in place of `weights`; they also set the process grid
 };
 
 /// A Cartesian grid of cells, cut into one block a rank, with the ranks placed on the machine to
@@ -47,6 +52,8 @@ class Grid {
   [[nodiscard]] const Geometry& geometry() const;
   /// How the cells are cut into the ranks' blocks.
   [[nodiscard]] const Decomposition& decomposition() const;
+  /// The busiest rank's work over the mean, by the weights that the grid was made with.
+  [[nodiscard]] double imbalance() const;
   /// False for an axis that the grid lacks.
   [[nodiscard]] bool is_periodic(int axis) const;
 
@@ -96,6 +103,9 @@ class Grid {
 
   /// Whether both are the same grid, not merely alike.
   bool operator==(const Grid&) const = default;
+
+  /// For the library.
+  explicit Grid(std::shared_ptr<const detail::GridState> state) : state_(std::move(state)) {}
 
   /// For the library.
   [[nodiscard]] const detail::GridState& state() const { return *state_; }
