@@ -49,6 +49,10 @@ LatticeModel read_model(const CaseNode& lattice) {
   }
   if (const CaseNode* outlets = lattice.find("outlets"))
     model.outlets = outlets->word() == "fixed" ? Outlets::fixed : Outlets::quiet;
+  if (const CaseNode* stored = lattice.find("stored"))
+    model.stored = stored->word() == "all" ? Stored::all : Stored::fluid;
+  if (const CaseNode* extrapolates = lattice.find("extrapolates"))
+    model.extrapolates = extrapolates->boolean();
   model.magic = lattice.number("magic").value_or(model.magic);
   model.smagorinsky = lattice.number("smagorinsky").value_or(0);
   model.velocity = lattice.number("velocity");

@@ -28,6 +28,12 @@ Form lattice_keys() {
       {"outlets", takes::word({"quiet", "fixed"}),
        "whether pressure openings [let sound leave](flow.md#openings), the default, or have their "
        "pressure at every step"},
+      {"stored", takes::word({"all", "fluid"}),
+       "the [cells that take memory and time](porous.md#only-the-fluid-is-stored); by default the "
+       "fluid, if it is under 60% of them", Key::changeable},
+      {"extrapolates", takes::boolean(),
+       "whether a creeping flow may take [short cuts](porous.md#short-cuts-to-the-steady-state) to "
+       "its steady state; default `true`"},
   });
 }
 

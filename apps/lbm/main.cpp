@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
                     {"LatticeModel::", "lattice."},
                     {"Thermal::", "thermal."},
                     {"Collision::", ""},
+                    {"Stored::", ""},
                     {"Precision::float64", "double"},
                     {"PressureOpening{0}", "{pressure: 0}"},
                     {"VelocityOpening{...}", "{velocity: [...]}"}},

@@ -2,6 +2,7 @@
 
 #include <cartwright/detail/loops.hpp>
 #include <cartwright/detail/reads.hpp>
+#include <cartwright/grid/memory.hpp>
 
 #include <sys/mman.h>
 
@@ -49,14 +50,6 @@ std::ptrdiff_t spread_in_pages(std::ptrdiff_t row_bytes, std::ptrdiff_t plane_by
 
 std::byte* align_up(std::byte* address, std::size_t alignment) {
   return address + -reinterpret_cast<std::uintptr_t>(address) % alignment;
-}
-
-void ask_for_huge_pages([[maybe_unused]] std::byte* data, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  if (on_gpu || bytes < 2 * huge_page_bytes) return;
-  std::byte* first = align_up(data, huge_page_bytes);
-  madvise(first, (bytes - (first - data)) / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
-#endif
 }
 
 void zero(std::byte* data, std::size_t bytes) {
@@ -265,3 +258,14 @@ Strided Storage::piece(const Box& box, int first, int count,
 }
 
 }  // namespace cartwright::detail
+
+void cartwright::ask_for_huge_pages([[maybe_unused]] void* data,
+                                    [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  using detail::huge_page_bytes;
+  if (detail::on_gpu || bytes < 2 * huge_page_bytes) return;
+  auto* begin = static_cast<std::byte*>(data);
+  std::byte* first = detail::align_up(begin, huge_page_bytes);
+  madvise(first, (bytes - (first - begin)) / huge_page_bytes * huge_page_bytes, MADV_HUGEPAGE);
+#endif
+}

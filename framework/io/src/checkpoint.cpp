@@ -130,19 +130,27 @@ void write_checkpoint(const std::filesystem::path& path, const std::vector<Field
 }
 
 CheckpointValues read_checkpoint(const std::filesystem::path& path,
-                                 const std::vector<AnyField>& fields) {
-  const std::vector<FieldSource> sources(fields.begin(), fields.end());
+                                 const std::vector<AnyField>& fields,
+                                 const std::vector<FieldSink>& sinks) {
+  std::vector<FieldSource> sources(fields.begin(), fields.end());
+  for (const FieldSink& sink : sinks) sources.push_back(sink.like);
   check_checkpoint_fields(sources);
-  const Hdf5File file(fields.front().grid().comm(), path, Hdf5File::Kind::checkpoint);
+  const Hdf5File file(sources.front().grid().comm(), path, Hdf5File::Kind::checkpoint);
   // The file is read twice, since a copy of the fields might not fit in memory.
   CheckpointHeader header = verify(file, sources);
   const Hdf5Id group = file.checked(H5Gopen2(file.id(), fields_group, H5P_DEFAULT));
+  const auto check_unchanged = [&](const std::string& name, std::uint64_t checksum) {
+    if (checksum == header.fields.at(name).checksum) return;
+    throw Error(fmt::format("'{}' changed while it was read, and the fields hold a part of it",
+                            file.shown()));
+  };
+  for (const auto& [like, take] : sinks)
+    check_unchanged(like.name(),
+                    file.read_values(file.open_field(group, like.name(), like), like, take));
   for (const AnyField& field : fields) {
     const auto& entry = header.fields.at(field.name());
-    if (file.read_values(file.open_field(group, field.name(), field), field) != entry.checksum) {
-      throw Error(fmt::format("'{}' changed while it was read, and the fields hold a part of it",
-                              file.shown()));
-    }
+    check_unchanged(field.name(),
+                    file.read_values(file.open_field(group, field.name(), field), field));
     field.set_step(entry.step);
     detail::given_time(field) = entry.time;
   }

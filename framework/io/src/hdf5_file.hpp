@@ -116,6 +116,10 @@ class Hdf5File {
   /// Sets the field's owned cells, and returns the checksum.
   std::uint64_t read_values(hid_t dataset, const AnyField& field) const;
 
+  /// The same for a FieldSink.
+  std::uint64_t read_values(hid_t dataset, const FieldSource& like,
+                            const std::function<void(const Box&, const void*)>& take) const;
+
   /// Writes all values, which have the HDF5 `type`, and returns the checksum. `axes` are the last
   /// so many of z, y and x; `per_cell` values of the type lie along one more, unless it is 1.
   std::uint64_t write_values(hid_t dataset, const FieldSource& field, hid_t type, int axes,

@@ -98,4 +98,17 @@ std::uint64_t Hdf5File::read_values(hid_t dataset, const AnyField& field) const 
   });
 }
 
+std::uint64_t Hdf5File::read_values(
+    hid_t dataset, const FieldSource& like,
+    const std::function<void(const Box&, const void*)>& take) const {
+  return read_parts(*this, dataset, like, [&](const Box& box, std::span<std::byte> values) {
+    const Kokkos::View<std::byte*> for_kernels(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, "cartwright::io::read_values"),
+        values.size());
+    Buffer(for_kernels).copy_from(values.data());
+    take(box, for_kernels.data());
+    Kokkos::fence();
+  });
+}
+
 }  // namespace cartwright::detail

@@ -30,7 +30,8 @@ Tiling flow_tiling(const Populations& flow, std::int64_t bytes, int depth) {
 }
 
 std::vector<int> depths_for(const FlowState& state, const Blocking& wanted, std::int64_t bytes) {
-  if (on_gpu || std::ranges::any_of(state.problem.acceleration, &Expression::depends_on_time))
+  if (on_gpu || state.flow.is_sparse() ||
+      std::ranges::any_of(state.problem.acceleration, &Expression::depends_on_time))
     return {1};
   if (wanted.depth) return {*wanted.depth};
   if (!outgrows_caches(state.grid, largest_block(state.grid), state.flow.bytes_per_cell()))

@@ -40,27 +40,38 @@ FieldSource sent_by(const Populations& set, const FlowState& state) {
     if (set.addresses().directions != Directions) return sent_by<Others...>(set, state);
   }
   return detail::in_precision(set.precision(), [&]<class Real>(Real) -> FieldSource {
-    return DerivedField<Real>(set.field().name(), state.grid,
+    return DerivedField<Real>("populations", state.grid,
                               Sent<Real, Directions>{set.addresses(), set.data<Real>(),
                                                      state.solid.view(), state.parity()});
   });
 }
 
-/// From their places after an odd number of streamings to those after an even number. Two cells
-/// share the places of their link.
 template <class Real>
-void cross_links(const Addresses& at, Real* f, const Box& owned) {
-  for_each_cell(
-      "cartwright::lbm::cross_links", owned, KOKKOS_LAMBDA(Cell cell) {
-        for (int i = 1; i < at.directions; ++i) {
-          if (i % 2 == 0 && owned.contains(at.on_ring(detail::moved(cell, at.velocities[i]))))
-            continue;
-          const detail::Link link = at.link(cell, i);
-          const Real sent = f[link.inner];
-          f[link.inner] = f[link.outer];
-          f[link.outer] = sent;
-        }
-      });
+struct SendAgain {
+  Addresses at;
+  Real* f;
+  FieldView<std::uint8_t> solid;
+  Parity now;
+  Box box;
+  const Real* sent;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
+    const Real* own = sent + index_in(box, cell) * at.directions;
+    for (int i = 0; i < at.directions && solid(cell) == 0; ++i)
+      f[at.link(cell, detail::opposite(i)).leaving(now)] = own[i];
+  }
+};
+
+FieldSink populations_at(const FlowState& state, Parity now) {
+  const Populations& flow = state.flow;
+  const auto take = [&state, &flow, now](const Box& box, const void* values) {
+    detail::in_precision(flow.precision(), [&]<class Real>(Real) {
+      for_each_cell("cartwright::lbm::restore", box,
+                    SendAgain<Real>{flow.addresses(), flow.data<Real>(), state.solid.view(), now,
+                                    box, static_cast<const Real*>(values)});
+    });
+  };
+  return {sent_by<9, 19, 27>(flow, state), take};
 }
 
 constexpr const char* quiet_key = "flow.has_quiet_outlets";
@@ -140,11 +151,6 @@ void restore_flow(FlowState& state, const CheckpointValues& values, const Extras
     state.units.outlet_rate = 0;
     state.boundaries->copy_outlets(field_for_outlets(state.grid).view(), /*restores=*/true);
   }
-  if (state.parity() == Parity::even) {
-    detail::in_precision(state.flow.precision(), [&]<class Real>(Real) {
-      cross_links(state.flow.addresses(), state.flow.data<Real>(), state.grid.owned());
-    });
-  }
   state.stream_again();
 }
 
@@ -196,7 +202,7 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
   const bool keeps_averages =
       state.averages && state.averages->go_on_from(values, steps, state.units);
 
-  std::vector<AnyField> fields{state.flow.field()};
+  std::vector<AnyField> fields;
   Extras extras;
   if (values.contains(quiet_key))
     fields.emplace_back(extras.outlets.emplace(field_for_outlets(state.grid)));
@@ -206,7 +212,7 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
   } else if (state.heat) {
     fields.push_back(field_for_heat_populations(state, extras));
   }
-  cartwright::read_checkpoint(path, fields);
+  cartwright::read_checkpoint(path, fields, {populations_at(state, detail::parity_after(steps))});
 
   state.steps = steps;
   state.surveyed_at = state.velocities_at = -1;

@@ -34,9 +34,24 @@ struct Overflows {
   }
 };
 
+template <class Real>
+struct SlotOverflows {
+  const Real* f;
+  int directions;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool operator()(Cell packed) const {
+    const Real* resting = f + Slots::at({0, packed.y, packed.z}) * directions;
+    return !(std::fabs(resting[packed.x]) < Real(overflowing));
+  }
+};
+
 bool overflows(const Populations& populations, const Field<std::uint8_t>& solid) {
   const Addresses& at = populations.addresses();
   return in_precision(populations.precision(), [&]<class Real>(Real) {
+    if (populations.is_sparse()) {
+      return reduce_cells(op::logical_or, solid.grid().comm(), populations.parts().all,
+                          SlotOverflows<Real>{populations.data<Real>(), at.directions});
+    }
     return reduce_cells(op::logical_or, solid.grid().comm(), solid.grid().owned(),
                         Overflows<Real>{populations.data<Real>(), at.y_stride, at.z_stride,
                                         at.index({}, 0), solid.view()});

@@ -42,6 +42,7 @@ void emit_flow(const InitialState::Kernel& initial, const Addresses& at, Real* f
                const Box& cells) {
   for_each_cell(
       "cartwright::lbm::initial_flow", cells, KOKKOS_LAMBDA(Cell cell) {
+        if (!at.stores(cell)) return;
         const Point u = initial.velocity(cell);
         const double density = initial.density(cell);
         for (int i = 0; i < at.directions; ++i)

@@ -1,5 +1,7 @@
 #include "populations.hpp"
 
+#include "sparse/fluid_store.hpp"
+
 #include <algorithm>
 #include <map>
 
@@ -14,8 +16,8 @@ bool has_rings(const Grid& grid) {
 }
 
 /// In both directions, the place for the direction i is used from the cell c_i behind it.
-HaloPlan plan_for(const Grid& grid, const Stencil& lattice, HaloDirection direction,
-                  bool ghosts_stream) {
+HaloPlan plan_for(const Grid& grid, HaloDirection direction, bool ghosts_stream) {
+  const Stencil& lattice = grid.stencil();
   std::map<Offset, std::vector<int>> crossing;
   for (int i = 0; i < lattice.size(); ++i) {
     Offset offset = lattice.offsets()[i];
@@ -41,29 +43,46 @@ int Addresses::direction_of(Cell velocity) const {
   return static_cast<int>(std::find(velocities, velocities + directions, velocity) - velocities);
 }
 
-Populations::Populations(const std::string& name, const Grid& grid, const Stencil& lattice,
-                         Precision precision, bool ghosts_stream)
-    : precision_(precision),
-      field_(in_precision(precision,
-                          [&]<class Real>(Real) -> AnyField {
-                            Field<Real> field(name, grid, {.components = lattice.size()});
-                            const FieldView<Real> view = field.view();
-                            data_ = &view(grid.owned().begin);
-                            addresses_.y_stride = view.stride(1);
-                            addresses_.z_stride = view.stride(2);
-                            addresses_.direction_stride = view.component_stride();
-                            return field;
-                          })),
-      to_ghosts_(plan_for(grid, lattice, HaloDirection::to_ghosts, ghosts_stream)),
-      to_owners_(plan_for(grid, lattice, HaloDirection::to_owners, ghosts_stream)) {
+Populations::Populations(const Grid& grid, Precision precision, Stored stored, bool ghosts_stream)
+    : grid_(grid), precision_(precision) {
+  const Stencil& lattice = grid.stencil();
   addresses_.directions = lattice.size();
-  addresses_.first = grid.owned().begin;
-  addresses_.ring = has_rings(grid) ? grid.domain().end.x : 0;
   for (int i = 0; i < lattice.size(); ++i) {
     addresses_.weights[i] = lattice.weights()[i];
     for (int axis = 0; axis < lattice.dimension(); ++axis)
       addresses_.velocities[i][axis] = lattice.offsets()[i][axis];
   }
+  if (stored == Stored::fluid) {
+    addresses_.direction_stride = Slots::lanes;
+    return;
+  }
+  addresses_.first = grid.owned().begin;
+  addresses_.ring = has_rings(grid) ? grid.domain().end.x : 0;
+  const AnyField field = in_precision(precision, [&]<class Real>(Real) -> AnyField {
+    Field<Real> typed("populations", grid, {.components = lattice.size()});
+    const FieldView<Real> view = typed.view();
+    data_ = &view(grid.owned().begin);
+    addresses_.y_stride = view.stride(1);
+    addresses_.z_stride = view.stride(2);
+    addresses_.direction_stride = view.component_stride();
+    return typed;
+  });
+  whole_ = {field, plan_for(grid, HaloDirection::to_ghosts, ghosts_stream),
+            plan_for(grid, HaloDirection::to_owners, ghosts_stream)};
+  parts_ = {grid.owned(), core(), boxes_around(grid.owned(), core())};
+}
+
+Populations::~Populations() = default;
+
+void Populations::allocate(SlotMap slots) {
+  const auto blocks = [&](int begin, int end) {
+    return Box{{}, {Slots::lanes, 1, 1}}.with_range(grid_.dimension() - 1, begin, end);
+  };
+  parts_ = {blocks(0, slots.blocks()), blocks(slots.shell_blocks(), slots.blocks()), {}};
+  if (slots.shell_blocks() > 0) parts_.shell.push_back(blocks(0, slots.shell_blocks()));
+  fluid_ = std::make_unique<FluidStore>(grid_, precision_, std::move(slots));
+  addresses_.slots = fluid_->slots();
+  data_ = fluid_->data();
 }
 
 double Populations::bytes_per_rank(const Grid& grid, int directions, Precision precision) {
@@ -73,6 +92,7 @@ double Populations::bytes_per_rank(const Grid& grid, int directions, Precision p
 }
 
 Box Populations::core() const {
+  if (is_sparse()) return grid_.core();
   if (on_gpu && grid().comm().size() == 1) return {};  // one launch, as there is no message to hide
   Box core = grid().owned();
   for (int axis = has_rings(grid()) ? 1 : 0; axis < grid().dimension(); ++axis) {
@@ -91,7 +111,13 @@ Cell Populations::reach() const {
 }
 
 Exchange Populations::start_exchange(Parity reached) const {
-  return (reached == Parity::odd ? to_ghosts_ : to_owners_).start_awaited(field_);
+  if (!whole_) return fluid_->start_exchange(reached);
+  return (reached == Parity::odd ? whole_->to_ghosts : whole_->to_owners)
+      .start_awaited(whole_->field);
+}
+
+void Populations::finish_exchange(Parity reached) const {
+  if (!whole_) fluid_->finish_exchange(reached);
 }
 
 }  // namespace cartwright::detail

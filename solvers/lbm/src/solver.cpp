@@ -3,6 +3,8 @@
 #include <cartwright/grid/overlap.hpp>
 
 #include "formulas.hpp"
+#include "sparse/fluid_store.hpp"
+#include "sparse/storage_choice.hpp"
 #include "state.hpp"
 
 #include <algorithm>
@@ -70,10 +72,14 @@ void find_boundaries(FlowState& state, const FlowPlan& plan) {
   obstacles.copy_to(state.solid);
   state.fluid_cells = static_cast<double>(obstacles.fluid_cells());
   spread_flow_rates(state, obstacles);
+  std::optional<SlotMap> slots;
   state.grid.comm().fail_together([&] {
-    state.boundaries.emplace(state.flow, find_flow_links(state, obstacles));
+    if (state.flow.is_sparse()) slots.emplace(state.flow, obstacles);
+    state.boundaries.emplace(state.flow,
+                             find_flow_links(state, obstacles, slots ? &*slots : nullptr));
     state.values.finish();
   });
+  if (slots) state.flow.allocate(std::move(*slots));
   check_inflow(state, obstacles);
   state.openings.emplace(state.flow, state.problem, obstacles);
   if (state.problem.thermal) state.heat.emplace(state, plan, obstacles);
@@ -96,7 +102,7 @@ FlowState::FlowState(const FlowPlan& plan)
       units(plan.units),
       bodies(grid, problem, units, plan.until),
       solid("solid", grid, {.ghost_depth = 0}),
-      flow("populations", grid, grid.stencil(), problem.lattice.precision,
+      flow(grid, problem.lattice.precision, choose_storage(grid, problem).stored,
            /*ghosts_stream=*/has_face<SlipWall>(problem) || has_face<PressureOpening>(problem)),
       acceleration(grid, problem, units),
       values(grid) {
@@ -105,7 +111,6 @@ FlowState::FlowState(const FlowPlan& plan)
   if (is_buoyant(problem)) buoyant_force.emplace(grid, precision, /*uniform=*/false);
   kernels = make_kernels(*this);
   blocking.emplace(*this, Blocking{});
-  shell = boxes_around(grid.owned(), flow.core());
 
   const InitialState initial(grid, problem, units);
   pressure_level = initial.pressure_level();
@@ -140,12 +145,13 @@ double FlowState::ramped(double when) const {
 
 template <class Collide>
 void FlowState::stream(Parity reached, const FaceStep& faces, const Collide& collide) const {
-  for (const Box& box : shell) collide(box);
+  for (const Box& box : flow.parts().shell) collide(box);
   boundaries->emit_images(FlowBoundaries::Part::shell, reached, faces);
   std::vector<Exchange> exchanges;
   exchanges.push_back(flow.start_exchange(reached));
   // A cell takes long, and thin slabs cost it nothing, so the messages get many chances to move.
-  update_during(exchanges, grid, flow.core(), flow.core(), collide, /*most_slabs=*/64);
+  update_during(exchanges, grid, flow.parts().core, flow.parts().core, collide, /*most_slabs=*/64);
+  flow.finish_exchange(reached);
   boundaries->emit_images(FlowBoundaries::Part::core, reached, faces);
   boundaries->bounce_back(reached, faces);
 }
@@ -249,7 +255,12 @@ double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem,
                                   bool with_vorticity) {
   using detail::Populations;
   const Precision precision = problem.lattice.precision;
-  double bytes = Populations::bytes_per_rank(grid, grid.stencil().size(), precision) +
+  const int directions = grid.stencil().size();
+  const auto [stored, most_fluid] = detail::choose_storage(grid, problem);
+  const auto cells = static_cast<double>(detail::largest_block(grid).size());
+  double bytes = (stored == Stored::fluid
+                      ? detail::FluidStore::bytes_for(most_fluid, cells, directions, precision)
+                      : Populations::bytes_per_rank(grid, directions, precision)) +
                  Field<std::uint8_t>::bytes_per_rank(grid, {.ghost_depth = 0}) +
                  detail::Acceleration::bytes_per_rank(grid, problem) +
                  detail::ForceField::bytes_per_rank(grid, precision, !detail::is_buoyant(problem));
@@ -269,9 +280,11 @@ void FlowSolver::advance(std::int64_t steps) {
 }
 
 void FlowSolver::set_blocking(const Blocking& blocking) {
-  state_->flow.field().set_blocking(blocking);  // which checks it
+  state_->solid.set_blocking(blocking);  // which checks it
   state_->blocking.emplace(*state_, blocking);
 }
+
+Stored FlowSolver::stored() const { return state_->flow.is_sparse() ? Stored::fluid : Stored::all; }
 
 bool FlowSolver::shares_passes() const { return state_->blocking->shares_passes(); }
 

@@ -107,7 +107,6 @@ struct FlowState {
   std::optional<Averages> averages;
   std::unique_ptr<LatticeKernels> kernels;
   std::optional<BlockedFlow> blocking;
-  std::vector<Box> shell;
 
   double pressure_level = 0;
   Interval initial_temperatures;  // above the level

@@ -42,7 +42,6 @@ KOKKOS_INLINE_FUNCTION Real damping(Real correction) {
 template <class Real>
 KOKKOS_INLINE_FUNCTION Real bounced(const ObstacleLink& link, Real value, Real back, Real ahead) {
   using Rule = ObstacleLink::Rule;
-  if (link.is_thin()) return value;
   if (link.rule == Rule::farther) ahead = value;
   if (link.rule == Rule::nearer) back = value;
   const Real coefficient = link.coefficient;
@@ -63,6 +62,7 @@ struct WallRule {
   template <class Real>
   KOKKOS_INLINE_FUNCTION Real operator()(const ObstacleLink& link, std::int64_t i, Real value,
                                          Real back, Real ahead) const {
+    if (link.is_plain()) return value;
     const Real own =
         motions != nullptr ? static_cast<Real>(motions[i].lasting + fading * motions[i].fading) : 0;
     const Real result = bounced(link, value - own, back + own, ahead - own) - own;
@@ -86,7 +86,7 @@ struct BounceOffObstacles {
     if (each.rule == Rule::swapped) return;
     Real& leaving = f[each.link.leaving(now)];
     Real& arriving = f[each.link.arriving(now)];
-    const Real value = each.is_thin() ? leaving
+    const Real value = each.is_plain() ? leaving
                                       : rule(each, i, leaving, f[each.behind.leaving(now)],
                                              f[each.behind.arriving(now)]);
     if (each.rule == Rule::swap) leaving = arriving;
@@ -207,10 +207,12 @@ struct DrainMomentum {
 FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
     : flow_(flow),
       rows_(links.rows),
-      sent_off_("cartwright::lbm::sent_off", on_gpu ? 0 : links.obstacles.size()),
+      sent_off_("cartwright::lbm::sent_off", 
+                on_gpu || flow.is_sparse() ? 0 : links.obstacles.size()),
       walls_(device_list("cartwright::lbm::wall_links", links.walls)),
       driven_(device_list("cartwright::lbm::driven_links", links.driven)),
       obstacles_(device_list("cartwright::lbm::obstacle_links", links.obstacles)),
+      plain_(device_list("cartwright::lbm::plain_links", links.plain)),
       wall_motions_(device_list("cartwright::lbm::wall_motions", links.wall_motions)),
       walls_move_(std::ranges::any_of(links.wall_motions,
                                       [](WallMotion each) { return each.lasting != 0; })),

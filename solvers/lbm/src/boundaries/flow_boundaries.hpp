@@ -77,6 +77,7 @@ class FlowBoundaries {
   DeviceList<Link> walls_;
   DeviceList<DrivenLink> driven_;
   DeviceList<ObstacleLink> obstacles_;
+  DeviceList<PlainLinks> plain_;
   DeviceList<WallMotion> wall_motions_;
   bool walls_move_;
   DeviceList<double> makeups_;

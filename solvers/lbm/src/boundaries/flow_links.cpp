@@ -3,6 +3,7 @@
 #include <cartwright/solvers/space.hpp>
 
 #include "formulas.hpp"
+#include "sparse/slot_map.hpp"
 #include "state.hpp"
 
 #include <algorithm>
@@ -17,9 +18,10 @@ bool rests(const FlowBoundary& boundary) {
 
 class LinkFinder {
  public:
-  LinkFinder(FlowState& state, const ObstacleMap& obstacles)
+  LinkFinder(FlowState& state, const ObstacleMap& obstacles, SlotMap* slots)
       : grid_(state.grid),
         addresses_(state.flow.addresses()),
+        slots_(slots),
         problem_(state.problem),
         units_(state.units),
         bodies_(state.bodies),
@@ -50,18 +52,25 @@ class LinkFinder {
   FlowLinks find() {
     const RowIndex none(grid_.owned());
     LinkRows& rows = links_.rows = {none, none, none, none, none, none, none};
+    std::vector<Cell> at_faces;
     obstacles_.for_each_border_cell([&](Cell cell) {
       add_links(cell);
+      if (crossed(moved(cell, {1, 1, 1})) != Crossed{} ||
+          crossed(moved(cell, {-1, -1, -1})) != Crossed{})
+        at_faces.push_back(cell);
+      if (slots_ != nullptr) return;  // only passes of several steps look for rows
+      rows.walls.note(cell, links_.walls.size());
+      rows.driven.note(cell, links_.driven.size());
+      rows.obstacles.note(cell, links_.obstacles.size());
+    });
+    for (const Cell cell : at_faces) {
       add_images(cell);
       add_drain(cell);
       rows.shell_drains.note(cell, links_.shell_drains.size());
       rows.core_drains.note(cell, links_.core_drains.size());
-      rows.walls.note(cell, links_.walls.size());
-      rows.driven.note(cell, links_.driven.size());
-      rows.obstacles.note(cell, links_.obstacles.size());
       rows.shell_images.note(cell, links_.shell_images.size());
       rows.core_images.note(cell, links_.core_images.size());
-    });
+    }
     if (!links_.wall_motions.empty()) links_.wall_motions.resize(links_.obstacles.size());
     return std::move(links_);
   }
@@ -86,6 +95,17 @@ class LinkFinder {
         sides[axis] = &sides_[static_cast<int>(face_of(axis, ghost[axis] >= 0))];
     }
     return sides;
+  }
+
+  Link link_of(Cell cell, int direction) {
+    return slots_ != nullptr ? slots_->link(cell, direction) : addresses_.link(cell, direction);
+  }
+  Link closed_link(Cell cell, int direction) {
+    return slots_ != nullptr ? slots_->closed(cell, direction) : addresses_.link(cell, direction);
+  }
+  Link emitted_link(Cell ghost, int direction) {
+    return slots_ != nullptr ? slots_->emitted(ghost, direction)
+                             : addresses_.link(ghost, direction);
   }
 
   static const VectorExpression* velocity_on(const Side* side) {
@@ -165,11 +185,11 @@ class LinkFinder {
   /// face's motion along itself gives one link it takes from the link that meets it there, so it
   /// gives nothing where an obstacle is in the way of that one.
   void add_bounce(Cell cell, int direction, const Crossed& sides) {
-    const Link link = addresses_.link(cell, direction);
     if (std::ranges::none_of(sides,
                              [](const Side* side) { return side != nullptr && side->moves; })) {
+      if (slots_ != nullptr) return slots_->fold(cell, direction);
       const bool at_row_end = velocity_on(sides[0]) != nullptr && core_.contains(cell);
-      if (!at_row_end) links_.walls.push_back(link);
+      if (!at_row_end) links_.walls.push_back(addresses_.link(cell, direction));
       return;
     }
     const Cell step = addresses_.velocities[direction];
@@ -178,7 +198,7 @@ class LinkFinder {
     const bool is_alone =
         along != Cell{} && (!obstacles_.is_open(cell, along) ||
                             cover_of(moved(cell, along), step, sides, obstacles_.around(cell)));
-    links_.driven.push_back({link, values_.begin()});
+    links_.driven.push_back({closed_link(cell, direction), values_.begin()});
     for (int axis = 0; axis < grid_.dimension(); ++axis) {
       if (step[axis] == 0 || (is_alone && along[axis] != 0)) continue;
       Crossed deciding = sides;
@@ -214,21 +234,18 @@ class LinkFinder {
       rule = cut.share < 0.5 ? Rule::nearer : Rule::farther;
       divisor = std::max(1.0, 2 * cut.share);
     }
-    if (cut.thin) {
-      const Cell other = addresses_.on_ring(moved(cell, addresses_.velocities[direction]));
-      rule = !grid_.owned().contains(other) ? Rule::thin
-             : direction % 2 == 1           ? Rule::swap
-                                            : Rule::swapped;
-    }
-    links_.obstacles.push_back(
-        {.link = addresses_.link(cell, direction),
-         .behind = addresses_.link(cell, blocked_behind ? 0 : opposite(direction)),
-         .coefficient = blocked_behind ? 0 : static_cast<float>((1 - 2 * cut.share) / divisor),
-         .obstacle = static_cast<std::uint16_t>(cut.obstacle),
-         .direction = static_cast<std::uint8_t>(direction),
-         .rule = rule});
+    const float coefficient =
+        blocked_behind ? 0 : static_cast<float>((1 - 2 * cut.share) / divisor);
     const RigidMotion& motion = bodies_.motions[cut.obstacle];
-    if (cut.thin || !(motion.moves() || units_.softens_obstacles)) return;
+    const bool moves = motion.moves() || units_.softens_obstacles;
+    if (cut.thin || (coefficient == 0 && !moves)) return add_plain(cell, direction, cut);
+    links_.obstacles.push_back({.link = closed_link(cell, direction),
+                                .behind = link_of(cell, blocked_behind ? 0 : opposite(direction)),
+                                .coefficient = coefficient,
+                                .obstacle = static_cast<std::uint16_t>(cut.obstacle),
+                                .direction = static_cast<std::uint8_t>(direction),
+                                .rule = rule});
+    if (!moves) return;
     const Point along = place_of(addresses_.velocities[direction]);
     const Point place = place_of(cell) + cut.share * along;
     const auto odd_part = [&](Point velocity) {
@@ -242,6 +259,26 @@ class LinkFinder {
           problem_.initial_velocity[axis](in_meters(place, grid_.geometry())) / units_.velocity;
     links_.wall_motions.resize(links_.obstacles.size());
     links_.wall_motions.back() = {odd_part(own), length(first) < 1 ? odd_part(first - own) : 0};
+  }
+
+  void add_plain(Cell cell, int direction, const LinkCut& cut) {
+    using Rule = ObstacleLink::Rule;
+    std::vector<PlainLinks>& plain = links_.plain;
+    if (plain.empty() || plain.back().cell != cell || plain.back().obstacle != cut.obstacle)
+      plain.push_back({cell, 0, cut.obstacle});
+    plain.back().directions |= 1U << static_cast<unsigned>(direction);
+    if (slots_ != nullptr) return slots_->fold(cell, direction);
+    const Cell other = addresses_.on_ring(moved(cell, addresses_.velocities[direction]));
+    const bool shares_places = cut.thin && grid_.owned().contains(other);
+    const Link link = addresses_.link(cell, direction);
+    links_.obstacles.push_back({.link = link,
+                                .behind = link,
+                                .coefficient = 0,
+                                .obstacle = static_cast<std::uint16_t>(cut.obstacle),
+                                .direction = static_cast<std::uint8_t>(direction),
+                                .rule = !shares_places       ? Rule::plain
+                                        : direction % 2 == 1 ? Rule::swap
+                                                             : Rule::swapped});
   }
 
   /// Not at a wall at rest across x, from which the kernel has bounced already.
@@ -295,8 +332,8 @@ class LinkFinder {
       for (int axis = 0; axis < 3; ++axis) {
         if (sides[axis] != nullptr && opening_on(sides[axis]) == nullptr) source[axis] *= -1;
       }
-      links_.image_links.push_back({addresses_.link(cell, addresses_.direction_of(source)),
-                                    addresses_.link(ghost, i), addresses_.weights[i]});
+      links_.image_links.push_back({link_of(cell, addresses_.direction_of(source)),
+                                    emitted_link(ghost, i), addresses_.weights[i]});
     }
     image.end_link = std::ssize(links_.image_links);
     if (const auto count = static_cast<double>(std::ranges::count_if(sides, opening_on));
@@ -315,6 +352,7 @@ class LinkFinder {
 
   const Grid& grid_;
   const Addresses& addresses_;
+  SlotMap* slots_;
   const FlowProblem& problem_;
   const LatticeUnits& units_;
   const MovingBodies& bodies_;
@@ -337,8 +375,8 @@ std::array<bool, 2> rests_across_x(const Grid& grid, const FlowProblem& problem)
   return {rests(problem.boundary(Face::x_min)), rests(problem.boundary(Face::x_max))};
 }
 
-FlowLinks find_flow_links(FlowState& state, const ObstacleMap& obstacles) {
-  return LinkFinder(state, obstacles).find();
+FlowLinks find_flow_links(FlowState& state, const ObstacleMap& obstacles, SlotMap* slots) {
+  return LinkFinder(state, obstacles, slots).find();
 }
 
 }  // namespace cartwright::detail

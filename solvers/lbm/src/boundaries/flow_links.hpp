@@ -28,12 +28,12 @@ struct ObstacleLink {
     central,  // Ginzburg's interpolation
     nearer,   // Bouzidi's, for a surface in the nearer half of the link
     farther,
-    thin,     // bounces off a body that lies between two fluid cells
-    swap,     // the same where this rank has both cells, whose two links then share their places
+    plain,    // bounces back halfway, as it is
+    swap,     // the same between two fluid cells of this rank, whose links then share their places
     swapped,  // the other link of a swap
   };
 
-  [[nodiscard]] KOKKOS_INLINE_FUNCTION bool is_thin() const { return rule >= Rule::thin; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION bool is_plain() const { return rule >= Rule::plain; }
 
   Link link;
   Link behind;  // in the opposite direction
@@ -41,6 +41,13 @@ struct ObstacleLink {
   std::uint16_t obstacle;
   std::uint8_t direction;
   Rule rule;
+};
+
+/// The links of a cell that bounce plainly off one obstacle. This list only serves the loads.
+struct PlainLinks {
+  Cell cell;
+  std::uint32_t directions;  // a bit for each
+  int obstacle;
 };
 
 /// The equilibrium's odd part along a link, at the velocity of the wall that cuts it.
@@ -101,6 +108,7 @@ struct FlowLinks {
   std::vector<DrivenLink> driven;
   std::vector<ObstacleLink> obstacles;
   std::vector<WallMotion> wall_motions;  // for each of those, unless all are 0
+  std::vector<PlainLinks> plain;
   std::vector<ImageLink> image_links;
   std::vector<ImageCell> shell_images;
   std::vector<ImageCell> core_images;
@@ -112,7 +120,8 @@ struct FlowLinks {
 /// their links are not listed.
 std::array<bool, 2> rests_across_x(const Grid& grid, const FlowProblem& problem);
 
-/// The state's faces and obstacles. Local; it throws where a formula is not finite.
-FlowLinks find_flow_links(FlowState& state, const ObstacleMap& obstacles);
+/// The state's faces and obstacles. Where there are `slots`, plain bounce-back is folded into them
+/// and not listed. Local; it throws where a formula is not finite.
+FlowLinks find_flow_links(FlowState& state, const ObstacleMap& obstacles, SlotMap* slots);
 
 }  // namespace cartwright::detail

@@ -176,7 +176,10 @@ Interval FlowHeat::temperatures() {
 }
 
 Sketch FlowHeat::sketch() {
-  return sketch_of<1>(state_.grid, AboveLevel{present().temperature(), state_.temperature_level});
+  const Grid& grid = state_.grid;
+  const AboveLevel excess{present().temperature(), state_.temperature_level};
+  return sketch_from(reduce_cells(op::sum, grid.comm(), grid.owned(),
+                                  SketchCell<1, AboveLevel>{excess, grid.domain().end}));
 }
 
 }  // namespace cartwright::detail

@@ -9,6 +9,7 @@
 #include "kernels.hpp"
 #include "populations.hpp"
 #include "row_walls.hpp"
+#include "sparse/blocks.hpp"
 
 namespace cartwright::detail {
 
@@ -26,6 +27,18 @@ class InPlace {
     Addresses unjoined = populations.addresses();
     unjoined.ring = 0;
     for (int i = 0; i < directions; ++i) offsets_[i] = unjoined.place({}, i, now);
+  }
+
+  /// A row whose first cell is the origin.
+  explicit InPlace(const Block<Real>& block)
+      : data_(block.values), y_stride_(0), z_stride_(0), ring_(0), prefetches_(directions) {
+    const auto address = [](const Real* values) {
+      return static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(values) / sizeof(Real));
+    };
+    for (int i = 0; i < directions; ++i) {
+      offsets_[i] = std::ptrdiff_t{i} * Slots::lanes;
+      ahead_[i] = address(block.upcoming) - address(block.values) + offsets_[i];
+    }
   }
 
   void aim(Addresses addresses, const InTile& tile) {
@@ -96,6 +109,38 @@ class InPlace {
   std::ptrdiff_t ahead_[on_gpu ? 1 : directions] = {};
 };
 
+/// The populations of the fluid alone, at one parity.
+template <class L, class Real>
+class InSlots {
+ public:
+  InSlots(const Populations& populations, Parity now)
+      : data_(populations.data<Real>()), slots_(populations.addresses().slots), now_(now) {}
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION const Slots& slots() const { return slots_; }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Real& at(std::ptrdiff_t slot, int direction) const {
+    const std::ptrdiff_t inner =
+        Slots::first_place(slot, directions_of<L>) + std::ptrdiff_t{direction} * Slots::lanes;
+    return data_[now_ == Parity::odd && direction > 0 ? slots_.outers[inner] : inner];
+  }
+
+  /// Zeros in obstacles.
+  KOKKOS_FORCEINLINE_FUNCTION void load(Cell cell, Real* f) const {
+    if (!slots_.has(cell)) return unrolled<directions_of<L>>([&]<int I>() { f[I] = 0; });
+    const std::ptrdiff_t slot = slots_.of(cell);
+    unrolled<directions_of<L>>([&]<int I>() { f[I] = at(slot, I); });
+  }
+
+  [[nodiscard]] bool has_rings() const { return false; }
+  KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell /*first*/) const {}
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch(Cell /*cell*/) const {}
+
+ private:
+  Real* data_;
+  Slots slots_;
+  Parity now_;
+};
+
 template <class L, class Real>
 struct JoinRings {
   InPlace<L, Real> populations;
@@ -105,6 +150,40 @@ struct JoinRings {
 /// Each of these does all that those before it do.
 enum class Physics { plain, forced, turbulent };
 
+template <class L, class Collision, Physics With, class Real>
+KOKKOS_FORCEINLINE_FUNCTION void collide_cell(Real* f, Cell cell, const ForceView<Real>& force,
+                                              const Relaxation<Real>& rates) {
+  constexpr bool forced = With != Physics::plain;
+  Real push[axes_of<L>] = {};
+  if constexpr (forced) unrolled<axes_of<L>>([&]<int A>() { push[A] = force(cell, A); });
+  const Moments<L, Real> moments(f);
+  if constexpr (With == Physics::turbulent) {
+    Collision::template collide<forced>(f, moments, push,
+                                        with_eddy_viscosity(rates, stress_of(f, moments)));
+  } else {
+    Collision::template collide<forced>(f, moments, push, rates);
+  }
+}
+
+/// A GPU's thread reads and writes its slot through the table.
+template <class L, class Real, class Collision, Physics With>
+struct CollideSlot {
+  InSlots<L, Real> flow;
+  ForceView<Real> force;
+  Relaxation<Real> rates;
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell packed) const {
+    const std::ptrdiff_t slot = Slots::at(packed);
+    Cell cell = force.first;
+    if (force.y_stride != 0 && flow.slots().cells[slot] != Slots::padding)
+      cell = flow.slots().owned.cell(flow.slots().cells[slot]);
+    Real f[directions_of<L>];
+    unrolled<directions_of<L>>([&]<int I>() { f[I] = flow.at(slot, I); });
+    collide_cell<L, Collision, With>(f, cell, force, rates);
+    unrolled<directions_of<L>>([&]<int I>() { flow.at(slot, opposite(I)) = f[I]; });
+  }
+};
+
 template <class L, class Real, class Collision, Physics With>
 struct CollideFlow : InPlace<L, Real> {
   ForceView<Real> force;
@@ -112,18 +191,9 @@ struct CollideFlow : InPlace<L, Real> {
   RowWalls<L, Real> walls;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
-    constexpr bool forced = With != Physics::plain;
     Real f[directions_of<L>];
     this->load(cell, f);
-    Real push[axes_of<L>] = {};
-    if constexpr (forced) unrolled<axes_of<L>>([&]<int A>() { push[A] = force(cell, A); });
-    const Moments<L, Real> moments(f);
-    if constexpr (With == Physics::turbulent) {
-      Collision::template collide<forced>(f, moments, push,
-                                          with_eddy_viscosity(rates, stress_of(f, moments)));
-    } else {
-      Collision::template collide<forced>(f, moments, push, rates);
-    }
+    collide_cell<L, Collision, With>(f, cell, force, rates);
     this->store(cell, f);
   }
   KOKKOS_FORCEINLINE_FUNCTION void begin_row(Cell first) const {
@@ -139,9 +209,10 @@ struct CollideFlow : InPlace<L, Real> {
   }
 };
 
-template <class L, class Real>
+/// `Store` is InPlace or InSlots.
+template <class L, class Real, class Store>
 struct ReadFlow {
-  InPlace<L, Real> flow;
+  Store flow;
   ForceView<Real> force;
 
   /// Returns the density. Half a step of the force belongs to the velocity.
@@ -155,9 +226,9 @@ struct ReadFlow {
 };
 
 /// The velocity and then the density; zeros in obstacles.
-template <class L, class Real>
+template <class L, class Real, class Store>
 struct FluidState {
-  ReadFlow<L, Real> read;
+  ReadFlow<L, Real, Store> read;
   FieldView<std::uint8_t> solid;
 
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, axes_of<L> + 1> operator()(Cell cell) const {
@@ -170,9 +241,9 @@ struct FluidState {
   }
 };
 
-template <class L, class Real>
+template <class L, class Real, class Store>
 struct WriteVelocity {
-  ReadFlow<L, Real> read;
+  ReadFlow<L, Real, Store> read;
   FieldView<std::uint8_t> solid;
   FieldView<float> out;
   Real unit;
@@ -193,9 +264,9 @@ struct WriteVelocity {
 };
 
 /// The components are the velocity, the density and the velocity's squares.
-template <class L, class Real>
+template <class L, class Real, class Store>
 struct AddToSums {
-  FluidState<L, Real> state_at;
+  FluidState<L, Real, Store> state_at;
   FieldView<double> sums;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Cell cell) const {
@@ -206,9 +277,9 @@ struct AddToSums {
 };
 
 /// The diverged cells, the density, the speed squared, and the velocity.
-template <class L, class Real>
+template <class L, class Real, class Store>
 struct SurveyCell {
-  FluidState<L, Real> state_at;
+  FluidState<L, Real, Store> state_at;
 
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, axes_of<L> + 3> operator()(Cell cell) const {
     const auto state = state_at(cell);

@@ -7,9 +7,9 @@
 
 namespace cartwright::detail {
 
-template <class L, class Real>
+template <class L, class Real, class Store>
 struct VelocityInFiles {
-  FluidState<L, Real> state;
+  FluidState<L, Real, Store> state;
   double unit;
 
   KOKKOS_FORCEINLINE_FUNCTION Kokkos::Array<double, 3> operator()(Cell cell) const {
@@ -35,9 +35,9 @@ struct VelocityInFiles {
   }
 };
 
-template <class L, class Real>
+template <class L, class Real, class Store>
 struct PressureInFiles {
-  FluidState<L, Real> state;
+  FluidState<L, Real, Store> state;
   double level;
   double unit;
   double drift;

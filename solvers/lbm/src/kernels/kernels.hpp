@@ -49,8 +49,8 @@ class LatticeKernels {
  public:
   virtual ~LatticeKernels() = default;
 
-  /// Collides and streams the flow. Obstacles are not spared: what they compute is
-  /// overwritten before any fluid cell reads it. Local.
+  /// Collides and streams a box within `Populations::parts`. Obstacles that are stored are not
+  /// spared: what they compute is overwritten before any fluid cell reads it. Local.
   virtual void collide(const Box& box, Parity now) const = 0;
 
   /// The same within a tile.

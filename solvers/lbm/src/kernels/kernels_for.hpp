@@ -15,8 +15,11 @@
 
 namespace cartwright::detail {
 
-template <class L, class Real>
+/// `Store` is InPlace or InSlots.
+template <class L, class Real, class Store>
 class KernelsFor final : public LatticeKernels {
+  static constexpr bool is_sparse = std::is_same_v<Store, InSlots<L, Real>>;
+
  public:
   KernelsFor(const LatticeFields& fields, const KernelSettings& settings)
       : fields_(fields), settings_(settings) {}
@@ -28,6 +31,7 @@ class KernelsFor final : public LatticeKernels {
   }
 
   void bounce_at_row_ends(const Box& box, Parity now) const override {
+    if (is_sparse) return;
     const RowWalls<L, Real> walls = row_walls(box, now);
     if (walls.are_reached()) for_each_cell("cartwright::lbm::row_walls", first_cells(box), walls);
   }
@@ -45,26 +49,25 @@ class KernelsFor final : public LatticeKernels {
   void write_velocity(Parity now, const FieldView<float>& out, double unit) const override {
     for_each_cell_in_rows<Real>(
         "cartwright::lbm::velocity", grid().owned(),
-        WriteVelocity<L, Real>{read_flow(now), fields_.solid, out, static_cast<Real>(unit)});
+        WriteVelocity<L, Real, Store>{read_flow(now), fields_.solid, out, static_cast<Real>(unit)});
   }
 
   [[nodiscard]] DerivedField<double> velocity(Parity now, double unit) const override {
-    return {"velocity", grid(), VelocityInFiles<L, Real>{fluid_state(now), unit}};
+    return {"velocity", grid(), VelocityInFiles<L, Real, Store>{fluid_state(now), unit}};
   }
 
   [[nodiscard]] DerivedField<double> pressure(Parity now, double level, double unit,
                                               double drift) const override {
-    return {"pressure", grid(), PressureInFiles<L, Real>{fluid_state(now), level, unit, drift}};
+    return {"pressure", grid(), PressureInFiles<L, Real, Store>{fluid_state(now), level, unit, drift}};
   }
 
   void add_to_sums(Parity now, const FieldView<double>& sums) const override {
     for_each_cell("cartwright::lbm::average", grid().owned(),
-                  AddToSums<L, Real>{fluid_state(now), sums});
+                  AddToSums<L, Real, Store>{fluid_state(now), sums});
   }
 
   [[nodiscard]] Survey survey(Parity now) const override {
-    const auto sums =
-        reduce_cells(op::sum, grid().comm(), grid().owned(), SurveyCell<L, Real>{fluid_state(now)});
+    const auto sums = sum_over_fluid(SurveyCell<L, Real, Store>{fluid_state(now)});
     Survey result{
         .density = sums[1], .speed_squared = sums[2], .velocity = {}, .diverged = sums[0]};
     for (int axis = 0; axis < axes_of<L>; ++axis) result.velocity[axis] = sums[3 + axis];
@@ -72,21 +75,35 @@ class KernelsFor final : public LatticeKernels {
   }
 
   [[nodiscard]] Sketch sketch_velocity(Parity now) const override {
-    return sketch_of<axes_of<L>>(grid(), fluid_state(now));
+    return sketch_from(sum_over_fluid(
+        SketchCell<axes_of<L>, FluidState<L, Real, Store>>{fluid_state(now), grid().domain().end}));
   }
 
  private:
   [[nodiscard]] const Grid& grid() const { return fields_.flow->grid(); }
-  [[nodiscard]] ReadFlow<L, Real> read_flow(Parity now) const {
+  [[nodiscard]] ReadFlow<L, Real, Store> read_flow(Parity now) const {
     return {{*fields_.flow, now}, fields_.force->view<Real>()};
   }
-  [[nodiscard]] FluidState<L, Real> fluid_state(Parity now) const {
-    const ReadFlow<L, Real> read = read_flow(now);
-    if (read.flow.has_rings())
-      for_each_cell("cartwright::lbm::join_rings", first_cells(grid().owned()),
-                    JoinRings<L, Real>{read.flow});
+  [[nodiscard]] FluidState<L, Real, Store> fluid_state(Parity now) const {
+    const ReadFlow<L, Real, Store> read = read_flow(now);
+    if constexpr (!is_sparse) {
+      if (read.flow.has_rings())
+        for_each_cell("cartwright::lbm::join_rings", first_cells(grid().owned()),
+                      JoinRings<L, Real>{read.flow});
+    }
     return {read, fields_.solid};
   }
+
+  /// Of a kernel that gives zeros in obstacles.
+  template <class Function>
+  [[nodiscard]] auto sum_over_fluid(const Function& function) const {
+    if constexpr (is_sparse) {
+      return sum_over_slots(*fields_.flow, function);
+    } else {
+      return reduce_cells(op::sum, grid().comm(), grid().owned(), function);
+    }
+  }
+
   [[nodiscard]] NearBody<L, Real> near(const BodyView& body, Parity now) const {
     return {{*fields_.flow, now}, fields_.force->view<Real>(), fields_.solid, body};
   }
@@ -135,11 +152,25 @@ class KernelsFor final : public LatticeKernels {
 
   template <class Model, Physics With>
   void launch(const Box& box, Parity now, const InTile* tile) const {
-    CollideFlow<L, Real, Model, With> collision{
-        {*fields_.flow, now}, fields_.force->view<Real>(), rates(), row_walls(box, now)};
-    if (tile != nullptr) collision.aim(fields_.flow->addresses(), *tile);
-    visit_rows<cache_line_bytes / sizeof(Real)>("cartwright::lbm::collide", box, collision,
-                                                /*in_a_kernel=*/tile != nullptr);
+    using Collide = CollideFlow<L, Real, Model, With>;
+    constexpr int line = cache_line_bytes / sizeof(Real);
+    const char* label = "cartwright::lbm::collide";
+    const Populations& flow = *fields_.flow;
+    const ForceView<Real> force = fields_.force->view<Real>();
+    const Relaxation<Real> relaxation = rates();
+    if constexpr (!is_sparse) {
+      Collide collision{{flow, now}, force, relaxation, row_walls(box, now)};
+      if (tile != nullptr) collision.aim(flow.addresses(), *tile);
+      visit_rows<line>(label, box, collision, /*in_a_kernel=*/tile != nullptr);
+    } else if constexpr (on_gpu) {
+      visit_cells(label, box, CollideSlot<L, Real, Model, With>{{flow, now}, force, relaxation});
+    } else {
+      for_each_block<Real>(flow, box, now, force, [&](const Block<Real>& block) {
+        visit_rows<line>(label, Box{{}, {Slots::lanes, 1, 1}},
+                         Collide{InPlace<L, Real>(block), block.force, relaxation, {}},
+                         /*in_a_kernel=*/true);
+      });
+    }
   }
 
   LatticeFields fields_;
@@ -149,9 +180,12 @@ class KernelsFor final : public LatticeKernels {
 template <class L>
 std::unique_ptr<LatticeKernels> kernels_for(const LatticeFields& fields,
                                             const KernelSettings& settings) {
-  if (settings.model.precision == Precision::float32)
-    return std::make_unique<KernelsFor<L, float>>(fields, settings);
-  return std::make_unique<KernelsFor<L, double>>(fields, settings);
+  return in_precision(
+      settings.model.precision, [&]<class Real>(Real) -> std::unique_ptr<LatticeKernels> {
+        if (fields.flow->is_sparse())
+          return std::make_unique<KernelsFor<L, Real, InSlots<L, Real>>>(fields, settings);
+        return std::make_unique<KernelsFor<L, Real, InPlace<L, Real>>>(fields, settings);
+      });
 }
 
 }  // namespace cartwright::detail

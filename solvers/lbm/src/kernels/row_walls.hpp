@@ -14,6 +14,9 @@ namespace cartwright::detail {
 template <class L, class Real>
 class RowWalls {
  public:
+  /// None.
+  RowWalls() = default;
+
   /// `at_rest` tells of the lower and the upper face.
   RowWalls(const Populations& flow, std::array<bool, 2> at_rest, const Box& box, Parity now)
       : data_(flow.data<Real>()),
@@ -53,13 +56,13 @@ class RowWalls {
     });
   }
 
-  Real* data_;
-  std::ptrdiff_t leaving_[directions_of<L>];
-  std::ptrdiff_t arriving_[directions_of<L>];
-  std::ptrdiff_t y_stride_;
-  std::ptrdiff_t z_stride_;
-  bool lower_;
-  bool upper_;
+  Real* data_ = nullptr;
+  std::ptrdiff_t leaving_[directions_of<L>] = {};
+  std::ptrdiff_t arriving_[directions_of<L>] = {};
+  std::ptrdiff_t y_stride_ = 0;
+  std::ptrdiff_t z_stride_ = 0;
+  bool lower_ = false;
+  bool upper_ = false;
 };
 
 }  // namespace cartwright::detail

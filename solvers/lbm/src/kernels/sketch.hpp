@@ -48,11 +48,8 @@ struct SketchCell {
   }
 };
 
-/// Collective.
-template <int Count, class Function>
-Sketch sketch_of(const Grid& grid, const Function& values_at) {
-  const auto terms = reduce_cells(op::sum, grid.comm(), grid.owned(),
-                                  SketchCell<Count, Function>{values_at, grid.domain().end});
+/// From the sums of a SketchCell.
+inline Sketch sketch_from(const Kokkos::Array<double, sketch_sums + 1>& terms) {
   Sketch sketch{{}, terms[sketch_sums]};
   for (int k = 0; k < sketch_sums; ++k) sketch.sums[k] = terms[k];
   return sketch;

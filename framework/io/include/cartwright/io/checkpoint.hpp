@@ -5,6 +5,7 @@
 #include <cartwright/io/checkpoint_values.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 namespace cartwright {
@@ -15,11 +16,20 @@ namespace cartwright {
 void write_checkpoint(const std::filesystem::path& path, const std::vector<FieldSource>& fields,
                       const CheckpointValues& values = {});
 
+/// Takes back what a DerivedField has stored.
+struct FieldSink {
+  FieldSource like;  ///< gives the name, the grid, the type and the components
+  /// Gets the owned cells box by box, in the kernels' memory: x fastest, and the components of a
+  /// cell side by side.
+  std::function<void(const Box&, const void* values)> take;
+};
+
 /// Gives `fields` the values, step counts and times stored under their names, on any number of
 /// ranks, and returns the values. Throws an InputError if the shapes, places or types differ, or
-/// the file is damaged; all fields are then as they were. Collective.
+/// the file is damaged; all fields are then as they were, and no sink was called. Collective.
 CheckpointValues read_checkpoint(const std::filesystem::path& path,
-                                 const std::vector<AnyField>& fields);
+                                 const std::vector<AnyField>& fields,
+                                 const std::vector<FieldSink>& sinks = {});
 
 /// The values alone, as needed to set up the fields. Collective.
 CheckpointValues read_checkpoint_values(const Communicator& comm,

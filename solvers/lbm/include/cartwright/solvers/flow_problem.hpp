@@ -45,6 +45,12 @@ enum class Outlets {
   fixed,  ///< has the given pressure at every step, and so reflects it
 };
 
+/// The cells that have populations. The results have the same bits either way.
+enum class Stored {
+  all,    ///< also those in obstacles
+  fluid,  ///< with a table of their links; no obstacle may move
+};
+
 /// The numerical choices. The velocity set is the grid's stencil.
 struct LatticeModel {
   /// By default `trt`, or where that would not be stable `cumulant`, if need be with an eddy
@@ -58,6 +64,9 @@ struct LatticeModel {
   double magic = 3.0 / 16;           ///< of TRT: (tau - 1/2) (odd tau - 1/2)
   double smagorinsky = 0;            ///< the constant of the eddy viscosity
   Outlets outlets = Outlets::quiet;  ///< steady results are the same either way
+  std::optional<Stored> stored = {};  ///< by default the fluid, if it is under 60% of the cells
+  /// Whether a creeping flow may take short cuts to its steady state: see FlowPlan::hurries.
+  bool extrapolates = true;
 };
 
 /// A wall that the fluid sticks to.

@@ -91,9 +91,17 @@ class FlowSolver {
   /// Whether the goal's end or its count of steps is reached. Local.
   [[nodiscard]] bool has_ended() const { return steps_taken() >= plan_.last_step; }
 
-  /// The memory of the fields on the fullest rank. `vorticity` takes one more. Local.
+  /// The memory of the fields on the fullest rank. `vorticity` takes one more. It estimates the
+  /// fluid from a sample of the cells.
   static double bytes_per_rank(const Grid& grid, const FlowProblem& problem,
                                bool with_vorticity = false);
+
+  /// The work of each cell, for `balanced`, or nothing if all are alike. Cells without work send
+  /// nothing to other ranks.
+  static std::optional<Field<float>> work_of_cells(const Grid& grid, const FlowProblem& problem);
+
+  /// Which cells have populations. Local.
+  [[nodiscard]] Stored stored() const;
 
   /// The time step, the relaxation time and the other numbers of the lattice. Local.
   [[nodiscard]] const LatticeUnits& units() const { return plan_.units; }
@@ -106,7 +114,7 @@ class FlowSolver {
   void set_blocking(const Blocking& blocking);
 
   /// Whether several steps share a pass, so that `advance` is faster by the dozen. They never do on
-  /// a GPU, or with an acceleration that changes in time.
+  /// a GPU, where only the fluid is stored, or with an acceleration that changes in time.
   [[nodiscard]] bool shares_passes() const;
 
   /// The change that is still to come: a cautious estimate of the relative L2 distance from the
