@@ -41,10 +41,15 @@ void check_cuts(const std::vector<int>& cuts, int axis, int cells, int blocks) {
       std::ranges::adjacent_find(cuts, std::greater_equal{}) == cuts.end()) {
     return;
   }
-  throw InputError(fmt::format("the cuts [{}] do not fit axis {}, which has {} blocks; give {} "
-                               "rising cells from 1 to {}",
-                               fmt::join(cuts, ", "), axis, blocks, blocks - 1, cells - 1),
-                   "cuts");
+  throw InputError(
+      fmt::format("the cuts [{}] do not fit {}, which has {} cells in {} block{}; give {}",
+                  fmt::join(cuts, ", "),
+                  axis < 3 ? std::string(1, "xyz"[axis]) : fmt::format("axis {}", axis), cells,
+                  blocks, blocks == 1 ? "" : "s",
+                  blocks == 1
+                      ? "none"
+                      : fmt::format("{} in rising order, from 1 to {}", blocks - 1, cells - 1)),
+      "cuts");
 }
 
 }  // namespace

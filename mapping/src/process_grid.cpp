@@ -5,7 +5,7 @@
 
 #include "factors.hpp"
 #include "halo_shape.hpp"
-#include "quick_placement.hpp"
+#include "step_cost.hpp"
 
 #include <fmt/format.h>
 
@@ -17,14 +17,6 @@
 
 namespace cartwright {
 namespace {
-
-// What a halo cell costs, in cell updates. Across x it is strided: each cell takes a cache line of
-// its own to pack, to unpack and to update.
-constexpr double halo_cell_cost = 2;
-constexpr double strided_halo_cell_cost = 6;
-
-// And what each cell that leaves its node adds, as all ranks there share one link.
-constexpr double network_cell_cost = 4;
 
 constexpr std::size_t most_costed = 256;
 constexpr std::size_t most_choices = 12;
@@ -107,7 +99,7 @@ class ProcessGridSearch {
       }
       if (!remote) continue;
       cost += with_neighbor * halo_.bytes(i, extents) / bytes_per_cell_ *
-              (direction[0] != 0 ? strided_halo_cell_cost : halo_cell_cost);
+              detail::halo_cell_cost(direction[0] != 0);
     }
     return cost;
   }
@@ -116,13 +108,8 @@ class ProcessGridSearch {
   [[nodiscard]] double network_cost(const std::vector<int>& dims, const Machine& machine,
                                     Objective objective) const {
     if (machine.nodes() == 1) return 0;
-    const PlacementCost bytes = detail::quick_cost(
-        ProcessGraph({cells_, CartesianNaming(dims, periodic_)}, loads_), machine, objective);
-    const double share_of_busiest =
-        objective == Objective::time ? 0.5 : objective == Objective::max;
-    return network_cell_cost / bytes_per_cell_ *
-           std::lerp(static_cast<double>(bytes.j_sum) / machine.nodes(),
-                     static_cast<double>(bytes.j_max), share_of_busiest);
+    return detail::network_cost(ProcessGraph({cells_, CartesianNaming(dims, periodic_)}, loads_),
+                                bytes_per_cell_, machine, objective);
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <cartwright/mapping/hardware.hpp>
 #include <cartwright/text.hpp>
 
+#include "choose_blocks.hpp"
 #include "grid_state.hpp"
 
 #include <fmt/format.h>
@@ -42,19 +43,21 @@ Geometry make_geometry(const GridSpec& spec) {
   return geometry;
 }
 
-/// One rank chooses for all, so that they cannot disagree.
-Decomposition choose_blocks(const Communicator& comm, const GridSpec& spec,
-                            const Machine& machine) {
-  std::vector<int> dims(spec.cells.size());
-  comm.fail_together([&] {
-    if (comm.rank() != 0) return;
-    dims = decompose(spec.cells, spec.stencil, machine, spec.periodic, spec.dims, spec.objective,
-                     spec.exchanges)
-               .naming()
-               .dims();
-  });
-  comm.bcast(dims);
-  return {spec.cells, CartesianNaming(dims, spec.periodic)};
+/// The memory of the blocks on this rank's node, in units of the largest block's. Collective.
+double blocks_on_node(const Communicator& comm, const Decomposition& blocks, const Box& mine,
+                      const Stencil& stencil) {
+  if (blocks.is_even()) return comm.ranks_on_node();
+  double share = 1;
+  for (int axis = 0; axis < stencil.dimension(); ++axis) {
+    const double ghosts = 2.0 * stencil.radius(axis);
+    share *= (mine.extent(axis) + ghosts) / (blocks.thickest(axis) + ghosts);
+  }
+  const BlockingSection section(comm);
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(section.handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Allreduce(MPI_IN_PLACE, &share, 1, MPI_DOUBLE, MPI_SUM, node);
+  MPI_Comm_free(&node);
+  return share;
 }
 
 detail::Resources least_resources(const Communicator& comm, int ranks_on_node) {
@@ -76,47 +79,52 @@ detail::Resources least_resources(const Communicator& comm, int ranks_on_node) {
 
 }  // namespace
 
-Grid::Grid(const Communicator& comm, const GridSpec& spec) {
+std::shared_ptr<const detail::GridState> detail::make_grid(const Communicator& comm,
+                                                           const GridSpec& spec,
+                                                           std::optional<CellWeights> part,
+                                                           Halos halos) {
   if (!Kokkos::is_initialized()) {
     throw Error("Kokkos is not running; make a cartwright::Environment first");
   }
-  comm.require_same("grid", fmt::format("cells {}, periodic {}, size {}, origin {}", spec.cells,
-                                        spec.periodic, spec.size, spec.origin));
+  comm.require_same(
+      "grid", fmt::format("cells {}, periodic {}, size {}, origin {}{}", spec.cells, spec.periodic,
+                          spec.size, spec.origin, part || spec.weights ? ", with weights" : ""));
   comm.fail_together(
       [] { detail::usable_vector_bytes(); });  // which no loop may be the first to find wrong
   const Geometry geometry = make_geometry(spec);
   const PlacedRanks given(comm);
-  const Decomposition blocks = choose_blocks(given.comm(), spec, given.machine());
-  const ProcessGraph traffic = spec.exchanges.empty()
-                                   ? ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell)
-                                   : ProcessGraph(blocks, spec.exchanges);
+  const auto [blocks, imbalance, shares] = choose_blocks(given, spec, std::move(part), halos);
+  ProcessGraph traffic = spec.exchanges.empty()
+                             ? ProcessGraph(blocks, spec.stencil, spec.bytes_per_cell)
+                             : ProcessGraph(blocks, spec.exchanges);
+  if (!shares.empty()) traffic = traffic.thinned(shares);
   const PlacedRanks placed = given.reordered(traffic, spec.mapping, spec.objective);
 
   Box all{{0, 0, 0}, {1, 1, 1}};
-  Box mine = all;
-  detail::Axes walled = 0;
-  const Coords coords = placed.comm().coords();
+  Axes walled = 0;
   for (int axis = 0; axis < geometry.dimension; ++axis) {
     all.end[axis] = spec.cells[axis];
     if (!blocks.naming().periods()[axis]) walled |= 1U << axis;
-    mine.begin[axis] = static_cast<int>(blocks.block_begin(axis, coords[axis]));
-    mine.end[axis] = mine.begin[axis] + blocks.block_extent(axis, coords[axis]);
   }
-  const HaloPlan plan(std::make_shared<detail::HaloState>(
-      placed, blocks, HaloSpec{.stencil = spec.stencil}, spec.bytes_per_cell));
-  const int ranks_on_node = placed.comm().ranks_on_node();
-  state_ = std::make_shared<detail::GridState>(
-      detail::GridState{spec.stencil, geometry, blocks, placed, all, mine, walled, ranks_on_node,
-                        least_resources(placed.comm(), ranks_on_node), spec.bytes_per_cell, plan});
+  const Box mine = block_at(blocks, placed.comm().coords());
+  const HaloPlan plan(std::make_shared<HaloState>(placed, blocks, HaloSpec{.stencil = spec.stencil},
+                                                  spec.bytes_per_cell));
+  GridSpec uncut = spec;
+  uncut.weights = {};
+  uncut.cuts = {};
+  return std::make_shared<GridState>(
+      GridState{std::move(uncut), geometry, blocks, imbalance, placed, all, mine, walled,
+                blocks_on_node(placed.comm(), blocks, mine, spec.stencil),
+                least_resources(placed.comm(), placed.comm().ranks_on_node()), plan});
 }
 
-const Stencil& Grid::stencil() const { return state_->stencil; }
+Grid::Grid(const Communicator& comm, const GridSpec& spec)
+    : state_(detail::make_grid(comm, spec)) {}
+
+const Stencil& Grid::stencil() const { return state_->spec.stencil; }
 const Geometry& Grid::geometry() const { return state_->geometry; }
 const Decomposition& Grid::decomposition() const { return state_->decomposition; }
-double Grid::imbalance() const {
-  return static_cast<double>(detail::largest_block(*this).size()) * comm().size() /
-         static_cast<double>(domain().size());
-}
+double Grid::imbalance() const { return state_->imbalance; }
 Box Grid::domain() const { return state_->domain; }
 Box Grid::owned() const { return state_->owned; }
 const HaloPlan& Grid::halo() const { return state_->halo; }
@@ -163,7 +171,7 @@ Box Grid::owned_along(Face face) const {
 void Grid::require_memory(double bytes_per_rank, const std::string& purpose) const {
   if (detail::on_gpu) return;  // a device refuses an allocation; a host grants it and kills later
   comm().fail_together([&] {
-    const double needed = bytes_per_rank * state_->ranks_on_node;
+    const double needed = bytes_per_rank * state_->blocks_on_node;
     const double available = available_memory();
     if (needed <= available) return;
     const double cells = static_cast<double>(domain().size()) * available / needed;

@@ -49,16 +49,16 @@ struct BlockingTrials;
 struct ShiftingBuffer;
 
 struct GridState {
-  Stencil stencil;
+  GridSpec spec;  // without its weights and cuts
   Geometry geometry;
   Decomposition decomposition;
+  double imbalance;
   PlacedRanks ranks;
   Box domain;
   Box owned;
   Axes walled;
-  int ranks_on_node;
+  double blocks_on_node;  // by their memory, in units of the grid's largest
   Resources resources;
-  int bytes_per_cell;
   HaloPlan halo;
   AllowedReads pointwise_reads = AllowedReads();
   Kokkos::View<StrayRead, MemorySpace> stray = decltype(stray)("cartwright::grid::stray_read");

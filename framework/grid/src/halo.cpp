@@ -144,7 +144,7 @@ const detail::HaloState& detail::extended(const HaloState& plan, const Grid& gri
   std::shared_ptr<const HaloState>& kept = plan.extended[extension];
   if (!kept) {
     kept = std::make_shared<HaloState>(grid.state().ranks, plan.blocks, plan.spec,
-                                       grid.state().bytes_per_cell, extension);
+                                       grid.state().spec.bytes_per_cell, extension);
   }
   return *kept;
 }
@@ -204,7 +204,7 @@ void Exchange::wait() {
 
 HaloPlan::HaloPlan(const Grid& grid, const HaloSpec& spec)
     : state_(std::make_shared<detail::HaloState>(grid.state().ranks, grid.decomposition(), spec,
-                                                 grid.state().bytes_per_cell)) {}
+                                                 grid.state().spec.bytes_per_cell)) {}
 
 const Communicator& HaloPlan::neighbors() const { return state_->graph; }
 const std::vector<Offset>& HaloPlan::rank_offsets() const { return state_->regions.rank_offsets; }

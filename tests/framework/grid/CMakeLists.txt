@@ -5,6 +5,9 @@ cartwright_mpi_test(grid_test RANKS 1 2 3 4 7 8
 # On 3x3x3 ranks, one has 26 different neighbors.
 cartwright_mpi_run(grid_test.corners grid_test RANKS 27 FILTER Corners.*)
 
+cartwright_mpi_test(balance_test RANKS 1 2 3 6 SOURCES balance_test.cpp LIBRARIES Cartwright::grid)
+target_compile_options(balance_test PRIVATE -O0)
+
 cartwright_mpi_test(stages_test RANKS 1 2 3 4 5 6 7 8 FILTER -Slow*
   SOURCES random_stages_test.cpp stages_test.cpp LIBRARIES Cartwright::grid)
 cartwright_mpi_run(stages_test.many stages_test SLOW RANKS 1 2 6 FILTER Slow*)

@@ -4,8 +4,23 @@
 
 namespace cartwright::testing {
 
-/// A grid with a random process grid and periodic axes, whose blocks are from as thin as the
-/// stencil allows to `slack` cells thicker.
+/// Cuts anywhere, which often leave a block no thicker than it must be.
+inline Cuts random_cuts(Random& random, const std::vector<int>& cells, const std::vector<int>& dims,
+                        const std::vector<int>& thinnest) {
+  Cuts cuts;
+  for (std::size_t axis = 0; axis < cells.size(); ++axis) {
+    const int spare = cells[axis] - dims[axis] * thinnest[axis];
+    std::vector<int> along = random.list(dims[axis] - 1, -spare / 2, spare * 3 / 2);
+    std::ranges::sort(along);
+    for (int before = 0; int& cut : along)
+      cut = std::clamp(cut, 0, spare) + ++before * thinnest[axis];
+    cuts.push_back(along);
+  }
+  return cuts;
+}
+
+/// A grid with a random process grid and periodic axes, whose blocks are on average from as thin as
+/// the stencil allows to `slack` cells thicker. Half of them have uneven cuts.
 inline GridSpec random_spec(Random& random, const Stencil& stencil, int slack) {
   const int dimension = stencil.dimension();
   GridSpec spec{.cells = {},
@@ -13,14 +28,17 @@ inline GridSpec random_spec(Random& random, const Stencil& stencil, int slack) {
                 .periodic = random.coins(dimension),
                 .dims = random.dims(dimension, world().size()),
                 .mapping = random.coin() ? "blocked" : "hyperplane"};
+  std::vector<int> least;
   for (int axis = 0; axis < dimension; ++axis) {
     const int blocks = spec.dims[axis];
     const bool wraps_onto_itself = blocks == 1 && spec.periodic[axis];
     const int thinnest = wraps_onto_itself ? 1 : std::max(1, stencil.radius(axis));
+    least.push_back(thinnest);
     spec.cells.push_back(blocks * thinnest + random.between(0, blocks * slack));
     spec.size.push_back(0.1 * random.between(1, 30));
     spec.origin.push_back(0.1 * random.between(-30, 30));
   }
+  if (random.coin()) spec.cuts = random_cuts(random, spec.cells, spec.dims, least);
   return spec;
 }
 

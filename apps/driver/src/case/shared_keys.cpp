@@ -46,6 +46,9 @@ Key domain_key() {
 }
 
 Key parallel_key() {
+  const Form places = takes::list(takes::count(1, max_cells_per_axis));
+  const Form cuts = takes::keys({{"x", places}, {"y", places}, {"z", places}})
+                        .or_just(takes::word({"balanced", "even"}));
   return {"parallel",
           takes::keys({
               {"mapping", takes::word(placement_methods()),
@@ -54,8 +57,22 @@ Key parallel_key() {
                "what the placement [minimizes](mapping.md#the-cost); default `time`"},
               {"dims", takes::list(takes::count(1, max_ranks)),
                "the ranks along each axis; by default chosen"},
+              {"cuts", cuts,
+               "where the blocks meet: `balanced`, the default, [follows the work](balance.md); a "
+               "list has the first cell of each block but the first"},
           }),
           "", Key::changeable};
+}
+
+Cuts read_cuts(const CaseNode& lists, int dimension) {
+  Cuts cuts(dimension);
+  for (const CaseNode& list : lists.entries()) {
+    const int axis = list.is("x") ? 0 : list.is("y") ? 1 : 2;
+    if (axis >= dimension)
+      list.fail(fmt::format("the domain has no axis {}; take this entry out", "xyz"[axis]));
+    for (const CaseNode& cut : list.items()) cuts[axis].push_back(static_cast<int>(cut.integer()));
+  }
+  return cuts;
 }
 
 GridSpec read_grid(const CaseNode& root) {
@@ -87,6 +104,8 @@ GridSpec read_grid(const CaseNode& root) {
     for (const CaseNode& extent : dims->items(dimension))
       grid.dims.push_back(static_cast<int>(extent.integer()));
   }
+  if (const CaseNode* cuts = root.find("parallel.cuts"); cuts != nullptr && !cuts->children.empty())
+    grid.cuts = read_cuts(*cuts, dimension);
   return grid;
 }
 
@@ -323,6 +342,7 @@ std::string Job::in_keys(std::string text) const {
                {"size", "domain.size"},
                {"origin", "domain.origin"},
                {"dims", "parallel.dims"},
+               {"cuts", "parallel.cuts"},
                {"mapping", "parallel.mapping"},
                {"GridSpec::", "domain."},
                {"end", "time.end"},

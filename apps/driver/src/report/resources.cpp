@@ -1,5 +1,6 @@
 // Where the time went, and where the ranks were.
 
+#include <cartwright/mapping/balance.hpp>
 #include <cartwright/text.hpp>
 
 #include "report/sections.hpp"
@@ -31,14 +32,21 @@ std::string layer_of_blocks(const Grid& grid, int layer, int nodes) {
   const Point size = grid.geometry().size;
   const double aspect = grid.dimension() == 1 ? 6 : std::clamp(size.x / size.y, 0.4, 6.0);
   const double longest = dims[2] == 1 && naming.size() > 4 ? 480 : 240;
-  const double width = longest * std::min(aspect, 1.0) / dims[0];
-  const double height = longest / std::max(aspect, 1.0) / dims[1];
-  const double gap = std::min(2.0, std::min(width, height) / 8);
+  const double whole_width = longest * std::min(aspect, 1.0);
+  const double whole_height = longest / std::max(aspect, 1.0);
+  const auto share_before = [&](int axis, int coord) -> double {
+    if (axis >= naming.dimension()) return coord;
+    return static_cast<double>(grid.decomposition().block_begin(axis, coord)) /
+           grid.domain().end[axis];
+  };
   std::string drawing;
   for (int i = 0; i < dims[0] * dims[1]; ++i) {
     Coords coords{i % dims[0], i / dims[0], layer};
-    const double left = width * coords[0];
-    const double top = height * (dims[1] - 1 - coords[1]);
+    const double left = whole_width * share_before(0, coords[0]);
+    const double top = whole_height * (1 - share_before(1, coords[1] + 1));
+    const double width = whole_width * share_before(0, coords[0] + 1) - left;
+    const double height = whole_height * (1 - share_before(1, coords[1])) - top;
+    const double gap = std::min(2.0, std::min(width, height) / 8);
     coords.resize(naming.dimension());
     const int position = naming.rank(coords);
     drawing += fmt::format(
@@ -50,7 +58,7 @@ std::string layer_of_blocks(const Grid& grid, int layer, int nodes) {
   }
   return fmt::format(R"(<figure><svg width="{:.4g}" height="{:.4g}">{}</svg>{}</figure>)"
                      "\n",
-                     width * dims[0], height * dims[1], drawing,
+                     whole_width, whole_height, drawing,
                      dims[2] == 1 ? ""
                                   : fmt::format("<figcaption>layer {} of {} along z</figcaption>",
                                                 layer + 1, dims[2]));
@@ -99,6 +107,7 @@ std::string placement_section(const Grid& grid) {
                        format_bytes(static_cast<double>(placement.blocked_cost.*cost)));
   };
   std::vector<PlanLine> facts{{"blocks", format_extents(grid.decomposition().naming().dims())},
+                              {"cuts", describe_cuts(grid.decomposition(), grid.imbalance())},
                               {"nodes", std::to_string(nodes)},
                               {"method", placement.method}};
   if (nodes > 1) {

@@ -79,6 +79,8 @@ std::string Summary::json(const Grid& grid) const {
             {"mapping",
              {{"method", placement.method},
               {"dims", grid.decomposition().naming().dims()},
+              {"cuts", grid.decomposition().cuts()},
+              {"imbalance", grid.imbalance()},
               {"j_sum", placement.cost.j_sum},
               {"j_max", placement.cost.j_max}}}};
   for (const Measurement& each : set_up) root[each.group][each.quantity] = each.value;

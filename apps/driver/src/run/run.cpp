@@ -62,15 +62,46 @@ CheckpointValues values_to_restart(const Job& job, const std::filesystem::path& 
   return earlier;
 }
 
+Grid grid_for(const Job& job, const CellWork& work, Halos halos) {
+  if (!work || job.world.size() == 1) return {job.world, job.grid};
+  GridSpec spec = job.grid;
+  spec.mapping = "none";
+  const Grid plain(job.world, spec);
+  spec.mapping = job.grid.mapping;
+  try {
+    plain.require_memory(6 * Field<float>::bytes_per_rank(plain), "weighing the cells");
+  } catch (const InputError&) {
+    return {job.world, spec};  // `reserve` will tell how much the case needs
+  }
+  const CaseNode* cuts = job.root.find("parallel.cuts");
+  if (cuts != nullptr && cuts->kind == CaseNode::Kind::scalar && cuts->word() == "even")
+    spec.cuts = plain.decomposition().cuts();
+  return balanced(job.world, spec, work(plain), halos);
+}
+
+/// The cells of the largest block over the mean.
+double unevenness(const Decomposition& blocks) {
+  double ratio = 1;
+  for (int axis = 0; axis < blocks.naming().dimension(); ++axis)
+    ratio *= 1.0 * blocks.thickest(axis) * blocks.naming().dims()[axis] / blocks.cells()[axis];
+  return ratio;
+}
+
 }  // namespace
 
 Run::Run(const Job& job, const std::optional<Grid>& made)
+    : Run(job, [&] { return made ? *made : Grid(job.world, job.grid); }) {}
+
+Run::Run(const Job& job, const CellWork& work, Halos halos)
+    : Run(job, [&] { return grid_for(job, work, halos); }) {}
+
+Run::Run(const Job& job, const std::function<Grid()>& make_grid)
     : job_(job),
       console_(job.world.rank() == 0, job.options.quiet && !job.options.check),
       folder_(std::make_unique<RunFolder>(job.world, job.options)),
       of_case_(record_case(job)),
       earlier_(values_to_restart(job, checkpoint(), of_case_)),
-      grid_(made ? *made : Grid(job.world, job.grid)) {}
+      grid_(make_grid()) {}
 
 Run::~Run() {
   if (recorder_) recorder_->revise_report(/*has_failed=*/std::uncaught_exceptions() > 0);
@@ -100,14 +131,17 @@ void Run::describe() const {
                             format_extents(blocks.cells()), counted(ranks, "rank"),
                             format_extents(blocks.naming().dims()),
                             counted(Kokkos::DefaultHostExecutionSpace().concurrency(), "thread")));
+  const bool is_even = blocks.is_even();
+  if (!is_even || grid_.imbalance() > 1.1 * unevenness(blocks))
+    console_.line("cuts", describe_cuts(blocks, grid_.imbalance()));
   console_.line("mapping", cartwright::describe(*grid_.comm().placement(), /*in_bytes=*/true));
-  if (const auto advice = console_.speaks()
+  if (const auto advice = console_.speaks() && is_even
                               ? advise_fewer_ranks(blocks, grid_.stencil(), grid_.machine())
                               : std::nullopt)
     console_.line("advice", cartwright::describe(*advice));
-  console_.line("memory",
-                fmt::format("{} for fields, {} a rank", format_bytes(bytes_per_rank_ * ranks),
-                            format_bytes(bytes_per_rank_)));
+  const double bytes = bytes_per_rank_ * ranks / (is_even ? 1 : unevenness(blocks));
+  console_.line("memory", fmt::format("{} for fields, {}{} a rank", format_bytes(bytes),
+                                      is_even ? "" : "up to ", format_bytes(bytes_per_rank_)));
 }
 
 void Run::check(const Simulation& simulation, std::int64_t last) const {

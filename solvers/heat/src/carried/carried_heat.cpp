@@ -14,8 +14,8 @@ constexpr FieldSpec state_spec{.components = 2, .ghost_depth = 2};
 Grid with_nearest_neighbors(const Grid& grid) {
   GridSpec spec{.cells = {},
                 .stencil = von_neumann(grid.dimension()),
-                .dims = grid.decomposition().naming().dims(),
-                .mapping = "none"};
+                .mapping = "none",
+                .cuts = grid.decomposition().cuts()};
   for (int axis = 0; axis < grid.dimension(); ++axis) {
     spec.cells.push_back(grid.domain().end[axis]);
     spec.periodic.push_back(grid.is_periodic(axis));

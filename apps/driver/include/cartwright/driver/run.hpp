@@ -2,6 +2,7 @@
 
 #include <cartwright/driver/job.hpp>
 #include <cartwright/driver/simulation.hpp>
+#include <cartwright/grid/balance.hpp>
 #include <cartwright/solvers/time_steps.hpp>
 
 #include <memory>
@@ -25,12 +26,19 @@ struct StepPlan {
 /// `residual` and `converged`, and calls `on_iteration`, which throws if the run is to stop.
 using SteadySolve = std::function<void(Summary&, const std::function<void()>& on_iteration)>;
 
+/// What each cell costs, in any unit, as a field on a grid of the job's cells.
+using CellWork = std::function<Field<float>(const Grid&)>;
+
 /// A case on its way to its results, from the start or from a checkpoint. All calls are collective.
 class Run {
  public:
   /// Takes the folder and makes the grid. For a restart, it refuses a missing checkpoint and that
   /// of another problem. `made` is for a program that has made the grid already.
   explicit Run(const Job& job, const std::optional<Grid>& made = {});
+
+  /// The same with cuts that share out `work`, unless the case sets `parallel.cuts`. It does not
+  /// call `work` on one rank, or if that is empty.
+  Run(const Job& job, const CellWork& work, Halos halos = Halos::whole);
 
   /// Adds to the report what the program has warned of since the end, and lets go of the folder.
   ~Run();
@@ -65,6 +73,8 @@ class Run {
   Summary solve_steady(Simulation& simulation, const SteadySolve& solve, Summary summary = {});
 
  private:
+  Run(const Job& job, const std::function<Grid()>& make_grid);
+
   Summary with_results(const Simulation& simulation, std::int64_t kept_step,
                        const std::function<void(Pacer&)>& work);
   void step_until_done(Simulation& simulation, Pacer& pacer, const StepPlan& plan);
