@@ -19,7 +19,8 @@ cartwright_program(bench SOURCES common/periodic.cpp LIBRARIES Cartwright::solve
 
 # It runs on a login node, without MPI or Kokkos.
 cartwright_program(map SOURCES common/periodic.cpp
-                   LIBRARIES Cartwright::mapping CLI11::CLI11 nlohmann_json::nlohmann_json)
+                   LIBRARIES Cartwright::mapping Cartwright::images CLI11::CLI11
+                             nlohmann_json::nlohmann_json)
 target_compile_definitions(cartwright-map PRIVATE CARTWRIGHT_VERSION="${PROJECT_VERSION}")
 
 # Optimizing CLI11 would take most of their time to compile.
@@ -28,7 +29,8 @@ set_source_files_properties(bench/options.cpp map/request.cpp PROPERTIES COMPILE
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/cartwright)
 
 foreach(example cahn_hilliard coupled dam_break ensemble flow gray_scott heat levels life maxwell
-                neighborhood own_views particles plate projection restart shot sites spmv wave)
+                neighborhood own_views particles plate projection rebalance restart shot sites spmv
+                wave)
   add_executable(example-${example} examples/${example}/${example}.cpp)
   target_link_libraries(example-${example} PRIVATE Cartwright::cartwright)
   cartwright_compile_settings(example-${example})

@@ -48,11 +48,21 @@ void print_methods(const MapRequest& request, const Outcome& outcome) {
   row(chosen, outcome.placement.cost, outcome.seconds);
   fmt::print("{:<12}{:>16}\n\n{}\n", "lower bound", *outcome.lower_bound,
              describe(outcome.placement, in_bytes));
+  if (grid.work)
+    fmt::print("cuts: {}\n", describe_cuts(outcome.balance->blocks, outcome.balance->imbalance));
   if (outcome.advice) fmt::print("{}\n", describe(*outcome.advice));
 }
 
 std::string draw_grid(const MapRequest& request, const Outcome& outcome) {
   const CartesianNaming& naming = outcome.grid->naming();
+  if (const WorkSums& work = request.grid->work) {
+    const Balance& cut = *outcome.balance;
+    return draw_blocks(
+        cut.blocks, work, outcome.placement,
+        fmt::format("{} blocks on {} cells; the busiest has {:.2f} times the mean work",
+                    format_extents(naming.dims()), format_extents(cut.blocks.cells()),
+                    cut.imbalance));
+  }
   return draw_placement(
       naming, outcome.placement,
       fmt::format("{}, {}. {}", format_extents(naming.dims()), request.grid->stencil.name(),
@@ -62,23 +72,30 @@ std::string draw_grid(const MapRequest& request, const Outcome& outcome) {
 Outcome place_grid(const MapRequest& request) {
   const Stopwatch watch;
   const GridRequest& grid = *request.grid;
-  std::optional<Decomposition> blocks;
+  std::optional<Balance> cut;
   if (!grid.cells.empty()) {
-    blocks = decompose(grid.cells, grid.stencil, request.machine, grid.periodic, grid.dims,
-                       request.objective);
+    const CutRequest wanted{.cells = grid.cells,
+                            .stencil = grid.stencil,
+                            .periodic = grid.periodic,
+                            .dims = grid.dims,
+                            .objective = request.objective,
+                            .halos = grid.halos};
+    cut =
+        grid.work ? balance(wanted, request.machine, grid.work) : balance(wanted, request.machine);
   }
-  const ProcessGraph graph =
-      blocks ? ProcessGraph(*blocks, grid.stencil, grid.bytes_per_cell)
-             : ProcessGraph(CartesianNaming(grid.dims, grid.periodic), grid.stencil);
-  const bool is_free = blocks && grid.dims.empty();
-  return {
-      .placement = place(graph, request.machine, grid.method.empty() ? "best" : grid.method,
-                         request.objective),
-      .seconds = watch.seconds(),
-      .grid = graph,
-      .lower_bound = j_sum_lower_bound(graph, request.machine.node_sizes()),
-      .advice = is_free ? advise_fewer_ranks(*blocks, grid.stencil, request.machine) : std::nullopt,
-      .recorded = {}};
+  ProcessGraph graph = cut ? ProcessGraph(cut->blocks, grid.stencil, grid.bytes_per_cell)
+                           : ProcessGraph(CartesianNaming(grid.dims, grid.periodic), grid.stencil);
+  if (cut && !cut->shares.empty()) graph = graph.thinned(cut->shares);
+  const bool is_free = cut && grid.dims.empty() && !grid.work;
+  return {.placement = place(graph, request.machine, grid.method.empty() ? "best" : grid.method,
+                             request.objective),
+          .seconds = watch.seconds(),
+          .grid = graph,
+          .lower_bound = j_sum_lower_bound(graph, request.machine.node_sizes()),
+          .advice = is_free ? advise_fewer_ranks(cut->blocks, grid.stencil, request.machine)
+                            : std::nullopt,
+          .recorded = {},
+          .balance = cut};
 }
 
 }  // namespace cartwright::app

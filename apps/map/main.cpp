@@ -21,6 +21,8 @@ void print_json(const Outcome& outcome) {
   if (const auto& advice = outcome.advice)
     fewer = {{"ranks", advice->ranks}, {"dims", advice->dims}, {"speedup", advice->speedup}};
   const Json root{{"dims", grid ? Json(grid->naming().dims()) : Json()},
+                  {"cuts", outcome.balance ? Json(outcome.balance->blocks.cuts()) : Json()},
+                  {"imbalance", outcome.balance ? Json(outcome.balance->imbalance) : Json()},
                   {"periodic", grid ? Json(grid->naming().periods()) : Json()},
                   {"offsets", grid ? Json(grid->offsets()) : Json()},
                   {"method", placement.method},

@@ -14,6 +14,7 @@ struct Outcome {
   std::optional<std::int64_t> lower_bound;
   std::optional<FewerRanks> advice;
   std::vector<GraphEdge> recorded;
+  std::optional<Balance> balance = {};  ///< of a grid of cells
 };
 
 // For a request with a grid.

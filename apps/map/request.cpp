@@ -6,6 +6,7 @@
 
 #include "common/arguments.hpp"
 #include "common/periodic.hpp"
+#include "map/weights.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -22,6 +23,7 @@ constexpr std::size_t most_cell_axes = 6;  // beyond, the process grids are too 
 constexpr const char* footer = R"(Examples:
   cartwright-map --dims 50x48 --stencil D2Q9 --nodes 50x48 --picture placement.svg
   cartwright-map --cells 4096x2048 --offsets '1,0;-1,0' --nodes 25x48+30x40 --json
+  cartwright-map --weights rock.tif --values 0 --stencil D3Q19 --nodes 4x16 --picture cuts.svg
   cartwright-map --dims 20x12x10 --stencil D3Q7 --nodes 50x48 --export openmpi4 --hosts hosts > ranks
   cartwright-map --traffic run.traffic --nodes 12x8 --export openmpi4 --hosts hosts > ranks
 
@@ -37,7 +39,7 @@ Using an exported FILE, with P ranks and a program that does not reorder them ag
 Exit status: 0 done, 2 bad input or usage, 1 any other failure.)";
 
 struct Arguments {
-  std::optional<std::string> dims, cells, stencil, offsets, traffic;
+  std::optional<std::string> dims, cells, stencil, offsets, traffic, weights, values, halos;
   std::optional<std::string> method, objective, format, hosts, topology, torus;
   std::string nodes;
   std::string periodic = "none";
@@ -63,6 +65,15 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   option("--dims", given.dims, "AxB", "The process grid; alone, each of its edges counts 1");
   option("--cells", given.cells, "AxB",
          "The cell grid; edges count bytes, and the process grid is chosen");
+  CLI::Option* weights =
+      option("--weights", given.weights, "FILE",
+             "Each cell's work, in place of --cells: .npy, TIFF, or a folder of slices")
+          ->excludes("--cells");
+  option("--values", given.values, "LIST", "The voxels with these values weigh 1, and the others 0")
+      ->needs(weights);
+  option("--halos", given.halos, "KIND",
+         "whole (default), or where-work: no cell of weight 0 is sent")
+      ->needs(weights);
   option("--stencil", given.stencil, "NAME", "D2Q5, D3Q27 and the like, moore:R or von-neumann:R")
       ->excludes(option("--offsets", given.offsets, "LIST", "Any stencil, as in '1,0;-1,0'"));
   CLI::Option* traffic = option("--traffic", given.traffic, "FILE",
@@ -84,7 +95,7 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   option(
       "--objective", given.objective, "GOAL",
       "sum: all traffic (default with --traffic); max: the busiest node's; time: both (default)");
-  cli.add_option("--bytes-per-cell", given.bytes_per_cell, "With --cells (default 8)")
+  cli.add_option("--bytes-per-cell", given.bytes_per_cell, "With --cells or --weights (default 8)")
       ->type_name("N")
       ->check(CLI::Range(1, 4096));
   CLI::Option* format = option("--export", given.format, "FORMAT",
@@ -97,7 +108,7 @@ bool read_arguments(Arguments& given, int argc, char** argv) {
   cli.add_flag("--json", given.json, "Print the placement as JSON")->excludes(format);
   cli.add_option("--picture", given.picture, "Draw the placement")->type_name("FILE.svg");
   for (const char* name : {"--dims", "--cells", "--stencil", "--offsets", "--periodic", "--method",
-                           "--bytes-per-cell"}) {
+                           "--bytes-per-cell", "--weights"}) {
     traffic->excludes(name);
   }
   return parse_arguments(cli, argc, argv);
@@ -179,11 +190,16 @@ std::optional<Launcher> parse_launcher(const Arguments& given) {
 
 std::optional<GridRequest> parse_grid(const Arguments& given) {
   if (given.traffic) return std::nullopt;
-  if (!given.dims && !given.cells)
-    throw InputError("give --dims or --cells, or else --traffic; see cartwright-map --help");
+  if (!given.dims && !given.cells && !given.weights)
+    throw InputError(
+        "give --dims or --cells, or else --weights or --traffic; see cartwright-map --help");
   const std::vector<int> dims = parse_extents(given.dims, "--dims", max_ranks, most_rank_axes);
-  const std::vector<int> cells =
-      parse_extents(given.cells, "--cells", max_cells_per_axis, most_cell_axes);
+  const auto halos = look_up<Halos>("--halos", given.halos.value_or("whole"),
+                                    {{"whole", Halos::whole}, {"where-work", Halos::where_work}});
+  const auto [cells, work] =
+      given.weights
+          ? read_weights(*given.weights, given.values)
+          : Weights{parse_extents(given.cells, "--cells", max_cells_per_axis, most_cell_axes), {}};
   check_rank_count(dims);
   const auto dimension = static_cast<int>(cells.empty() ? dims.size() : cells.size());
   return GridRequest{.dims = dims,
@@ -191,7 +207,9 @@ std::optional<GridRequest> parse_grid(const Arguments& given) {
                      .periodic = app::parse_periodic(given.periodic, dimension),
                      .stencil = parse_stencil(given, dimension),
                      .bytes_per_cell = given.bytes_per_cell,
-                     .method = given.method.value_or("")};
+                     .method = given.method.value_or(""),
+                     .work = work,
+                     .halos = halos};
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cartwright/mapping/balance.hpp>
 #include <cartwright/mapping/launcher.hpp>
-#include <cartwright/mapping/process_grid.hpp>
 
 #include <optional>
 #include <string>
@@ -17,6 +17,8 @@ struct GridRequest {
   Stencil stencil;
   int bytes_per_cell;
   std::string method;  ///< empty for a table of all
+  WorkSums work;       ///< empty if all cells are alike
+  Halos halos;
 };
 
 /// What the command line of cartwright-map asks for.

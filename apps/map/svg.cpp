@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -126,34 +127,142 @@ std::string name_of_slice(const Coords& coords) {
   return name;
 }
 
+/// `draw(slice)` gives a name and a drawing of `width` by `height`, which is scaled to the page by
+/// a factor within `scales`.
+std::string draw_slices(int slices, double width, double height, std::pair<double, double> scales,
+                        const std::string& caption,
+                        const std::function<std::pair<std::string, std::string>(int)>& draw) {
+  const int columns =
+      std::clamp(static_cast<int>(std::ceil(std::sqrt(1.5 * slices * height / width))), 1, slices);
+  const int rows = (slices + columns - 1) / columns;
+  const double scale = std::clamp(1.0 * page_width / columns / width, scales.first, scales.second);
+  std::string svg;
+  double step_x = 0;
+  double step_y = 0;
+  for (int slice = 0; slice < slices; ++slice) {
+    const auto [name, drawing] = draw(slice);
+    const int label_height = name.empty() ? 0 : line_height;
+    step_x = std::max(scale * width, 3.0 * label_height) + margin;
+    step_y = scale * height + label_height + margin;
+    const int row = slice / columns;
+    const double left = margin + slice % columns * step_x;
+    const double top = margin + line_height + row * step_y + label_height;
+    if (label_height > 0) svg += text_at(left, top - 5, name);
+    svg += fmt::format("<g transform=\"translate({:.1f} {:.1f}) scale({:.3f})\">\n{}</g>\n", left,
+                       top, scale, drawing);
+  }
+  return open_page(columns * step_x, rows * step_y, caption) + svg + "</svg>\n";
+}
+
+/// The work of each layer of blocks in a raster of dots, x fastest.
+class WorkRaster {
+ public:
+  WorkRaster(const Decomposition& blocks, const WorkSums& work) {
+    constexpr double most_dots = 40'000;
+    Cuts cuts = blocks.cuts();
+    cuts.resize(3);
+    std::vector<int> cells = blocks.cells();
+    cells.resize(3, 1);
+    const auto side =
+        static_cast<int>(std::sqrt(most_dots / static_cast<double>(cuts[2].size() + 1))) + 1;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis < 2) {
+        cuts[axis] = Decomposition({cells[axis]}, CartesianNaming({std::min(side, cells[axis])}))
+                         .cuts()
+                         .front();
+      }
+      bounds_[axis] = cuts[axis];
+      bounds_[axis].insert(bounds_[axis].begin(), 0);
+      bounds_[axis].push_back(cells[axis]);
+    }
+    for (std::size_t dot = 0; const std::int64_t sum : work(cuts, Tally::work)) {
+      auto density = static_cast<double>(sum);
+      for (std::size_t rest = dot++; const std::vector<int>& along : bounds_) {
+        const std::size_t at = rest % (along.size() - 1);
+        density /= along[at + 1] - along[at];
+        rest /= along.size() - 1;
+      }
+      densities_.push_back(density);
+    }
+    const double densest = std::ranges::max(densities_);
+    for (double& density : densities_) density /= densest;
+  }
+
+  /// In units of a cell, with one path for each shade.
+  [[nodiscard]] std::string draw(int layer) const {
+    constexpr int shades = 12;
+    const auto& [xs, ys, zs] = bounds_;
+    const double* density = &densities_[layer * (xs.size() - 1) * (ys.size() - 1)];
+    std::map<int, std::string> paths;
+    for (std::size_t y = 0; y + 1 < ys.size(); ++y, density += xs.size() - 1) {
+      const auto shade_at = [&](std::size_t x) {
+        return static_cast<int>(std::ceil(shades * density[x]));
+      };
+      for (std::size_t x = 0, start = 0; x + 1 < xs.size(); ++x) {
+        if (x + 2 < xs.size() && shade_at(x + 1) == shade_at(x)) continue;
+        paths[shade_at(x)] += fmt::format("M{0} {1}h{2}v{3}h-{2}z", xs[start], ys[y],
+                                          xs[x + 1] - xs[start], ys[y + 1] - ys[y]);
+        start = x + 1;
+      }
+    }
+    paths.erase(0);
+    std::string svg;
+    for (const auto& [shade, path] : paths)
+      svg += fmt::format("<path opacity=\"{:.2f}\" d=\"{}\"/>\n", 0.8 * shade / shades, path);
+    return svg;
+  }
+
+ private:
+  std::array<std::vector<int>, 3> bounds_;
+  std::vector<double> densities_;
+};
+
 }  // namespace
 
 std::string draw_placement(const CartesianNaming& naming, const Placement& placement,
                            const std::string& caption) {
   const int width = naming.dims()[0];
   const int height = naming.dimension() > 1 ? naming.dims()[1] : 1;
-  const int slices = naming.size() / width / height;
-  const int columns =
-      std::clamp(static_cast<int>(std::ceil(std::sqrt(1.5 * slices * height / width))), 1, slices);
-  const int rows = (slices + columns - 1) / columns;
-  const double scale = std::clamp(1.0 * page_width / columns / width, 2.0, 24.0);
-  const int label_height = naming.dimension() > 2 ? line_height : 0;
-  const double step_x = std::max(scale * width, 3.0 * label_height) + margin;
-  const double step_y = scale * height + label_height + margin;
-
-  std::string svg = open_page(columns * step_x, rows * step_y, caption);
   const std::vector<std::size_t> colors = choose_colors(naming, placement.node_of);
   // In row-major order, the slices' corners are the first positions.
-  for (int slice = 0; slice < slices; ++slice) {
-    const int row = slice / columns;
-    const double left = margin + slice % columns * step_x;
-    const double top = margin + line_height + row * step_y + label_height;
-    if (label_height > 0) svg += text_at(left, top - 5, name_of_slice(naming.coords(slice)));
-    svg +=
-        fmt::format("<g transform=\"translate({:.1f} {:.1f}) scale({:.3f})\">\n{}</g>\n", left, top,
-                    scale, draw_slice(naming, placement.node_of, colors, slice, width, height));
-  }
-  return svg + "</svg>\n";
+  return draw_slices(
+      naming.size() / width / height, width, height, {2, 24}, caption, [&](int slice) {
+        return std::pair(naming.dimension() > 2 ? name_of_slice(naming.coords(slice)) : "",
+                         draw_slice(naming, placement.node_of, colors, slice, width, height));
+      });
+}
+
+std::string draw_blocks(const Decomposition& blocks, const WorkSums& work,
+                        const Placement& placement, const std::string& caption) {
+  const CartesianNaming& naming = blocks.naming();
+  const int axes = naming.dimension();
+  const int layers = axes > 2 ? naming.dims()[2] : 1;
+  const double cells_x = blocks.cells()[0];
+  const double cells_y = axes > 1 ? blocks.cells()[1] : 1;
+  const double height = std::clamp(cells_y / cells_x, 0.1, 4.0);  // for a width of 1
+  const std::vector<std::size_t> colors = choose_colors(naming, placement.node_of);
+  const WorkRaster raster(blocks, work);
+  return draw_slices(
+      layers, 1, height, {110, page_width / std::max(1.0, height)}, caption, [&](int layer) {
+        std::string svg = fmt::format("<g transform=\"translate(0 {}) scale({} {})\">\n{}", height,
+                                      1 / cells_x, -height / cells_y, raster.draw(layer));
+        for (int position = layer; position < naming.size(); position += layers) {
+          const Coords at = naming.coords(position);
+          const int node = placement.node_of[position];
+          svg += fmt::format(
+              "<rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" fill=\"{}\" "
+              "fill-opacity=\"0.45\" "
+              "stroke=\"#d9622b\" vector-effect=\"non-scaling-stroke\"><title>node "
+              "{}</title></rect>\n",
+              blocks.block_begin(0, at[0]), axes > 1 ? blocks.block_begin(1, at[1]) : 0,
+              blocks.block_extent(0, at[0]), axes > 1 ? blocks.block_extent(1, at[1]) : 1,
+              palette[colors[node]], node);
+        }
+        return std::pair(axes > 2 ? fmt::format("z = {} to {}", blocks.block_begin(2, layer),
+                                                blocks.block_begin(2, layer + 1) - 1)
+                                  : "",
+                         svg + "</g>\n");
+      });
 }
 
 std::string draw_traffic(std::span<const GraphEdge> edges, const Placement& placement,

@@ -33,14 +33,33 @@ std::int64_t length(const Offset& step) {
 
 }  // namespace
 
-std::vector<Direction> directions_of(const ProcessGraph& graph) {
+std::vector<std::int64_t> typical_weights(const ProcessGraph& graph) {
+  constexpr std::int64_t scatter = 1'000'000'007;  // a prime, so that no position comes twice
+  const int samples = std::min(graph.size(), 512);
+  std::vector<double> sums(graph.offsets().size());
+  for (int i = 0; i < samples; ++i) {
+    const auto weights =
+        graph.weights(graph.naming().coords(static_cast<int>(i * scatter % graph.size())));
+    for (std::size_t edge = 0; edge < sums.size(); ++edge)
+      sums[edge] += static_cast<double>(weights[edge]);
+  }
+  std::vector<std::int64_t> typical(graph.least_weights().begin(), graph.least_weights().end());
+  for (std::size_t edge = 0; edge < sums.size(); ++edge) {
+    const std::int64_t mean = std::llround(sums[edge] / samples);
+    if (mean - typical[edge] > typical[edge] / 2) typical[edge] = mean;
+  }
+  return typical;
+}
+
+std::vector<Direction> directions_of(const ProcessGraph& graph,
+                                     std::span<const std::int64_t> by_offset) {
   std::map<Offset, std::int64_t, std::greater<>> weights;
   for (std::size_t edge = 0; edge < graph.offsets().size(); ++edge) {
     const Offset& offset = graph.offsets()[edge];
     const bool fits = std::ranges::equal(offset, graph.naming().dims(), [](int step, int extent) {
       return std::abs(step) < extent;
     });
-    const std::int64_t weight = graph.least_weights()[edge];
+    const std::int64_t weight = by_offset[edge];
     if (fits && weight > 0) weights[std::max(offset, negated(offset))] += weight;
   }
   std::vector<Direction> directions;

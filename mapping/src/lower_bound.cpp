@@ -97,7 +97,7 @@ std::int64_t weight_touched(const std::vector<Lines>& group, int size) {
 std::int64_t j_sum_lower_bound(const ProcessGraph& graph, std::span<const int> node_sizes) {
   NodesBySize nodes;
   for (const int size : node_sizes) ++nodes[size];
-  std::vector<Direction> directions = detail::directions_of(graph);
+  std::vector<Direction> directions = detail::directions_of(graph, graph.least_weights());
   directions.resize(std::min(directions.size(), most_directions));
   std::int64_t bound = 0;
   while (!directions.empty() && !nodes.empty()) {

@@ -1,6 +1,6 @@
 cartwright_test(mapping_test
-  SOURCES decomposition_test.cpp hierarchy_test.cpp lower_bound_test.cpp machine_test.cpp
-          placement_test.cpp recorded_test.cpp
+  SOURCES balance_test.cpp decomposition_test.cpp hierarchy_test.cpp lower_bound_test.cpp
+          machine_test.cpp placement_test.cpp recorded_test.cpp
   LIBRARIES cartwright_mapping PkgConfig::CartwrightHwloc)
 target_compile_options(mapping_test PRIVATE -O1) # it compiles faster
 target_compile_definitions(mapping_test PRIVATE

@@ -11,21 +11,6 @@
 namespace cartwright::detail {
 namespace {
 
-void share_cuts(const Communicator& comm, Cuts& cuts) {
-  std::vector<int> counts;
-  std::vector<int> all;
-  for (const std::vector<int>& along : cuts) {
-    counts.push_back(static_cast<int>(along.size()));
-    all.insert(all.end(), along.begin(), along.end());
-  }
-  comm.bcast(counts);
-  all.resize(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
-  comm.bcast(all);
-  auto next = all.begin();
-  for (std::size_t axis = 0; axis < cuts.size(); next += counts[axis++])
-    cuts[axis].assign(next, next + counts[axis]);
-}
-
 /// Runs `search` on rank 0, with the sums of all ranks' `own`.
 void with_sums_of_all(const Communicator& comm, std::size_t axes, const WorkSums& own,
                       const std::function<void(const WorkSums&)>& search) {
@@ -75,6 +60,21 @@ CellWeights ask_for_weights(const Communicator& comm, const GridSpec& spec) {
 }
 
 }  // namespace
+
+void share_cuts(const Communicator& comm, Cuts& cuts, int root) {
+  std::vector<int> counts;
+  std::vector<int> all;
+  for (const std::vector<int>& along : cuts) {
+    counts.push_back(static_cast<int>(along.size()));
+    all.insert(all.end(), along.begin(), along.end());
+  }
+  comm.bcast(counts, root);
+  all.resize(std::accumulate(counts.begin(), counts.end(), std::size_t{0}));
+  comm.bcast(all, root);
+  auto next = all.begin();
+  for (std::size_t axis = 0; axis < cuts.size(); next += counts[axis++])
+    cuts[axis].assign(next, next + counts[axis]);
+}
 
 Box block_at(const Decomposition& blocks, const Coords& coords) {
   Box box{{0, 0, 0}, {1, 1, 1}};
@@ -130,9 +130,7 @@ Balance choose_blocks(const PlacedRanks& ranks, const GridSpec& spec,
   share_cuts(comm, cuts);
   comm.bcast(imbalance);
   if (chosen) return *chosen;
-  std::vector<int> dims;
-  for (const std::vector<int>& along : cuts) dims.push_back(static_cast<int>(along.size()) + 1);
-  return {{spec.cells, CartesianNaming(dims, spec.periodic), cuts}, imbalance};
+  return {{spec.cells, CartesianNaming(dims_of(cuts), spec.periodic), cuts}, imbalance};
 }
 
 }  // namespace cartwright::detail

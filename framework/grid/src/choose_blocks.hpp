@@ -18,6 +18,9 @@ std::shared_ptr<const GridState> make_grid(const Communicator& comm, const GridS
                                            std::optional<CellWeights> part = {},
                                            Halos halos = Halos::whole);
 
+/// Gives all ranks the root's cuts. Each brings a list for every axis. Collective.
+void share_cuts(const Communicator& comm, Cuts& cuts, int root = 0);
+
 Box block_at(const Decomposition& blocks, const Coords& coords);
 
 /// All 0.

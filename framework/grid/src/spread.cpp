@@ -2,6 +2,8 @@
 
 #include <cartwright/error.hpp>
 
+#include "choose_blocks.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,10 +16,7 @@ FieldSummary::FieldSummary(const AnyField& field)
       components(field.components()),
       at(field.at()),
       places(FieldSource(field).domain().end),
-      clock(field.state().clock) {
-  const std::vector<int>& given = field.grid().decomposition().naming().dims();
-  for (int axis = 0; axis < std::ssize(given); ++axis) dims[axis] = given[axis];
-}
+      clock(field.state().clock) {}
 
 std::string FieldSummary::describe() const {
   const char* kind = type.is_bool                                    ? "bools"
@@ -38,12 +37,16 @@ Spread find_holders(const Communicator& everyone, const std::optional<AnyField>&
   const auto teller = std::ranges::find_if(blocks, [](int block) { return block != no_rank; });
   if (teller == blocks.end())
     throw InputError(fmt::format("{}: no rank gives the field '{}'", caller, name));
-  Spread spread{field ? FieldSummary(*field) : FieldSummary(), {}};
-  everyone.bcast(spread.summary, static_cast<int>(teller - blocks.begin()));
-  spread.holders.assign(Box{{}, spread.summary.dims}.size(), no_rank);
+  Cuts own_cuts = field ? field->grid().decomposition().cuts() : Cuts();
+  own_cuts.resize(3);
+  Spread spread{field ? FieldSummary(*field) : FieldSummary(), own_cuts, {}};
+  const auto root = static_cast<int>(teller - blocks.begin());
+  everyone.bcast(spread.summary, root);
+  share_cuts(everyone, spread.cuts, root);
+  spread.holders.assign(CartesianNaming(dims_of(spread.cuts)).size(), no_rank);
   everyone.fail_together([&] {
     bool is_one_field = !field || (FieldSummary(*field).describe() == spread.summary.describe() &&
-                                   FieldSummary(*field).dims == spread.summary.dims);
+                                   own_cuts == spread.cuts);
     for (int rank = 0; rank < everyone.size(); ++rank) {
       const int block = blocks[rank];
       if (block == no_rank) continue;
@@ -61,9 +64,8 @@ Spread find_holders(const Communicator& everyone, const std::optional<AnyField>&
 
 std::vector<HeldPiece> pieces_of(const Box& box, const Spread& spread) {
   const Cell cells = spread.summary.cells;
-  const Cell dims = spread.summary.dims;
-  const Decomposition blocks({cells.x, cells.y, cells.z},
-                             CartesianNaming({dims.x, dims.y, dims.z}));
+  const std::vector<int> dims = dims_of(spread.cuts);
+  const Decomposition blocks({cells.x, cells.y, cells.z}, CartesianNaming(dims), spread.cuts);
   Box touched;
   for (int axis = 0; axis < 3; ++axis) {
     touched = touched.with_range(

@@ -16,7 +16,6 @@ struct FieldSummary {
   [[nodiscard]] std::string describe() const;
 
   Cell cells;
-  Cell dims{1, 1, 1};
   ScalarType type = {};
   int components = 0;
   At at = At::centers;
@@ -27,6 +26,7 @@ struct FieldSummary {
 /// A field on some of a communicator's ranks.
 struct Spread {
   FieldSummary summary;
+  Cuts cuts;                 // along all three axes
   std::vector<int> holders;  // for each of its blocks, a rank of the communicator
 };
 

@@ -1,5 +1,6 @@
 #include <cartwright/io/series.hpp>
 
+#include <cartwright/detail/plan_race.hpp>
 #include <cartwright/error.hpp>
 #include <cartwright/files.hpp>
 #include <cartwright/text.hpp>
@@ -235,7 +236,10 @@ double SnapshotSeries::bytes_per_rank(const std::vector<FieldSource>& fields) co
   double bytes = 0;
   for (const detail::StoredArray& array : detail::plan_snapshot(fields, {}, options_).arrays)
     bytes += static_cast<double>(array.domain.size() * array.cell_bytes());
-  return (options_.compress ? 2 : 1) * bytes / fields.front().grid().comm().size();
+  const Grid& grid = fields.front().grid();
+  const double share = static_cast<double>(detail::largest_block(grid).size()) /
+                       static_cast<double>(grid.domain().size());
+  return (options_.compress ? 2 : 1) * bytes * share;
 }
 
 void SnapshotSeries::begin(const std::vector<FieldSource>& fields, const Moment& moment,

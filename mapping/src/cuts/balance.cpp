@@ -234,17 +234,15 @@ class CutSearch {
 };
 
 /// The process grid that given cuts make.
-std::vector<int> dims_of_cuts(const CutRequest& request, int ranks) {
+std::vector<int> checked_dims(const CutRequest& request, int ranks) {
   if (request.cuts.size() != request.cells.size()) {
     throw InputError(fmt::format("there are {} lists of cuts for {} axes; give one list an axis",
                                  request.cuts.size(), request.cells.size()),
                      "cuts");
   }
   if (!request.dims.empty()) return request.dims;
-  std::vector<int> dims;
-  double count = 1;
-  for (const std::vector<int>& along : request.cuts)
-    count *= dims.emplace_back(static_cast<int>(along.size()) + 1);
+  std::vector<int> dims = dims_of(request.cuts);
+  const double count = std::accumulate(dims.begin(), dims.end(), 1.0, std::multiplies{});
   if (count == ranks) return dims;
   throw InputError(
       fmt::format("the cuts make {} blocks, and the job has {} rank{}; run it on {:.0f}, "
@@ -255,11 +253,17 @@ std::vector<int> dims_of_cuts(const CutRequest& request, int ranks) {
 
 }  // namespace
 
+std::vector<int> dims_of(const Cuts& cuts) {
+  std::vector<int> dims;
+  for (const std::vector<int>& along : cuts) dims.push_back(static_cast<int>(along.size()) + 1);
+  return dims;
+}
+
 Balance balance(const CutRequest& request, const Machine& machine) {
   const bool is_cut = !request.cuts.empty();
   const Decomposition even =
       decompose(request.cells, request.stencil, machine, request.periodic,
-                is_cut ? dims_of_cuts(request, machine.ranks()) : request.dims, request.objective,
+                is_cut ? checked_dims(request, machine.ranks()) : request.dims, request.objective,
                 request.loads);
   Balance result{{even.cells(), even.naming(), request.cuts}, 1};
   for (int axis = 0; axis < even.naming().dimension(); ++axis) {

@@ -128,7 +128,8 @@ class RecipeList {
 
 std::vector<Frame> make_frames(const BandProblem& problem) {
   const int dimension = problem.graph.naming().dimension();
-  const std::vector<Direction> directions = directions_of(problem.graph);
+  const std::vector<Direction> directions =
+      directions_of(problem.graph, typical_weights(problem.graph));
   std::vector<Direction> axes(dimension, {Offset(dimension), 0});
   for (int axis = 0; axis < dimension; ++axis) axes[axis].step[axis] = 1;
   std::vector<Frame> frames{make_frame(problem, axes, directions)};

@@ -1,3 +1,4 @@
+#include "directions.hpp"
 #include "methods/methods.hpp"
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace {
 /// Rounded, so that true ties stay ties.
 std::vector<std::int64_t> axis_scores(const ProcessGraph& graph) {
   const int dimension = graph.naming().dimension();
-  const auto weights = graph.weights(Coords(dimension, 0));
+  const std::vector<std::int64_t> weights = typical_weights(graph);
   const double total = std::max(1.0, std::accumulate(weights.begin(), weights.end(), 0.0));
   std::vector<std::int64_t> scores;
   for (int axis = 0; axis < dimension; ++axis) {

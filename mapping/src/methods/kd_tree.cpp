@@ -1,3 +1,4 @@
+#include "directions.hpp"
 #include "methods/methods.hpp"
 
 namespace cartwright::detail {
@@ -25,10 +26,10 @@ void halve(PositionList& positions, const CartesianNaming& naming, std::span<con
 PositionList list_kd_tree(const ProcessGraph& graph, std::span<const int> /*node_sizes*/) {
   std::vector<int> extents = graph.naming().dims();
   std::vector<double> crossing(extents.size());
+  const std::vector<std::int64_t> weights = typical_weights(graph);
   for (std::size_t edge = 0; edge < graph.offsets().size(); ++edge) {
     for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-      if (graph.offsets()[edge][axis] != 0)
-        crossing[axis] += static_cast<double>(graph.least_weights()[edge]);
+      if (graph.offsets()[edge][axis] != 0) crossing[axis] += static_cast<double>(weights[edge]);
     }
   }
   PositionList positions;

@@ -1,3 +1,4 @@
+#include "directions.hpp"
 #include "methods/methods.hpp"
 
 #include <algorithm>
@@ -16,7 +17,11 @@ constexpr int most_cuts_per_axis = 24;
 class Tiling {
  public:
   Tiling(const ProcessGraph& graph, int node_size)
-      : graph_(graph), naming_(graph.naming()), node_size_(node_size), boxes_(graph.size()) {
+      : graph_(graph),
+        naming_(graph.naming()),
+        weights_(typical_weights(graph)),
+        node_size_(node_size),
+        boxes_(graph.size()) {
     const std::vector<int> axes = first_integers(naming_.dimension());
     std::vector<int> extents(axes.size());
     for (int shape = 0; shape < graph.size(); ++shape) {
@@ -68,7 +73,7 @@ class Tiling {
   [[nodiscard]] std::int64_t weight_inside(const std::vector<int>& extents) const {
     std::int64_t total = 0;
     for (std::size_t edge = 0; edge < graph_.offsets().size(); ++edge) {
-      std::int64_t weight = graph_.least_weights()[edge];
+      std::int64_t weight = weights_[edge];
       for (std::size_t axis = 0; axis < extents.size(); ++axis) {
         const bool is_ring = naming_.periods()[axis] && extents[axis] == naming_.dims()[axis];
         weight *=
@@ -93,6 +98,7 @@ class Tiling {
 
   const ProcessGraph& graph_;
   const CartesianNaming& naming_;
+  std::vector<std::int64_t> weights_;
   int node_size_;
   std::vector<Box> boxes_;
 };

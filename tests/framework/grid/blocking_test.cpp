@@ -47,12 +47,16 @@ GridSpec spec_for_shifting(Random& random, const Stencil& stencil) {
   const int along_y = splits[random.between(0, static_cast<int>(splits.size()) - 1)];
   GridSpec spec{.cells = {random.between(3, 27)}, .stencil = stencil, .periodic = {false}};
   spec.dims = {1, along_y, world().size() / along_y};
+  std::vector<int> least{1};
+  const bool is_uneven = random.coin();
   for (const int axis : {1, 2}) {
     const int blocks = spec.dims[axis];
     const int thinnest = 2 * std::max(1, stencil.radius(axis)) * random.between(1, 4);
-    spec.cells.push_back(blocks * thinnest + random.between(0, 5));
+    least.push_back(thinnest);
+    spec.cells.push_back(blocks * thinnest + random.between(0, is_uneven ? 20 : 5));
     spec.periodic.push_back(blocks % 2 == 0 && random.coin());
   }
+  if (is_uneven) spec.cuts = random_cuts(random, spec.cells, spec.dims, least);
   return spec;
 }
 

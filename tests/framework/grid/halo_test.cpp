@@ -112,7 +112,10 @@ TEST(Halo, DeepPlansServeSeveralStepsAndReachPastNeighbors) {
     const int depth = random.between(2, 3);
     GridSpec spec = random_spec(random, von_neumann(dimension), 1);
     for (int axis = 0; axis < dimension; ++axis) {
-      if (!spec.periodic[axis]) spec.cells[axis] *= depth;  // a wall needs cells to mirror
+      if (spec.periodic[axis]) continue;
+      spec.cells[axis] *= depth;  // a wall needs cells to mirror
+      if (spec.cuts.empty()) continue;
+      for (int& cut : spec.cuts[axis]) cut *= depth;
     }
     const Grid grid(world(), spec);
     expect_ghosts(random, grid, HaloPlan(grid, {stencil, depth}), stencil.repeated(depth));

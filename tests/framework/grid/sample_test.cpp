@@ -66,6 +66,7 @@ TEST(Sample, GivesTheBitsOfOneRank) {
     GridSpec spec = random_spec(random, moore(1 + trial % 3), 3);
     const Grid grid(Communicator(MPI_COMM_WORLD), spec);
     spec.dims = {};
+    spec.cuts = {};
     const Grid whole(alone, spec);
     const std::vector<Point> points = random_points(own, grid.geometry());
     EXPECT_EQ(sample(patterned<float>("u", grid, 2), points),
@@ -141,9 +142,11 @@ TEST(Redistribute, MovesAFieldBetweenAnyTwoDecompositions) {
     const int ranks = world().size();
     const std::vector<int> cells = random.list(dimension, ranks, ranks + 9);
     const auto any_grid = [&] {
-      return Grid(
-          scattered_over(random_layout(random), random).with_staging(random.coin()),
-          {.cells = cells, .stencil = moore(dimension), .dims = random.dims(dimension, ranks)});
+      const std::vector<int> dims = random.dims(dimension, ranks);
+      const Cuts cuts = random.coin() ? random_cuts(random, cells, dims, {1, 1, 1}) : Cuts();
+      const bool stages = random.coin();
+      return Grid(scattered_over(random_layout(random), random).with_staging(stages),
+                  {.cells = cells, .stencil = moore(dimension), .dims = dims, .cuts = cuts});
     };
     const Field<float> from = patterned<float>("u", any_grid(), 3);
     const Field<float> to("to", any_grid(), {.components = 3, .ghost_depth = 2});

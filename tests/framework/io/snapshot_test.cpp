@@ -110,6 +110,8 @@ TEST_F(Smaller, SeveralPartsForEachArray) {
   check({.cells = {500, 401, 1}, .stencil = D3Q7, .dims = {1, 3, 1}}, {.compress = true});
   check({.cells = {61, 60, 110}, .stencil = D3Q7, .dims = {1, 1, 3}},
         {.single_precision = true, .compress = true});
+  check({.cells = {61, 60, 110}, .stencil = D3Q7, .cuts = {{}, {}, {1, 109}}}, {.compress = true});
+  check({.cells = {1001, 803}, .stencil = D2Q5, .cuts = {{1, 2}, {}}}, {.stride = 3});
   check({.cells = {1001, 803}, .stencil = D2Q5}, {.stride = 2});
 }
 

@@ -34,6 +34,9 @@ struct Balance {
   std::vector<double> shares = {};
 };
 
+/// The process grid that `cuts` make if an empty list leaves its axis whole.
+std::vector<int> dims_of(const Cuts& cuts);
+
 /// The cuts that were asked for, or else even ones, for cells that are all alike. Throws an
 /// InputError if the cuts do not suit the ranks, or leave a block thinner than the stencil reaches.
 Balance balance(const CutRequest& request, const Machine& machine);
