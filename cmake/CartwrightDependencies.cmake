@@ -23,6 +23,7 @@ endblock()
 find_package(cereal 1.3.1 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(PNG REQUIRED)
+find_package(TIFF 4.5 REQUIRED) # the first whose messages can be caught for each file
 find_package(ZLIB REQUIRED)
 pkg_check_modules(CartwrightHwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 

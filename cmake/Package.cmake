@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
        openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libhwloc-dev libmetis-dev libfmt-dev
-       libcereal-dev libyaml-cpp-dev libpng-dev zlib1g-dev librandom123-dev pkg-config
+       libcereal-dev libyaml-cpp-dev libpng-dev libtiff-dev zlib1g-dev librandom123-dev pkg-config
        "libkokkos-dev | libtrilinos-kokkos-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")
 include(CPack)

@@ -4,11 +4,11 @@ set_property(SOURCE comm/src/system/version.cpp PROPERTY COMPILE_DEFINITIONS
 
 cartwright_part(groups groups PUBLIC Cartwright::comm cereal::cereal)
 cartwright_part(grid grid PUBLIC Cartwright::comm CartwrightRandom123)
-cartwright_part(io io PUBLIC Cartwright::grid PRIVATE HDF5::HDF5 PNG::PNG ZLIB::ZLIB)
-# Optimizing the regular expressions would take most of its time to compile.
-set_source_files_properties(io/src/npy.cpp PROPERTIES COMPILE_OPTIONS -O0)
+cartwright_part(images images PUBLIC Cartwright::stencils PRIVATE Cartwright::mapping TIFF::TIFF)
+cartwright_part(io io PUBLIC Cartwright::grid
+                PRIVATE Cartwright::images HDF5::HDF5 PNG::PNG ZLIB::ZLIB)
 
-cartwright_bundle(framework Cartwright::groups Cartwright::io)
+cartwright_bundle(framework Cartwright::groups Cartwright::images Cartwright::io)
 
 # Public, since users' kernels compile in their code.
 set(kernel_options -fopenmp-simd)

@@ -1,5 +1,5 @@
 cartwright_part(formula formula PUBLIC Cartwright::grid)
-cartwright_part(geometry geometry PUBLIC Cartwright::formula)
+cartwright_part(geometry geometry PUBLIC Cartwright::formula Cartwright::images)
 cartwright_part(linear linear PUBLIC Cartwright::grid)
 cartwright_part(heat heat PUBLIC Cartwright::geometry Cartwright::io PRIVATE Cartwright::linear)
 cartwright_part(lbm lbm PUBLIC Cartwright::heat PRIVATE Cartwright::linear)

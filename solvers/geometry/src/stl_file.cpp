@@ -1,9 +1,8 @@
 #include "stl_file.hpp"
 
 #include <cartwright/error.hpp>
+#include <cartwright/images/mapped_file.hpp>
 #include <cartwright/text.hpp>
-
-#include "mapped_file.hpp"
 
 #include <fmt/format.h>
 

@@ -1,8 +1,8 @@
 #include <cartwright/error.hpp>
+#include <cartwright/images/mapped_file.hpp>
 #include <cartwright/solvers/shape.hpp>
 #include <cartwright/text.hpp>
 
-#include "mapped_file.hpp"
 #include "region.hpp"
 
 #include <fmt/format.h>

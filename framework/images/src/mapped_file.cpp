@@ -1,4 +1,4 @@
-#include "mapped_file.hpp"
+#include <cartwright/images/mapped_file.hpp>
 
 #include <cartwright/error.hpp>
 
@@ -9,7 +9,7 @@
 
 #include <cerrno>
 
-namespace cartwright::detail {
+namespace cartwright {
 
 MappedFile::MappedFile(const std::filesystem::path& path, std::string_view what) {
   const auto refuse = [&](const std::string& reason) {
@@ -31,4 +31,4 @@ MappedFile::MappedFile(const std::filesystem::path& path, std::string_view what)
 
 MappedFile::~MappedFile() { munmap(data_, size_); }
 
-}  // namespace cartwright::detail
+}  // namespace cartwright

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace cartwright::detail {
+namespace cartwright {
 
 /// A file's bytes, of which only the pages that are touched are read. The ranks of a node share
 /// them.
@@ -15,6 +15,7 @@ class MappedFile {
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
 
+  /// All of them, for as long as this object lives.
   [[nodiscard]] std::string_view bytes() const { return {static_cast<const char*>(data_), size_}; }
 
  private:
@@ -22,4 +23,4 @@ class MappedFile {
   std::size_t size_ = 0;
 };
 
-}  // namespace cartwright::detail
+}  // namespace cartwright
