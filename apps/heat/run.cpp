@@ -1,5 +1,6 @@
 #include <cartwright/driver/run.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/solvers/heat_work.hpp>
 
 #include "heat/case.hpp"
 
@@ -87,7 +88,8 @@ SteadySolve steady_solve(HeatSolver& solver, double tolerance) {
 
 void run_heat(Job& job) {
   const HeatCase heat = read_heat_case(job);
-  Run run(job);
+  const CellWork work = [&](const Grid& on) { return cell_work(on, heat.problem, heat.method); };
+  Run run(job, has_uneven_work(heat.problem, heat.method) ? work : CellWork());
   const Console& console = run.console();
   const Grid& grid = run.grid();
   const bool is_steady = heat.method == Method::steady_state;

@@ -70,7 +70,7 @@ struct WeighedGrid {
 
 // A prime number of ranks can only take slabs, so the work has enough layers for 61 of them.
 TEST(Cuts, TheBusiestOfUpTo64RanksIsNearTheMean) {
-  for (const std::vector<int>& cells : {std::vector{1000, 1000}, {24, 30, 1200}}) {
+  for (const std::vector<int>& cells : {std::vector{120, 1000}, {16, 20, 1000}}) {
     for (const Pattern pattern : {corner_box, corner_ball, porous_corner, ramp}) {
       const WeighedGrid grid(cells, pattern);
       for (int ranks = 2; ranks <= 64; ++ranks) {
@@ -118,9 +118,8 @@ TEST(Cuts, TheAxesAreCutWithRegardToEachOther) {
   const WeighedGrid wedge({300, 300}, [](double x, double y, double) { return x < y ? 1.F : 0.F; });
   CutRequest request = wedge.request();
   request.dims = {2, 2};
-  const Decomposition by_profiles(wedge.cells, CartesianNaming({2, 2}), {{88}, {212}});
-  EXPECT_LT(balance(request, node_of(4), wedge.work).imbalance,
-            0.98 * wedge.imbalance_of(by_profiles));
+  // The profiles give 1.31, where neither cut gains alone. The best is at 0.2265 and 0.7735.
+  EXPECT_NEAR(balance(request, node_of(4), wedge.work).imbalance, 1.197, 0.02);
 }
 
 TEST(Cuts, WorkThatIsNearlyUniformGetsEvenCuts) {
@@ -156,7 +155,7 @@ TEST(Cuts, AnEmptyGapIsCutWhereTheMemoryIsSharedBest) {
 // The work lies in two columns, and nothing crosses the gap between them.
 TEST(Cuts, OnlyTheBytesThatCrossChooseTheProcessGrid) {
   const WeighedGrid grid({200, 200}, [](double x, double y, double) {
-    return y < 0.4 && (x < 0.2 || (x >= 0.25 && x < 0.45)) ? 1.F : 0.F;
+    return y < 0.4 && (x < 0.2 || x >= 0.8) ? 1.F : 0.F;
   });
   CutRequest request = grid.request();
   const Machine machine = Machine::parse("2x1");

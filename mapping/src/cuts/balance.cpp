@@ -32,7 +32,8 @@ constexpr double least_speedup = 1.02;  // by the model, for which they are
 constexpr double fair_imbalance = 1.15;
 constexpr double clear_speedup = 1.5;
 
-constexpr std::size_t most_process_grids = 16;
+constexpr double no_imbalance = 1.01;  // that is worth another turn
+constexpr std::size_t first_process_grids = 8;
 constexpr int most_rounds = 6;
 constexpr std::int64_t most_sums_at_all_cells = 1 << 16;
 
@@ -165,24 +166,36 @@ class CutSearch {
     return varied(ranked);
   }
 
+  /// Turns that ease all busy blocks come first, as those that serve the busiest alone get stuck.
   [[nodiscard]] Decomposition refined(const Decomposition& blocks) const {
     const std::vector<int>& dims = blocks.naming().dims();
     const auto cut_axes = std::ranges::count_if(dims, [](int count) { return count > 1; });
-    Cuts cuts = blocks.cuts();
-    for (int turn = 0, settled = 0;
-         cut_axes > 1 && settled < cut_axes && turn < most_rounds * axes_; ++turn) {
-      const int axis = turn % axes_;
-      if (dims[axis] == 1) continue;
-      const bool tries_all =
-          std::int64_t{cells(axis)} * machine_.ranks() / dims[axis] <= most_sums_at_all_cells;
-      std::vector<int> better =
-          stripes(cuts, axis,
-                  tries_all ? all_places(cells(axis)) : places_near(cuts[axis], cells(axis)))
-              .best_cuts(cuts[axis], cuts[axis], thinnest(axis));
-      settled = better == cuts[axis] ? settled + 1 : tries_all ? 1 : 0;
-      cuts[axis] = std::move(better);
+    if (cut_axes == 1) return blocks;
+    Cuts best = blocks.cuts();
+    double least = HUGE_VAL;
+    for (const bool eases : {true, false}) {
+      Cuts cuts = best;
+      for (int turn = 0, settled = 0;
+           settled < cut_axes && least > no_imbalance * mean_ && turn < most_rounds * axes_;
+           ++turn) {
+        const int axis = turn % axes_;
+        if (dims[axis] == 1) continue;
+        const bool tries_all =
+            std::int64_t{cells(axis)} * machine_.ranks() / dims[axis] <= most_sums_at_all_cells;
+        const detail::Stripes along = stripes(
+            cuts, axis, tries_all ? all_places(cells(axis)) : places_near(cuts[axis], cells(axis)));
+        std::vector<int> next = along.best_cuts(cuts[axis], cuts[axis], thinnest(axis));
+        if (const auto busiest = static_cast<double>(along.busiest(next)); busiest < least) {
+          least = busiest;
+          best = cuts;
+          best[axis] = next;
+        }
+        if (eases) next = along.eased(next, thinnest(axis));
+        settled = next == cuts[axis] ? settled + 1 : tries_all ? 1 : 0;
+        cuts[axis] = std::move(next);
+      }
     }
-    return {blocks.cells(), blocks.naming(), std::move(cuts)};
+    return {blocks.cells(), blocks.naming(), std::move(best)};
   }
 
  private:
@@ -216,7 +229,7 @@ class CutSearch {
     for (const auto& [estimate, blocks] : ranked) {
       std::vector<int> kind = blocks.naming().dims();
       for (int& count : kind) count = std::min(count, 3);
-      if (kinds.insert(kind).second || chosen.size() < most_process_grids / 2)
+      if (kinds.insert(kind).second || chosen.size() < first_process_grids)
         chosen.push_back(blocks);
     }
     return chosen;

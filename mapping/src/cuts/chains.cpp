@@ -1,6 +1,7 @@
 #include "chains.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace cartwright::detail {
 namespace {
@@ -89,7 +90,7 @@ std::vector<int> Stripes::best_cuts(const std::vector<int>& start, const std::ve
                                     int thinnest) const {
   std::vector<int> best = start;
   std::int64_t least = between(0, place_from(bounds_.back())) / (std::ssize(start) + 1);
-  for (std::int64_t most = busiest(start); least < most;) {
+  for (std::int64_t most = busiest(start); most - least > most / 10'000;) {
     const std::int64_t limit = least + (most - least) / 2;
     if (std::vector<int> cuts = cuts_within(limit, wanted, thinnest); !cuts.empty()) {
       best = std::move(cuts);
@@ -99,6 +100,45 @@ std::vector<int> Stripes::best_cuts(const std::vector<int>& start, const std::ve
     }
   }
   return best;
+}
+
+std::vector<int> Stripes::eased(const std::vector<int>& cuts, int thinnest) const {
+  constexpr int most_sweeps = 12;
+  const double unit = 1 / static_cast<double>(busiest(cuts));
+  const auto strain = [&](int from, int to) {
+    if (bounds_[to] - bounds_[from] < thinnest) return HUGE_VAL;
+    double sum = 0;
+    for (std::size_t stripe = 0; stripe < stripes_; ++stripe) {
+      double power = unit * static_cast<double>(before_[to * stripes_ + stripe] -
+                                                before_[from * stripes_ + stripe]);
+      for (int squarings = 0; squarings < 4; ++squarings) power *= power;
+      sum += power;
+    }
+    return sum;
+  };
+  std::vector<int> at{0};
+  for (const int cut : cuts) at.push_back(place_from(cut));
+  at.push_back(place_from(bounds_.back()));
+  std::vector<int> before;
+  for (int sweep = 0; sweep < most_sweeps && at != before; ++sweep) {
+    before = at;
+    for (std::size_t i = 1; i + 1 < at.size(); ++i) {
+      const auto around = [&](int place) {
+        if (place <= at[i - 1] || place >= at[i + 1]) return HUGE_VAL;
+        return strain(at[i - 1], place) + strain(place, at[i + 1]);
+      };
+      double least = around(at[i]);
+      for (int step : {-1, 1}) {
+        for (double next = 0; (next = around(at[i] + step)) < least; step *= 2) {
+          least = next;
+          at[i] += step;
+        }
+      }
+    }
+  }
+  std::vector<int> result;
+  for (std::size_t i = 1; i + 1 < at.size(); ++i) result.push_back(bounds_[at[i]]);
+  return result;
 }
 
 std::vector<int> Stripes::quantiles(const std::vector<int>& even) const {

@@ -18,10 +18,15 @@ class Stripes {
   /// The work of the busiest block, with `cuts` at some of the places.
   [[nodiscard]] std::int64_t busiest(const std::vector<int>& cuts) const;
 
-  /// Cuts that make that least, with no block thinner than `thinnest`, or else `start`, which must
-  /// be as thick. Where there is a choice, each cut lies nearest to its entry of `wanted`.
+  /// Cuts that make that least to within 0.01%, with no block thinner than `thinnest`, or else
+  /// `start`, which must be as thick. Where there is a choice, each cut lies nearest to its entry
+  /// of `wanted`.
   [[nodiscard]] std::vector<int> best_cuts(const std::vector<int>& start,
                                            const std::vector<int>& wanted, int thinnest) const;
+
+  /// `cuts`, moved so as to lower the sum of a high power of the blocks' work. Unlike the greatest,
+  /// that gains from relieving one of two blocks that are equally busy.
+  [[nodiscard]] std::vector<int> eased(const std::vector<int>& cuts, int thinnest) const;
 
   /// Cuts with equal shares of the first stripe before them, as near as may be to `even`.
   [[nodiscard]] std::vector<int> quantiles(const std::vector<int>& even) const;

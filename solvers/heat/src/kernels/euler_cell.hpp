@@ -63,6 +63,15 @@ struct EvenCells {
   }
 };
 
+/// Those of a void. They are copied, as the other buffer may hold anything.
+struct KeptCells {
+  Buffered temperature;
+
+  KOKKOS_FORCEINLINE_FUNCTION double operator()(Cell first, std::ptrdiff_t x, int planes) const {
+    return temperature.at(first, x, planes)();
+  }
+};
+
 /// With a source that is `factors * rows[x]` in each of the planes.
 template <int Dimension, bool Cubic>
 struct HeatedCells {

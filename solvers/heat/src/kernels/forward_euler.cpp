@@ -89,6 +89,7 @@ class EulerRows {
     RowPieces::for_each(
         row(y, z), begin, end,
         [&](const RowPiece& piece, int from, int to) CARTWRIGHT_FLATTENED_LAMBDA {
+          if (piece.is_void()) return store<Planes>(KeptCells{on_.temperature}, from, to, y, z);
           const double gain = on_.size * piece.inverse_capacity;
           const auto [kx, ky, kz] = piece.conductance;
           const EvenCells<Dimension, Cubic> even{on_.temperature,

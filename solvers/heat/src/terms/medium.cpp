@@ -36,20 +36,6 @@ Point limiting_axes(const Grid& grid, const HeatProblem& problem) {
   return limits == Point{} ? Point{1, 1, 1} : limits;
 }
 
-/// Shapes live on the host, so the cells are painted there. Collective.
-void paint(const Field<std::uint8_t>& index, const std::vector<GridShape>& shapes) {
-  const Box owned = index.grid().owned();
-  std::vector<std::uint8_t> painted(owned.size());
-  for (std::size_t i = 1; i <= shapes.size(); ++i) {
-    index.grid().comm().fail_together([&] {
-      shapes[i - 1].for_each_covered(owned, [&](Cell cell, bool /*wrapped*/) {
-        painted[index_in(owned, cell)] = static_cast<std::uint8_t>(i);
-      });
-    });
-  }
-  copy_from_host(index, owned, painted);
-}
-
 /// Fills in what MixedConduction reads, as if the material at each center filled its cell. A face
 /// on a wall keeps that conductance; the ghost behind it makes up for what is really there.
 void fill_whole_cells(const Field<double>& coefficients, const Centers& centers,
@@ -155,6 +141,19 @@ double step_within(const Substance& solid, Point around, const Grid& grid, Point
 
 }  // namespace
 
+std::vector<std::uint8_t> paint(const Communicator& comm, const Box& box,
+                                const std::vector<GridShape>& shapes) {
+  std::vector<std::uint8_t> painted(box.size());
+  for (std::size_t i = 1; i <= shapes.size(); ++i) {
+    comm.fail_together([&] {
+      shapes[i - 1].for_each_covered(box, [&](Cell cell, bool /*wrapped*/) {
+        painted[index_in(box, cell)] = static_cast<std::uint8_t>(i);
+      });
+    });
+  }
+  return painted;
+}
+
 Medium::Medium(const Grid& grid, const HeatProblem& problem)
     : grid_(grid),
       arrangement_(grid, Substances(problem, grid.geometry())),
@@ -167,7 +166,7 @@ Medium::Medium(const Grid& grid, const HeatProblem& problem)
     conductance_[axis] =
         arrangement_.conductivity(0, axis) * inverse_squares(grid.geometry())[axis];
   if (!is_uniform()) {
-    paint(index(), arrangement_.shapes());
+    copy_from_host(index(), grid.owned(), paint(grid.comm(), grid.owned(), arrangement_.shapes()));
     exchange_halo(index());
     centers_.index = index().view();
   }
@@ -279,6 +278,9 @@ void Medium::link_walls() {
 
 void Medium::weigh_initial(const Field<double>& temperature) const {
   set_cells(temperature, 0, cut_.initial_temperatures);
+  // Steps copy some cells of a void and add 0 to others, which is the same unless they hold -0.
+  if (substances().has_voids)
+    sweep(temperature, KOKKOS_LAMBDA(double value) { return value + 0.0; }, pointwise(temperature));
 }
 
 Interval Medium::conductivities() const {

@@ -302,4 +302,8 @@ class Medium {
   std::optional<Field<double>> coefficients_;
 };
 
+/// The material at the center of each cell of `box`, on the host, where shapes live. Collective.
+std::vector<std::uint8_t> paint(const Communicator& comm, const Box& box,
+                                const std::vector<GridShape>& shapes);
+
 }  // namespace cartwright::detail

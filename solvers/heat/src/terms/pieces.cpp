@@ -1,11 +1,8 @@
 #include "pieces.hpp"
 
-#include <cartwright/detail/storing_loops.hpp>
-
 namespace cartwright::detail {
 namespace {
 
-constexpr int piece_unit = line_of<double>;
 constexpr int endless = 1 << 30;
 
 RowPiece piece_over(const FieldView<double>& coefficients, int dimension, bool is_cubic,
@@ -15,14 +12,15 @@ RowPiece piece_over(const FieldView<double>& coefficients, int dimension, bool i
                 {},
                 coefficients(cell, dimension),
                 material_of ? material_of(cell).value_or(0) : 0};
-  for (int axis = 0; axis < dimension; ++axis) even.conductance[axis] = coefficients(cell, axis);
-  for (int axis = 1; is_cubic && axis < dimension; ++axis) {
+  const int axes = even.is_void() ? 0 : dimension;  // whose conductances count
+  for (int axis = 0; axis < axes; ++axis) even.conductance[axis] = coefficients(cell, axis);
+  for (int axis = 1; is_cubic && axis < axes; ++axis) {
     if (even.conductance[axis] != even.conductance[0]) return {end, true};
   }
   for (; cell.x < end; ++cell.x) {
     bool is_alike = coefficients(cell, dimension) == even.inverse_capacity &&
                     (!material_of || material_of(cell) == even.material);
-    for (int axis = 0; axis < dimension; ++axis) {
+    for (int axis = 0; axis < axes; ++axis) {
       Cell above = cell;
       ++above[axis];
       is_alike = is_alike && coefficients(cell, axis) == even.conductance[axis] &&

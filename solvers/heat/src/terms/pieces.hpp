@@ -2,10 +2,15 @@
 
 #include "medium.hpp"
 
+#include <cartwright/detail/storing_loops.hpp>
+
 namespace cartwright::detail {
 
 /// Or square ones, in 2-D; and whether all solids conduct alike along all axes.
 bool has_cubic_cells(const Medium& medium);
+
+/// Pieces are multiples of so many cells, but for the last.
+inline constexpr int piece_unit = line_of<double>;
 
 /// A piece of a row. It begins where the one before ends.
 struct RowPiece {
@@ -14,6 +19,8 @@ struct RowPiece {
   std::array<double, 3> conductance = {};
   double inverse_capacity = 0;
   int material = 0;
+
+  [[nodiscard]] bool is_void() const { return !is_mixed && inverse_capacity == 0; }
 
   auto operator<=>(const RowPiece&) const = default;
 };
