@@ -134,7 +134,7 @@ std::optional<double> reference_area(const FlowReference& reference, int dimensi
 FlowProblem read_flow_case(Job& job) {
   const CaseNode& root = job.root;
   const int dimension = job.dimension();
-  if (dimension == 1) root.at("domain.cells").fail("a flow needs 2 or 3 axes, as in [64, 64]");
+  if (dimension == 1) root.nearest("domain.cells").fail("a flow needs 2 or 3 axes, as in [64, 64]");
   job.grid.stencil = read_stencil(root.find("lattice.stencil"), dimension);
 
   FlowProblem problem{{root.at("fluid.density").number(), root.at("fluid.viscosity").number()}};

@@ -3,5 +3,6 @@
 add_subdirectory(comm)
 add_subdirectory(groups)
 add_subdirectory(grid)
+add_subdirectory(images)
 add_subdirectory(io)
 add_subdirectory(bench)

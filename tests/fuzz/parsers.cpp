@@ -2,6 +2,7 @@
 
 #include <cartwright/comm/network_profile.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/images/npy_header.hpp>
 #include <cartwright/mapping/machine.hpp>
 #include <cartwright/mapping/traffic_record.hpp>
 #include <cartwright/stencil.hpp>
@@ -11,6 +12,7 @@
 #include "mending/edges.hpp"
 #include "mending/mend.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
@@ -101,6 +103,15 @@ void parse_stl(std::string_view bytes) {
   });
 }
 
+void parse_npy(std::string_view bytes) {
+  const NpyHeader header = parse_npy_header(bytes, bytes.size(), "array.npy");
+  require(header.length <= bytes.size(), "a header is longer than its file");
+  if (std::ranges::count(header.shape, 0U) > 0) return;
+  std::uint64_t room = (bytes.size() - header.length) / header.bytes;
+  for (const std::uint64_t extent : header.shape) room /= extent;
+  require(room > 0, "an array is larger than its file");
+}
+
 void parse_nodes(std::string_view bytes) {
   const Machine machine = Machine::parse(bytes);
   require(std::reduce(machine.node_sizes().begin(), machine.node_sizes().end()) == machine.ranks(),
@@ -144,10 +155,16 @@ void parse_checkpoint(std::string_view bytes) {
 }  // namespace
 
 const std::map<std::string, Parser>& parsers() {
-  static const std::map<std::string, Parser> all{
-      {"case", parse_case},   {"checkpoint", parse_checkpoint}, {"expression", parse_expression},
-      {"nodes", parse_nodes}, {"offsets", parse_offsets},       {"profile", parse_profile},
-      {"stl", parse_stl},     {"table", parse_table},           {"traffic", parse_traffic}};
+  static const std::map<std::string, Parser> all{{"case", parse_case},
+                                                 {"checkpoint", parse_checkpoint},
+                                                 {"expression", parse_expression},
+                                                 {"nodes", parse_nodes},
+                                                 {"npy", parse_npy},
+                                                 {"offsets", parse_offsets},
+                                                 {"profile", parse_profile},
+                                                 {"stl", parse_stl},
+                                                 {"table", parse_table},
+                                                 {"traffic", parse_traffic}};
   return all;
 }
 

@@ -58,12 +58,9 @@ void read_box(const detail::ImageSource& source, Voxel begin, Voxel end, std::sp
 }  // namespace
 
 Image Image::open(const std::filesystem::path& path) {
-  std::error_code error;
-  if (!std::filesystem::is_directory(path, error)) {
-    const MappedFile readable(path, "image");
-  }
   const ImageFormat format = format_of(path);
   if (format == ImageFormat::unknown) {
+    const MappedFile readable(path, "image");  // else that is the cause
     detail::refuse_file(
         path,
         "it does not say how large it is; give a TIFF file, a folder of those, or a .npy file");
@@ -72,7 +69,7 @@ Image Image::open(const std::filesystem::path& path) {
 }
 
 Image Image::raw(const std::filesystem::path& path, const std::vector<int>& extents,
-                 ElementType type) {
+                 ElementType type, std::endian byte_order) {
   const int least_bits = type.kind == ElementType::Kind::floating ? 16 : 8;
   if (type.bits < least_bits || type.bits > 64 ||
       !std::has_single_bit(static_cast<unsigned>(type.bits)))
@@ -85,7 +82,7 @@ Image Image::raw(const std::filesystem::path& path, const std::vector<int>& exte
   detail::ImageLayout layout{.path = path,
                              .dimension = static_cast<int>(extents.size()),
                              .type = type,
-                             .is_swapped = std::endian::native == std::endian::big};
+                             .is_swapped = byte_order != std::endian::native};
   std::ranges::copy(extents, layout.extents.begin());
   double needed = type.bits / 8.0;
   for (const int extent : extents) needed *= extent;

@@ -37,10 +37,6 @@ std::vector<std::filesystem::path> Image::slices_in(const std::filesystem::path&
       found.emplace_back(natural_key(path.stem().string()), path);
   }
   if (error) detail::refuse_file(folder, error.message());
-  if (found.empty()) {
-    detail::refuse_file(folder,
-                        "it is a folder without slices; their names must end in .tif or .tiff");
-  }
   std::ranges::sort(found);
   std::vector<std::filesystem::path> slices;
   slices.reserve(found.size());

@@ -101,8 +101,10 @@ ImageLayout layout_of(const std::filesystem::path& path, const std::vector<TiffP
 }  // namespace
 
 SharedSource open_tiff(const std::filesystem::path& path) {
-  if (std::filesystem::is_directory(path)) {
+  if (std::error_code error; std::filesystem::is_directory(path, error)) {
     const std::vector<std::filesystem::path> files = Image::slices_in(path);
+    if (files.empty())
+      refuse_file(path, "it is a folder without slices; their names must end in .tif or .tiff");
     std::vector<TiffPage> pages(files.size());
     std::ranges::transform(files, pages.begin(), only_page_of);
     return std::make_shared<TiffSource>(layout_of(path, pages, files), files, pages);

@@ -1,6 +1,7 @@
 #include <cartwright/grid/gather.hpp>
 #include <cartwright/solvers/grid_shape.hpp>
 #include <cartwright/solvers/space.hpp>
+#include <cartwright/solvers/voxels.hpp>
 
 #include "solvers/geometry/meshes.hpp"
 #include "support/mpi_test.hpp"
@@ -486,6 +487,7 @@ TEST_F(Shapes, VoxelsFillTheirCellsUpToTheFaces) {
                 [&](Point p) { return byte_at(p) == '\xC8'; });
 
   const GridShape rock(Shape::voxels(path, geometry), uneven);
+  const GridShape not_pores(Shape::outside(Shape::voxels(path, geometry, 0)), uneven);
   const Box links{{-1, -1, -1}, {2, 2, 2}};
   for (int index = 0; index < 7 * 6 * 5 * 27; ++index) {
     const Cell cell = uneven.domain().cell(index / 27);
@@ -502,8 +504,46 @@ TEST_F(Shapes, VoxelsFillTheirCellsUpToTheFaces) {
     ASSERT_EQ(rock.entry(center, middle).value_or(1), 1);
     if (!uneven.domain().contains({cell.x + link.x, cell.y + link.y, cell.z + link.z})) continue;
     const Point next = step(center, 1, way);
-    ASSERT_NEAR(rock.entry(center, next).value_or(-1), byte_at(next) != 0 ? 0.5 : -1, 1e-10);
+    ASSERT_EQ(rock.entry(center, next).value_or(-1), byte_at(next) != 0 ? 0.5 : -1);
+    ASSERT_EQ(not_pores.entry(center, next), rock.entry(center, next));
   }
+}
+
+TEST_F(Shapes, RefinedVoxelsOfSeveralValues) {
+  constexpr int width = 270;  // more than the bits that are made at a time
+  constexpr int height = 67;
+  const Grid fine = lattice({2 * width, 2 * height});
+  std::string bytes;
+  while (std::ssize(bytes) < std::int64_t{width} * height)
+    bytes.append(random.between(1, 90), static_cast<char>(random.between(0, 9)));
+  bytes.resize(std::size_t{width} * height);
+  const auto is_inside = [&](Cell cell) {
+    const char value = bytes.at(cell.y / 2 * width + cell.x / 2);
+    return value == 1 || (value >= 4 && value <= 8);
+  };
+  const std::filesystem::path path = file(bytes);
+  const Image image = open_voxels(path, fine.geometry(), 2);
+  const Shape shape = Shape::voxels(image, fine.geometry(), {.values = {{4, 8}, {1}}, .refine = 2});
+  const auto truth = [&](Point p) {
+    return is_inside({static_cast<int>(std::lround(p.x)), static_cast<int>(std::lround(p.y)), 0});
+  };
+  expect_covers(shape, fine, truth);
+  const Grid other(world(), {.cells = {30, 20}, .stencil = von_neumann(2), .size = {180, 120}});
+  expect_covers(Shape::voxels(image, fine.geometry(), {{{1}, {5}, {4, 8}, {6}}, 2}), other, truth);
+
+  const GridShape placed(shape, fine);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Cell first{random.between(0, 2 * width - 1), random.between(0, 2 * height - 1), 0};
+    const Box cells{first, {first.x + random.between(1, 150), first.y + random.between(1, 3), 1}};
+    std::int64_t inside = 0;
+    for (std::int64_t i = 0; i < cells.size(); ++i)
+      inside += fine.domain().contains(cells.cell(i)) && is_inside(cells.cell(i)) ? 1 : 0;
+    ASSERT_EQ(
+        placed.may_cut({first.x - 0.5, first.y - 0.5}, {cells.end.x - 0.5, cells.end.y - 0.5}),
+        inside > 0 && inside < cells.size());
+  }
+  EXPECT_THAT([&] { Shape::voxels(image, fine.geometry(), {}); }, is_refused("a refine of 2 or"));
+  EXPECT_THAT([&] { open_voxels(path, fine.geometry(), 4); }, is_refused("not divide"));
 }
 
 TEST_F(Shapes, VoxelFilesOfTheWrongSizeSayWhatWouldFit) {

@@ -208,9 +208,11 @@ std::int64_t CaseNode::integer() const {
   const double whole = std::round(value.value_or(0));
   if (!value || std::abs(*value - whole) > rounding * std::min(1.0, std::abs(whole)) ||
       whole < static_cast<double>(form->least)) {
-    refuse_value(*this, value,
-                 fmt::format("a whole number, {} or more{}", form->least,
-                             text.find(',') == std::string::npos ? "" : ", without a comma"));
+    const bool has_least = form->least > -1'000'000 || whole < static_cast<double>(form->least);
+    refuse_value(
+        *this, value,
+        fmt::format("a whole number{}{}", has_least ? fmt::format(", {} or more", form->least) : "",
+                    text.find(',') == std::string::npos ? "" : ", without a comma"));
   }
   if (whole > static_cast<double>(form->most))
     refuse_value(*this, value, fmt::format("at most {}", form->most));

@@ -7,6 +7,7 @@
 
 #include "case/case_file.hpp"
 #include "case/definitions.hpp"
+#include "case/made_at.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -34,14 +35,19 @@ bool is_among(const std::vector<std::string>& keys, const std::string& path) {
   });
 }
 
+/// A folder stands for its slices.
 std::string checksum_of(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
   std::vector<char> chunk(1 << 20);
   std::uint64_t size = 0;
   std::uint64_t sum = 0;
-  while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
-    sum += checksum(std::as_bytes(std::span(chunk).first(file.gcount())), 1, size);
-    size += file.gcount();
+  std::error_code error;
+  for (const std::filesystem::path& part :
+       std::filesystem::is_directory(path, error) ? Image::slices_in(path) : std::vector{path}) {
+    std::ifstream file(part, std::ios::binary);
+    while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
+      sum += checksum(std::as_bytes(std::span(chunk).first(file.gcount())), 1, size);
+      size += file.gcount();
+    }
   }
   return fmt::format("{:016x}", sum);
 }
@@ -53,7 +59,8 @@ void record(CheckpointValues& values, const Job& job, const CaseNode& node,
     const Form& form = node.form->item.empty() ? *node.form : node.form->item.front();
     if (form.kind == Form::Kind::text) values.set("exact.case." + path, 1);
     if (form.kind != Form::Kind::file) return;
-    std::string sum = job.world.rank() == 0 ? checksum_of(job.path_of(node)) : "";
+    std::string sum = made_at(
+        node, job, [&] { return job.world.rank() == 0 ? checksum_of(job.path_of(node)) : ""; });
     job.world.bcast(sum);
     values.set("file.case." + path, sum);
   } else if (node.kind == CaseNode::Kind::list) {

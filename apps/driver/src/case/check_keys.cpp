@@ -81,6 +81,9 @@ void check_map(CaseNode& node, const Form& form) {
 // Values come later, as the program has better messages once it knows the number of axes.
 void check_keys(CaseNode& node, const Form& form) {
   if (form.whole != nullptr) return check_keys(node, form.whole());
+  if (!form.shortcut.empty() && form.shortcut.front().kind == Form::Kind::list &&
+      (node.kind == CaseNode::Kind::list || node.kind == CaseNode::Kind::scalar))
+    return check_keys(node, form.shortcut.front());
   node.form = &form;
   if (node.kind == CaseNode::Kind::scalar && !form.shortcut.empty()) {
     node.form = &form.shortcut.front();

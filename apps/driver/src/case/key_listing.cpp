@@ -83,20 +83,23 @@ std::string phrase_of(const Form& form) {
   if (!form.title.empty()) return form.title;
   const std::string item = form.item.empty() ? "" : phrase_of(form.item.front());
   const std::string bound = form.most < 1'000'000 ? fmt::format(" to {}", form.most) : "";
-  const std::string phrase =
-      form.kind == number     ? "number"
-      : form.kind == positive ? "number > 0"
-      : form.kind == count    ? fmt::format("whole number from {}{}", form.least, bound)
-      : form.kind == formula  ? "formula"
-      : form.kind == property ? "formula in `T`"
-      : form.kind == text     ? "name"
-      : form.kind == file     ? "file"
-      : form.kind == word     ? fmt::format("`{}`", fmt::join(form.words, "`, `"))
-      : form.kind == list     ? "list, each: " + item
-      : form.kind == named    ? "by name: " + item
-      : form.kind == one_of   ? "one of the keys below"
-      : has_faces(form)       ? "by face: " + phrase_of(form.keys[0].form)
-                              : "keys";
+  const std::string whole = form.least > -1'000'000
+                                ? fmt::format("whole number from {}{}", form.least, bound)
+                                : "whole number";
+  const std::string phrase = form.kind == number     ? "number"
+                             : form.kind == positive ? "number > 0"
+                             : form.kind == count    ? whole
+                             : form.kind == formula  ? "formula"
+                             : form.kind == property ? "formula in `T`"
+                             : form.kind == text     ? "name"
+                             : form.kind == file     ? "file"
+                             : form.kind == word
+                                 ? fmt::format("`{}`", fmt::join(form.words, "`, `"))
+                             : form.kind == list   ? "list, each: " + item
+                             : form.kind == named  ? "by name: " + item
+                             : form.kind == one_of ? "one of the keys below"
+                             : has_faces(form)     ? "by face: " + phrase_of(form.keys[0].form)
+                                                   : "keys";
   return form.shortcut.empty() ? phrase : phrase_of(form.shortcut.front()) + "; or " + phrase;
 }
 

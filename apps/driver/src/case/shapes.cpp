@@ -1,23 +1,13 @@
 #include <cartwright/driver/shapes.hpp>
 
-#include <cartwright/error.hpp>
+#include "case/image_keys.hpp"
+#include "case/made_at.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace cartwright::driver {
 namespace {
-
-/// Runs `make` on all ranks, and puts a shape's own complaints at `node`.
-Shape shape_at(const CaseNode& node, const Job& job, const std::function<Shape()>& make) {
-  std::optional<Shape> shape;
-  try {
-    job.world.fail_together([&] { shape = make(); });
-  } catch (const InputError& error) {
-    node.fail(error.what());
-  }
-  return *shape;
-}
 
 /// In fewer dimensions it may still have three parts, to point out of the plane.
 Point read_vector(const CaseNode& node, int dimension) {
@@ -45,34 +35,30 @@ Geometry geometry_of(const Job& job) {
 Shape read_round(const CaseNode& node, const Job& job) {
   const Point center = node.at("center").point(job.dimension());
   const double radius = node.at("radius").number();
-  if (node.is("sphere")) return shape_at(node, job, [&] { return Shape::sphere(center, radius); });
+  if (node.is("sphere")) return made_at(node, job, [&] { return Shape::sphere(center, radius); });
   const Point axis = read_direction(node.at("axis"), job.dimension());
   const std::optional<double> length = node.number("length");
-  return shape_at(node, job, [&] { return Shape::cylinder(center, axis, radius, length); });
+  return made_at(node, job, [&] { return Shape::cylinder(center, axis, radius, length); });
 }
 
-Shape read_from_file(const CaseNode& node, const Job& job) {
+Shape read_stl_shape(const CaseNode& node, const Job& job) {
   const CaseNode& file = node.at("file");
   const std::filesystem::path path = job.path_of(file);
   const Geometry geometry = geometry_of(job);
-  if (node.is("voxels")) {
-    const std::optional<std::uint8_t> value = node.integer("value");
-    return shape_at(file, job, [&] { return Shape::voxels(path, geometry, value); });
-  }
   const double scale = node.number("scale").value_or(1);
   const CaseNode* shift = node.find("translate");
   const Point translate = shift != nullptr ? read_vector(*shift, job.dimension()) : Point{};
   double cell_size = HUGE_VAL;
   for (int axis = 0; axis < job.dimension(); ++axis)
     cell_size = std::min(cell_size, geometry.spacing[axis]);
-  return shape_at(file, job, [&] { return Shape::stl(path, scale, translate, cell_size); });
+  return made_at(file, job, [&] { return Shape::stl(path, scale, translate, cell_size); });
 }
 
 Shape read_combination(const CaseNode& node, const Job& job) {
   std::vector<Shape> parts;
   parts.reserve(node.children.size());
   for (const CaseNode& part : node.children) parts.push_back(read_shape(part, job));
-  return shape_at(node, job, [&] {
+  return made_at(node, job, [&] {
     return node.is("union") ? Shape::union_of(parts) : Shape::intersection_of(parts);
   });
 }
@@ -100,9 +86,7 @@ const Form& shape_form() {
                         {"scale", positive(), "0.001 for a file in millimeters; default 1"},
                         {"translate", point(),
                          "a point p of the file lands at `scale` p + `translate`; default 0"}})},
-                 {"voxels", keys({{"file", file(), "a byte for each cell", Key::required},
-                                  {"value", count(0, 255),
-                                   "of the bytes that are inside; by default all but 0 are"}})},
+                 voxels_key(),
                  {"outside", inner, "all that is not in that shape"},
                  {"union", list(inner), "what is in any of them"},
                  {"intersection", list(inner), "what is in all of them"},
@@ -120,14 +104,15 @@ Shape read_shape(const CaseNode& shape, const Job& job) {
   if (node.is("outside")) return Shape::outside(read_shape(node, job));
   if (node.is("union") || node.is("intersection")) return read_combination(node, job);
   if (node.is("sphere") || node.is("cylinder")) return read_round(node, job);
-  if (node.is("stl") || node.is("voxels")) return read_from_file(node, job);
+  if (node.is("voxels")) return read_voxels(node, job, geometry_of(job));
+  if (node.is("stl")) return read_stl_shape(node, job);
   if (node.is("where")) {
     const Expression condition = node.expression();
-    return shape_at(node, job, [&] { return Shape::where(condition); });
+    return made_at(node, job, [&] { return Shape::where(condition); });
   }
   const Point min = node.at("min").point(job.dimension());
   const Point max = node.at("max").point(job.dimension());
-  return shape_at(node, job, [&] { return Shape::box(min, max); });
+  return made_at(node, job, [&] { return Shape::box(min, max); });
 }
 
 }  // namespace cartwright::driver

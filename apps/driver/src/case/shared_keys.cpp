@@ -1,6 +1,7 @@
 #include "case/shared_keys.hpp"
 
 #include "case/definitions.hpp"
+#include "case/image_keys.hpp"
 
 #include <fmt/format.h>
 
@@ -33,16 +34,17 @@ Point read_point_inside(const CaseNode& node, const GridSpec& grid) {
 
 Key domain_key() {
   const Form axes = takes::list(takes::word({"x", "y", "z"}));
-  return {"domain",
-          takes::keys({
-              {"size", takes::list(takes::positive()), "the length along each of 1 to 3 axes, in m",
-               Key::required},
-              {"cells", takes::list(takes::count(1, max_cells_per_axis)),
-               "the cells along each axis", Key::required},
-              {"origin", takes::point(), "the lowest corner; default 0"},
-              {"periodic", axes, "the axes along which the domain repeats; default none"},
-          }),
-          "", Key::required};
+  return {
+      "domain",
+      takes::keys({
+          {"size", takes::list(takes::positive()), "the length along each of 1 to 3 axes, in m"},
+          {"cells", takes::list(takes::count(1, max_cells_per_axis)),
+           "the cells along each axis. Both are required, unless there is an `image`"},
+          domain_image_key(),
+          {"origin", takes::point(), "the lowest corner; default 0"},
+          {"periodic", axes, "the axes along which the domain repeats; default none"},
+      }),
+      "", Key::required};
 }
 
 Key parallel_key() {
@@ -58,21 +60,34 @@ Key parallel_key() {
           "", Key::changeable};
 }
 
-GridSpec read_grid(const CaseNode& root) {
-  const CaseNode& domain = root.at("domain");
-  const std::vector<CaseNode> cells = domain.at("cells").items();
-  const auto dimension = static_cast<int>(cells.size());
-  if (dimension < 1 || dimension > 3) {
-    domain.at("cells").fail(
-        fmt::format("expected 1 to 3 counts, not {}; a comma ends a number", dimension));
+void read_cells_and_size(const CaseNode& domain, const Job& job, GridSpec& grid) {
+  if (const CaseNode* image = domain.find("image")) {
+    for (const char* key : {"size", "cells"}) {
+      if (const CaseNode* extra = domain.find(key))
+        extra->fail("the image gives the size and the cells; take this out, or use image.refine");
+    }
+    return read_domain_image(*image, job, grid);
   }
-  GridSpec grid{.cells = {},
-                .stencil = von_neumann(dimension),
-                .periodic = std::vector<bool>(dimension),
-                .origin = std::vector<double>(dimension)};
+  const CaseNode& size = domain.at("size");
+  const std::vector<CaseNode> cells = domain.at("cells").items();
+  if (cells.empty() || cells.size() > 3) {
+    domain.at("cells").fail(
+        fmt::format("expected 1 to 3 counts, not {}; a comma ends a number", cells.size()));
+  }
   for (const CaseNode& count : cells) grid.cells.push_back(static_cast<int>(count.integer()));
-  for (const CaseNode& length : domain.at("size").items(dimension))
+  for (const CaseNode& length : size.items(dimension_of(grid)))
     grid.size.push_back(length.number());
+}
+
+GridSpec read_grid(const Job& job) {
+  const CaseNode& root = job.root;
+  const CaseNode& domain = root.at("domain");
+  GridSpec grid{.cells = {}, .stencil = D1Q3};
+  read_cells_and_size(domain, job, grid);
+  const int dimension = dimension_of(grid);
+  grid.stencil = von_neumann(dimension);
+  grid.periodic.assign(dimension, false);
+  grid.origin.assign(dimension, 0);
   if (const CaseNode* origin = domain.find("origin")) {
     const Point corner = origin->point(dimension);
     for (int axis = 0; axis < dimension; ++axis) grid.origin[axis] = corner[axis];
@@ -279,7 +294,7 @@ const CaseNode* find_shared(const Job& job, const std::string& key) {
 
 void read_shared_keys(Job& job) {
   const CaseNode& root = job.root;
-  job.grid = read_grid(root);
+  job.grid = read_grid(job);
   job.stop = read_stop(root.at("time"));
   if (const CaseNode* probes = root.find("probes")) {
     for (const CaseNode& probe : probes->entries())

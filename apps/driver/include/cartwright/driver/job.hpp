@@ -3,9 +3,11 @@
 #include <cartwright/comm/communicator.hpp>
 #include <cartwright/comm/stop_signals.hpp>
 #include <cartwright/driver/settings.hpp>
+#include <cartwright/images/image.hpp>
 
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,6 +62,7 @@ struct Job {
   std::vector<Line> lines = {};
   OutputSettings output = {};
   CheckpointSettings checkpoints = {};
+  mutable std::map<std::filesystem::path, Image> images = {};  ///< those that are open
 
   /// The number of the grid's axes.
   [[nodiscard]] int dimension() const { return static_cast<int>(grid.cells.size()); }

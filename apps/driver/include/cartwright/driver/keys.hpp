@@ -42,7 +42,7 @@ struct Form {
   /// Within a form that holds itself, as a shape does: gives that form, whose title this one has.
   const Form& (*whole)() = nullptr;
 
-  /// This form, or a single value of the form `other` in its place.
+  /// This form, or a single value or a list of the form `other` in its place.
   [[nodiscard]] Form or_just(Form other) const;
 
   /// This form under a name such as "SHAPE", so that the table of keys explains it only once.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -40,10 +41,10 @@ class Image {
   /// A TIFF file, a folder of TIFF slices, or a .npy file.
   static Image open(const std::filesystem::path& path);
 
-  /// A file of little-endian numbers of 8, 16, 32 or 64 bits and nothing else, with x fastest.
+  /// A file of numbers of 8, 16, 32 or 64 bits and nothing else, with x fastest.
   /// `extents` has a count for each axis.
   static Image raw(const std::filesystem::path& path, const std::vector<int>& extents,
-                   ElementType type = {});
+                   ElementType type = {}, std::endian byte_order = std::endian::little);
 
   /// Whether `path` is meant for `open` and not for `raw`, by its name or its first bytes.
   static bool has_header(const std::filesystem::path& path);

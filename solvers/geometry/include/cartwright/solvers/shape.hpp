@@ -9,6 +9,10 @@
 #include <vector>
 
 namespace cartwright {
+
+class Image;
+struct VoxelSpec;
+
 namespace detail {
 class Region;
 }
@@ -37,10 +41,15 @@ class Shape {
   static Shape stl(const std::filesystem::path& path, double scale = 1, Point translate = {},
                    std::optional<double> cell_size = {});
 
-  /// One byte for each cell of `geometry`, x fastest. Inside are the bytes that equal `value` or,
-  /// without one, are not zero. The file is read as needed, so it must not change meanwhile.
+  /// An image with a voxel for each cell of `geometry`: a TIFF stack, a .npy file, or raw bytes
+  /// with x fastest. Inside are the voxels that equal `value` or, without one, are not zero. The
+  /// file is read as needed, so it must not change meanwhile.
   static Shape voxels(const std::filesystem::path& path, const Geometry& geometry,
                       std::optional<std::uint8_t> value = {});
+
+  /// The same with several values, or several cells for each voxel. The image must be of integers.
+  /// `cartwright/solvers/voxels.hpp` declares the arguments.
+  static Shape voxels(const Image& image, const Geometry& geometry, const VoxelSpec& spec);
 
   /// All that is not in `shape`. On a grid that is the outside of its periodic images too.
   static Shape outside(const Shape& shape);
