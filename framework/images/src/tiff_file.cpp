@@ -52,10 +52,11 @@ std::int64_t slices_described(std::string_view text, const std::filesystem::path
   const std::int64_t depth =
       std::max(count_after(text, "\nslices="), count_after(text, " SizeZ=\""));
   // Programs that do not know what the third axis of an array means call it any of these.
-  if (depth > 1 ? channels > 1 || times > 1 : channels > 1 && times > 1) {
-    refuse_file(path, fmt::format("its pages mix {} slices, {} channels and {} times; save the "
-                                  "slices of one channel at one time",
-                                  depth, channels, times));
+  const bool is_color = text.find("\nmode=co") != std::string_view::npos;  // or composite
+  if (depth > 1 ? channels > 1 || times > 1 : channels > 1 && (times > 1 || is_color)) {
+    refuse_file(path, fmt::format("its pages mix {}; save one channel at one time",
+                                  channels > 1 ? fmt::format("{} channels", channels)
+                                               : fmt::format("{} times", times)));
   }
   if (text.find("\"truncated\": true") != std::string_view::npos)
     return count_after(text, "\"shape\": [");
@@ -176,14 +177,15 @@ std::optional<FlatStack> TiffFile::flat_stack(const std::vector<TiffPage>& pages
   const std::int64_t slices =
       slices_described(tag<const char*>(TIFFTAG_IMAGEDESCRIPTION, ""), path_);
   const TiffPage& page = pages.front();
+  const std::uint64_t offset = TIFFGetStrileOffset(tiff_.get(), 0);
   // Otherwise a tool has copied the description along with some of the pages.
   const bool is_flat =
-      pages.size() == 1 && !page.is_tiled && page.type.bits >= 8 &&
+      pages.size() == 1 && page.directory < offset && !page.is_tiled && page.type.bits >= 8 &&
       std::has_single_bit(static_cast<unsigned>(page.type.bits)) &&
       tag<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE;
   if (slices < 2 || !is_flat) return std::nullopt;
-  return FlatStack{static_cast<int>(std::min<std::int64_t>(slices, most_voxels_per_axis)),
-                   TIFFGetStrileOffset(tiff_.get(), 0), TIFFIsByteSwapped(tiff_.get()) != 0};
+  return FlatStack{static_cast<int>(std::min<std::int64_t>(slices, most_voxels_per_axis)), offset,
+                   TIFFIsByteSwapped(tiff_.get()) != 0};
 }
 
 std::vector<char> TiffFile::decode(const TiffPage& page, std::size_t index) {

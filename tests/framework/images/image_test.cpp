@@ -178,7 +178,14 @@ TEST_F(Images, SlicesComeInTheOrderOfTheirNumbers) {
 TEST_F(Images, ChannelsAreNotTakenForSlices) {
   Stack{.extents = {9, 9, 6}, .description = "ImageJ=1.54\nimages=6\nchannels=2\nslices=3\n"}.write(
       path);
-  EXPECT_THAT(reading(), is_refused("3 slices, 2 channels"));
+  EXPECT_THAT(reading(), is_refused("mix 2 channels"));
+  Stack{.description = "ImageJ=1.54\nimages=3\nchannels=3\nmode=composite\n"}.write(path);
+  EXPECT_THAT(reading(), is_refused("mix 3 channels"));
+}
+
+TEST_F(Images, APageMayKeepTheDescriptionOfItsStack) {
+  Stack{.extents = {2, 2, 1}, .description = "ImageJ=1.54\nimages=6\nslices=6\n"}.write(path);
+  EXPECT_EQ(Image::open(path).extents(), (Voxel{2, 2, 1}));
 }
 
 TEST_F(Images, ATiffThatIsCutShortAnywhereIsRefusedInSilence) {
