@@ -30,7 +30,8 @@ Form lattice_keys() {
        "pressure at every step"},
       {"stored", takes::word({"all", "fluid"}),
        "the [cells that take memory and time](porous.md#only-the-fluid-is-stored); by default the "
-       "fluid, if it is under 60% of them", Key::changeable},
+       "fluid, if it is under 60% of them",
+       Key::changeable},
       {"extrapolates", takes::boolean(),
        "whether a creeping flow may take [short cuts](porous.md#short-cuts-to-the-steady-state) to "
        "its steady state; default `true`"},
@@ -39,7 +40,8 @@ Form lattice_keys() {
 
 Form reference_keys() {
   return takes::keys({
-      {"velocity", takes::positive(), "m/s. It may be left out if `lattice.tau` is given"},
+      {"velocity", takes::positive(),
+       "m/s. It may be left out if `lattice.tau` is given, or for a [permeability](porous.md)"},
       {"length", takes::positive(), "m"},
       {"area", takes::positive(),
        "m², for coefficients; by default the length squared, or in 2-D times 1 m"},

@@ -69,6 +69,19 @@ void describe_bodies(const Console& console, const FlowProblem& problem, const F
   }
 }
 
+void describe_pores(const Console& console, const FlowPlan& plan, const FlowSolver& solver) {
+  const FlowTotals totals = solver.totals();
+  if (solver.stored() == Stored::fluid) {
+    console.line("storage", fmt::format("only the fluid, which is {:.3g}% of the cells",
+                                        100 * totals.porosity));
+  }
+  if (totals.connected_porosity == 0) {
+    console.line("pores", "no path leads through the obstacles");
+  } else if (plan.hurries) {
+    console.line("steady", "by extrapolation, so the steps on the way are no course in time");
+  }
+}
+
 bool shows_vorticity(const OutputSettings& output) {
   return std::ranges::count(output.fields, "vorticity") > 0 ||
          (output.picture && output.picture->field == "vorticity");
@@ -103,7 +116,8 @@ void warn_of_buried_probes(const Console& console, const Job& job, const FlowSol
 
 void run_flow(Job& job) {
   const FlowProblem problem = read_flow_case(job);
-  Run run(job);
+  const CellWork work = [&](const Grid& grid) { return FlowSolver::work_of_cells(grid, problem); };
+  Run run(job, problem.obstacles.empty() ? CellWork() : work, Halos::where_work);
   const Console& console = run.console();
   const FlowPlan plan(run.grid(), problem, job.stop, run.restarted());
   const auto warn = [&](const std::vector<Warning>& warnings) {
@@ -116,7 +130,7 @@ void run_flow(Job& job) {
     if (job.output.every.value_or(HUGE_VAL) < plan.units.time_step)
       console.warn("output.every is shorter than a step, so each step is written");
   };
-  if (!run.reserve(FlowSolver::bytes_per_rank(run.grid(), problem, shows_vorticity(job.output))))
+  if (!run.reserve(FlowSolver::bytes_per_rank(plan, shows_vorticity(job.output))))
     return describe(plan.warnings(problem.reference.velocity.value_or(0)));
 
   FlowSolver solver(plan);
@@ -127,6 +141,7 @@ void run_flow(Job& job) {
   run.check(*simulation, plan.last_step);
   describe(solver.warnings());
   describe_bodies(console, problem, solver);
+  describe_pores(console, plan, solver);
   warn_of_buried_probes(console, job, solver);
   if (job.options.check) return;
 

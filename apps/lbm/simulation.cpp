@@ -130,6 +130,9 @@ class FlowSimulation final : public Simulation {
                      {"", "", "kinetic_energy", totals.kinetic_energy, "J"}};
     add_vector(all, {"", "", "mean_velocity", 0, "m/s"}, totals.mean_velocity, dimension);
     if (totals.permeability) all.push_back({"", "", "permeability", *totals.permeability, "m^2"});
+    if (!problem_.obstacles.empty()) all.push_back({"", "", "porosity", totals.porosity});
+    if (totals.connected_porosity)
+      all.push_back({"", "", "connected_porosity", *totals.connected_porosity});
     for (const Probe& probe : job_.probes)
       add_probe(all, probe.name, solver_.sample(probe.point), dimension);
     for (const Face face : grid.walls()) add_face(all, face, problem_, solver_);

@@ -41,10 +41,11 @@ struct Link {
   }
 };
 
-/// Where only the fluid is stored, each of its cells has a slot: first those of the shell, then those
-/// of the core, x fastest. Slots come in blocks, within which each direction is a run of `lanes`
-/// places. A table gives each link's outer place. For plain bounce-back that is the inner one, so
-/// such a wall costs nothing. Links to other ranks, faces and curved walls have spare places.
+/// Where only the fluid is stored, each of its cells has a slot: first those of the shell, then
+/// those of the core, x fastest. Slots come in blocks, within which each direction is a run of
+/// `lanes` places. A table gives each link's outer place. For plain bounce-back that is the inner
+/// one, so such a wall costs nothing. Links to other ranks, faces and curved walls have spare
+/// places.
 struct Slots {
   static constexpr int lanes = 64;
   static constexpr int cells_per_group = 128;

@@ -163,12 +163,15 @@ void FlowSolver::write_checkpoint(const std::filesystem::path& path,
   values.set("flow.step", state.steps);
   values.set("flow.time", state.time());
   values.set("flow.lattice_velocity", state.problem.lattice.velocity.value_or(0));
+  if (state.problem.lattice.tau) values.set("flow.tau", *state.problem.lattice.tau);
+  if (plan_.hurries) values.set("flow.hurries", 1);
   values.set(detail::collision_key, static_cast<int>(state.problem.lattice.collision.value()));
   values.set(detail::smagorinsky_key, state.problem.lattice.smagorinsky);
   const std::vector<double> makeups = state.boundaries->makeups();
   for (std::size_t i = 0; i < makeups.size(); ++i) values.set(makeup_key(i), makeups[i]);
   if (state.convergence) state.convergence->store(values);
   std::vector<FieldSource> fields{sent_by<9, 19, 27>(state.flow, state)};
+  if (state.extrapolation) state.extrapolation->store(state, values, fields);
   if (state.units.outlet_rate > 0) {
     const Field<double> outlets = field_for_outlets(state.grid);
     state.boundaries->copy_outlets(outlets.view(), /*restores=*/false);
@@ -212,7 +215,13 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
   } else if (state.heat) {
     fields.push_back(field_for_heat_populations(state, extras));
   }
-  cartwright::read_checkpoint(path, fields, {populations_at(state, detail::parity_after(steps))});
+  const bool extrapolates = plan_.hurries && detail::Extrapolation::is_in(values);
+  if (extrapolates && !state.extrapolation) state.begin_extrapolation();
+  std::vector<FieldSink> sinks;
+  if (extrapolates) sinks = state.extrapolation->sinks(state);
+  sinks.push_back(populations_at(state, detail::parity_after(steps)));
+  cartwright::read_checkpoint(path, fields, sinks);
+  extrapolates ? state.extrapolation->restore(values) : state.extrapolation.reset();
 
   state.steps = steps;
   state.surveyed_at = state.velocities_at = -1;

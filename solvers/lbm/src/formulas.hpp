@@ -40,6 +40,13 @@ inline std::string obstacle_setting(const Obstacle& obstacle, const std::string&
   return "FlowProblem::obstacles." + obstacle.name + '.' + part;
 }
 
+/// The acceleration plus the drop of pressure between opposite openings, if all are constant.
+std::optional<Point> driving_acceleration(const Grid& grid, const FlowProblem& problem);
+
+/// Whether that drives fluid at rest through obstacles at rest, either by itself or by one pair of
+/// openings, and nothing else moves it: the case of a permeability.
+bool is_driven_sample(const Grid& grid, const FlowProblem& problem);
+
 /// The axes with faces along which some body has a velocity.
 std::vector<int> towing_axes(const Grid& grid, const FlowProblem& problem);
 

@@ -14,13 +14,16 @@ struct InitialState::Kernel {
   double speed_unit;
   double pressure_unit;
   double pressure_level;
+  bool has_more = false;
+  FieldView<double> more_density = {};
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Point velocity(Cell cell) const {
     return {formulas[0](cell) / speed_unit, formulas[1](cell) / speed_unit,
             formulas[2](cell) / speed_unit};
   }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double density(Cell cell) const {
-    return (formulas[3](cell) - pressure_level) / pressure_unit;
+    const double given = (formulas[3](cell) - pressure_level) / pressure_unit;
+    return has_more ? given + more_density(cell) : given;
   }
 };
 
@@ -138,6 +141,8 @@ double InitialState::mean(const GridExpression& formula) const {
 InitialState::Kernel InitialState::kernel() const {
   Kernel result{{}, units_.velocity, units_.pressure, pressure_level_};
   for (std::size_t i = 0; i < formulas_.size(); ++i) result.formulas[i] = formulas_[i].kernel();
+  result.has_more = more_density_.has_value();
+  if (more_density_) result.more_density = more_density_->view();
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <cartwright/error.hpp>
 #include <cartwright/solvers/space.hpp>
 
+#include "formulas.hpp"
 #include "read_cell.hpp"
 #include "state.hpp"
 
@@ -17,30 +18,6 @@ using detail::FlowState;
 
 double cell_mass(const FlowState& state) {
   return state.problem.fluid.density * state.grid.geometry().cell_volume();
-}
-
-/// The acceleration plus the drop of pressure between opposite openings, if all are constant.
-std::optional<Point> driving_acceleration(const FlowState& state) {
-  const FlowProblem& problem = state.problem;
-  Point drive;
-  for (int axis = 0; axis < state.grid.dimension(); ++axis) {
-    if (!problem.acceleration[axis].is_constant()) return {};
-    drive[axis] = problem.acceleration[axis]({});
-    const FlowBoundary lower = problem.boundary(face_of(axis, false));
-    const FlowBoundary upper = problem.boundary(face_of(axis, true));
-    const auto* in = std::get_if<PressureOpening>(&lower);
-    const auto* out = std::get_if<PressureOpening>(&upper);
-    if (in != nullptr && out != nullptr && in->pressure.is_constant() &&
-        out->pressure.is_constant()) {
-      drive[axis] += (in->pressure({}) - out->pressure({})) /
-                     (problem.fluid.density * state.grid.geometry().size[axis]);
-    } else if (problem.is_open(face_of(axis, false)) || problem.is_open(face_of(axis, true))) {
-      return {};
-    } else if (!state.grid.is_periodic(axis)) {
-      drive[axis] = 0;  // the walls bear it
-    }
-  }
-  return drive == Point{} ? std::nullopt : std::optional(drive);
 }
 
 const detail::Averages& averages_of(const FlowState& state) {
@@ -151,14 +128,18 @@ FlowTotals FlowSolver::totals() const {
   FlowTotals totals{cell_mass(*state_) * (state_->fluid_cells + sums.density),
                     cell_mass(*state_) * speed * speed * sums.speed_squared / 2,
                     {},
-                    {}};
+                    {},
+                    state_->fluid_cells / static_cast<double>(state_->grid.domain().size()),
+                    state_->pores.connected_porosity()};
   for (int axis = 0; axis < 3; ++axis)
     totals.mean_velocity[axis] =
         speed * sums.velocity[axis] / static_cast<double>(state_->grid.domain().size());
-  if (const std::optional<Point> drive = driving_acceleration(*state_)) {
+  if (const std::optional<Point> drive =
+          detail::driving_acceleration(state_->grid, state_->problem)) {
     const double strength = std::hypot(drive->x, drive->y, drive->z);
     totals.permeability = state_->problem.fluid.viscosity *
                           cartwright::dot(totals.mean_velocity, *drive) / strength / strength;
+    if (totals.connected_porosity == 0) totals.permeability = 0;
   }
   return totals;
 }

@@ -2,6 +2,7 @@
 
 #include <cartwright/grid/overlap.hpp>
 
+#include "creeping/viscous_time.hpp"
 #include "formulas.hpp"
 #include "sparse/fluid_store.hpp"
 #include "sparse/storage_choice.hpp"
@@ -20,7 +21,8 @@ constexpr std::int64_t steps_between_noise_checks = 1000;
 
 // No pass reaches across any of these.
 static_assert(FlowHeat::steps_between_moves % steps_between_overflow_checks == 0 &&
-              steps_between_samples % steps_between_overflow_checks == 0);
+              steps_between_samples % steps_between_overflow_checks == 0 &&
+              Extrapolation::steps_between_marks % steps_between_overflow_checks == 0);
 
 bool is_buoyant(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->expansion != 0 && problem.thermal->gravity != Point{};
@@ -79,6 +81,8 @@ void find_boundaries(FlowState& state, const FlowPlan& plan) {
                              find_flow_links(state, obstacles, slots ? &*slots : nullptr));
     state.values.finish();
   });
+  state.pores =
+      Pores(state, obstacles, plan.hurries && is_driven_sample(state.grid, state.problem));
   if (slots) state.flow.allocate(std::move(*slots));
   check_inflow(state, obstacles);
   state.openings.emplace(state.flow, state.problem, obstacles);
@@ -188,7 +192,13 @@ void FlowState::drag(const std::vector<SweepingBody::Image>& images, const Box& 
   }
 }
 
-void FlowState::start(const InitialState& initial) {
+void FlowState::begin_extrapolation() {
+  extrapolation.emplace(*this, std::min(convergence->settling().viscous_steps(),
+                                        viscous_time(solid) * 3 / (units.tau - 0.5)));
+}
+
+void FlowState::start(InitialState initial) {
+  initial.add_density(pores.start(grid));
   values.update({}, ramped(0));
   acceleration.update(0);
   initial.emit_equilibrium(fields());
@@ -229,6 +239,9 @@ void FlowState::advance(std::int64_t most) {
   if (heat) heat->followed();
   if (steps > 0 && steps % steps_between_surveys == 0 && balances_mass(*this))
     boundaries->balance_mass(parity(), problem.obstacles.size());
+  if (extrapolation && steps % Extrapolation::steps_between_marks == 0 && time() >= units.ramp &&
+      !extrapolation->jump(*this))
+    extrapolation.reset();
   const bool is_observed = convergence && convergence->next_step() == steps + 1;
   const Sketch before = is_observed ? kernels->sketch_velocity(parity()) : Sketch{};
   most = std::min(most, steps_between_overflow_checks - steps % steps_between_overflow_checks);
@@ -251,9 +264,10 @@ FlowSolver::FlowSolver(FlowSolver&&) noexcept = default;
 FlowSolver& FlowSolver::operator=(FlowSolver&&) noexcept = default;
 FlowSolver::~FlowSolver() = default;
 
-double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem,
-                                  bool with_vorticity) {
+double FlowSolver::bytes_per_rank(const FlowPlan& plan, bool with_vorticity) {
   using detail::Populations;
+  const Grid& grid = plan.grid;
+  const FlowProblem& problem = plan.problem;
   const Precision precision = problem.lattice.precision;
   const int directions = grid.stencil().size();
   const auto [stored, most_fluid] = detail::choose_storage(grid, problem);
@@ -264,6 +278,11 @@ double FlowSolver::bytes_per_rank(const Grid& grid, const FlowProblem& problem,
                  Field<std::uint8_t>::bytes_per_rank(grid, {.ghost_depth = 0}) +
                  detail::Acceleration::bytes_per_rank(grid, problem) +
                  detail::ForceField::bytes_per_rank(grid, precision, !detail::is_buoyant(problem));
+  if (plan.hurries) {
+    bytes +=
+        (stored == Stored::fluid ? most_fluid : cells) *
+        detail::Extrapolation::bytes_per_cell(grid.dimension(), precision == Precision::float32);
+  }
   if (problem.thermal) bytes += detail::FlowHeat::bytes_per_rank(grid, problem);
   if (problem.average_from)
     bytes += Field<double>::bytes_per_rank(grid, detail::Averages::spec(grid));

@@ -10,6 +10,8 @@
 #include "boundaries/inlet_profile.hpp"
 #include "boundaries/openings.hpp"
 #include "control/convergence.hpp"
+#include "creeping/extrapolation.hpp"
+#include "creeping/pores.hpp"
 #include "heat/flow_heat.hpp"
 #include "initial_state.hpp"
 #include "kernels/kernels.hpp"
@@ -62,7 +64,11 @@ struct FlowState {
             bool in_a_tile = false) const;
 
   /// Sets the populations of step 0.
-  void start(const InitialState& initial);
+  void start(InitialState initial);
+
+  /// It needs `convergence`.
+  void begin_extrapolation();
+
   void step();
 
   /// Takes steps up to the next check, `most` at most, and makes that check.
@@ -103,6 +109,7 @@ struct FlowState {
   std::optional<FlowBoundaries> boundaries;
   std::map<Face, InletProfile> inlets;
   std::optional<Openings> openings;
+  Pores pores;
   std::optional<FlowHeat> heat;
   std::optional<Averages> averages;
   std::unique_ptr<LatticeKernels> kernels;
@@ -122,6 +129,7 @@ struct FlowState {
   std::optional<Field<float>> velocities;  // for the vorticity
   std::int64_t velocities_at = -1;
   std::optional<Convergence> convergence;
+  std::optional<Extrapolation> extrapolation;
 };
 
 /// The three components of the velocity and then the pressure, in SI units.

@@ -87,8 +87,8 @@ struct BounceOffObstacles {
     Real& leaving = f[each.link.leaving(now)];
     Real& arriving = f[each.link.arriving(now)];
     const Real value = each.is_plain() ? leaving
-                                      : rule(each, i, leaving, f[each.behind.leaving(now)],
-                                             f[each.behind.arriving(now)]);
+                                       : rule(each, i, leaving, f[each.behind.leaving(now)],
+                                              f[each.behind.arriving(now)]);
     if (each.rule == Rule::swap) leaving = arriving;
     arriving = value;
   }
@@ -207,7 +207,7 @@ struct DrainMomentum {
 FlowBoundaries::FlowBoundaries(const Populations& flow, const FlowLinks& links)
     : flow_(flow),
       rows_(links.rows),
-      sent_off_("cartwright::lbm::sent_off", 
+      sent_off_("cartwright::lbm::sent_off",
                 on_gpu || flow.is_sparse() ? 0 : links.obstacles.size()),
       walls_(device_list("cartwright::lbm::wall_links", links.walls)),
       driven_(device_list("cartwright::lbm::driven_links", links.driven)),

@@ -11,12 +11,6 @@ namespace {
 
 constexpr std::int64_t steps_per_interval = 40;
 
-// In units of the precision's epsilon. A field that is as steady as it gets jitters by up to 3.
-// Each step drops a part of its change, which left fields 0.02 to 0.5 times their time constant
-// short.
-constexpr double jitter = 8;
-constexpr double dropped_in_a_step = 0.15;
-
 std::int64_t step_after(std::int64_t step) {
   constexpr std::int64_t least = FlowState::steps_between_surveys;
   return (step / least + std::max<std::int64_t>(1, step / (least * steps_per_interval))) * least;
@@ -34,7 +28,7 @@ double epsilon_of(Precision precision) {
 }
 
 double noise_in(const FlowState& state, const Sketch& sketch) {
-  return jitter * epsilon_of(state.flow.precision()) *
+  return Convergence::jitter * epsilon_of(state.flow.precision()) *
          std::sqrt(sketch.squares / state.fluid_cells);
 }
 
@@ -69,7 +63,8 @@ struct Convergence::Scale {
 Convergence::Convergence(FlowState& state)
     : settling_(state),
       next_step_(step_after(state.steps)),
-      temperatures_(state.initial_temperatures) {}
+      temperatures_(state.initial_temperatures),
+      change_to_come_(state.pores.start_is_steady() ? 0 : 1) {}
 
 void Convergence::observe(FlowState& state, const Sketch& before, const Sketch& after) {
   next_step_ = step_after(state.steps);
@@ -93,19 +88,20 @@ void Convergence::observe(FlowState& state, const Sketch& before, const Sketch& 
           settling_.heat_steps());
   }
   const bool may_rest = speed <= settling_.least_speed(kelvins) + noise_in(state, after);
-  judge(state, flow_, after,
-        {speed, speed, may_rest ? std::max(highest_speed_, settling_.driven_speed(kelvins)) : 0},
-        settling_.flow_steps());
+  const Scale scale{speed, speed,
+                    may_rest ? std::max(highest_speed_, settling_.driven_speed(kelvins)) : 0};
+  const auto found = state.extrapolation ? state.extrapolation->distance(state) : std::nullopt;
+  if (found) rounding_error_ = std::min(scale.relative(found->by_rounding), 1.0);
+  judge(state, flow_, after, scale, settling_.flow_steps(),
+        found ? std::optional(found->to_go) : std::nullopt);
 }
 
 void Convergence::judge(const FlowState& state, const Trend& trend, const Sketch& sketch,
-                        const Scale& scale, double slowest) {
+                        const Scale& scale, double slowest, std::optional<double> to_go) {
   const double noise = noise_in(state, sketch);
   const double change = trend.recent_change();
-  if (change > noise) {
-    change_to_come_ =
-        std::clamp(scale.relative(trend.change_to_come(slowest)), change_to_come_, 1.0);
-  }
+  if (!to_go) to_go = change > noise ? trend.change_to_come(slowest) : 0;
+  change_to_come_ = std::clamp(scale.relative(*to_go), change_to_come_, 1.0);
   if (trend.size() == 0) return;
   const double foldings = std::max(1.0, std::log(trend.size() / std::max(change, noise)));
   const double time_constant = static_cast<double>(state.steps - driven_until_) / foldings;

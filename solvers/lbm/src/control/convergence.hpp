@@ -13,6 +13,12 @@ namespace cartwright::detail {
 /// times while the run grows e times longer, so nothing depends on when it is asked.
 class Convergence {
  public:
+  // In units of the precision's epsilon. A field that is as steady as it gets jitters by up to 3.
+  // Each step drops a part of its change, which left fields 0.02 to 0.5 times their time constant
+  // short.
+  static constexpr double jitter = 8;
+  static constexpr double dropped_in_a_step = 0.15;
+
   /// Throws an InputError if the problem provably has no steady state. Collective.
   explicit Convergence(FlowState& state);
 
@@ -20,6 +26,7 @@ class Convergence {
   static std::optional<Convergence> restored(FlowState& state, const CheckpointValues& values);
   void store(CheckpointValues& values) const;
 
+  [[nodiscard]] const Settling& settling() const { return settling_; }
   [[nodiscard]] std::int64_t next_step() const { return next_step_; }
 
   /// Takes the velocity before and after the step to `next_step`. Their mean is free of the
@@ -33,8 +40,9 @@ class Convergence {
  private:
   struct Scale;
 
+  /// `to_go` is a better estimate than the trend's, if there is one.
   void judge(const FlowState& state, const Trend& trend, const Sketch& sketch, const Scale& scale,
-             double slowest);
+             double slowest, std::optional<double> to_go = {});
 
   Settling settling_;
   Trend flow_;
@@ -43,7 +51,7 @@ class Convergence {
   std::int64_t driven_until_ = 0;  // the last step at which formulas had much change before them
   double highest_speed_ = 0;
   Interval temperatures_;  // all that were seen
-  double change_to_come_ = 1;
+  double change_to_come_;
   double rounding_error_ = 0;
 };
 

@@ -2,6 +2,8 @@
 
 #include <cartwright/solvers/lbm.hpp>
 
+#include <cartwright/solvers/space.hpp>
+
 #include "formulas.hpp"
 #include "state.hpp"
 
@@ -46,6 +48,19 @@ double imbalance_of(const FlowSolver& solver, const FlowPlan& plan) {
   return gross > least ? std::abs(net) / gross : 0;
 }
 
+// Up to here inertia changed the permeability of a pack of spheres by under 1%.
+constexpr double darcy_reynolds = 0.05;
+
+/// Of the mean velocity and the root of the permeability, in a run that is only after the latter.
+double pore_reynolds(const FlowSolver& solver, const FlowPlan& plan) {
+  if (!plan.until.steady || plan.problem.reference.velocity ||
+      !detail::is_driven_sample(plan.grid, plan.problem))
+    return 0;
+  const FlowTotals totals = solver.totals();
+  return length(totals.mean_velocity) * std::sqrt(std::abs(totals.permeability.value_or(0))) /
+         plan.problem.fluid.viscosity;
+}
+
 std::string shortfall(const Steadiness& found, double tolerance, Precision precision) {
   if (found.has_stalled) {
     return fmt::format(
@@ -71,6 +86,7 @@ FlowSolver::FlowSolver(FlowPlan plan)
       set_speed_(highest_set_speed(*state_, plan_)),
       first_mass_(totals().mass) {
   if (plan_.until.steady) measure_change();
+  if (plan_.hurries && !state_->pores.start_is_steady()) state_->begin_extrapolation();
 }
 
 std::vector<Warning> FlowSolver::run() {
@@ -124,6 +140,13 @@ std::vector<Warning> FlowSolver::result_warnings() const {
          "fluid; " +
              units().setting_for(0.25),
          "FlowProblem::lattice"});
+  }
+  if (const double reynolds = pore_reynolds(*this, plan_); reynolds > darcy_reynolds) {
+    all.push_back(
+        {fmt::format("the flow is too fast for Darcy's law, so inertia lowers the "
+                     "permeability; drive it at least {:.2g} times more weakly",
+                     2 * reynolds / darcy_reynolds),
+         plan_.problem.has_openings() ? "FlowProblem::boundaries" : "FlowProblem::acceleration"});
   }
   if (state_->averages && !state_->averages->has_begun()) {
     all.push_back(

@@ -138,8 +138,42 @@ std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
   return bounds;
 }
 
+/// For a sample with no scale of speed, whose permeability does not depend on it.
+double tau_for_sample(const Grid& grid, FlowProblem problem, const Until& until,
+                      const CheckpointValues& restarted) {
+  constexpr double usual_excess = 0.3;  // narrow pores settle sooner with less, wide ones with more
+  if (restarted.contains("flow.tau")) return restarted.number("flow.tau");
+  problem.lattice.tau = 0.5 + usual_excess;
+  const double step = LatticeUnits(grid, problem).time_step;
+  double factor = 1;
+  for (const StepBound& bound : step_bounds(grid, problem, until))
+    factor = std::min(factor, bound.advised / step);
+  return 0.5 + (factor < 1 ? rounded_down(factor * usual_excess, 2) : usual_excess);
+}
+
+bool may_hurry(const Grid& grid, const FlowProblem& problem, const Until& until,
+               const CheckpointValues& restarted) {
+  const double length = problem.reference.length.value_or(grid.geometry().size.x);
+  return problem.lattice.extrapolates && until.steady && !until.end &&
+         (!restarted.contains("flow.step") || restarted.contains("flow.hurries")) &&
+         problem.reference.velocity.value_or(0) * length <= problem.fluid.viscosity &&
+         !problem.obstacles.empty() && !problem.thermal && !problem.average_from &&
+         !problem.changes_in_time() &&
+         std::ranges::none_of(problem.obstacles,
+                              [](const Obstacle& each) { return !!each.motion; });
+}
+
 FlowProblem with_time_step(const Grid& grid, FlowProblem problem, const Until& until,
                            const CheckpointValues& restarted) {
+  if (detail::is_driven_sample(grid, problem)) {
+    if (!problem.lattice.tau && !problem.reference.velocity &&
+        (until.steady || restarted.contains("flow.tau")))
+      problem.lattice.tau = tau_for_sample(grid, problem, until, restarted);
+    // It starts from the openings' pressures.
+    if (!problem.ramp &&
+        (may_hurry(grid, problem, until, restarted) || restarted.contains("flow.hurries")))
+      problem.ramp = 0;
+  }
   if (problem.lattice.velocity) return problem;
   double& velocity = problem.lattice.velocity.emplace(LatticeUnits::default_velocity);
   if (problem.lattice.tau) return problem;
@@ -190,7 +224,8 @@ FlowPlan::FlowPlan(const Grid& on, FlowProblem given, const Until& goal,
       problem(detail::with_collision(grid, with_time_step(grid, std::move(given), until, restarted),
                                      until, restarted)),
       units(grid, problem),
-      last_step(until.last_step(TimeSteps(units.time_step, until.end))) {
+      last_step(until.last_step(TimeSteps(units.time_step, until.end))),
+      hurries(may_hurry(grid, problem, until, restarted)) {
   const std::int64_t last_sample = last_step - last_step % detail::steps_between_samples;
   if (!problem.average_from || detail::first_sample(*problem.average_from, units) <= last_sample)
     return;

@@ -125,12 +125,12 @@ Settling::Settling(FlowState& state)
   pore_share_ = shortest_side / static_cast<double>(grid.domain().size());
   add_lasting_faces(state);
 
-  const double viscous = 1 / (viscosity_ * lowest_eigenvalue(grid, longest_side_, [&](Face face) {
-                                return velocity_of(state.problem.boundary(face)) != nullptr;
-                              }));
+  viscous_steps_ = 1 / (viscosity_ * lowest_eigenvalue(grid, longest_side_, [&](Face face) {
+                          return velocity_of(state.problem.boundary(face)) != nullptr;
+                        }));
   // Along a narrow channel the pressure spreads by diffusion rather than by sound.
   const double acoustic = 2 * longest_side_ / (std::numbers::pi * LatticeUnits::sound_speed);
-  flow_steps_ = viscous + acoustic + squared(acoustic) / viscous;
+  flow_steps_ = viscous_steps_ + acoustic + squared(acoustic) / viscous_steps_;
 
   if (!state.heat) return;
   const CarriedHeat::Surroundings& around = state.heat->present().surroundings();

@@ -17,6 +17,7 @@ class Settling {
 
   /// The time constants of the slowest modes that the domain allows.
   [[nodiscard]] double flow_steps() const { return flow_steps_; }
+  [[nodiscard]] double viscous_steps() const { return viscous_steps_; }
   [[nodiscard]] double heat_steps() const { return heat_steps_; }
 
   // These take the range of the temperatures, for the buoyancy.
@@ -39,6 +40,7 @@ class Settling {
   std::vector<double> forces_;
   Point buoyancy_;
   double flow_steps_ = 0;
+  double viscous_steps_ = 0;
   double heat_steps_ = 0;
 };
 

@@ -58,7 +58,8 @@ class KernelsFor final : public LatticeKernels {
 
   [[nodiscard]] DerivedField<double> pressure(Parity now, double level, double unit,
                                               double drift) const override {
-    return {"pressure", grid(), PressureInFiles<L, Real, Store>{fluid_state(now), level, unit, drift}};
+    return {"pressure", grid(),
+            PressureInFiles<L, Real, Store>{fluid_state(now), level, unit, drift}};
   }
 
   void add_to_sums(Parity now, const FieldView<double>& sums) const override {

@@ -9,9 +9,9 @@
 
 namespace cartwright::detail {
 
-/// The slots of a rank's fluid and the places of its links, on the host, for the time of the set-up.
-/// A cell's links that are not open must be named before its others, and all of them before any
-/// that a ghost emits.
+/// The slots of a rank's fluid and the places of its links, on the host, for the time of the
+/// set-up. A cell's links that are not open must be named before its others, and all of them before
+/// any that a ghost emits.
 class SlotMap {
  public:
   /// The table holds places in 32 bits.

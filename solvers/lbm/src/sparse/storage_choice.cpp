@@ -3,6 +3,7 @@
 #include "storage_choice.hpp"
 
 #include <cartwright/error.hpp>
+#include <cartwright/grid/sweep.hpp>
 #include <cartwright/solvers/lbm.hpp>
 
 #include "slot_map.hpp"
@@ -86,18 +87,19 @@ StorageChoice choose_storage(const Grid& grid, const FlowProblem& problem) {
 
 }  // namespace detail
 
-std::optional<Field<float>> FlowSolver::work_of_cells(const Grid& grid,
-                                                      const FlowProblem& problem) {
+Field<float> FlowSolver::work_of_cells(const Grid& grid, const FlowProblem& problem) {
   constexpr float work_of_heat = 0.15F;  // which is stored for all cells
-  if (detail::choose_storage(grid, problem).stored == Stored::all) return {};
-  const float everywhere = problem.thermal ? work_of_heat : 0;
   const Field<float> work("work", grid, {.ghost_depth = 0});
-  grid.comm().fail_together([&] {
-    copy_from_host(work, grid.owned(),
-                   detail::mark_fluid(detail::shapes_on(grid, problem), grid.owned(),
-                                      1 + everywhere, everywhere));
-  });
-  if (reduce(op::max, work) == 0) return {};  // the solver refuses that, and names the cause
+  if (detail::choose_storage(grid, problem).stored == Stored::fluid) {
+    const float everywhere = problem.thermal ? work_of_heat : 0;
+    grid.comm().fail_together([&] {
+      copy_from_host(work, grid.owned(),
+                     detail::mark_fluid(detail::shapes_on(grid, problem), grid.owned(),
+                                        1 + everywhere, everywhere));
+    });
+  }
+  // Also if there is no fluid, which the solver refuses with its cause.
+  if (reduce(op::max, work) == 0) fill(work, 1);
   return work;
 }
 

@@ -60,10 +60,10 @@ struct LatticeModel {
   /// The reference velocity in cells a step, which sets the time step. By default it is 0.05, or
   /// less if the run's goal calls for it: see FlowPlan.
   std::optional<double> velocity = {};
-  std::optional<double> tau = {};    ///< the relaxation time; it replaces `velocity`
-  double magic = 3.0 / 16;           ///< of TRT: (tau - 1/2) (odd tau - 1/2)
-  double smagorinsky = 0;            ///< the constant of the eddy viscosity
-  Outlets outlets = Outlets::quiet;  ///< steady results are the same either way
+  std::optional<double> tau = {};     ///< the relaxation time; it replaces `velocity`
+  double magic = 3.0 / 16;            ///< of TRT: (tau - 1/2) (odd tau - 1/2)
+  double smagorinsky = 0;             ///< the constant of the eddy viscosity
+  Outlets outlets = Outlets::quiet;   ///< steady results are the same either way
   std::optional<Stored> stored = {};  ///< by default the fluid, if it is under 60% of the cells
   /// Whether a creeping flow may take short cuts to its steady state: see FlowPlan::hurries.
   bool extrapolates = true;

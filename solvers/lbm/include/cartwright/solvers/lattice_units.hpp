@@ -56,7 +56,8 @@ struct LatticeUnits {
 struct FlowPlan {
   /// The lattice's fluid is slightly compressible, and the less so the shorter the step. Unless the
   /// problem sets a lattice velocity or a tau, the plan takes a step short enough to keep that from
-  /// showing on the way to `goal`. Without a goal it takes the default lattice velocity. A run that
+  /// showing on the way to `goal`. Without a goal it takes the default lattice velocity. The steady
+  /// flow through a porous sample needs no reference velocity either. A run that
   /// goes on from a checkpoint passes its values as `restarted`, and keeps its step and its
   /// methods. Unless the problem names a collision, the plan takes one that is stable at its
   /// speeds.
@@ -75,6 +76,11 @@ struct FlowPlan {
   FlowProblem problem;     ///< with the lattice velocity and the collision that were chosen
   LatticeUnits units;      ///< of that problem
   std::int64_t last_step;  ///< the first that reaches the goal's end, or the largest integer
+
+  /// Whether the flow takes short cuts to its steady state, so that the steps on the way are not
+  /// its course in time. It does if the goal has no `end`, there are obstacles, the Reynolds number
+  /// is at most 1 or not given, and the problem has no heat, moving body, averages or formula in t.
+  bool hurries;
 };
 
 }  // namespace cartwright

@@ -25,6 +25,10 @@ struct FlowTotals {
   Point mean_velocity;    ///< over the whole domain, obstacles counting as at rest
   /// m^2, by Darcy's law, if a constant acceleration or two opposite pressures drive the flow.
   std::optional<double> permeability;
+  double porosity;  ///< the share of the cells that are fluid, with bodies that sweep
+  /// That of the fluid on a path between two openings, or around a periodic axis along which it is
+  /// accelerated. Nothing without obstacles, or if the domain could have no such path.
+  std::optional<double> connected_porosity;
 };
 
 /// The flow at a point.
@@ -93,12 +97,10 @@ class FlowSolver {
 
   /// The memory of the fields on the fullest rank. `vorticity` takes one more. It estimates the
   /// fluid from a sample of the cells.
-  static double bytes_per_rank(const Grid& grid, const FlowProblem& problem,
-                               bool with_vorticity = false);
+  static double bytes_per_rank(const FlowPlan& plan, bool with_vorticity = false);
 
-  /// The work of each cell, for `balanced`, or nothing if all are alike. Cells without work send
-  /// nothing to other ranks.
-  static std::optional<Field<float>> work_of_cells(const Grid& grid, const FlowProblem& problem);
+  /// The work of each cell, for `balanced`. Cells without work send nothing to other ranks.
+  static Field<float> work_of_cells(const Grid& grid, const FlowProblem& problem);
 
   /// Which cells have populations. Local.
   [[nodiscard]] Stored stored() const;

@@ -1,0 +1,183 @@
+#include "extrapolation.hpp"
+
+#include "extrapolation_kernels.hpp"
+#include "state.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <numbers>
+
+namespace cartwright::detail {
+namespace {
+
+constexpr int depth = Extrapolation::depth;
+constexpr const char* marks_key = "flow.extrapolation.marks";
+
+// Of the widest pore. Beyond it a jump could find a steady state that the flow would leave.
+constexpr double creeping_reynolds = 10;
+
+/// Calls `work` with values of the velocity set and of the floating-point type.
+template <class Work>
+void for_lattice(const Populations& flow, const Work& work) {
+  in_precision(flow.precision(), [&]<class Real>(Real real) {
+    const int directions = flow.addresses().directions;
+    directions == 9 ? work(Q9{}, real) : directions == 19 ? work(Q19{}, real) : work(Q27{}, real);
+  });
+}
+
+ItemOfCell items_of(const FlowState& state) {
+  return {state.flow.addresses().slots, state.grid.owned()};
+}
+
+/// The first mark has no change to remember, so the second writes over what it left.
+template <class L, class Real>
+CellHistory<L, Real> history_of(const FlowState& state, std::byte* at_mark, std::uint16_t* history,
+                                std::int64_t marks) {
+  return {state.flow.addresses(),
+          state.flow.data<Real>(),
+          state.fields().force->view<Real>(),
+          state.solid.view(),
+          items_of(state),
+          reinterpret_cast<Real*>(at_mark),
+          history,
+          static_cast<int>(std::clamp<std::int64_t>(marks - 1, 0, depth)),
+          marks < 2 ? -1 : static_cast<int>((marks - 2) % depth)};
+}
+
+template <class T, int Count>
+FieldSink list_in_file(const FlowState& state, const char* name, T* items) {
+  const auto take = [&state, items](const Box& box, const void* values) {
+    for_each_cell("cartwright::lbm::restore", box,
+                  ItemsFromFile<T, Count>{items_of(state), state.solid.view(), items, box,
+                                          static_cast<const T*>(values)});
+  };
+  return {DerivedField<T>(name, state.grid,
+                          ItemsInFile<T, Count>{items_of(state), state.solid.view(), items}),
+          take};
+}
+
+/// By Gauss and Jordan. A pair that adds next to nothing to those before it gets no share.
+Kokkos::Array<double, depth> least_squares(std::array<std::array<double, depth + 1>, depth> rows) {
+  constexpr double least_novelty = 1e-6;
+  std::array<double, depth> sizes{};
+  for (int i = 0; i < depth; ++i) sizes.at(i) = rows.at(i).at(i);
+  const auto counts = [&](int i) { return rows.at(i).at(i) > least_novelty * sizes.at(i); };
+  for (int i = 0; i < depth; ++i) {
+    for (int other = 0; other < depth && counts(i); ++other) {
+      const double factor = other == i ? 0 : rows.at(other).at(i) / rows.at(i).at(i);
+      for (int k = 0; k <= depth; ++k) rows.at(other).at(k) -= factor * rows.at(i).at(k);
+    }
+  }
+  Kokkos::Array<double, depth> shares{};
+  for (int i = 0; i < depth; ++i) shares[i] = counts(i) ? rows.at(i).back() / rows.at(i).at(i) : 0;
+  return shares;
+}
+
+/// What one rounding of the populations does to the moments.
+double rounding_in(const FlowState& state, const Extrapolation::Sums& sums) {
+  return (state.flow.precision() == Precision::float32 ? FLT_EPSILON : DBL_EPSILON) *
+         std::sqrt((sums.speed_squared + sums.density_squared) / state.fluid_cells);
+}
+
+bool is_only_noise(const FlowState& state, const Extrapolation::Sums& sums) {
+  return std::sqrt((sums.density_change + sums.momentum_change) / state.fluid_cells) <=
+         Convergence::jitter * rounding_in(state, sums);
+}
+
+}  // namespace
+
+Extrapolation::Extrapolation(const FlowState& state, double viscous_steps)
+    : viscous_steps_(viscous_steps) {
+  const auto items = static_cast<std::size_t>(state.flow.parts().all.size());
+  const std::size_t moments = items * (state.grid.dimension() + 1);
+  at_mark_ = Kokkos::View<std::byte*>(
+      "cartwright::lbm::at_mark", moments * (state.flow.precision() == Precision::float32 ? 4 : 8));
+  history_ = Kokkos::View<std::uint16_t*>("cartwright::lbm::history", moments * 2 * depth);
+}
+
+double Extrapolation::bytes_per_cell(int dimension, bool in_float) {
+  return (dimension + 1) * ((in_float ? 4.0 : 8.0) + 2.0 * depth * sizeof(std::uint16_t));
+}
+
+const Extrapolation::Sums& Extrapolation::measure(const FlowState& state) {
+  if (std::exchange(measured_at_, state.steps) == state.steps) return sums_;
+  for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
+    const MeasureStretch<L, Real> kernel{
+        history_of<L, Real>(state, at_mark_.data(), history_.data(), marks_)};
+    const auto terms = state.flow.is_sparse()
+                           ? sum_over_slots(state.flow, kernel)
+                           : reduce_cells(op::sum, state.grid.comm(), state.grid.owned(), kernel);
+    int next = 0;
+    for (int row = 0; row < depth; ++row) {
+      for (int column = row; column < depth; ++column)
+        sums_.normal.at(row).at(column) = sums_.normal.at(column).at(row) = terms[next++];
+      sums_.normal.at(row).back() = terms[next++];
+    }
+    for (double* sum : {&sums_.density_change, &sums_.momentum_change, &sums_.speed_squared,
+                        &sums_.density_squared, &sums_.speed})
+      *sum = terms[next++];
+  });
+  return sums_;
+}
+
+bool Extrapolation::jump(FlowState& state) {
+  const Sums& sums = measure(state);
+  const double viscosity = (state.units.tau - 0.5) / 3;
+  const double width = std::numbers::pi * std::sqrt(viscosity * viscous_steps_);
+  if (!(std::sqrt(sums.speed_squared / state.fluid_cells) * width < creeping_reynolds * viscosity))
+    return false;
+  const Kokkos::Array<double, depth> shares =
+      is_only_noise(state, sums) ? Kokkos::Array<double, depth>{} : least_squares(sums.normal);
+  for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
+    for_each_cell(
+        "cartwright::lbm::extrapolate", state.grid.owned(),
+        JumpAhead<L, Real>{history_of<L, Real>(state, at_mark_.data(), history_.data(), marks_),
+                           shares});
+  });
+  ++marks_;
+  return true;
+}
+
+/// Viscosity takes away what changes the momentum within `viscous_steps_`. What changes the density
+/// is a divergence of the velocity, which can add up over half the domain; its error then counts
+/// against the mean speed, since all of that flow may pass through one throat.
+std::optional<Extrapolation::Distance> Extrapolation::distance(const FlowState& state) {
+  if (marks_ == 0) return {};
+  const Sums& sums = measure(state);
+  const auto per_step = [&](double squares) {
+    return std::sqrt(squares / state.fluid_cells) / steps_between_marks;
+  };
+  const double unevenness =
+      sums.speed > 0 ? std::sqrt(sums.speed_squared * state.fluid_cells) / sums.speed : 1;
+  const double way = unevenness * std::ranges::max(state.grid.decomposition().cells()) / 2;
+  const double lasting = std::max(viscous_steps_, 2.0 * steps_between_marks);
+  return Distance{is_only_noise(state, sums) ? 0
+                                             : way * per_step(sums.density_change) +
+                                                   lasting * per_step(sums.momentum_change),
+                  Convergence::dropped_in_a_step * way * rounding_in(state, sums)};
+}
+
+std::vector<FieldSink> Extrapolation::sinks(const FlowState& state) const {
+  std::vector<FieldSink> all;
+  for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
+    constexpr int moments = CellHistory<L, Real>::moments;
+    all = {list_in_file<Real, moments>(state, "at_mark", reinterpret_cast<Real*>(at_mark_.data())),
+           list_in_file<std::uint16_t, 2 * depth * moments>(state, "stretches", history_.data())};
+  });
+  return all;
+}
+
+void Extrapolation::store(const FlowState& state, CheckpointValues& values,
+                          std::vector<FieldSource>& fields) const {
+  values.set(marks_key, marks_);
+  for (const FieldSink& sink : sinks(state)) fields.push_back(sink.like);
+}
+
+bool Extrapolation::is_in(const CheckpointValues& values) { return values.contains(marks_key); }
+
+void Extrapolation::restore(const CheckpointValues& values) {
+  marks_ = values.integer(marks_key);
+  measured_at_ = -1;
+}
+
+}  // namespace cartwright::detail
