@@ -44,6 +44,8 @@ class Voxels final : public Region {
   [[nodiscard]] std::optional<double> entry(Point from, Point to) const override {
     const Point start = in_cells(from);
     const Point way = in_cells(to) - start;
+    if (is_in_one_cell(start, way))
+      return is_set(start + 0.5 * way) ? std::optional(0.0) : std::nullopt;
     for (double share = 0; share < 1 - touch;) {
       double next = 1;
       for (int axis = 0; axis < 3; ++axis) {
@@ -115,13 +117,22 @@ class Voxels final : public Region {
 
   [[nodiscard]] Point in_cells(Point point) const {
     Point result;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (axis >= geometry_.dimension) break;
+    for (int axis = 0; axis < geometry_.dimension; ++axis) {
       const double halves = (point[axis] - geometry_.origin[axis]) * halves_per_length_[axis];
       const double whole = std::floor(halves + 0.5);
       result[axis] = (std::abs(halves - whole) < 2 * touch ? whole : halves) / 2;
     }
     return result;
+  }
+
+  /// As each half of a link between two cells is.
+  static bool is_in_one_cell(Point start, Point way) {
+    bool stays = true;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double middle = start[axis] + 0.5 * way[axis];
+      stays &= std::abs(middle - std::floor(middle) - 0.5) + 0.5 * std::abs(way[axis]) <= 0.5;
+    }
+    return stays;
   }
 
   [[nodiscard]] Cell voxel_of(Cell cell) const {
