@@ -3,7 +3,6 @@ domain:
   image: {file: rock.tif, voxel_size: 5.0e-6}
   periodic: [x, y, z]
 fluid: {density: 1000, viscosity: 1.0e-6}
-lattice: {tau: 1.5}
 acceleration: [1, 0, 0]
 obstacles:
   grains: {shape: {voxels: {value: 255}}}

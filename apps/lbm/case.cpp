@@ -139,6 +139,11 @@ FlowProblem read_flow_case(Job& job) {
   const CaseNode& root = job.root;
   const int dimension = job.dimension();
   if (dimension == 1) root.nearest("domain.cells").fail("a flow needs 2 or 3 axes, as in [64, 64]");
+  const CaseNode* voxel = root.find("domain.image.voxel_size");
+  if (voxel != nullptr && std::ranges::any_of(voxel->children, [&](const CaseNode& length) {
+        return std::abs(length.number() / voxel->children.front().number() - 1) > 1e-5;
+      }))
+    voxel->fail("a flow needs voxels that are cubes; resample the image to one length");
   job.grid.stencil = read_stencil(root.find("lattice.stencil"), dimension);
 
   FlowProblem problem{{root.at("fluid.density").number(), root.at("fluid.viscosity").number()}};

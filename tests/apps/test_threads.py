@@ -53,6 +53,11 @@ def test_flow_in_passes_of_several_steps(duct, tmp_path):
     assert_same_bits(lbm, duct, tmp_path, ["velocity", "pressure"], *cold, *large)
 
 
+def test_the_fluid_alone_on_its_way_to_a_permeability(tmp_path):
+    steps = ["time.steps=160", "output.history_steps=20"]
+    assert_same_bits(lbm, INPUTS / "rock_permeability.yaml", tmp_path, ["velocity"], *steps)
+
+
 def test_a_rotor_with_solids_and_averages(tmp_path):
     fields = ["velocity", "temperature", "vorticity", "rms_velocity"]
     large = ["domain.cells=[60,32,28]", "time.steps=21", "time.steps_per_pass=3"]

@@ -150,6 +150,34 @@ TEST(StepCosts, FlowPastAnObstacle) {
   });
 }
 
+FlowProblem flow_around_a_grain(int side, Stored stored) {
+  const Point middle{side / 2.0, side / 2.0, side / 2.0};
+  return {.fluid = fluid,
+          .lattice = {.tau = 0.8, .stored = stored},
+          .obstacles = {{"grain", Shape::sphere(middle, 0.6 * side)}},
+          .acceleration = {Expression("1e-6*(2 + sin(y))")}};
+}
+
+TEST(StepCosts, TheFluidAlone) {
+  expect_within({{2, 0, 0}, {8, 5, 2}}, [](const Communicator& comm, int side) {
+    return flow_step(cube(comm, side, D3Q19, /*is_periodic=*/true),
+                     flow_around_a_grain(side, Stored::fluid));
+  });
+}
+
+TEST(DeviceLoops, TheFluidAloneJumpsAsTheFullGridDoes) {
+  constexpr int side = 9;
+  const Grid grid = cube(world().with_staging(), side, D3Q19, /*is_periodic=*/true);
+  const auto energy = [&](Stored stored) {
+    FlowSolver solver(grid, flow_around_a_grain(side, stored), {.steps = 103, .steady = 1e-9});
+    solver.run();
+    return solver.totals().kinetic_energy;
+  };
+  const double expected = energy(Stored::all);
+  EXPECT_GT(expected, 0);
+  EXPECT_EQ(energy(Stored::fluid), expected);
+}
+
 TEST(StepCosts, AGpuAwareMpiNeedsNoCopy) {
   if (detail::has_device_memory) GTEST_SKIP() << "this MPI may not be one";
   const Field<double> u("u",

@@ -14,8 +14,8 @@ struct InitialState::Kernel {
   double speed_unit;
   double pressure_unit;
   double pressure_level;
-  bool has_more = false;
-  FieldView<double> more_density = {};
+  bool rests = false;
+  FieldView<double> resting_density = {};
 
   [[nodiscard]] KOKKOS_INLINE_FUNCTION Point velocity(Cell cell) const {
     return {formulas[0](cell) / speed_unit, formulas[1](cell) / speed_unit,
@@ -23,7 +23,7 @@ struct InitialState::Kernel {
   }
   [[nodiscard]] KOKKOS_INLINE_FUNCTION double density(Cell cell) const {
     const double given = (formulas[3](cell) - pressure_level) / pressure_unit;
-    return has_more ? given + more_density(cell) : given;
+    return rests ? given + resting_density(cell) : given;
   }
 };
 
@@ -42,15 +42,20 @@ KOKKOS_INLINE_FUNCTION double equilibrium(Cell c, double density, Point u) {
 
 template <class Real>
 void emit_flow(const InitialState::Kernel& initial, const Addresses& at, Real* f,
-               const Box& cells) {
+               const ForceView<Real>& force, const Grid& grid) {
+  const int pushed_axes = initial.rests ? grid.dimension() : 0;
   for_each_cell(
-      "cartwright::lbm::initial_flow", cells, KOKKOS_LAMBDA(Cell cell) {
+      "cartwright::lbm::initial_flow", grid.owned(), KOKKOS_LAMBDA(Cell cell) {
         if (!at.stores(cell)) return;
-        const Point u = initial.velocity(cell);
+        Point u = initial.velocity(cell);
         const double density = initial.density(cell);
-        for (int i = 0; i < at.directions; ++i)
-          f[at.index(cell, opposite(i))] =
-              static_cast<Real>(at.weights[i] * equilibrium(at.velocities[i], density, u));
+        for (int axis = 0; axis < pushed_axes; ++axis) u[axis] += force(cell, axis) / 2.0;
+        for (int i = 0; i < at.directions; ++i) {
+          const Cell c = at.velocities[i];
+          const double share =
+              initial.rests ? density + 3 * times(c, u) : equilibrium(c, density, u);
+          f[at.index(cell, opposite(i))] = static_cast<Real>(at.weights[i] * share);
+        }
       });
 }
 
@@ -141,8 +146,8 @@ double InitialState::mean(const GridExpression& formula) const {
 InitialState::Kernel InitialState::kernel() const {
   Kernel result{{}, units_.velocity, units_.pressure, pressure_level_};
   for (std::size_t i = 0; i < formulas_.size(); ++i) result.formulas[i] = formulas_[i].kernel();
-  result.has_more = more_density_.has_value();
-  if (more_density_) result.more_density = more_density_->view();
+  result.rests = resting_density_.has_value();
+  if (resting_density_) result.resting_density = resting_density_->view();
   return result;
 }
 
@@ -158,11 +163,12 @@ double InitialState::highest_speed(const FieldView<std::uint8_t>& solid) const {
 void InitialState::emit_equilibrium(const LatticeFields& fields) const {
   const Populations& flow = *fields.flow;
   in_precision(flow.precision(), [&]<class Real>(Real) {
-    emit_flow(kernel(), flow.addresses(), flow.data<Real>(), grid_.owned());
+    emit_flow(kernel(), flow.addresses(), flow.data<Real>(), fields.force->view<Real>(), grid_);
   });
 }
 
 void InitialState::settle_flow(const LatticeFields& fields) const {
+  if (resting_density_) return;
   const Populations& flow = *fields.flow;
   // A large tau would turn the jump at a wall that starts at once into a burst.
   const double tau = std::min(units_.tau, 1.0);

@@ -26,8 +26,9 @@ class InitialState {
   /// Of the fluid cells, in m/s.
   [[nodiscard]] double highest_speed(const FieldView<std::uint8_t>& solid) const;
 
-  /// On top of what the formulas give, in lattice units. Local.
-  void add_density(std::optional<Field<double>> more) { more_density_ = std::move(more); }
+  /// For a fluid without a velocity, in lattice units. It then emits what a fluid at rest does
+  /// under the force, and has no stress. Local.
+  void rest_at(std::optional<Field<double>> density) { resting_density_ = std::move(density); }
 
   /// As a collision at even parity would leave it.
   void emit_equilibrium(const LatticeFields& fields) const;
@@ -44,7 +45,7 @@ class InitialState {
   Grid grid_;
   LatticeUnits units_;
   std::vector<GridExpression> formulas_;  // the velocity and the pressure
-  std::optional<Field<double>> more_density_;
+  std::optional<Field<double>> resting_density_;
   double pressure_level_ = 0;
   double temperature_level_ = 0;
 };

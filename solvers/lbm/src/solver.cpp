@@ -198,7 +198,7 @@ void FlowState::begin_extrapolation() {
 }
 
 void FlowState::start(InitialState initial) {
-  initial.add_density(pores.start(grid));
+  initial.rest_at(pores.start(grid));
   values.update({}, ramped(0));
   acceleration.update(0);
   initial.emit_equilibrium(fields());
@@ -243,9 +243,10 @@ void FlowState::advance(std::int64_t most) {
       !extrapolation->jump(*this))
     extrapolation.reset();
   const bool is_observed = convergence && convergence->next_step() == steps + 1;
-  const Sketch before = is_observed ? kernels->sketch_velocity(parity()) : Sketch{};
+  const bool jumps = extrapolation && extrapolation->has_begun();
+  const Sketch before = is_observed && !jumps ? kernels->sketch_velocity(parity()) : Sketch{};
   most = std::min(most, steps_between_overflow_checks - steps % steps_between_overflow_checks);
-  if (convergence && convergence->next_step() > steps)
+  if (convergence && convergence->next_step() > steps && !jumps)
     most = is_observed ? 1 : std::min(most, convergence->next_step() - 1 - steps);
   blocking->take(*this, most);
   if (steps % steps_between_overflow_checks != 0) return;
@@ -255,7 +256,11 @@ void FlowState::advance(std::int64_t most) {
   if (steps % steps_between_surveys == 0) survey();
   if (steps % steps_between_noise_checks == 0) check_for_noise();
   if (averages) averages->observe(*this);
-  if (is_observed) convergence->observe(*this, before, kernels->sketch_velocity(parity()));
+  if (jumps && steps % steps_between_surveys == 0) {
+    convergence->observe(*this, extrapolation->progress(*this));
+  } else if (is_observed && !jumps) {
+    convergence->observe(*this, before, kernels->sketch_velocity(parity()));
+  }
 }
 
 }  // namespace detail

@@ -87,21 +87,31 @@ void Convergence::observe(FlowState& state, const Sketch& before, const Sketch& 
     judge(state, heat_, heat, {std::min(spread, heat_.size()), spread, kelvins},
           settling_.heat_steps());
   }
-  const bool may_rest = speed <= settling_.least_speed(kelvins) + noise_in(state, after);
-  const Scale scale{speed, speed,
-                    may_rest ? std::max(highest_speed_, settling_.driven_speed(kelvins)) : 0};
-  const auto found = state.extrapolation ? state.extrapolation->distance(state) : std::nullopt;
-  if (found) rounding_error_ = std::min(scale.relative(found->by_rounding), 1.0);
-  judge(state, flow_, after, scale, settling_.flow_steps(),
-        found ? std::optional(found->to_go) : std::nullopt);
+  judge(state, flow_, after, scale_of_flow(speed, noise_in(state, after), kelvins),
+        settling_.flow_steps());
+}
+
+void Convergence::observe(const FlowState& state, const Extrapolation::Progress& progress) {
+  next_step_ = state.steps + FlowState::steps_between_surveys;
+  highest_speed_ = std::max(highest_speed_, progress.speed);
+  const Scale scale = scale_of_flow(progress.speed, progress.noise, 0);
+  change_to_come_ = std::min(scale.relative(progress.to_go), 1.0);
+  rounding_error_ = std::min(scale.relative(progress.by_rounding), 1.0);
+}
+
+Convergence::Scale Convergence::scale_of_flow(double speed, double noise, double kelvins) const {
+  const bool may_rest = speed <= settling_.least_speed(kelvins) + noise;
+  return {speed, speed, may_rest ? std::max(highest_speed_, settling_.driven_speed(kelvins)) : 0};
 }
 
 void Convergence::judge(const FlowState& state, const Trend& trend, const Sketch& sketch,
-                        const Scale& scale, double slowest, std::optional<double> to_go) {
+                        const Scale& scale, double slowest) {
   const double noise = noise_in(state, sketch);
   const double change = trend.recent_change();
-  if (!to_go) to_go = change > noise ? trend.change_to_come(slowest) : 0;
-  change_to_come_ = std::clamp(scale.relative(*to_go), change_to_come_, 1.0);
+  if (change > noise) {
+    change_to_come_ =
+        std::clamp(scale.relative(trend.change_to_come(slowest)), change_to_come_, 1.0);
+  }
   if (trend.size() == 0) return;
   const double foldings = std::max(1.0, std::log(trend.size() / std::max(change, noise)));
   const double time_constant = static_cast<double>(state.steps - driven_until_) / foldings;

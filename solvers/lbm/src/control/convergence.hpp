@@ -2,6 +2,7 @@
 
 #include <cartwright/solvers/expression.hpp>
 
+#include "creeping/extrapolation.hpp"
 #include "settling.hpp"
 #include "trend.hpp"
 
@@ -33,6 +34,9 @@ class Convergence {
   /// lattice's mode that alternates from step to step, which nothing damps. Collective.
   void observe(FlowState& state, const Sketch& before, const Sketch& after);
 
+  /// In place of that, for a flow that jumps. Local.
+  void observe(const FlowState& state, const Extrapolation::Progress& progress);
+
   /// The two distances of `FlowSolver::test_steady`.
   [[nodiscard]] double change_to_come() const { return change_to_come_; }
   [[nodiscard]] double rounding_error() const { return rounding_error_; }
@@ -40,9 +44,9 @@ class Convergence {
  private:
   struct Scale;
 
-  /// `to_go` is a better estimate than the trend's, if there is one.
+  [[nodiscard]] Scale scale_of_flow(double speed, double noise, double kelvins) const;
   void judge(const FlowState& state, const Trend& trend, const Sketch& sketch, const Scale& scale,
-             double slowest, std::optional<double> to_go = {});
+             double slowest);
 
   Settling settling_;
   Trend flow_;

@@ -48,8 +48,8 @@ double imbalance_of(const FlowSolver& solver, const FlowPlan& plan) {
   return gross > least ? std::abs(net) / gross : 0;
 }
 
-// Up to here inertia changed the permeability of a pack of spheres by under 1%.
-constexpr double darcy_reynolds = 0.05;
+// At this, inertia lowers the permeability of a pack of spheres by about 0.4%.
+constexpr double darcy_reynolds = 0.01;
 
 /// Of the mean velocity and the root of the permeability, in a run that is only after the latter.
 double pore_reynolds(const FlowSolver& solver, const FlowPlan& plan) {

@@ -84,6 +84,14 @@ double sound_speed_for(double frequency, double least_frequency, const Grid& gri
          std::max(5 * frequency, std::sqrt(300 * slowest * problem.fluid.viscosity) / width);
 }
 
+/// The longest with which pressures `span` Pa apart compress the lattice's fluid no more than it
+/// bears.
+double step_for_pressures(double span, const Grid& grid, const FlowProblem& problem) {
+  constexpr double change_of_density = 0.3;
+  return grid.geometry().spacing.x *
+         std::sqrt(change_of_density * problem.fluid.density / 3 / span);
+}
+
 /// A reason to keep the time step short, beside the speed of the flow.
 struct StepBound {
   double advised;    // s
@@ -102,8 +110,7 @@ std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
   if (!problem.lattice.tau) bounds.push_back({for_tau(2), for_tau(10), "the viscosity"});
 
   if (const double span = pressure_span(grid, problem, duration); span > 0 && std::isfinite(span)) {
-    constexpr double change_of_density = 0.3;
-    const double step = spacing * std::sqrt(change_of_density * problem.fluid.density / 3 / span);
+    const double step = step_for_pressures(span, grid, problem);
     bounds.push_back({step, step, fmt::format("pressures {:.3g} Pa apart", span)});
   }
 
@@ -145,7 +152,12 @@ double tau_for_sample(const Grid& grid, FlowProblem problem, const Until& until,
   if (restarted.contains("flow.tau")) return restarted.number("flow.tau");
   problem.lattice.tau = 0.5 + usual_excess;
   const double step = LatticeUnits(grid, problem).time_step;
-  double factor = 1;
+  // Across a periodic sample too, the pressure comes to bear the acceleration.
+  const Point drive = detail::driving_acceleration(grid, problem).value();
+  double span = 0;
+  for (int axis = 0; axis < grid.dimension(); ++axis)
+    span += problem.fluid.density * std::abs(drive[axis]) * grid.geometry().size[axis];
+  double factor = step_for_pressures(span, grid, problem) / step;
   for (const StepBound& bound : step_bounds(grid, problem, until))
     factor = std::min(factor, bound.advised / step);
   return 0.5 + (factor < 1 ? rounded_down(factor * usual_excess, 2) : usual_excess);

@@ -29,7 +29,6 @@ ItemOfCell items_of(const FlowState& state) {
   return {state.flow.addresses().slots, state.grid.owned()};
 }
 
-/// The first mark has no change to remember, so the second writes over what it left.
 template <class L, class Real>
 CellHistory<L, Real> history_of(const FlowState& state, std::byte* at_mark, std::uint16_t* history,
                                 std::int64_t marks) {
@@ -37,11 +36,10 @@ CellHistory<L, Real> history_of(const FlowState& state, std::byte* at_mark, std:
           state.flow.data<Real>(),
           state.fields().force->view<Real>(),
           state.solid.view(),
-          items_of(state),
+          state.grid.owned(),
           reinterpret_cast<Real*>(at_mark),
           history,
-          static_cast<int>(std::clamp<std::int64_t>(marks - 1, 0, depth)),
-          marks < 2 ? -1 : static_cast<int>((marks - 2) % depth)};
+          marks >= 2};
 }
 
 template <class T, int Count>
@@ -73,9 +71,13 @@ Kokkos::Array<double, depth> least_squares(std::array<std::array<double, depth +
   return shares;
 }
 
+double epsilon_of(const FlowState& state) {
+  return state.flow.precision() == Precision::float32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
 /// What one rounding of the populations does to the moments.
 double rounding_in(const FlowState& state, const Extrapolation::Sums& sums) {
-  return (state.flow.precision() == Precision::float32 ? FLT_EPSILON : DBL_EPSILON) *
+  return epsilon_of(state) *
          std::sqrt((sums.speed_squared + sums.density_squared) / state.fluid_cells);
 }
 
@@ -104,9 +106,7 @@ const Extrapolation::Sums& Extrapolation::measure(const FlowState& state) {
   for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
     const MeasureStretch<L, Real> kernel{
         history_of<L, Real>(state, at_mark_.data(), history_.data(), marks_)};
-    const auto terms = state.flow.is_sparse()
-                           ? sum_over_slots(state.flow, kernel)
-                           : reduce_cells(op::sum, state.grid.comm(), state.grid.owned(), kernel);
+    const auto terms = reduce_cells(op::sum, state.grid.comm(), state.flow.parts().all, kernel);
     int next = 0;
     for (int row = 0; row < depth; ++row) {
       for (int column = row; column < depth; ++column)
@@ -130,7 +130,7 @@ bool Extrapolation::jump(FlowState& state) {
       is_only_noise(state, sums) ? Kokkos::Array<double, depth>{} : least_squares(sums.normal);
   for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
     for_each_cell(
-        "cartwright::lbm::extrapolate", state.grid.owned(),
+        "cartwright::lbm::extrapolate", state.flow.parts().all,
         JumpAhead<L, Real>{history_of<L, Real>(state, at_mark_.data(), history_.data(), marks_),
                            shares});
   });
@@ -141,8 +141,7 @@ bool Extrapolation::jump(FlowState& state) {
 /// Viscosity takes away what changes the momentum within `viscous_steps_`. What changes the density
 /// is a divergence of the velocity, which can add up over half the domain; its error then counts
 /// against the mean speed, since all of that flow may pass through one throat.
-std::optional<Extrapolation::Distance> Extrapolation::distance(const FlowState& state) {
-  if (marks_ == 0) return {};
+Extrapolation::Progress Extrapolation::progress(const FlowState& state) {
   const Sums& sums = measure(state);
   const auto per_step = [&](double squares) {
     return std::sqrt(squares / state.fluid_cells) / steps_between_marks;
@@ -151,10 +150,12 @@ std::optional<Extrapolation::Distance> Extrapolation::distance(const FlowState& 
       sums.speed > 0 ? std::sqrt(sums.speed_squared * state.fluid_cells) / sums.speed : 1;
   const double way = unevenness * std::ranges::max(state.grid.decomposition().cells()) / 2;
   const double lasting = std::max(viscous_steps_, 2.0 * steps_between_marks);
-  return Distance{is_only_noise(state, sums) ? 0
-                                             : way * per_step(sums.density_change) +
-                                                   lasting * per_step(sums.momentum_change),
-                  Convergence::dropped_in_a_step * way * rounding_in(state, sums)};
+  const double speed = std::sqrt(sums.speed_squared / state.fluid_cells);
+  const double rounding = rounding_in(state, sums);
+  const double to_go =
+      way * per_step(sums.density_change) + lasting * per_step(sums.momentum_change);
+  return {speed, Convergence::jitter * rounding, is_only_noise(state, sums) ? 0 : to_go,
+          Convergence::dropped_in_a_step * (way * rounding + lasting * epsilon_of(state) * speed)};
 }
 
 std::vector<FieldSink> Extrapolation::sinks(const FlowState& state) const {

@@ -9,7 +9,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 namespace cartwright::detail {
@@ -34,13 +33,18 @@ class Extrapolation {
   bool jump(FlowState& state);
 
   /// Root mean squares of the velocity, in lattice units.
-  struct Distance {
-    double to_go;        ///< from the steady state; 0 if rounding hides all change
-    double by_rounding;  ///< at which rounding may hold the flow
+  struct Progress {
+    double speed;
+    double noise;        // that rounding makes
+    double to_go;        // to the steady state; 0 if that noise hides all change
+    double by_rounding;  // at which rounding may hold the flow
   };
 
-  /// At a mark that has another before it.
-  std::optional<Distance> distance(const FlowState& state);
+  /// Whether a mark has been passed. Local.
+  [[nodiscard]] bool has_begun() const { return marks_ > 0; }
+
+  /// At a later mark.
+  Progress progress(const FlowState& state);
 
   /// Adds what a restart needs.
   void store(const FlowState& state, CheckpointValues& values,

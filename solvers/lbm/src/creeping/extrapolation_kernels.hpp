@@ -35,62 +35,62 @@ struct ItemOfCell {
   }
 };
 
-/// A cell has its moments at the last mark, and `depth` pairs of differences between stretches: of
-/// the change over them, and of the state at their ends. Until the next mark completes it, the
-/// newest pair holds the last change and the last jump.
+/// A cell has its moments at the last mark, and `depth` pairs of differences between stretches, the
+/// newest first: of the change over them, and of the state at their ends. Until the next mark
+/// completes it, the newest pair holds the last change and the last jump. The kernels run over
+/// `Populations::parts`.
 template <class L, class Real>
 struct CellHistory {
   static constexpr int moments = axes_of<L> + 1;  // the density comes last
   static constexpr int depth = Extrapolation::depth;
+  static constexpr int entries = 2 * depth * moments;
 
   Addresses at;
   Real* f;
   ForceView<Real> force;
   FieldView<std::uint8_t> solid;
-  ItemOfCell item_of;
+  Box owned;
   Real* at_mark;
   std::uint16_t* history;
-  int pairs;   // that are in use
-  int newest;  // of them
+  bool has_a_pair;
 
   struct Reading {
     std::ptrdiff_t item;
     std::ptrdiff_t places[directions_of<L>];
     double now[moments];
     double change[moments];
-    double changes[depth][moments];
-    double states[depth][moments];
+    double pairs[depth][2][moments];
   };
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION std::uint16_t& entry(std::ptrdiff_t item, int pair,
-                                                                 int part, int moment) const {
-    return history[((item * depth + pair) * 2 + part) * moments + moment];
-  }
-
-  /// Marks lie at odd parity.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Reading read(Cell cell) const {
-    Reading own;
-    own.item = item_of(cell);
+  /// False where there is no fluid. Marks lie at odd parity.
+  KOKKOS_FORCEINLINE_FUNCTION bool read(Cell cell, Reading& own) const {
     if (at.has_slots()) {
-      const std::uint32_t* outers = at.slots.outers + Slots::first_place(own.item, at.directions);
+      own.item = Slots::at(cell);
+      if (at.slots.cells[own.item] == Slots::padding) return false;
+      cell = force.y_stride != 0 ? owned.cell(at.slots.cells[own.item]) : force.first;
+      const std::uint32_t* outers =
+          at.slots.outers + Slots::first_place(own.item, directions_of<L>);
       unrolled<directions_of<L>>([&]<int I>() { own.places[I] = outers[I * Slots::lanes]; });
     } else {
+      if (solid(cell) != 0) return false;
+      own.item = index_in(owned, cell);
       for (int i = 0; i < directions_of<L>; ++i) own.places[i] = at.place(cell, i, Parity::odd);
     }
     double values[directions_of<L>];
     unrolled<directions_of<L>>([&]<int I>() { values[I] = f[own.places[I]]; });
     const Moments<L, double> sums(values);
-    for (int m = 0; m < moments; ++m) {
-      own.now[m] = m < moments - 1 ? sums.momentum[m] + force(cell, m) / 2.0 : sums.density;
-      own.change[m] = own.now[m] - at_mark[own.item * moments + m];
-      for (int pair = 0; pair < depth; ++pair) {
-        const double first = pair < pairs ? widened(entry(own.item, pair, 0, m)) : 0;
-        const double second = pair < pairs ? widened(entry(own.item, pair, 1, m)) : 0;
-        own.changes[pair][m] = pair == newest ? own.change[m] - first : first;
-        own.states[pair][m] = pair == newest ? own.change[m] + second : second;
-      }
-    }
-    return own;
+    unrolled<axes_of<L>>([&]<int A>() { own.now[A] = sums.momentum[A] + force(cell, A) / 2.0; });
+    own.now[moments - 1] = sums.density;
+    unrolled<entries>([&]<int I>() {
+      own.pairs[I / moments / 2][I / moments % 2][I % moments] =
+          widened(history[own.item * entries + I]);
+    });
+    unrolled<moments>([&]<int M>() {
+      own.change[M] = own.now[M] - at_mark[own.item * moments + M];
+      own.pairs[0][0][M] = has_a_pair ? own.change[M] - own.pairs[0][0][M] : 0;
+      own.pairs[0][1][M] = has_a_pair ? own.change[M] + own.pairs[0][1][M] : 0;
+    });
+    return true;
   }
 };
 
@@ -104,25 +104,20 @@ struct MeasureStretch : CellHistory<L, Real> {
   KOKKOS_INLINE_FUNCTION Kokkos::Array<double, products + 5> operator()(Cell cell) const {
     constexpr int density = Base::moments - 1;
     Kokkos::Array<double, products + 5> terms{};
-    if (this->solid(cell) != 0) return terms;
-    const auto own = this->read(cell);
-    const auto square = [](const double* a, const double* b) {
-      double sum = 0;
-      for (int m = 0; m < density; ++m) sum += a[m] * b[m];
-      return sum;
+    typename Base::Reading own;
+    if (!this->read(cell, own)) return terms;
+    const auto energy_of_sound = [](const double* a, const double* b) {
+      return dot<L>(a, b) + a[density] * b[density] * (1.0 / 3);
     };
     int next = 0;
-    for (int row = 0; row < Base::depth; ++row) {
-      for (int column = row; column <= Base::depth; ++column) {
-        const double* other = column < Base::depth ? own.changes[column] : own.change;
-        // The energy of sound.
-        terms[next++] =
-            square(own.changes[row], other) + own.changes[row][density] * other[density] / 3;
-      }
-    }
-    const double speed_squared = square(own.now, own.now);
+    unrolled<Base::depth>([&]<int Row>() {
+      for (int column = Row; column < Base::depth; ++column)
+        terms[next++] = energy_of_sound(own.pairs[Row][0], own.pairs[column][0]);
+      terms[next++] = energy_of_sound(own.pairs[Row][0], own.change);
+    });
+    const double speed_squared = dot<L>(own.now, own.now);
     terms[next++] = own.change[density] * own.change[density];
-    terms[next++] = square(own.change, own.change);
+    terms[next++] = dot<L>(own.change, own.change);
     terms[next++] = speed_squared;
     terms[next++] = own.now[density] * own.now[density];
     terms[next] = std::sqrt(speed_squared);
@@ -134,26 +129,27 @@ template <class L, class Real>
 struct JumpAhead : CellHistory<L, Real> {
   using Base = CellHistory<L, Real>;
 
+  using Base::moments;
+
   Kokkos::Array<double, Base::depth> shares;
 
   KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
-    if (this->solid(cell) != 0) return;
-    const auto own = this->read(cell);
-    const int oldest = (this->newest + 1) % Base::depth;
-    double jump[Base::moments] = {};
-    for (int m = 0; m < Base::moments; ++m) {
-      for (int pair = 0; pair < this->pairs; ++pair) jump[m] -= shares[pair] * own.states[pair][m];
-      if (this->pairs > 0) {
-        this->entry(own.item, this->newest, 0, m) = shortened(own.changes[this->newest][m]);
-        this->entry(own.item, this->newest, 1, m) = shortened(own.states[this->newest][m]);
-      }
-      this->entry(own.item, oldest, 0, m) = shortened(own.change[m]);
-      this->entry(own.item, oldest, 1, m) = shortened(jump[m]);
-      this->at_mark[own.item * Base::moments + m] = static_cast<Real>(own.now[m] + jump[m]);
-    }
+    typename Base::Reading own;
+    if (!this->read(cell, own)) return;
+    std::uint16_t* kept = this->history + own.item * Base::entries;
+    double jump[moments] = {};
+    unrolled<moments>([&]<int M>() {
+      unrolled<Base::depth>([&]<int P>() { jump[M] -= shares[P] * own.pairs[P][1][M]; });
+      kept[M] = shortened(own.change[M]);
+      kept[moments + M] = shortened(jump[M]);
+      this->at_mark[own.item * moments + M] = static_cast<Real>(own.now[M] + jump[M]);
+    });
+    unrolled<Base::entries - 2 * moments>([&]<int I>() {
+      kept[2 * moments + I] = shortened(own.pairs[I / moments / 2][I / moments % 2][I % moments]);
+    });
     unrolled<directions_of<L>>([&]<int I>() {
-      this->f[own.places[I]] += static_cast<Real>(
-          weight_of<L, I, double> * (jump[Base::moments - 1] + 3 * along<L, I>(jump)));
+      this->f[own.places[I]] +=
+          static_cast<Real>(weight_of<L, I, double> * (jump[moments - 1] + 3 * along<L, I>(jump)));
     });
   }
 };
