@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image
 from programs import BUILD, launch
 
 HUGE = "--cells 1073741824x1048576 --dims 1x4 --nodes 4x1"
@@ -171,3 +172,56 @@ def test_bad_input(tmp_path, arguments, text):
     result = run(arguments, tmp_path)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert text in result.stderr
+
+
+def ball_of_weights():
+    z, y, x = np.ogrid[:50, :40, :30]
+    return np.where(x**2 + y**2 + z**2 < 900, 1 + x / 10, 0).astype("f4")
+
+
+def test_weights_are_shared_out_and_drawn(tmp_path):
+    weights = ball_of_weights()
+    np.save(tmp_path / "work.npy", weights)
+    arguments = f"--weights {tmp_path}/work.npy --stencil D3Q7 --nodes 2x3"
+    result = placed(f"{arguments} --picture {tmp_path}/cuts.svg")
+    sums = weights.astype(float)
+    for axis, cuts in enumerate(reversed(result["cuts"])):
+        sums = np.add.reduceat(sums, [0, *cuts], axis=axis)
+    assert result["imbalance"] == pytest.approx(sums.max() / sums.mean())
+    assert result["imbalance"] <= 1.15
+    assert f"{result['imbalance']:.2f} times the mean work" in output(arguments)
+    assert 0 < placed(arguments + " --halos where-work")["j_sum"] < result["j_sum"] / 2
+
+    drawn = ElementTree.parse(tmp_path / "cuts.svg").findall(".//{*}g/{*}rect")
+    assert len(drawn) == 6
+    assert {int(block.get("y")) for block in drawn} == {0, *result["cuts"][1]}
+
+
+def test_an_image_gives_the_weights_by_its_values(tmp_path):
+    is_fluid = ball_of_weights() > 0
+    np.save(tmp_path / "fluid.npy", is_fluid.astype(">i4"))
+    labels = np.where(is_fluid, 7 * (np.arange(30) % 2), 255).astype("u1")
+    first, *rest = map(Image.fromarray, labels)
+    first.save(tmp_path / "scan.tif", save_all=True, append_images=rest)
+    common = "--stencil D3Q19 --nodes 1x5"
+    by_values = placed(f"--weights {tmp_path}/scan.tif --values 0,7 {common}")
+    assert by_values["cuts"] == placed(f"--weights {tmp_path}/fluid.npy {common}")["cuts"]
+    assert by_values["cuts"] != placed(f"--cells 30x40x50 {common}")["cuts"]
+
+
+@pytest.mark.parametrize(
+    ("weights", "more", "message"),
+    [
+        ([[1, 2], [-1, 3]], "", "w.npy: the cell (0, 1) has the weight -1;"),
+        ([[1, np.nan], [1, 3]], "", "the cell (1, 0) has the weight nan;"),
+        ([[0, 0], [0, 0]], "", "the weights of all cells are 0"),
+        ([[0, 5], [9, 0]], "--values 1", "the value 1 of --values; the image holds 0, 5, 9"),
+        ([[0, 5], [9, 0]], "--values 5,a", "cannot take 'a'"),
+        ([[0, 5], [9, 0]], "--cells 2x2", "excludes"),
+    ],
+)
+def test_bad_weights_are_refused(tmp_path, weights, more, message):
+    np.save(tmp_path / "w.npy", weights)
+    result = run(f"--weights w.npy --stencil D2Q5 --nodes 1x2 {more}", cwd=tmp_path)
+    assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
+    assert message in result.stderr

@@ -189,7 +189,11 @@ HeatSolver::~HeatSolver() = default;
 double HeatSolver::bytes_per_rank(const Grid& grid, const HeatProblem& problem, Method method,
                                   bool measures_distance) {
   const double field = Field<double>::bytes_per_rank(grid);
-  double working = method == Method::explicit_steps ? detail::bytes_to_replace(grid) : 0;
+  const bool has_voids = std::ranges::any_of(
+      problem.materials, [](const Material& each) { return each.void_surface.has_value(); });
+  double working = 0;
+  if (method == Method::explicit_steps)
+    working = has_voids ? field : detail::bytes_to_replace(grid);
   if (detail::has_enthalpy(problem))
     working = detail::Enthalpy::bytes_per_rank(grid, static_cast<int>(problem.materials.size()));
   if (method == Method::implicit_steps)
@@ -206,7 +210,9 @@ const Field<double>& HeatSolver::temperature() const { return state_->temperatur
 const Field<std::uint8_t>& HeatSolver::material() const { return state_->medium.index(); }
 Point HeatSolver::unresolved_gaps() const { return state_->medium.narrowest_gaps(); }
 void HeatSolver::set_blocking(const Blocking& blocking) {
-  state_->content().set_blocking(blocking);
+  state_->content().set_blocking(blocking);  // which checks it
+  state_->blocking = blocking;
+  state_->apply_blocking();
 }
 void HeatSolver::on_pause(std::function<void()> pause) { state_->on_pause = std::move(pause); }
 

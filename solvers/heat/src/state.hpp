@@ -110,6 +110,9 @@ struct HeatState {
   /// `count` steps of forward Euler, with the walls and the source as they are set.
   void take_euler_steps(std::int64_t count, double size) const;
 
+  /// Gives the field that the steps change the user's `blocking`, and what the voids ask for.
+  void apply_blocking() const;
+
   Grid grid;
   HeatProblem problem;
   bool is_linear;
@@ -124,6 +127,7 @@ struct HeatState {
   std::vector<Boundary*> boundaries;  // both
   PartSamples samples;
 
+  Blocking blocking;
   std::optional<RowPieces> pieces;        // for explicit steps
   std::unique_ptr<GuardedSteps> guarded;  // in their place, with an enthalpy
   std::optional<TimeSteps> steps;

@@ -50,6 +50,7 @@ void prepare(detail::HeatState& state, HeatSolver::Method method) {
     state.guarded = std::make_unique<detail::GuardedSteps>(state, *state.enthalpy);
   } else {
     if (!detail::on_gpu) state.pieces.emplace(state.medium);
+    state.apply_blocking();
     state.take_euler_steps(0, 0);
   }
 }

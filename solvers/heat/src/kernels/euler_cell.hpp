@@ -63,7 +63,7 @@ struct EvenCells {
   }
 };
 
-/// Those of a void. They are copied, as the other buffer may hold anything.
+/// Those of a void.
 struct KeptCells {
   Buffered temperature;
 

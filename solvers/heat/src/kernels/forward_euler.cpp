@@ -13,6 +13,7 @@ struct EulerOperands {
   OneOutput<double> out;
   double size;
   std::int64_t step;
+  bool has_voids_already;  // `out` has their values, which never change
 };
 
 /// For a GPU.
@@ -89,6 +90,7 @@ class EulerRows {
     RowPieces::for_each(
         row(y, z), begin, end,
         [&](const RowPiece& piece, int from, int to) CARTWRIGHT_FLATTENED_LAMBDA {
+          if (piece.is_void() && on_.has_voids_already) return;
           if (piece.is_void()) return store<Planes>(KeptCells{on_.temperature}, from, to, y, z);
           const double gain = on_.size * piece.inverse_capacity;
           const auto [kx, ky, kz] = piece.conductance;
@@ -238,17 +240,29 @@ void take_euler_steps_in(const HeatState& state, std::int64_t count, double size
   SourceRows::add_input(stage, state.source);
   if ((!state.source || state.source->direct() == nullptr) && state.active_voids() == nullptr)
     stage.fingerprint = fingerprint_of(pure(PlainStep<Dimension, Cubic>{{{size, size, size}}}));
+  const std::int64_t first_step = state.temperature.step();
   stage.update = [&](const KernelOperands& operands, const Box& box, const LoopTuning& tuning) {
     const std::span<const Source> in = operands.sources;
-    update_cells<Dimension, Cubic>(state,
-                                   {buffer_of(in[0]), coefficients ? buffer_of(in[1]) : Buffered{},
-                                    OneOutput<double>(operands.targets[0]), size, in[0].step},
-                                   SourceRows::of(state.source, in), box, tuning);
+    // Two buffers take turns, and the first step has filled the second.
+    const bool has_voids_already =
+        in[0].step > first_step && state.temperature.last_blocking().in_place == false;
+    update_cells<Dimension, Cubic>(
+        state,
+        {buffer_of(in[0]), coefficients ? buffer_of(in[1]) : Buffered{},
+         OneOutput<double>(operands.targets[0]), size, in[0].step, has_voids_already},
+        SourceRows::of(state.source, in), box, tuning);
   };
   run_replacing(std::move(stage), count, 1);
 }
 
 }  // namespace
+
+void HeatState::apply_blocking() const {
+  if (blocking.in_place || !pieces || pieces->void_share() <= void_share_worth_skipping) return;
+  Blocking in_two_buffers = blocking;
+  in_two_buffers.in_place = false;
+  temperature.set_blocking(in_two_buffers);
+}
 
 void HeatState::take_euler_steps(std::int64_t count, double size) const {
   const bool is_cubic = has_cubic_cells(medium);

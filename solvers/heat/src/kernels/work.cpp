@@ -15,8 +15,8 @@ struct CellCosts {
   float on_surface;  // more, if a void takes heat there
 };
 
-constexpr CellCosts linear_costs{0.6F, 4, 25};
-constexpr CellCosts enthalpy_costs{0.6F, 8, 8};
+constexpr CellCosts linear_costs{0.15F, 4, 35};
+constexpr CellCosts enthalpy_costs{0.25F, 9, 12};
 
 /// The materials at the centers of a rank's cells, and of all that decide on their work.
 class PaintedBox {
@@ -88,6 +88,11 @@ Field<float> cell_work(const Grid& grid, const HeatProblem& problem, HeatSolver:
         }
       }
     }
+    const auto in_voids = static_cast<double>(
+        grid.comm().allreduce(std::ranges::count(costs, cost.in_void), op::sum));
+    if (&cost == &linear_costs &&
+        in_voids <= detail::void_share_worth_skipping * static_cast<double>(grid.domain().size()))
+      std::ranges::replace(costs, cost.in_void, 1.F);  // a copy takes as long as an update
   }
   copy_from_host(work, owned, costs);
   return work;

@@ -72,6 +72,7 @@ RowPieces::RowPieces(const Medium& medium, const MaterialOf& material_of)
   std::map<std::vector<RowPiece>, int> known;
   const bool is_cubic = has_cubic_cells(medium);
   std::int64_t mixed = 0;
+  std::int64_t in_voids = 0;
   std::vector<RowPiece> row;
   for (std::int64_t first = 0; first < owned_.size(); first += owned_.extent(0)) {
     row.clear();
@@ -79,6 +80,7 @@ RowPieces::RowPieces(const Medium& medium, const MaterialOf& material_of)
       const int end = owned_.end.x - cell.x < 2 * piece_unit ? owned_.end.x : cell.x + piece_unit;
       append(row, piece_over(coefficients, grid.dimension(), is_cubic, material_of, cell, end));
       if (row.back().is_mixed) mixed += end - cell.x;
+      if (row.back().is_void()) in_voids += end - cell.x;
     }
     const auto [entry, is_new] = known.try_emplace(row, lists_.size());
     if (is_new) lists_.push_back(row);
@@ -86,6 +88,8 @@ RowPieces::RowPieces(const Medium& medium, const MaterialOf& material_of)
   }
   mixed_share_ = grid.comm().allreduce(
       static_cast<double>(mixed) / static_cast<double>(owned_.size()), op::max);
+  void_share_ = static_cast<double>(grid.comm().allreduce(in_voids, op::sum)) /
+                static_cast<double>(grid.domain().size());
 }
 
 }  // namespace cartwright::detail

@@ -12,6 +12,9 @@ bool has_cubic_cells(const Medium& medium);
 /// Pieces are multiples of so many cells, but for the last.
 inline constexpr int piece_unit = line_of<double>;
 
+/// With more of their cells in void pieces, steps keep a second buffer and pass those cells by.
+inline constexpr double void_share_worth_skipping = 0.25;
+
 /// A piece of a row. It begins where the one before ends.
 struct RowPiece {
   int end;
@@ -59,11 +62,15 @@ class RowPieces {
   /// Of the cells, on the rank that has most.
   [[nodiscard]] double mixed_share() const { return mixed_share_; }
 
+  /// Of all ranks' cells.
+  [[nodiscard]] double void_share() const { return void_share_; }
+
  private:
   Box owned_;
   std::vector<std::vector<RowPiece>> lists_;
   std::vector<int> lists_by_row_;
   double mixed_share_ = 0;
+  double void_share_ = 0;
 };
 
 }  // namespace cartwright::detail
