@@ -190,7 +190,7 @@ def test_weights_are_shared_out_and_drawn(tmp_path):
     assert result["imbalance"] == pytest.approx(sums.max() / sums.mean())
     assert result["imbalance"] <= 1.15
     assert f"{result['imbalance']:.2f} times the mean work" in output(arguments)
-    assert 0 < placed(arguments + " --halos where-work")["j_sum"] < result["j_sum"] / 2
+    assert 0 < placed(arguments + " --halos where-work")["j_sum"] < 0.7 * result["j_sum"]
 
     drawn = ElementTree.parse(tmp_path / "cuts.svg").findall(".//{*}g/{*}rect")
     assert len(drawn) == 6

@@ -31,6 +31,7 @@ PAGES = {
     ],
     "flow_parts.md": ["flow_parts"],
     "mapping.md": ["mapping", "halo", "traffic"],
+    "balance.md": ["balance"],
     "recording.md": ["recorded", "graphs", "overhead"],
     "files.md": ["snapshots"],
     "clusters.md": ["cluster"],

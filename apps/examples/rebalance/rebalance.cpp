@@ -1,7 +1,6 @@
 // A flame spreads from a corner. Its chemistry takes many small steps, but only where it burns, so
 // the cuts follow it. The result is the same on any number of ranks.
 #include <cartwright/cartwright.hpp>
-#include <cartwright/grid/balance.hpp>
 
 #include <cstdio>
 

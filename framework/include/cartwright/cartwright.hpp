@@ -4,6 +4,7 @@
 #include <cartwright/comm/environment.hpp>
 #include <cartwright/comm/stop_signals.hpp>
 #include <cartwright/error.hpp>
+#include <cartwright/grid/balance.hpp>
 #include <cartwright/grid/derived_field.hpp>
 #include <cartwright/grid/field.hpp>
 #include <cartwright/grid/for_each_cell.hpp>
