@@ -86,7 +86,7 @@ def measure(setup: Setup) -> Tables:
         full = flow(setup, pack, *stepping, "lattice.stored=all")
 
         def row(name: str, summary: Any, values: dict[int, float], timed: Any) -> list[Any]:
-            seconds = timed["timing"]
+            seconds = timed["seconds"]
             per_step = seconds["solve"] / timed["steps"]
             counts = first_lasting_step(values, final), summary["steps"]
             error = f"{abs(summary['permeability'] / final - 1):.0e}"

@@ -53,6 +53,11 @@ class Combination : public Region {
     }
   }
 
+  [[nodiscard]] bool follows_cells(const Geometry& geometry) const final {
+    return std::ranges::all_of(parts_,
+                               [&](const auto& part) { return part->follows_cells(geometry); });
+  }
+
   [[nodiscard]] double rounding() const final { return rounding_; }
 
  protected:

@@ -46,6 +46,8 @@ void GridShape::add_surface(Point min, Point max, SurfaceParts& parts) const {
   if (may_cut(min, max)) region_->add_surface({min, max}, parts);
 }
 
+bool GridShape::follows_cells() const { return region_->follows_cells(grid_.geometry()); }
+
 double GridShape::rounding() const { return region_->rounding(); }
 
 }  // namespace cartwright

@@ -24,6 +24,9 @@ class Images final : public Region {
   void add_crossings(Point from, Point to, std::vector<double>& shares) const override;
   [[nodiscard]] bool may_cut(const Bounds& box) const override;
   void add_surface(const Bounds& box, SurfaceParts& parts) const override;
+  [[nodiscard]] bool follows_cells(const Geometry& geometry) const override {
+    return region_->follows_cells(geometry);
+  }
   [[nodiscard]] double rounding() const override { return region_->rounding(); }
 
  private:

@@ -94,6 +94,7 @@ class Region : public std::enable_shared_from_this<Region> {
   /// For a box that it may cut. Cuts outside the box do no harm.
   virtual void add_surface(const Bounds& box, SurfaceParts& parts) const = 0;
 
+  [[nodiscard]] virtual bool follows_cells(const Geometry& /*geometry*/) const { return false; }
   [[nodiscard]] virtual double rounding() const { return 0; }
 
  protected:

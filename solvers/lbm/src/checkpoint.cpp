@@ -225,7 +225,7 @@ CheckpointValues FlowSolver::read_checkpoint(const std::filesystem::path& path) 
 
   state.steps = steps;
   state.surveyed_at = state.velocities_at = -1;
-  state.convergence = std::move(convergence);
+  state.convergence = steps > 0 ? std::move(convergence) : std::nullopt;
   if (state.heat) restore_heat(state, values, extras);
   restore_flow(state, values, extras);
   if (state.heat && !values.contains("carried.time")) state.heat->follow();

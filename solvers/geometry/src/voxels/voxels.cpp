@@ -22,10 +22,14 @@ class Voxels final : public Region {
   [[nodiscard]] bool wraps() const override { return false; }
   [[nodiscard]] bool contains(Point point) const override { return is_set(in_cells(point)); }
 
+  [[nodiscard]] bool follows_cells(const Geometry& geometry) const override {
+    return geometry.origin == geometry_.origin && geometry.spacing == geometry_.spacing;
+  }
+
   void cover(const Row& row, std::span<Coverage> inside) const override {
     const Box cells = row.cells(inside.size());
-    if (row.shift != Point{} || row.geometry.origin != geometry_.origin ||
-        row.geometry.spacing != geometry_.spacing || intersection(cells, cells_) != cells)
+    if (row.shift != Point{} || !follows_cells(row.geometry) ||
+        intersection(cells, cells_) != cells)
       return Region::cover(row, inside);
     Cell voxel = voxel_of(row.first);
     std::uint64_t bits = mask_.bits_from(voxel);

@@ -98,7 +98,8 @@ ObstacleMap::ObstacleMap(const Grid& grid, const std::vector<Obstacle>& obstacle
     }
   });
   for (std::uint16_t& each : labels_) each &= wrapped_flag - 1;
-  for (int i = 0; i < std::ssize(obstacles); ++i) {
+  follows_cells_ = std::ranges::all_of(shapes_, &GridShape::follows_cells);
+  for (int i = 0; i < std::ssize(obstacles) && !follows_cells_; ++i) {
     if (bodies.motions[i].moves()) continue;  // a wall between two fluid cells has no velocity
     const Box around = grown(shapes_[i].extent(), grid.dimension());
     for (const Box& piece : pieces) {
@@ -234,9 +235,13 @@ std::vector<int> ObstacleMap::around(Cell cell) const {
     if (std::ranges::count(found, obstacle) == 0) found.push_back(obstacle);
   };
   const Box cells = grown(box_of(cell), geometry_.dimension);
-  for (std::int64_t i = 0; i < cells.size() && !shapes_.empty(); ++i) {
-    if (const int there = label(cells.cell(i)); there != 0) add(there - 1);
-    for (const Grazed& each : grazing(cells.cell(i))) add(each.obstacle);
+  for (int z = cells.begin.z; z < cells.end.z && !shapes_.empty(); ++z) {
+    for (int y = cells.begin.y; y < cells.end.y; ++y) {
+      for (int x = cells.begin.x; x < cells.end.x; ++x) {
+        if (const int there = label({x, y, z}); there != 0) add(there - 1);
+        for (const Grazed& each : grazing({x, y, z})) add(each.obstacle);
+      }
+    }
   }
   std::ranges::sort(found);
   return found;
@@ -314,6 +319,7 @@ std::optional<int> ObstacleMap::pinching(Cell cell, Cell step) const {
 /// A diagonal link that only touches a body in its middle may graze an edge, or pierce a foil or a
 /// seam without width. It is open if there is a way around.
 std::optional<int> ObstacleMap::thin_body_on(Cell cell, Cell step) const {
+  if (follows_cells_) return is_along_axis(step) ? std::nullopt : pinching(cell, step);
   std::optional<int> touched;
   for (const std::optional<Hit>& hit :
        {hit_within(cell, step), hit_within(moved(cell, step), reversed(step))}) {
@@ -332,6 +338,7 @@ std::optional<LinkCut> ObstacleMap::cut(Cell cell, Cell step,
   const bool thin = !is_solid(beyond);
   const std::optional<int> obstacle = thin ? thin_body_on(cell, step) : label(beyond) - 1;
   if (!obstacle) return {};
+  if (follows_cells_) return LinkCut{*obstacle, 0.5, thin};
   const auto [center, middle] = half_link(cell, step);
   const auto [end, middle_again] = half_link(beyond, reversed(step));
   double share = 1;

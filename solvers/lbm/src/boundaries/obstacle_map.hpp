@@ -111,6 +111,7 @@ class ObstacleMap {
   Box box_;
   std::int64_t fluid_cells_;
   std::vector<GridShape> shapes_;
+  bool follows_cells_ = false;  // all shapes do, so no cell is grazed and all walls lie halfway
   std::vector<std::int64_t> covered_;  // cells, by obstacle
   std::vector<Cell> steps_;
   std::vector<std::uint16_t> labels_;  // the obstacle's index plus 1; or 0, or grazed_label

@@ -41,6 +41,9 @@ class GridShape {
   /// Adds how the surface runs through the box from `min` to `max`.
   void add_surface(Point min, Point max, SurfaceParts& parts) const;
 
+  /// Whether its surface is known to lie on the faces of the cells, as that of an image does.
+  [[nodiscard]] bool follows_cells() const;
+
   /// How far the rounding of a file's numbers may have moved the surface.
   [[nodiscard]] double rounding() const;
 
