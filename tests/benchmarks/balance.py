@@ -62,8 +62,13 @@ def heat(setup: Setup) -> str:
     rows = []
     for name, materials in HEAT.items():
         case = [f"materials={materials}", "domain.size=[1, 1, 1]", "probes=null"]
-        case += ["time={steps: 480}", "output={fields: [], history_steps: 480}"]
-        solve = partial(solve_cube, setup, "cartwright-heat", "heat_3d.yaml", side, *case)
+        case += [
+            "initial.temperature=20",
+            "boundaries=null",
+            "time={steps: 240}",
+            "output={fields: [], history_steps: 240}",
+        ]
+        solve = partial(solve_cube, setup, "cartwright-heat", "cooling_cube.yaml", side, *case)
         programs = {cuts: partial(solve, f"parallel.cuts={cuts}") for cuts in ("even", "balanced")}
         runs = take_turns(programs, rounds).values()
         seconds = ([each["seconds"]["solve"] for each in turns] for turns in runs)

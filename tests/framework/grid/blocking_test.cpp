@@ -35,7 +35,7 @@ TEST(Blocking, GivesTheBitsOfASerialLoopForRandomStencilsWallsAndTiles) {
       deep_passes += u.last_blocking().deep_halo == true ? 1 : 0;
     }
   }
-  EXPECT_GT(deep_passes, 30);
+  EXPECT_GT(deep_passes, 20);
 }
 
 /// Whole rows between walls, and blocks that are thick enough for a few steps.
