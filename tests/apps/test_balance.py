@@ -53,7 +53,7 @@ def results(folder):
 )
 def test_heat_on_slivers(block, tmp_path, variant):
     heat(block, tmp_path / "serial", OUTPUT, *variant)
-    for ranks, cuts in SLIVERS[: 3 if "source=7" in variant else 1]:
+    for ranks, cuts in SLIVERS if "per_pass" in variant[0] else SLIVERS[:2]:
         heat(block, tmp_path / str(ranks), OUTPUT, *variant, f"parallel.cuts={cuts}", ranks=ranks)
         assert results(tmp_path / str(ranks)) == results(tmp_path / "serial"), cuts
 

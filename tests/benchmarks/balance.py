@@ -45,10 +45,11 @@ def shares(setup: Setup) -> str:
         file = Path(folder, "weights.npy")
         for name, weights in patterns(side).items():
             np.save(file, weights)
-            for kind, given in {
+            kinds: dict[str, list[object]] = {
                 name: ["--weights", file, "--halos", "where-work"],
                 "with even cuts": ["--cells", f"{side}x{side}x{side}"],
-            }.items():
+            }
+            for kind, given in kinds.items():
                 command = [setup.build / "bin/cartwright-map", *given, "--stencil", "D3Q19"]
                 found = (run(*command, "--nodes", f"1x{ranks}", "--json") for ranks in RANKS)
                 rows.append([kind, *(imbalance_of(weights, json.loads(f)["cuts"]) for f in found)])

@@ -130,6 +130,7 @@ class CutSearch {
   /// The process grids that are worth a closer look, with their first cuts.
   [[nodiscard]] std::vector<Decomposition> promising() const {
     std::vector<detail::Stripes> profiles;
+    profiles.reserve(axes_);
     for (int axis = 0; axis < axes_; ++axis)
       profiles.push_back(stripes(Cuts(axes_), axis, all_places(cells(axis))));
     std::map<std::pair<int, int>, std::vector<int>> known;  // by axis and number of blocks
