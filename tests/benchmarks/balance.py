@@ -45,10 +45,11 @@ def shares(setup: Setup) -> str:
         file = Path(folder, "weights.npy")
         for name, weights in patterns(side).items():
             np.save(file, weights)
-            for kind, given in {
+            kinds: dict[str, list[object]] = {
                 name: ["--weights", file, "--halos", "where-work"],
                 "with even cuts": ["--cells", f"{side}x{side}x{side}"],
-            }.items():
+            }
+            for kind, given in kinds.items():
                 command = [setup.build / "bin/cartwright-map", *given, "--stencil", "D3Q19"]
                 found = (run(*command, "--nodes", f"1x{ranks}", "--json") for ranks in RANKS)
                 rows.append([kind, *(imbalance_of(weights, json.loads(f)["cuts"]) for f in found)])
@@ -62,8 +63,13 @@ def heat(setup: Setup) -> str:
     rows = []
     for name, materials in HEAT.items():
         case = [f"materials={materials}", "domain.size=[1, 1, 1]", "probes=null"]
-        case += ["time={steps: 480}", "output={fields: [], history_steps: 480}"]
-        solve = partial(solve_cube, setup, "cartwright-heat", "heat_3d.yaml", side, *case)
+        case += [
+            "initial.temperature=20",
+            "boundaries=null",
+            "time={steps: 240}",
+            "output={fields: [], history_steps: 240}",
+        ]
+        solve = partial(solve_cube, setup, "cartwright-heat", "cooling_cube.yaml", side, *case)
         programs = {cuts: partial(solve, f"parallel.cuts={cuts}") for cuts in ("even", "balanced")}
         runs = take_turns(programs, rounds).values()
         seconds = ([each["seconds"]["solve"] for each in turns] for turns in runs)
