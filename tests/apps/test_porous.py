@@ -107,7 +107,7 @@ def test_a_run_that_jumps_restarts_to_its_bits_on_any_ranks_and_storage(tmp_path
     for steps, stored, ranks in (154, "all", 2), (210, "fluid", 1), (333, "fluid", 4):
         words = [f"time.steps={steps}", f"lattice.stored={stored}"]
         case.run(parts, "--restart", *common, *words, ranks=ranks)
-    assert "/stretches" in outcome(parts)
+    assert "/past_states" in outcome(parts)
     assert outcome(parts) == outcome(tmp_path / "whole")
 
 
@@ -213,6 +213,30 @@ def test_jumps_reach_the_steady_state_of_plain_steps_sooner(tmp_path, solid, wor
     error = last(tmp_path / "quick", "velocity") - last(tmp_path / "exact", "velocity")
     assert np.linalg.norm(error) < 1e-3 * np.linalg.norm(last(tmp_path / "exact", "velocity"))
     assert quick["permeability"] == pytest.approx(exact["permeability"], rel=1e-3, abs=0)
+
+
+INLET = ["domain.periodic=[]", "acceleration=null", "lattice.tau=1"]
+INLET += ["boundaries={x_min: {velocity: [1e-4, 0]}, x_max: {pressure: 0}}"]
+BANKS = ["lattice.tau=0.6", "obstacles.rock.shape={where: 'y < 2.2e-6 or y > 21.1e-6'}"]
+
+
+@pytest.mark.parametrize(
+    ("solid", "words"),
+    [
+        (grains((16, 16, 24), 0.65, seed=4), PRESSURES),
+        (grains((24, 100), 0.15, seed=4, blur=2) & (np.arange(100) > 3), INLET),
+        (np.eye(24, 2, dtype=bool), BANKS),
+    ],
+    ids=["an alternating mode", "an outlet", "a drifting mass"],
+)
+def test_jumps_go_all_the_way_in_spite_of(tmp_path, solid, words):
+    case = sample(tmp_path, solid)
+    assert case.run(tmp_path / "quick", *words, "time={steady: 1e-8, steps: 8000}")["converged"]
+    plain = ["lattice.extrapolates=false", "lattice.outlets=fixed", "time.steady=1e-9"]
+    case.run(tmp_path / "plain", *words, *plain)
+    exact = last(tmp_path / "plain", "velocity")
+    error = last(tmp_path / "quick", "velocity") - exact
+    assert np.linalg.norm(error) < 1e-8 * np.linalg.norm(exact)
 
 
 def test_a_drive_beyond_darcys_law_gets_a_warning(tmp_path):

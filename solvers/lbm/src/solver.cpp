@@ -21,8 +21,7 @@ constexpr std::int64_t steps_between_noise_checks = 1000;
 
 // No pass reaches across any of these.
 static_assert(FlowHeat::steps_between_moves % steps_between_overflow_checks == 0 &&
-              steps_between_samples % steps_between_overflow_checks == 0 &&
-              Extrapolation::steps_between_marks % steps_between_overflow_checks == 0);
+              steps_between_samples % steps_between_overflow_checks == 0);
 
 bool is_buoyant(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->expansion != 0 && problem.thermal->gravity != Point{};
@@ -239,16 +238,21 @@ void FlowState::advance(std::int64_t most) {
   if (heat) heat->followed();
   if (steps > 0 && steps % steps_between_surveys == 0 && balances_mass(*this))
     boundaries->balance_mass(parity(), problem.obstacles.size());
-  if (extrapolation && steps % Extrapolation::steps_between_marks == 0 && time() >= units.ramp &&
+  const std::int64_t to_mark =
+      Extrapolation::steps_between_marks - steps % Extrapolation::steps_between_marks;
+  if (extrapolation && to_mark == Extrapolation::steps_between_marks && time() >= units.ramp &&
       !extrapolation->jump(*this))
     extrapolation.reset();
-  const bool is_observed = convergence && convergence->next_step() == steps + 1;
   const bool jumps = extrapolation && extrapolation->has_begun();
-  const Sketch before = is_observed && !jumps ? kernels->sketch_velocity(parity()) : Sketch{};
+  const bool follows_trend = convergence && !jumps;
+  const bool is_observed = follows_trend && convergence->next_step() == steps + 1;
+  const Sketch before = is_observed ? kernels->sketch_velocity(parity()) : Sketch{};
   most = std::min(most, steps_between_overflow_checks - steps % steps_between_overflow_checks);
-  if (convergence && convergence->next_step() > steps && !jumps)
+  if (extrapolation) most = std::min(most, to_mark);
+  if (follows_trend && convergence->next_step() > steps)
     most = is_observed ? 1 : std::min(most, convergence->next_step() - 1 - steps);
   blocking->take(*this, most);
+  if (jumps && most == to_mark) convergence->observe(*this, extrapolation->progress(*this));
   if (steps % steps_between_overflow_checks != 0) return;
   check_for_overflow();
   if (heat) heat->follow();
@@ -256,11 +260,7 @@ void FlowState::advance(std::int64_t most) {
   if (steps % steps_between_surveys == 0) survey();
   if (steps % steps_between_noise_checks == 0) check_for_noise();
   if (averages) averages->observe(*this);
-  if (jumps && steps % steps_between_surveys == 0) {
-    convergence->observe(*this, extrapolation->progress(*this));
-  } else if (is_observed && !jumps) {
-    convergence->observe(*this, before, kernels->sketch_velocity(parity()));
-  }
+  if (is_observed) convergence->observe(*this, before, kernels->sketch_velocity(parity()));
 }
 
 }  // namespace detail

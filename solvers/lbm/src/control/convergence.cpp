@@ -92,7 +92,7 @@ void Convergence::observe(FlowState& state, const Sketch& before, const Sketch& 
 }
 
 void Convergence::observe(const FlowState& state, const Extrapolation::Progress& progress) {
-  next_step_ = state.steps + FlowState::steps_between_surveys;
+  next_step_ = step_after(state.steps);
   highest_speed_ = std::max(highest_speed_, progress.speed);
   const Scale scale = scale_of_flow(progress.speed, progress.noise, 0);
   change_to_come_ = std::min(scale.relative(progress.to_go), 1.0);

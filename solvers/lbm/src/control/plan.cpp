@@ -177,14 +177,13 @@ bool may_hurry(const Grid& grid, const FlowProblem& problem, const Until& until,
 
 FlowProblem with_time_step(const Grid& grid, FlowProblem problem, const Until& until,
                            const CheckpointValues& restarted) {
-  if (detail::is_driven_sample(grid, problem)) {
-    if (!problem.lattice.tau && !problem.reference.velocity &&
-        (until.steady || restarted.contains("flow.tau")))
-      problem.lattice.tau = tau_for_sample(grid, problem, until, restarted);
-    // It starts from the openings' pressures.
-    if (!problem.ramp &&
-        (may_hurry(grid, problem, until, restarted) || restarted.contains("flow.hurries")))
-      problem.ramp = 0;
+  const bool is_sample = detail::is_driven_sample(grid, problem);
+  if (is_sample && !problem.lattice.tau && !problem.reference.velocity &&
+      (until.steady || restarted.contains("flow.tau")))
+    problem.lattice.tau = tau_for_sample(grid, problem, until, restarted);
+  if (may_hurry(grid, problem, until, restarted) || restarted.contains("flow.hurries")) {
+    problem.lattice.outlets = Outlets::fixed;  // the jumps know nothing of what quiet ones remember
+    if (is_sample && !problem.ramp) problem.ramp = 0;  // it starts from the openings' pressures
   }
   if (problem.lattice.velocity) return problem;
   double& velocity = problem.lattice.velocity.emplace(LatticeUnits::default_velocity);

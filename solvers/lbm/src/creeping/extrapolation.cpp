@@ -16,6 +16,9 @@ constexpr const char* marks_key = "flow.extrapolation.marks";
 // Of the widest pore. Beyond it a jump could find a steady state that the flow would leave.
 constexpr double creeping_reynolds = 10;
 
+// Plain steps keep lowering the change. Jumps that have not for so many marks are given up.
+constexpr std::int64_t patience = 40;
+
 /// Calls `work` with values of the velocity set and of the floating-point type.
 template <class Work>
 void for_lattice(const Populations& flow, const Work& work) {
@@ -30,16 +33,17 @@ ItemOfCell items_of(const FlowState& state) {
 }
 
 template <class L, class Real>
-CellHistory<L, Real> history_of(const FlowState& state, std::byte* at_mark, std::uint16_t* history,
-                                std::int64_t marks) {
+CellHistory<L, Real> history_of(const FlowState& state, const Extrapolation::Memory& memory) {
   return {state.flow.addresses(),
           state.flow.data<Real>(),
           state.fields().force->view<Real>(),
           state.solid.view(),
           state.grid.owned(),
-          reinterpret_cast<Real*>(at_mark),
-          history,
-          marks >= 2};
+          reinterpret_cast<Real*>(memory.at_mark.data()),
+          memory.changes.data(),
+          memory.states.data(),
+          memory.marks >= 2,
+          state.parity()};
 }
 
 template <class T, int Count>
@@ -54,12 +58,12 @@ FieldSink list_in_file(const FlowState& state, const char* name, T* items) {
           take};
 }
 
-/// By Gauss and Jordan. A pair that adds next to nothing to those before it gets no share.
+/// By Gauss and Jordan. The changes are rounded, and leave out the stress. Without a penalty, large
+/// shares that cancel would fit those errors.
 Kokkos::Array<double, depth> least_squares(std::array<std::array<double, depth + 1>, depth> rows) {
-  constexpr double least_novelty = 1e-6;
-  std::array<double, depth> sizes{};
-  for (int i = 0; i < depth; ++i) sizes.at(i) = rows.at(i).at(i);
-  const auto counts = [&](int i) { return rows.at(i).at(i) > least_novelty * sizes.at(i); };
+  constexpr double penalty = 1e-4;
+  for (int i = 0; i < depth; ++i) rows.at(i).at(i) *= 1 + penalty;
+  const auto counts = [&](int i) { return rows.at(i).at(i) > 0; };
   for (int i = 0; i < depth; ++i) {
     for (int other = 0; other < depth && counts(i); ++other) {
       const double factor = other == i ? 0 : rows.at(other).at(i) / rows.at(i).at(i);
@@ -92,20 +96,21 @@ Extrapolation::Extrapolation(const FlowState& state, double viscous_steps)
     : viscous_steps_(viscous_steps) {
   const auto items = static_cast<std::size_t>(state.flow.parts().all.size());
   const std::size_t moments = items * (state.grid.dimension() + 1);
-  at_mark_ = Kokkos::View<std::byte*>(
+  memory_.at_mark = Kokkos::View<std::byte*>(
       "cartwright::lbm::at_mark", moments * (state.flow.precision() == Precision::float32 ? 4 : 8));
-  history_ = Kokkos::View<std::uint16_t*>("cartwright::lbm::history", moments * 2 * depth);
+  memory_.changes = Kokkos::View<std::uint16_t*>("cartwright::lbm::changes", moments * depth);
+  memory_.states = Kokkos::View<float*>("cartwright::lbm::states", moments * depth);
 }
 
 double Extrapolation::bytes_per_cell(int dimension, bool in_float) {
-  return (dimension + 1) * ((in_float ? 4.0 : 8.0) + 2.0 * depth * sizeof(std::uint16_t));
+  return (dimension + 1) *
+         ((in_float ? 4.0 : 8.0) + 1.0 * depth * (sizeof(std::uint16_t) + sizeof(float)));
 }
 
 const Extrapolation::Sums& Extrapolation::measure(const FlowState& state) {
   if (std::exchange(measured_at_, state.steps) == state.steps) return sums_;
   for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
-    const MeasureStretch<L, Real> kernel{
-        history_of<L, Real>(state, at_mark_.data(), history_.data(), marks_)};
+    const MeasureStretch<L, Real> kernel{history_of<L, Real>(state, memory_)};
     const auto terms = reduce_cells(op::sum, state.grid.comm(), state.flow.parts().all, kernel);
     int next = 0;
     for (int row = 0; row < depth; ++row) {
@@ -116,6 +121,16 @@ const Extrapolation::Sums& Extrapolation::measure(const FlowState& state) {
     for (double* sum : {&sums_.density_change, &sums_.momentum_change, &sums_.speed_squared,
                         &sums_.density_squared, &sums_.speed})
       *sum = terms[next++];
+    if (!state.sealed_density) return;
+    // All densities may drift alike for ever, which changes nothing else.
+    const auto common = [&](int a, int b) {
+      return terms[next + a] * terms[next + b] / state.fluid_cells;
+    };
+    for (int row = 0; row < depth; ++row) {
+      for (int column = 0; column <= depth; ++column)
+        sums_.normal.at(row).at(column) -= common(row, column) / 3;
+    }
+    sums_.density_change = std::max(0.0, sums_.density_change - common(depth, depth));
   });
   return sums_;
 }
@@ -126,15 +141,19 @@ bool Extrapolation::jump(FlowState& state) {
   const double width = std::numbers::pi * std::sqrt(viscosity * viscous_steps_);
   if (!(std::sqrt(sums.speed_squared / state.fluid_cells) * width < creeping_reynolds * viscosity))
     return false;
+  if (const double change = sums.momentum_change + sums.density_change / 3;
+      memory_.marks <= 1 || change < least_change_) {
+    least_change_ = change;
+    best_mark_ = memory_.marks;
+  }
+  if (memory_.marks - best_mark_ > std::max(patience, best_mark_ / 4)) return false;
   const Kokkos::Array<double, depth> shares =
       is_only_noise(state, sums) ? Kokkos::Array<double, depth>{} : least_squares(sums.normal);
   for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
-    for_each_cell(
-        "cartwright::lbm::extrapolate", state.flow.parts().all,
-        JumpAhead<L, Real>{history_of<L, Real>(state, at_mark_.data(), history_.data(), marks_),
-                           shares});
+    for_each_cell("cartwright::lbm::extrapolate", state.flow.parts().all,
+                  JumpAhead<L, Real>{history_of<L, Real>(state, memory_), shares});
   });
-  ++marks_;
+  ++memory_.marks;
   return true;
 }
 
@@ -161,23 +180,29 @@ Extrapolation::Progress Extrapolation::progress(const FlowState& state) {
 std::vector<FieldSink> Extrapolation::sinks(const FlowState& state) const {
   std::vector<FieldSink> all;
   for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
-    constexpr int moments = CellHistory<L, Real>::moments;
-    all = {list_in_file<Real, moments>(state, "at_mark", reinterpret_cast<Real*>(at_mark_.data())),
-           list_in_file<std::uint16_t, 2 * depth * moments>(state, "stretches", history_.data())};
+    using History = CellHistory<L, Real>;
+    const History lists = history_of<L, Real>(state, memory_);
+    all = {list_in_file<Real, History::moments>(state, "at_mark", lists.at_mark),
+           list_in_file<std::uint16_t, History::entries>(state, "past_changes", lists.changes),
+           list_in_file<float, History::entries>(state, "past_states", lists.states)};
   });
   return all;
 }
 
 void Extrapolation::store(const FlowState& state, CheckpointValues& values,
                           std::vector<FieldSource>& fields) const {
-  values.set(marks_key, marks_);
+  values.set(marks_key, memory_.marks);
+  values.set("flow.extrapolation.best_mark", best_mark_);
+  values.set("flow.extrapolation.least_change", least_change_);
   for (const FieldSink& sink : sinks(state)) fields.push_back(sink.like);
 }
 
 bool Extrapolation::is_in(const CheckpointValues& values) { return values.contains(marks_key); }
 
 void Extrapolation::restore(const CheckpointValues& values) {
-  marks_ = values.integer(marks_key);
+  memory_.marks = values.integer(marks_key);
+  best_mark_ = values.integer("flow.extrapolation.best_mark");
+  least_change_ = values.number("flow.extrapolation.least_change");
   measured_at_ = -1;
 }
 

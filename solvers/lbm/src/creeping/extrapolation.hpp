@@ -18,10 +18,11 @@ struct FlowState;
 /// All calls are collective.
 class Extrapolation {
  public:
-  /// Longer than most stresses last, and even, so that the mode that alternates does not show.
-  static constexpr std::int64_t steps_between_marks = 50;
+  /// Longer than most stresses last. It is odd, since the mode that alternates from step to step
+  /// would otherwise pass for a very slow one, and grow with each jump. So it is taken out.
+  static constexpr std::int64_t steps_between_marks = 25;
 
-  /// Pairs of earlier stretches. More hardly help.
+  /// Pairs of earlier stretches. A fourth saves a tenth of the steps, for 24 more bytes a cell.
   static constexpr int depth = 3;
 
   /// `viscous_steps` bounds the time constants of the viscous modes.
@@ -29,7 +30,8 @@ class Extrapolation {
 
   static double bytes_per_cell(int dimension, bool in_float);
 
-  /// At a mark, before the next step. False once the flow is too fast to be creeping.
+  /// At a mark, before the next step. False once the flow is too fast to be creeping, or jumps no
+  /// longer help.
   bool jump(FlowState& state);
 
   /// Root mean squares of the velocity, in lattice units.
@@ -41,7 +43,7 @@ class Extrapolation {
   };
 
   /// Whether a mark has been passed. Local.
-  [[nodiscard]] bool has_begun() const { return marks_ > 0; }
+  [[nodiscard]] bool has_begun() const { return memory_.marks > 0; }
 
   /// At a later mark.
   Progress progress(const FlowState& state);
@@ -65,13 +67,21 @@ class Extrapolation {
     double speed;
   };
 
+  /// The lists of CellHistory.
+  struct Memory {
+    std::int64_t marks = 0;  // that were passed
+    DeviceList<std::byte> at_mark;
+    DeviceList<std::uint16_t> changes;
+    DeviceList<float> states;
+  };
+
  private:
   const Sums& measure(const FlowState& state);
 
   double viscous_steps_;
-  std::int64_t marks_ = 0;  // that were passed
-  DeviceList<std::byte> at_mark_;
-  DeviceList<std::uint16_t> history_;
+  Memory memory_;
+  std::int64_t best_mark_ = 0;
+  double least_change_ = 0;  // at that one
   Sums sums_{};
   std::int64_t measured_at_ = -1;
 };

@@ -10,7 +10,8 @@
 
 namespace cartwright::detail {
 
-/// The history only steers the jumps, so it keeps the upper half of a float.
+/// The changes only steer the jumps, so they keep the upper half of a float. The states make the
+/// jumps up, and errors in those would last in the modes that nothing damps.
 KOKKOS_FORCEINLINE_FUNCTION std::uint16_t shortened(double value) {
   const auto single = static_cast<float>(value);
   std::uint32_t bits = 0;
@@ -43,7 +44,7 @@ template <class L, class Real>
 struct CellHistory {
   static constexpr int moments = axes_of<L> + 1;  // the density comes last
   static constexpr int depth = Extrapolation::depth;
-  static constexpr int entries = 2 * depth * moments;
+  static constexpr int entries = depth * moments;
 
   Addresses at;
   Real* f;
@@ -51,30 +52,35 @@ struct CellHistory {
   FieldView<std::uint8_t> solid;
   Box owned;
   Real* at_mark;
-  std::uint16_t* history;
+  std::uint16_t* changes;
+  float* states;
   bool has_a_pair;
+  Parity now;
 
   struct Reading {
     std::ptrdiff_t item;
     std::ptrdiff_t places[directions_of<L>];
     double now[moments];
     double change[moments];
-    double pairs[depth][2][moments];
+    double changes[depth][moments];
+    double states[depth][moments];
   };
 
-  /// False where there is no fluid. Marks lie at odd parity.
+  /// False where there is no fluid.
   KOKKOS_FORCEINLINE_FUNCTION bool read(Cell cell, Reading& own) const {
     if (at.has_slots()) {
       own.item = Slots::at(cell);
       if (at.slots.cells[own.item] == Slots::padding) return false;
       cell = force.y_stride != 0 ? owned.cell(at.slots.cells[own.item]) : force.first;
-      const std::uint32_t* outers =
-          at.slots.outers + Slots::first_place(own.item, directions_of<L>);
-      unrolled<directions_of<L>>([&]<int I>() { own.places[I] = outers[I * Slots::lanes]; });
+      const std::ptrdiff_t first = Slots::first_place(own.item, directions_of<L>);
+      unrolled<directions_of<L>>([&]<int I>() {
+        const std::ptrdiff_t inner = first + std::ptrdiff_t{I} * Slots::lanes;
+        own.places[I] = now == Parity::odd ? at.slots.outers[inner] : inner;
+      });
     } else {
       if (solid(cell) != 0) return false;
       own.item = index_in(owned, cell);
-      for (int i = 0; i < directions_of<L>; ++i) own.places[i] = at.place(cell, i, Parity::odd);
+      for (int i = 0; i < directions_of<L>; ++i) own.places[i] = at.place(cell, i, now);
     }
     double values[directions_of<L>];
     unrolled<directions_of<L>>([&]<int I>() { values[I] = f[own.places[I]]; });
@@ -82,28 +88,28 @@ struct CellHistory {
     unrolled<axes_of<L>>([&]<int A>() { own.now[A] = sums.momentum[A] + force(cell, A) / 2.0; });
     own.now[moments - 1] = sums.density;
     unrolled<entries>([&]<int I>() {
-      own.pairs[I / moments / 2][I / moments % 2][I % moments] =
-          widened(history[own.item * entries + I]);
+      own.changes[I / moments][I % moments] = widened(changes[own.item * entries + I]);
+      own.states[I / moments][I % moments] = states[own.item * entries + I];
     });
     unrolled<moments>([&]<int M>() {
       own.change[M] = own.now[M] - at_mark[own.item * moments + M];
-      own.pairs[0][0][M] = has_a_pair ? own.change[M] - own.pairs[0][0][M] : 0;
-      own.pairs[0][1][M] = has_a_pair ? own.change[M] + own.pairs[0][1][M] : 0;
+      own.changes[0][M] = has_a_pair ? own.change[M] - own.changes[0][M] : 0;
+      own.states[0][M] = has_a_pair ? own.change[M] + own.states[0][M] : 0;
     });
     return true;
   }
 };
 
-/// The upper triangle of the normal equations, row by row with the right sides, and then the other
-/// members of Extrapolation::Sums.
+/// The upper triangle of the normal equations, row by row with the right sides; the other members
+/// of Extrapolation::Sums; and the changes of the density, as in a row.
 template <class L, class Real>
 struct MeasureStretch : CellHistory<L, Real> {
   using Base = CellHistory<L, Real>;
-  static constexpr int products = Base::depth * (Base::depth + 3) / 2;
+  static constexpr int terms_count = Base::depth * (Base::depth + 3) / 2 + 5 + Base::depth + 1;
 
-  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, products + 5> operator()(Cell cell) const {
+  KOKKOS_INLINE_FUNCTION Kokkos::Array<double, terms_count> operator()(Cell cell) const {
     constexpr int density = Base::moments - 1;
-    Kokkos::Array<double, products + 5> terms{};
+    Kokkos::Array<double, terms_count> terms{};
     typename Base::Reading own;
     if (!this->read(cell, own)) return terms;
     const auto energy_of_sound = [](const double* a, const double* b) {
@@ -112,15 +118,17 @@ struct MeasureStretch : CellHistory<L, Real> {
     int next = 0;
     unrolled<Base::depth>([&]<int Row>() {
       for (int column = Row; column < Base::depth; ++column)
-        terms[next++] = energy_of_sound(own.pairs[Row][0], own.pairs[column][0]);
-      terms[next++] = energy_of_sound(own.pairs[Row][0], own.change);
+        terms[next++] = energy_of_sound(own.changes[Row], own.changes[column]);
+      terms[next++] = energy_of_sound(own.changes[Row], own.change);
     });
     const double speed_squared = dot<L>(own.now, own.now);
     terms[next++] = own.change[density] * own.change[density];
     terms[next++] = dot<L>(own.change, own.change);
     terms[next++] = speed_squared;
     terms[next++] = own.now[density] * own.now[density];
-    terms[next] = std::sqrt(speed_squared);
+    terms[next++] = std::sqrt(speed_squared);
+    unrolled<Base::depth>([&]<int Row>() { terms[next++] = own.changes[Row][density]; });
+    terms[next] = own.change[density];
     return terms;
   }
 };
@@ -136,16 +144,17 @@ struct JumpAhead : CellHistory<L, Real> {
   KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
     typename Base::Reading own;
     if (!this->read(cell, own)) return;
-    std::uint16_t* kept = this->history + own.item * Base::entries;
+    const std::ptrdiff_t first = own.item * Base::entries;
     double jump[moments] = {};
     unrolled<moments>([&]<int M>() {
-      unrolled<Base::depth>([&]<int P>() { jump[M] -= shares[P] * own.pairs[P][1][M]; });
-      kept[M] = shortened(own.change[M]);
-      kept[moments + M] = shortened(jump[M]);
+      unrolled<Base::depth>([&]<int P>() { jump[M] -= shares[P] * own.states[P][M]; });
+      this->changes[first + M] = shortened(own.change[M]);
+      this->states[first + M] = static_cast<float>(jump[M]);
       this->at_mark[own.item * moments + M] = static_cast<Real>(own.now[M] + jump[M]);
     });
-    unrolled<Base::entries - 2 * moments>([&]<int I>() {
-      kept[2 * moments + I] = shortened(own.pairs[I / moments / 2][I / moments % 2][I % moments]);
+    unrolled<Base::entries - moments>([&]<int I>() {
+      this->changes[first + moments + I] = shortened(own.changes[I / moments][I % moments]);
+      this->states[first + moments + I] = static_cast<float>(own.states[I / moments][I % moments]);
     });
     unrolled<directions_of<L>>([&]<int I>() {
       this->f[own.places[I]] +=
