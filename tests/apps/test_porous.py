@@ -104,7 +104,7 @@ def test_a_run_that_jumps_restarts_to_its_bits_on_any_ranks_and_storage(tmp_path
     assert whole["connected_porosity"] > 0
     parts = tmp_path / "parts"
     case.run(parts, *common, "time.steps=49", "lattice.stored=fluid", ranks=3)
-    for steps, stored, ranks in (154, "all", 2), (210, "fluid", 1), (333, "fluid", 4):
+    for steps, stored, ranks in (150, "all", 2), (210, "fluid", 1), (333, "fluid", 4):
         words = [f"time.steps={steps}", f"lattice.stored={stored}"]
         case.run(parts, "--restart", *common, *words, ranks=ranks)
     assert "/past_states" in outcome(parts)

@@ -17,7 +17,7 @@ constexpr const char* marks_key = "flow.extrapolation.marks";
 constexpr double creeping_reynolds = 10;
 
 // Plain steps keep lowering the change. Jumps that have not for so many marks are given up.
-constexpr std::int64_t patience = 40;
+constexpr std::int64_t patience = 20;
 
 /// Calls `work` with values of the velocity set and of the floating-point type.
 template <class Work>
@@ -40,9 +40,10 @@ CellHistory<L, Real> history_of(const FlowState& state, const Extrapolation::Mem
           state.solid.view(),
           state.grid.owned(),
           reinterpret_cast<Real*>(memory.at_mark.data()),
+          memory.before_mark.data(),
           memory.changes.data(),
           memory.states.data(),
-          memory.marks >= 2,
+          memory.marks,
           state.parity()};
 }
 
@@ -98,13 +99,16 @@ Extrapolation::Extrapolation(const FlowState& state, double viscous_steps)
   const std::size_t moments = items * (state.grid.dimension() + 1);
   memory_.at_mark = Kokkos::View<std::byte*>(
       "cartwright::lbm::at_mark", moments * (state.flow.precision() == Precision::float32 ? 4 : 8));
+  memory_.before_mark =
+      Kokkos::View<std::uint16_t*>("cartwright::lbm::before_mark", moments - items);
   memory_.changes = Kokkos::View<std::uint16_t*>("cartwright::lbm::changes", moments * depth);
   memory_.states = Kokkos::View<float*>("cartwright::lbm::states", moments * depth);
 }
 
 double Extrapolation::bytes_per_cell(int dimension, bool in_float) {
   return (dimension + 1) *
-         ((in_float ? 4.0 : 8.0) + 1.0 * depth * (sizeof(std::uint16_t) + sizeof(float)));
+             ((in_float ? 4.0 : 8.0) + 1.0 * depth * (sizeof(std::uint16_t) + sizeof(float))) +
+         1.0 * dimension * sizeof(std::uint16_t);
 }
 
 const Extrapolation::Sums& Extrapolation::measure(const FlowState& state) {
@@ -133,6 +137,13 @@ const Extrapolation::Sums& Extrapolation::measure(const FlowState& state) {
     sums_.density_change = std::max(0.0, sums_.density_change - common(depth, depth));
   });
   return sums_;
+}
+
+void Extrapolation::look_before_mark(const FlowState& state) const {
+  for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
+    for_each_cell("cartwright::lbm::before_mark", state.flow.parts().all,
+                  LookBeforeMark<L, Real>{history_of<L, Real>(state, memory_)});
+  });
 }
 
 bool Extrapolation::jump(FlowState& state) {
@@ -183,6 +194,7 @@ std::vector<FieldSink> Extrapolation::sinks(const FlowState& state) const {
     using History = CellHistory<L, Real>;
     const History lists = history_of<L, Real>(state, memory_);
     all = {list_in_file<Real, History::moments>(state, "at_mark", lists.at_mark),
+           list_in_file<std::uint16_t, axes_of<L>>(state, "before_mark", lists.before_mark),
            list_in_file<std::uint16_t, History::entries>(state, "past_changes", lists.changes),
            list_in_file<float, History::entries>(state, "past_states", lists.states)};
   });

@@ -18,9 +18,8 @@ struct FlowState;
 /// All calls are collective.
 class Extrapolation {
  public:
-  /// Longer than most stresses last. It is odd, since the mode that alternates from step to step
-  /// would otherwise pass for a very slow one, and grow with each jump. So it is taken out.
-  static constexpr std::int64_t steps_between_marks = 25;
+  /// Longer than most stresses last, and long enough that a mark costs little.
+  static constexpr std::int64_t steps_between_marks = 50;
 
   /// Pairs of earlier stretches. A fourth saves a tenth of the steps, for 24 more bytes a cell.
   static constexpr int depth = 3;
@@ -29,6 +28,11 @@ class Extrapolation {
   Extrapolation(const FlowState& state, double viscous_steps);
 
   static double bytes_per_cell(int dimension, bool in_float);
+
+  /// One step before a mark. The momentum at a mark is the mean over these two steps, since the
+  /// mode that alternates between them would pass for a very slow one, and grow with each jump.
+  /// Local.
+  void look_before_mark(const FlowState& state) const;
 
   /// At a mark, before the next step. False once the flow is too fast to be creeping, or jumps no
   /// longer help.
@@ -71,6 +75,7 @@ class Extrapolation {
   struct Memory {
     std::int64_t marks = 0;  // that were passed
     DeviceList<std::byte> at_mark;
+    DeviceList<std::uint16_t> before_mark;
     DeviceList<std::uint16_t> changes;
     DeviceList<float> states;
   };

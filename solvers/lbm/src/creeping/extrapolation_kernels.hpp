@@ -52,9 +52,10 @@ struct CellHistory {
   FieldView<std::uint8_t> solid;
   Box owned;
   Real* at_mark;
+  std::uint16_t* before_mark;  // the momentum's change, a step before the mark
   std::uint16_t* changes;
   float* states;
-  bool has_a_pair;
+  std::int64_t marks;
   Parity now;
 
   struct Reading {
@@ -62,12 +63,13 @@ struct CellHistory {
     std::ptrdiff_t places[directions_of<L>];
     double now[moments];
     double change[moments];
+    double smoothing[moments];  // to the mean over two steps
     double changes[depth][moments];
     double states[depth][moments];
   };
 
   /// False where there is no fluid.
-  KOKKOS_FORCEINLINE_FUNCTION bool read(Cell cell, Reading& own) const {
+  KOKKOS_FORCEINLINE_FUNCTION bool read_moments(Cell cell, Reading& own) const {
     if (at.has_slots()) {
       own.item = Slots::at(cell);
       if (at.slots.cells[own.item] == Slots::padding) return false;
@@ -87,16 +89,40 @@ struct CellHistory {
     const Moments<L, double> sums(values);
     unrolled<axes_of<L>>([&]<int A>() { own.now[A] = sums.momentum[A] + force(cell, A) / 2.0; });
     own.now[moments - 1] = sums.density;
+    unrolled<moments>(
+        [&]<int M>() { own.change[M] = own.now[M] - at_mark[own.item * moments + M]; });
+    return true;
+  }
+
+  /// The same at a mark.
+  KOKKOS_FORCEINLINE_FUNCTION bool read(Cell cell, Reading& own) const {
+    if (!read_moments(cell, own)) return false;
+    own.smoothing[moments - 1] = 0;
+    unrolled<axes_of<L>>([&]<int A>() {
+      const double before = widened(before_mark[own.item * axes_of<L> + A]);
+      own.smoothing[A] = marks > 0 ? (before - own.change[A]) / 2 : 0;
+      own.change[A] += own.smoothing[A];
+      own.now[A] += own.smoothing[A];
+    });
     unrolled<entries>([&]<int I>() {
       own.changes[I / moments][I % moments] = widened(changes[own.item * entries + I]);
       own.states[I / moments][I % moments] = states[own.item * entries + I];
     });
     unrolled<moments>([&]<int M>() {
-      own.change[M] = own.now[M] - at_mark[own.item * moments + M];
-      own.changes[0][M] = has_a_pair ? own.change[M] - own.changes[0][M] : 0;
-      own.states[0][M] = has_a_pair ? own.change[M] + own.states[0][M] : 0;
+      own.changes[0][M] = marks > 1 ? own.change[M] - own.changes[0][M] : 0;
+      own.states[0][M] = marks > 1 ? own.change[M] + own.states[0][M] : 0;
     });
     return true;
+  }
+};
+
+template <class L, class Real>
+struct LookBeforeMark : CellHistory<L, Real> {
+  KOKKOS_INLINE_FUNCTION void operator()(Cell cell) const {
+    typename CellHistory<L, Real>::Reading own;
+    if (!this->read_moments(cell, own)) return;
+    unrolled<axes_of<L>>(
+        [&]<int A>() { this->before_mark[own.item * axes_of<L> + A] = shortened(own.change[A]); });
   }
 };
 
@@ -151,6 +177,7 @@ struct JumpAhead : CellHistory<L, Real> {
       this->changes[first + M] = shortened(own.change[M]);
       this->states[first + M] = static_cast<float>(jump[M]);
       this->at_mark[own.item * moments + M] = static_cast<Real>(own.now[M] + jump[M]);
+      jump[M] += own.smoothing[M];
     });
     unrolled<Base::entries - moments>([&]<int I>() {
       this->changes[first + moments + I] = shortened(own.changes[I / moments][I % moments]);
