@@ -23,29 +23,51 @@ void halve_cells(LevelShape& level, Point spacing) {
     if (along.cells == 1 || length(axis) > longest) continue;
     along.cells = (along.cells + 1) / 2;
     along.width *= 2;
+    for (int& bound : level.bounds[axis]) bound = (bound + 1) / 2;
   }
 }
 
 /// Joins blocks along the axes where they are thinnest.
 void drop_ranks(LevelShape& level) {
+  const std::array<std::vector<int>, 3> finer = level.bounds;
+  Cell dims{level.dims(0), level.dims(1), level.dims(2)};
   const auto thickness = [&](int axis) {
-    return level.dims[axis] > 1 ? 1.0 * level.axes[axis].cells / level.dims[axis] : HUGE_VAL;
+    return dims[axis] > 1 ? 1.0 * level.axes[axis].cells / dims[axis] : HUGE_VAL;
   };
-  for (std::int64_t ranks = 0; (ranks = Box{{}, level.dims}.size()) > 1;) {
+  for (std::int64_t ranks = 0; (ranks = Box{{}, dims}.size()) > 1;) {
     const int axis = std::ranges::min({0, 1, 2}, {}, thickness);
-    if (thickness(axis) >= 1 && level.domain().size() >= least_cells_per_rank * ranks) return;
-    level.dims[axis] = (level.dims[axis] + 1) / 2;
+    if (thickness(axis) >= 1 && level.domain().size() >= least_cells_per_rank * ranks) break;
+    dims[axis] = (dims[axis] + 1) / 2;
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    const int count = dims[axis];
+    const std::int64_t before = std::ssize(finer[axis]) - 1;
+    std::vector<int>& bounds = level.bounds[axis] = {0};
+    // Each block begins where its first rank's did, unless that leaves one without a cell.
+    for (int block = 1; block <= count; ++block) {
+      bounds.push_back(std::clamp(finer[axis][(block * before + count - 1) / count],
+                                  bounds.back() + 1, level.axes[axis].cells - (count - block)));
+    }
   }
 }
 
 }  // namespace
 
+int LevelShape::thickest(int axis) const {
+  int most = 0;
+  for (int block = 0; block < dims(axis); ++block)
+    most = std::max(most, bounds[axis][block + 1] - bounds[axis][block]);
+  return most;
+}
+
 std::vector<LevelShape> plan_levels(const Grid& grid) {
-  LevelShape level{.axes = {}, .dims = {1, 1, 1}};
+  LevelShape level{.axes = {}, .bounds = {{{0, 1}, {0, 1}, {0, 1}}}};
   for (int axis = 0; axis < grid.dimension(); ++axis) {
     const int cells = grid.domain().end[axis];
     level.axes[axis] = {cells, 1, cells, grid.is_periodic(axis)};
-    level.dims[axis] = grid.decomposition().naming().dims()[axis];
+    const std::vector<int>& cuts = grid.decomposition().cuts()[axis];
+    level.bounds[axis] = {0, cells};
+    level.bounds[axis].insert(level.bounds[axis].begin() + 1, cuts.begin(), cuts.end());
   }
   std::vector<LevelShape> levels{level};
   while (level.domain().size() > 1) {
@@ -64,7 +86,8 @@ std::optional<Grid> make_coarse_grid(const Grid& fine, const LevelShape& coarse)
   for (int axis = 0; axis < fine.dimension(); ++axis) {
     spec.cells.push_back(coarse.axes[axis].cells);
     spec.periodic.push_back(coarse.axes[axis].periodic);
-    spec.dims.push_back(coarse.dims[axis]);
+    spec.dims.push_back(coarse.dims(axis));
+    spec.cuts.emplace_back(coarse.bounds[axis].begin() + 1, coarse.bounds[axis].end() - 1);
     // The first rank of each coarse block, so that most values stay where they are.
     takes_part =
         takes_part && std::int64_t{coords[axis]} * spec.dims[axis] % dims[axis] < spec.dims[axis];

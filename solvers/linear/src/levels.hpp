@@ -2,6 +2,7 @@
 
 #include <cartwright/grid/grid.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -31,12 +32,19 @@ struct LevelAxis {
 
 struct LevelShape {
   LevelAxis axes[3];
-  Cell dims;  // of its process grid
+  std::array<std::vector<int>, 3> bounds;  // of the ranks' blocks, from 0 to the count of cells
+
+  /// Of its process grid.
+  [[nodiscard]] int dims(int axis) const { return static_cast<int>(bounds[axis].size()) - 1; }
+
+  /// The most cells that a block has along an axis.
+  [[nodiscard]] int thickest(int axis) const;
 
   [[nodiscard]] Box domain() const { return {{}, {axes[0].cells, axes[1].cells, axes[2].cells}}; }
 };
 
-/// From `grid` down to a single cell. The cells do not depend on the ranks. Local.
+/// From `grid` down to a single cell. The cells do not depend on the ranks, and the cuts follow
+/// those of `grid`, so that most values stay where they are. Local.
 std::vector<LevelShape> plan_levels(const Grid& grid);
 
 /// The grid of the level below `fine`, on those of its ranks that take part. Collective.

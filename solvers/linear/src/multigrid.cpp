@@ -1,32 +1,21 @@
 #include <cartwright/solvers/multigrid.hpp>
 
+#include "aggregates/aggregates.hpp"
+#include "chebyshev.hpp"
+#include "misfits.hpp"
 #include "transfer.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace cartwright {
 namespace {
 
 using detail::LevelShape;
 using detail::LevelTransfer;
+using detail::most_misfits;
 using detail::Vector;
 using Term = GridMatrix::Term;
-
-/// Chebyshev's: together they damp best the ripples that the next level cannot hold. Those are the
-/// upper part of the spectrum of Jacobi's matrix, which ends at 2.
-std::vector<double> smoothing_weights(int count) {
-  const double lowest = 0.2 * (9.0 / (count * count));
-  std::vector<double> weights(count);
-  for (int i = 0; i < count; ++i) {
-    // Many large ones in a row would magnify the rounding.
-    const int turn = count <= 3 ? i : i % 2 == 0 ? i / 2 : count - 1 - i / 2;
-    const double root = std::cos(std::numbers::pi * (turn + 0.5) / count);
-    weights[i] = 2 / (2 + lowest + (2 - lowest) * root);
-  }
-  return weights;
-}
 
 void add_to_diagonal(const Vector& diagonal, int axis, const Vector& faces, const Vector& walls) {
   sweep(
@@ -86,8 +75,7 @@ double Multigrid::bytes_per_rank(const Grid& grid) {
   const std::vector<LevelShape> shapes = detail::plan_levels(grid);
   for (const LevelShape& shape : std::span(shapes).subspan(1)) {
     double cells = 1;
-    for (int axis = 0; axis < grid.dimension(); ++axis)
-      cells *= std::ceil(1.0 * shape.axes[axis].cells / shape.dims[axis]) + 2;
+    for (int axis = 0; axis < grid.dimension(); ++axis) cells *= shape.thickest(axis) + 2;
     bytes +=
         cells * sizeof(double) * (vectors + windows + StoredMatrix::components(grid.dimension()));
   }
@@ -107,12 +95,22 @@ std::optional<Vector> Multigrid::below(std::size_t level, Vector Vectors::* whic
 void Multigrid::set_matrix(const GridMatrix& matrix, bool is_floating) {
   is_floating_ = is_floating;
   finest_matrix_ = &matrix;
-  for (std::size_t level = 0; level < levels_.size(); ++level) derive_from(level);
+  std::int64_t misfits = 0;
+  for (std::size_t level = 0; level < levels_.size() && misfits <= most_misfits; ++level)
+    derive_from(level, misfits);
+  const Grid& grid = finest().solution.grid();
+  // The first rank takes part in all levels.
+  if (grid.comm().allreduce(misfits, op::max) <= most_misfits) {
+    aggregates_.reset();
+  } else {
+    if (!aggregates_) aggregates_ = std::make_unique<detail::Aggregates>(grid);
+    aggregates_->set_matrix(matrix, finest().scratch, finest().solution);
+  }
   matrix.impose_walls(finest().solution);
 }
 
-/// Finds a level's diagonal and the next level's terms.
-void Multigrid::derive_from(std::size_t level) const {
+/// Finds a level's diagonal and the next level's terms, unless the `misfits` so far rule that out.
+void Multigrid::derive_from(std::size_t level, std::int64_t& misfits) const {
   const std::optional<LevelTransfer>& transfer = levels_[level].transfer;
   const GridMatrix& matrix = matrix_of(level);
   const Vector& faces = levels_[level].vectors.scratch;
@@ -130,8 +128,12 @@ void Multigrid::derive_from(std::size_t level) const {
   pass_down({Term::Kind::storage}, diagonal);
   for (int axis = 0; axis < diagonal.grid().dimension(); ++axis) {
     matrix.write({Term::Kind::lower_face, axis}, faces);
+    if (coarsening_ == Coarsening::automatic && misfits <= most_misfits && transfer &&
+        transfer->halves(axis))
+      misfits += detail::count_misfits(matrix, axis, faces, walls);
     matrix.write({Term::Kind::walls, axis}, walls);
     add_to_diagonal(diagonal, axis, faces, walls);
+    if (misfits > most_misfits) continue;
     if (transfer) transfer->lengthen(axis, faces, walls);
     pass_down({Term::Kind::lower_face, axis}, faces);
     pass_down({Term::Kind::walls, axis}, walls);
@@ -142,9 +144,10 @@ void Multigrid::derive_from(std::size_t level) const {
 /// The stages before the coarser levels share one pass over memory, and so do those after them.
 void Multigrid::cycle_from(std::size_t level) const {
   constexpr double most_steps = 24;
-  const double steps = smoothing_.steps * std::pow(smoothing_.growth, level);
+  const double steps = aggregates_ ? detail::Aggregates::smoothing_steps
+                                   : smoothing_.steps * std::pow(smoothing_.growth, level);
   const std::vector weights =
-      smoothing_weights(static_cast<int>(std::lround(std::clamp(steps, 1.0, most_steps))));
+      detail::smoothing_weights(static_cast<int>(std::lround(std::clamp(steps, 1.0, most_steps))));
   const Vectors& own = levels_[level].vectors;
   const std::optional<LevelTransfer>& transfer = levels_[level].transfer;
   if (!transfer) return iterate(1, relax_from_zero(own, is_floating_ ? 0 : 1));  // one cell
@@ -158,6 +161,8 @@ void Multigrid::cycle_from(std::size_t level) const {
   for (int step = 1; step < std::ssize(weights); ++step) later.push_back(relax(step));
   iterate(1, relax_from_zero(own, weights[0]), later,
           matrix.difference(own.scratch, own.right_side, own.solution));
+  if (aggregates_)
+    return iterate(1, aggregates_->correcting(own.solution, own.scratch), relax(0), later);
   transfer->restrict_to(below(level, &Vectors::right_side), own.scratch);
   if (level + 1 < levels_.size()) cycle_from(level + 1);
   iterate(1, transfer->adding(below(level, &Vectors::solution), own.solution), relax(0), later);

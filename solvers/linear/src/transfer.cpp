@@ -13,26 +13,6 @@ Cell halved_axes(const LevelShape& fine, const LevelShape& coarse) {
   return halved;
 }
 
-/// The coarse cells with a part in `box`, or only those with their first part there.
-Box coarse_cells(Box box, Cell halved, bool first_part) {
-  for (int axis = 0; axis < 3; ++axis) {
-    if (halved[axis] == 0) continue;
-    box =
-        box.with_range(axis, (box.begin[axis] + (first_part ? 1 : 0)) / 2, (box.end[axis] + 1) / 2);
-  }
-  return box;
-}
-
-Stencil parts_of_a_cell(Cell halved, int dimension) {
-  const Box parts{{}, {1 + halved.x, 1 + halved.y, 1 + halved.z}};
-  std::vector<Offset> offsets;
-  for (std::int64_t i = 0; i < parts.size(); ++i) {
-    const Cell part = parts.cell(i);
-    offsets.emplace_back(Offset{part.x, part.y, part.z}).resize(dimension);
-  }
-  return Stencil(offsets);
-}
-
 struct SumParts {
   FieldView<double> out;
   FieldView<double> in;
@@ -84,10 +64,11 @@ struct LengthenWall {
   int axis;
 
   KOKKOS_INLINE_FUNCTION double operator()(Near<double> wall, Near<double> faces) const {
+    if (wall() == 0) return 0;
     const int index = faces.cell()[axis];
     const int inner = faces() >= faces.along(axis, 1) ? index : index + 1;
     const double face = std::fmax(faces(), faces.along(axis, 1));
-    if (wall() == 0 || face == 0) return wall();
+    if (face == 0) return wall();
     const double own = fine.width_of(index);
     const double whole = coarse.width_of(index / 2);
     const double gained = (whole - own) / 2 / fine.across_face(inner) / face;
@@ -96,6 +77,25 @@ struct LengthenWall {
 };
 
 }  // namespace
+
+Box coarse_cells(Box box, Cell halved, bool first_part) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (halved[axis] == 0) continue;
+    box =
+        box.with_range(axis, (box.begin[axis] + (first_part ? 1 : 0)) / 2, (box.end[axis] + 1) / 2);
+  }
+  return box;
+}
+
+Stencil parts_of_a_cell(Cell halved, int dimension) {
+  const Box parts{{}, {1 + halved.x, 1 + halved.y, 1 + halved.z}};
+  std::vector<Offset> offsets;
+  for (std::int64_t i = 0; i < parts.size(); ++i) {
+    const Cell part = parts.cell(i);
+    offsets.emplace_back(Offset{part.x, part.y, part.z}).resize(dimension);
+  }
+  return Stencil(offsets);
+}
 
 LevelTransfer::LevelTransfer(const Grid& grid, const LevelShape& fine, const LevelShape& coarse,
                              const std::optional<Vector>& like)

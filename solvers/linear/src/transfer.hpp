@@ -12,6 +12,14 @@ namespace cartwright::detail {
 
 using Vector = Field<double>;
 
+// `halved` is 1 along the axes where a coarse cell joins two, and else 0.
+
+/// The coarse cells with a part in `box`, or only those with their first part there.
+Box coarse_cells(Box box, Cell halved, bool first_part);
+
+/// The offsets of a coarse cell's parts from the first.
+Stencil parts_of_a_cell(Cell halved, int dimension);
+
 /// Moves values between a level and the next coarser one, whose cells join up to two along each
 /// axis. Collective over the fine level. A rank without a part of the coarse one passes
 /// `std::nullopt`.
@@ -25,6 +33,8 @@ class LevelTransfer {
 
   /// A stage in which each fine cell gains the value that its coarse cell has now.
   [[nodiscard]] Stage adding(const std::optional<Vector>& coarse, const Vector& fine) const;
+
+  [[nodiscard]] bool halves(int axis) const { return halved_[axis] != 0; }
 
   /// Turns the conductances across `axis` into their shares of the coarse ones.
   void lengthen(int axis, const Vector& faces, const Vector& walls) const;

@@ -102,6 +102,7 @@ SolidSteps::SolidSteps(HeatState& heat, const FluidBorders& borders, bool hurrie
       change_("change", heat.grid),
       matrix_(heat.grid),
       solver_(heat.grid) {
+  solver_.set_coarsening(Multigrid::Coarsening::regular);  // each step has a matrix of its own
   set_faces();
 }
 

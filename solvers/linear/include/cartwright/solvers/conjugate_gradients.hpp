@@ -12,7 +12,7 @@ namespace cartwright {
 /// but those that return a member are collective, and give the same bits on any ranks.
 class ConjugateGradients {
  public:
-  /// A smooth coefficient takes about ten, and a random mix of very different ones some hundreds.
+  /// A smooth coefficient takes about ten, and a random mix of very different ones some dozens.
   static constexpr int most_iterations = 2000;
 
   /// Takes the memory for matrices on `grid`.
@@ -28,6 +28,9 @@ class ConjugateGradients {
 
   /// That of its multigrid. Local.
   void set_smoothing(Multigrid::Smoothing smoothing) { multigrid_.set_smoothing(smoothing); }
+
+  /// Likewise, before `set_matrix`. Local.
+  void set_coarsening(Multigrid::Coarsening coarsening) { multigrid_.set_coarsening(coarsening); }
 
   /// As it was set.
   [[nodiscard]] bool is_floating() const { return floating_; }

@@ -2,14 +2,19 @@
 
 #include <cartwright/solvers/grid_matrix.hpp>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 namespace cartwright {
+namespace detail {
+class Aggregates;
+}
 
-/// A V-cycle that approximates the inverse of a GridMatrix, for any counts of cells. It is
-/// symmetric and positive, as conjugate gradients need, and gives the same bits on any ranks.
-/// Collective.
+/// A cycle that approximates the inverse of a GridMatrix, for any counts of cells. It is symmetric
+/// and positive, as conjugate gradients need, and gives the same bits on any ranks. Its coarse
+/// levels are regular grids, unless their cells would join or blur good conductors; then they
+/// follow the matrix. Collective.
 class Multigrid {
  public:
   /// The vectors of one level.
@@ -28,7 +33,8 @@ class Multigrid {
   Multigrid& operator=(const Multigrid&) = delete;  ///< Likewise.
   ~Multigrid();                                     ///< Frees the levels.
 
-  /// The memory on the fullest rank. Local.
+  /// The memory on the fullest rank. Levels that follow the matrix take up to 70 bytes a cell more,
+  /// and `set_matrix` throws an InputError if there is no room for them. Local.
   static double bytes_per_rank(const Grid& grid);
 
   /// Those on the grid that was given. Local.
@@ -39,7 +45,7 @@ class Multigrid {
   /// level leaves the mean alone, since it would only magnify the rounding.
   void set_matrix(const GridMatrix& matrix, bool is_floating);
 
-  /// The Jacobi steps before and after each coarser level. More of them save iterations where the
+  /// The Jacobi steps before and after each regular level. More of them save iterations where the
   /// coarse cells are a poor picture: of thin fins, or of a conductance that differs by axis.
   struct Smoothing {
     int steps = 3;      ///< on the finest level
@@ -48,6 +54,15 @@ class Multigrid {
 
   /// Local; give all ranks the same.
   void set_smoothing(Smoothing smoothing) { smoothing_ = smoothing; }
+
+  /// How `set_matrix` chooses the coarse levels.
+  enum class Coarsening {
+    automatic,  ///< by the matrix; the default
+    regular,    ///< always grids, which are quicker to make, for a few cycles on each matrix
+  };
+
+  /// Local; give all ranks the same.
+  void set_coarsening(Coarsening coarsening) { coarsening_ = coarsening; }
 
   /// Sets the finest solution from its right side.
   void cycle() const { cycle_from(0); }
@@ -58,13 +73,15 @@ class Multigrid {
   [[nodiscard]] const GridMatrix& matrix_of(std::size_t level) const;
   [[nodiscard]] std::optional<Field<double>> below(std::size_t level,
                                                    Field<double> Vectors::* which) const;
-  void derive_from(std::size_t level) const;
+  void derive_from(std::size_t level, std::int64_t& misfits) const;
   void cycle_from(std::size_t level) const;
 
-  std::vector<Level> levels_;  // those that this rank takes part in
+  std::vector<Level> levels_;                       // those that this rank takes part in
+  std::unique_ptr<detail::Aggregates> aggregates_;  // in place of all of them but the finest
   const GridMatrix* finest_matrix_ = nullptr;
   bool is_floating_ = false;
   Smoothing smoothing_;
+  Coarsening coarsening_ = Coarsening::automatic;
 };
 
 }  // namespace cartwright
