@@ -22,7 +22,15 @@ Material read_void(const CaseNode& node) {
 }
 
 Material read_solid(const CaseNode& node, const Job& job, Method method) {
-  Material material{read_conductivity(node.at("conductivity"), job.dimension())};
+  const CaseNode& conductivity = node.at("conductivity");
+  if (conductivity.kind != CaseNode::Kind::list) {
+    if (const Property given = conductivity.property(); given.is_constant() && given(0) == 0) {
+      conductivity.fail(
+          "expected a positive number, not '0'; for a phase that does not conduct, write "
+          "'void: insulated' in place of its properties");
+    }
+  }
+  Material material{read_conductivity(conductivity, job.dimension())};
   // The solver asks for them if a steady state depends on them.
   const auto is_wanted = [&](const char* key) {
     return method != Method::steady_state || node.find(key) != nullptr;

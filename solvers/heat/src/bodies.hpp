@@ -12,6 +12,13 @@ class FloatingBodies {
 
   [[nodiscard]] int count() const { return static_cast<int>(firsts_.size()); }
 
+  /// Whether voids part all surfaces of different temperatures, and nothing else moves heat. Then
+  /// no heat flows in the steady state. Local.
+  [[nodiscard]] bool is_parted() const { return !parted_at_.empty(); }
+
+  /// In that case, gives the other solids the temperatures of their surfaces.
+  void set_parted(const Vector& temperature) const;
+
   /// For messages. Local.
   [[nodiscard]] std::string describe(int body) const;
 
@@ -31,11 +38,16 @@ class FloatingBodies {
 
  private:
   void find_among_voids();
+  void gather_firsts(const std::vector<std::int64_t>& own);
+  void number_cells(std::vector<int> pieces, const std::vector<double>& labels);
   [[nodiscard]] std::vector<double> sums_of(const Vector* field, Weight weight) const;
 
   const HeatState& state_;
   std::vector<std::int64_t> firsts_;   // each body's first cell, in order
-  std::optional<Field<int>> numbers_;  // each cell's body or -1; without voids there is one at most
+  std::optional<Field<int>> numbers_;  // each cell's body, if 0 or more; without voids, one at most
+  DeviceList<Cell> cells_;             // this rank's that lie in a body
+  std::vector<int> bodies_of_cells_;
+  std::vector<double> parted_at_;  // the temperatures that voids part
   std::array<std::vector<double>, 2> weights_;
 };
 

@@ -8,9 +8,7 @@ namespace cartwright::detail {
 namespace {
 
 bool stores_its_terms(const HeatProblem& problem) {
-  return !problem.is_linear() || std::ranges::any_of(problem.materials, [](const Material& each) {
-    return !!each.void_surface;
-  });
+  return !problem.is_linear() || has_active_voids(problem.materials);
 }
 
 }  // namespace

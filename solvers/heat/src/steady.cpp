@@ -25,7 +25,12 @@ struct Surplus {
 /// The first that lies beyond the error of the formulas' means.
 std::optional<Surplus> surplus_of(const HeatState& state) {
   const FloatingBodies& bodies = state.floating_bodies();
-  if (bodies.count() == 0) return std::nullopt;
+  const auto has_flux = [&](const Boundary* each) {
+    const Influence influence = each->influence(state.step());
+    return influence.heats || influence.cools;
+  };
+  if (bodies.count() == 0 || !(state.source || std::ranges::any_of(state.boundaries, has_flux)))
+    return std::nullopt;
   const bool is_exact =
       !state.voids && std::ranges::all_of(state.formulas({}), [](const auto& formula) {
         return formula.first->is_constant();

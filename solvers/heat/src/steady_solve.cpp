@@ -66,7 +66,7 @@ SteadySolve::SteadySolve(const HeatState& state, Vector temperature)
       bodies_.means(state.enthalpy ? change_ : temperature_, FloatingBodies::Weight::capacity);
   solver_.set_smoothing(smoothing_for(state.medium));
   find_level();
-  find_yardstick();
+  if (!bodies_.is_parted()) find_yardstick();
 }
 
 double SteadySolve::bytes_per_rank(const Grid& grid, const HeatProblem& problem) {
@@ -110,7 +110,7 @@ void SteadySolve::find_yardstick() {
   state_.write_net_inflow(solver_.residual(), change_);
   for (const double watts : bodies_.sums(solver_.residual(), FloatingBodies::Weight::volume))
     surplus_ += watts;
-  write_residual(solver_.residual(), change_);
+  take_out_surplus(solver_.residual());
   solver_.set_up(0, is_linear_ ? temperature_ : change_);
   // A flux and the losses of one surface may balance at a level that no number hits.
   if (!state_.source &&
@@ -124,7 +124,11 @@ void SteadySolve::find_yardstick() {
 
 void SteadySolve::write_residual(const Vector& out, const Vector& at) const {
   state_.write_net_inflow(out, at);
-  bodies_.add(out, -1, bodies_.means(out, FloatingBodies::Weight::volume));
+  take_out_surplus(out);
+}
+
+void SteadySolve::take_out_surplus(const Vector& inflow) const {
+  bodies_.add(inflow, -1, bodies_.means(inflow, FloatingBodies::Weight::volume));
 }
 
 SteadyState SteadySolve::solve(double tolerance, const OnIteration& on_iteration) {
@@ -133,6 +137,7 @@ SteadyState SteadySolve::solve(double tolerance, const OnIteration& on_iteration
     fill(temperature_, level_);
     restore_heat();
   }
+  if (bodies_.is_parted()) bodies_.set_parted(temperature_);
   if (yardstick_ == 0) return {true, 0, 0};
   const double target = std::max(tolerance, precision);
   const double reached =

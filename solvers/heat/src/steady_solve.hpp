@@ -37,6 +37,7 @@ class SteadySolve {
   void find_level();
   void find_yardstick();
   void write_residual(const Vector& out, const Vector& at) const;
+  void take_out_surplus(const Vector& inflow) const;
 
   /// Both give the measure that they reach.
   double take_passes(double target, const OnIteration& on_iteration);

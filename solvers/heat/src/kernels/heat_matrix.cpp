@@ -12,9 +12,11 @@ struct Drained {
   double rate;
 
   template <class... Coefficients>
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(Near<double> x, Coefficients... c) const {
+  CARTWRIGHT_FLATTENED KOKKOS_FUNCTION double operator()(Near<double> x, Coefficients... c) const {
     const double inverse = conduction.inverse_capacity(c...);
-    return (inverse > 0 ? rate / inverse : 0) * x() - conduction.inflow(x, c...);
+    const double inflow = conduction.inflow(x, c...);
+    // A void on a wall has a ghost like any cell, but nothing flows there.
+    return inverse > 0 ? rate / inverse * x() - inflow : 0;
   }
 };
 

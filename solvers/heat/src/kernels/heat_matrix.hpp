@@ -12,7 +12,7 @@ extern template class KernelMatrix<detail::HeatMatrix>;
 
 /// The heat that a change of the temperature `at` drains from each cell, W/m^3, with the surfaces
 /// as they are at the present step. Its faces have the typical conductivities, and its products are
-/// right only for a linear problem with no void.
+/// right only for a linear problem with no void that passes heat.
 class detail::HeatMatrix : public KernelMatrix<HeatMatrix> {
  public:
   /// `rate` times a cell's heat capacity and its `uptake`, if any, is its storage term.

@@ -15,7 +15,8 @@ void sort_uniquely(std::vector<Cell>& cells) {
 
 std::optional<Cell> neighbor_of(Cell cell, int axis, int step, const Grid& grid) {
   cell[axis] += step;
-  if (!grid.domain().contains(cell) && !grid.is_periodic(axis)) return std::nullopt;
+  if (grid.domain().contains(cell)) return cell;
+  if (!grid.is_periodic(axis)) return std::nullopt;
   return wrapped(cell, grid);
 }
 

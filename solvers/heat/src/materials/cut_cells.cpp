@@ -222,6 +222,30 @@ std::vector<Patch> patches_on(std::vector<Cell> cells, const MixedCells& mixed,
   return all;
 }
 
+/// In an image, millions of cells meet a void only on their faces. They need no search.
+void add_patches(std::vector<Cell> beside_voids, const MixedCells& mixed,
+                 const Arrangement& arrangement, const Grid& grid, CutCells& result) {
+  std::vector<Cell> near_cuts;
+  std::erase_if(beside_voids, [&](Cell cell) {
+    bool is_near = mixed.all().contains(cell);
+    for (int face = 0; face < 2 * grid.dimension() && !mixed.all().empty(); ++face) {
+      const std::optional<Cell> next = neighbor_of(cell, face / 2, face % 2 == 0 ? -1 : 1, grid);
+      is_near = is_near || (next && mixed.all().contains(*next));
+    }
+    if (is_near) near_cuts.push_back(cell);
+    return is_near;
+  });
+  std::vector<Patch>& all = result.patches =
+      patches_on(std::move(near_cuts), mixed, arrangement, grid);
+  if (!has_active_voids(arrangement.substances().materials)) {
+    result.beside_insulation = std::move(beside_voids);
+    return;
+  }
+  const std::ptrdiff_t searched = std::ssize(all);
+  for (const Cell cell : beside_voids) add_patches_of_whole(cell, arrangement, grid, all);
+  std::ranges::inplace_merge(all, all.begin() + searched, comes_before, &Patch::cell);
+}
+
 }  // namespace
 
 std::optional<Face> home_of(const Part& part, Cell cell, const Contents& contents,
@@ -274,7 +298,7 @@ CutCells find_cut_cells(const Arrangement& arrangement, const Grid& grid, const 
       return CellValue<WallLink>{cell, link_to_wall(arrangement, face, *mixed.all().at(cell))};
     });
   }
-  result.patches = patches_on(std::move(beside_voids), mixed, arrangement, grid);
+  add_patches(std::move(beside_voids), mixed, arrangement, grid, result);
   return result;
 }
 

@@ -65,13 +65,14 @@ struct CutCells {
   std::map<Face, std::vector<CellValue<WallLink>>> wall_links = {};
   std::vector<Sample> parts = {};  // of the solids, cell by cell
   std::vector<Sample> borders = {};
-  std::vector<Patch> patches = {};  // cell by cell
-  std::vector<bool> has_part = {};  // by material: whether it is in one of these cells
+  std::vector<Patch> patches = {};           // cell by cell
+  std::vector<Cell> beside_insulation = {};  // whole cells whose faces to voids need no patches
+  std::vector<bool> has_part = {};           // by material: whether it is in one of these cells
   Point narrowest_gaps{HUGE_VAL, HUGE_VAL, HUGE_VAL};
 };
 
 /// Local, on the host's threads. A cell's values do not depend on the decomposition. `beside_voids`
-/// are the owned cells with a solid at their center and a void at that of a neighbor.
+/// are the owned cells with a solid at their center and a void at that of a neighbor, in order.
 CutCells find_cut_cells(const Arrangement& arrangement, const Grid& grid, const Expression& initial,
                         std::vector<Cell> beside_voids);
 

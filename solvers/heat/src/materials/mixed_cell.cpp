@@ -167,6 +167,12 @@ Bounds Arrangement::bounds_of_cells(const Box& cells) const {
   return bounds;
 }
 
+Bounds Arrangement::bounds_of_face(Cell cell, Face face) const {
+  const int axis = axis_of(face);
+  const int plane = cell[axis] + (is_upper(face) ? 1 : 0);
+  return bounds_of_cells(box_of(cell).with_range(axis, plane, plane));
+}
+
 std::vector<Cell> Arrangement::cells_near_surfaces(const Box& cells) const {
   std::vector<Cell> found;
   for (const GridShape& shape : shapes_)

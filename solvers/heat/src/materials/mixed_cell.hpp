@@ -127,6 +127,7 @@ class Arrangement {
   [[nodiscard]] Point node_of(const MixedCell& cell) const;
 
   [[nodiscard]] Bounds bounds_of_cells(const Box& cells) const;
+  [[nodiscard]] Bounds bounds_of_face(Cell cell, Face face) const;
 
  private:
   void add_cells_near(const GridShape& shape, const Box& cells, std::vector<Cell>& found) const;

@@ -432,6 +432,24 @@ class PatchFinder {
 
 }  // namespace
 
+void add_patches_of_whole(Cell cell, const Arrangement& arrangement, const Grid& grid,
+                          std::vector<Patch>& patches) {
+  const Geometry& geometry = grid.geometry();
+  const int solid = arrangement.material_at(geometry.center(cell));
+  for (int index = 0; index < 2 * grid.dimension(); ++index) {
+    const int axis = index / 2;
+    const int side = index % 2 * 2 - 1;
+    const std::optional<Cell> next = neighbor_of(cell, axis, side, grid);
+    const int beyond = next ? arrangement.material_at(geometry.center(*next)) : solid;
+    if (!arrangement.is_void(beyond)) continue;
+    patches.push_back({cell, beyond, solid, solid, geometry.cell_volume() / geometry.spacing[axis],
+                       geometry.spacing[axis] / 2 / arrangement.conductivity(solid, axis),
+                       moved_to({}, axis, side),
+                       arrangement.bounds_of_face(cell, static_cast<Face>(index)),
+                       geometry.center(cell)});
+  }
+}
+
 std::vector<Patch> patches_of(Cell cell, const Contents& contents, const Arrangement& arrangement,
                               const Grid& grid) {
   return PatchFinder(cell, contents, arrangement, grid).find();

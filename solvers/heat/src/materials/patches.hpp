@@ -26,4 +26,8 @@ using Contents = std::function<const MixedCell&(Cell)>;
 std::vector<Patch> patches_of(Cell cell, const Contents& contents, const Arrangement& arrangement,
                               const Grid& grid);
 
+/// The same, much faster, for a solid cell that no surface cuts, and none of whose neighbors.
+void add_patches_of_whole(Cell cell, const Arrangement& arrangement, const Grid& grid,
+                          std::vector<Patch>& patches);
+
 }  // namespace cartwright::detail

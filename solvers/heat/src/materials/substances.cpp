@@ -27,6 +27,12 @@ void check_void(const Material& material, const std::string& setting) {
 }
 
 void check_solid(const Material& material, const std::string& setting) {
+  if (is_absent(material.conductivity.along(0))) {
+    throw InputError(
+        "a solid's conductivity must be positive, not 0; for a phase that does not conduct, give "
+        "an insulated void_surface in place of its properties",
+        setting);
+  }
   if (material.power.depends_on_place()) {
     throw InputError(
         "a power is spread evenly over the part, so it takes no x, y or z; give a source in W/m^3",
@@ -188,6 +194,12 @@ bool has_varying_storage(const Material& material) {
 bool has_enthalpy(const HeatProblem& problem) {
   return std::ranges::any_of(problem.materials, [](const Material& each) {
     return has_varying_conductivity(each) || has_varying_storage(each);
+  });
+}
+
+bool has_active_voids(const std::vector<Material>& materials) {
+  return std::ranges::any_of(materials, [](const Material& each) {
+    return each.void_surface && !each.void_surface->is_insulated();
   });
 }
 

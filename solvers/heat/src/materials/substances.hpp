@@ -17,6 +17,9 @@ bool has_varying_storage(const Material& material);
 /// Whether any material has either.
 bool has_enthalpy(const HeatProblem& problem);
 
+/// Whether some void is not insulated.
+bool has_active_voids(const std::vector<Material>& materials);
+
 /// The conditions on the walls and on the voids.
 std::vector<const ThermalWall*> surfaces_of(const HeatProblem& problem);
 

@@ -98,10 +98,11 @@ std::vector<Cell> cells_beside_voids(const Grid& grid, const Centers& centers) {
   const int dimension = grid.dimension();
   const std::vector<char> is_beside = host_values<char>(
       grid.owned(), KOKKOS_LAMBDA(Cell cell) {
+        if (centers.is_void(cell)) return char{0};
         bool sees_void = false;
         for (int face = 0; face < 2 * dimension; ++face)
           sees_void = sees_void || centers.is_void(next_to(cell, face / 2, face % 2 * 2 - 1));
-        return static_cast<char>(sees_void && !centers.is_void(cell));
+        return static_cast<char>(sees_void);
       });
   std::vector<Cell> cells;
   for (std::int64_t i = 0; i < std::ssize(is_beside); ++i) {

@@ -36,8 +36,12 @@ std::int64_t row_of(Cell cell, const Box& owned) {
 }  // namespace
 
 Voids::Voids(const Medium& medium, const SurfaceLaw& law)
-    : grid_(medium.grid()), cells_{{}, {}, {}, law, grid_.geometry().cell_volume()} {
+    : grid_(medium.grid()),
+      arrangement_(medium.arrangement()),
+      insulated_(medium),
+      cells_{{}, {}, {}, law, grid_.geometry().cell_volume()} {
   const std::vector<Patch>& patches = medium.cut_cells().patches;
+  std::vector<double> largest(HeatProblem::max_materials);  // of each void's patches
   int count = 0;
   for (int i = 0; i < medium.substances().count(); ++i) {
     const std::optional<ThermalWall>& condition = medium.substances().materials[i].void_surface;
@@ -51,13 +55,19 @@ Voids::Voids(const Medium& medium, const SurfaceLaw& law)
       area.add(patch.area);
     }
     areas_[i] = grid_.comm().allreduce(area, op::sum).value();
+    const Point faces = insulated_.count(i, grid_.comm());
+    for (int axis = 0; axis < grid_.dimension(); ++axis) {
+      const double of_one = grid_.geometry().cell_volume() / grid_.geometry().spacing[axis];
+      areas_[i] += faces[axis] * of_one;
+      if (faces[axis] > 0) largest[i] = std::max(largest[i], of_one);
+    }
     const VoidValues& own =
         values_.try_emplace(i, *condition, std::move(places), grid_.geometry(), law.zero)
             .first->second;
     first_values_[i] = std::exchange(count, count + static_cast<int>(own.values().size()));
   }
   cells_.all_values = Kokkos::View<SurfaceValues*>("cartwright::heat::void_values", count);
-  list_patches(patches);
+  list_patches(patches, std::move(largest));
   const Interval start{};
   grid_.comm().fail_together([&] {
     for (auto& [material, own] : values_) own.set_spans(0, {&start, 1});
@@ -65,13 +75,14 @@ Voids::Voids(const Medium& medium, const SurfaceLaw& law)
   for (const auto& [material, own] : values_) send_values(material);
 }
 
-void Voids::list_patches(const std::vector<Patch>& patches) {
+void Voids::list_patches(const std::vector<Patch>& patches, std::vector<double> largest) {
   const Box owned = grid_.owned();
   first_sites_.resize(owned.size() / owned.extent(0) + 1);
   std::vector<VoidCells::Link> links;
   std::vector<int> starts;
   std::map<int, int> next_values = first_values_;
-  std::vector<double> largest(HeatProblem::max_materials);
+  links.reserve(patches.size());
+  places_.reserve(patches.size());
   for (const Patch& patch : patches)
     largest[patch.surface] = std::max(largest[patch.surface], patch.area);
   grid_.comm().allreduce(largest, largest, op::max);
@@ -221,10 +232,15 @@ Bounds Voids::place_with(int material, double temperature, const Field<double>& 
   // The one with the lowest corner, whichever rank has it.
   std::array<double, 6> lowest{};
   lowest.fill(HUGE_VAL);
+  const auto consider = [&](const Bounds& place) {
+    const auto [min, max] = place;
+    lowest = std::min(lowest, {min.x, min.y, min.z, max.x, max.y, max.z});
+  };
   for (std::size_t i = 0; i < has_it.size(); ++i) {
-    const auto [min, max] = places_[i];
-    if (has_it[i] != 0) lowest = std::min(lowest, {min.x, min.y, min.z, max.x, max.y, max.z});
+    if (has_it[i] != 0) consider(places_[i]);
   }
+  for (const auto& [cell, face] : insulated_.with(material, temperature, at))
+    consider(arrangement_.bounds_of_face(cell, face));
   bool is_in_the_running = true;
   for (double& each : lowest) {
     const double least = grid_.comm().allreduce(is_in_the_running ? each : HUGE_VAL, op::min);
@@ -243,6 +259,7 @@ Influence Voids::influence(std::int64_t step) const {
 }
 
 void Voids::widen(const Extremes& extremes, const Field<double>& at, std::int64_t step) const {
+  insulated_.widen(extremes, at);
   const VoidCells voids = cells_;
   const FieldView<double> temperature = at.view();
   for_each_item(

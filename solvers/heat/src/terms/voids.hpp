@@ -3,6 +3,7 @@
 #include <cartwright/detail/device_list.hpp>
 
 #include "boundary.hpp"
+#include "insulated_faces.hpp"
 #include "void_values.hpp"
 
 namespace cartwright::detail {
@@ -122,10 +123,12 @@ class Voids final : public Boundary {
   void widen(const Extremes& extremes, const Field<double>& at, std::int64_t step) const override;
 
  private:
-  void list_patches(const std::vector<Patch>& patches);
+  void list_patches(const std::vector<Patch>& patches, std::vector<double> largest);
   void send_values(int material) const;
 
   Grid grid_;
+  const Arrangement& arrangement_;
+  InsulatedFaces insulated_;
   std::map<int, VoidValues> values_;
   std::map<int, int> first_values_;
   std::map<int, double> areas_;
