@@ -30,6 +30,7 @@ PAGES = {
         "sparse",
     ],
     "flow_parts.md": ["flow_parts"],
+    "solvers.md": ["contrast"],
     "mapping.md": ["mapping", "halo", "traffic"],
     "balance.md": ["balance"],
     "recording.md": ["recorded", "graphs", "overhead"],
