@@ -31,6 +31,7 @@ PAGES = {
     ],
     "flow_parts.md": ["flow_parts"],
     "solvers.md": ["contrast"],
+    "porous.md": ["porous"],
     "mapping.md": ["mapping", "halo", "traffic"],
     "balance.md": ["balance"],
     "recording.md": ["recorded", "graphs", "overhead"],
