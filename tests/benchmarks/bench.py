@@ -30,6 +30,7 @@ PAGES = {
         "sparse",
     ],
     "flow_parts.md": ["flow_parts"],
+    "solvers.md": ["contrast"],
     "porous.md": ["porous"],
     "mapping.md": ["mapping", "halo", "traffic"],
     "balance.md": ["balance"],
