@@ -27,6 +27,7 @@ void describe_flow(const Console& console, const Job& job, const FlowProblem& pr
   if (const std::optional<double> velocity = units.reference_velocity)
     numbers += fmt::format("Ma = {:.3g} (lattice velocity {:.3g}), ",
                            *velocity / LatticeUnits::sound_speed, *velocity);
+  if (plan.inertia < 1) numbers += "creeping, with inertia left out, ";
   console.line("flow", numbers + fmt::format("tau = {:.6g}", units.tau));
   if (problem.thermal) {
     const bool hurries = plan.hurries_solids() && problem.has_conductors();

@@ -168,6 +168,10 @@ def test_each_side_of_a_seal_has_the_pressure_of_its_opening(tmp_path):
         tmp_path / "run", *PRESSURES, "domain.periodic=[y, z]", ranks=3
     )
     assert (summary["steps"], summary["converged"], summary["permeability"]) == (0, True, 0)
+    heavy = sample(tmp_path, solid).run(tmp_path / "heavy", *PRESSURES, "acceleration=[-1e3, 0, 0]")
+    assert heavy["steps"] == 0
+    row = last(tmp_path / "heavy", "pressure").reshape(solid.shape)[0, 0]
+    assert row[[0, 8, 10, 13]] == pytest.approx([29.5, 21.5, 13.5, 10.5])
     pressure = last(tmp_path / "run", "pressure").reshape(solid.shape)
     assert np.allclose(pressure[:, :, :9], 30) and np.allclose(pressure[:, :, 10:], 10)
     assert summary["obstacles"]["rock"]["force"][0] == pytest.approx(20 * 36 * VOXEL**2)
@@ -239,12 +243,42 @@ def test_jumps_go_all_the_way_in_spite_of(tmp_path, solid, words):
     assert np.linalg.norm(error) < 1e-8 * np.linalg.norm(exact)
 
 
-def test_a_drive_beyond_darcys_law_gets_a_warning(tmp_path):
-    case = sample(tmp_path, grains((32, 32), 0.2, seed=6))
-    assert case.attempt(tmp_path / "weak").stderr == ""
-    assert (
-        "too fast for Darcy's law" in case.attempt(tmp_path / "hard", "acceleration.0=3e5").stderr
+def test_a_permeability_does_not_depend_on_the_drive(tmp_path):
+    solid = grains((32, 32), 0.2, seed=6)
+    case = sample(tmp_path, solid)
+    weak = case.run(
+        tmp_path / "weak", *PRESSURES, "boundaries.x_min.pressure=10.01", "lattice.tau=0.8"
     )
+    hard = case.attempt(tmp_path / "hard", *PRESSURES, "boundaries.x_min.pressure=100010")
+    assert hard.returncode == 0 and "too strong for Darcy's law" in hard.stderr
+    found = json.loads((tmp_path / "hard/summary.json").read_text())
+    assert found["permeability"] == pytest.approx(weak["permeability"], rel=1e-4, abs=0)
+    speed = found["permeability"] * 1e5 / (1e-3 * 32 * VOXEL)
+    assert found["mean_velocity"][0] == pytest.approx(speed, rel=1e-9)
+    assert found["mass"] == pytest.approx(1000 * np.sum(~solid) * VOXEL**2, rel=1e-4)
+    assert last(tmp_path / "hard", "pressure").max() == pytest.approx(1e5, rel=0.05)
+    assert case.attempt(tmp_path / "gentle").stderr == ""
+    inertial = case.attempt(tmp_path / "inertial", "acceleration.0=3e5", "lattice.tau=0.8")
+    assert "inertia may have lowered" in inertial.stderr
+
+
+def test_gravity_counts_along_the_openings_and_leaves_no_permeability_across_them(tmp_path):
+    case = sample(tmp_path, grains((20, 24), 0.25, seed=6))
+    plain = case.run(tmp_path / "plain", *PRESSURES)["permeability"]
+    along = case.run(tmp_path / "along", *PRESSURES, "acceleration=[500, 0]")["permeability"]
+    assert along == pytest.approx(plain, rel=1e-2, abs=0)
+    short = [*PRESSURES, "lattice.tau=0.8", "time.steps=10"]
+    assert "permeability" not in case.run(tmp_path / "across", *short, "acceleration=[0, -9.81]")
+    balance = "acceleration=[-20/(1000*24e-6)*(1 + 1e-13), 0]"
+    assert "permeability" not in case.run(tmp_path / "at rest", *short, balance)
+
+
+def test_an_array_of_one_slice_is_a_plane(tmp_path):
+    solid = grains((12, 12), 0.2, seed=6)
+    case = sample(tmp_path, solid)
+    flat = case.run(tmp_path / "flat")["permeability"]
+    np.save(tmp_path / "solid.npy", solid[None].astype("u1"))
+    assert case.run(tmp_path / "slice")["permeability"] == flat
 
 
 def test_the_ranks_share_the_fluid(tmp_path):

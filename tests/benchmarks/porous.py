@@ -98,7 +98,7 @@ def measure(setup: Setup) -> Tables:
             row("the defaults", quick, quick_values, quick),
         ]
         caption = (
-            f"That pack's permeability with `time.steady: 1e-3`, on {setup.cores} ranks. The seconds "
+            f"That pack's permeability with `time.steady: 1e-3`, on {setup.cores} ranks. Seconds "
             f"include the set-up. Those of plain steps are their count times the time of {steps}."
         )
         yield "porous.permeability", table(caption, head, rows)

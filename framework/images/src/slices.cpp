@@ -2,7 +2,10 @@
 
 #include "source.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <optional>
 
 namespace cartwright {
 namespace {
@@ -19,6 +22,46 @@ std::string natural_key(const std::string& name) {
     at += std::max<std::size_t>(count, 1);
   }
   return lowercase(key);
+}
+
+struct SliceName {
+  std::string pattern;  // with a # for each number
+  std::vector<double> numbers;
+};
+
+SliceName parts_of(const std::filesystem::path& slice) {
+  SliceName name;
+  bool in_number = false;
+  for (const char letter : lowercase(slice.stem().string())) {
+    const bool is_digit = letter >= '0' && letter <= '9';
+    if (is_digit && !in_number) name.numbers.push_back(0);
+    if (is_digit) name.numbers.back() = 10 * name.numbers.back() + (letter - '0');
+    if (!is_digit || !in_number) name.pattern += is_digit ? '#' : letter;
+    in_number = is_digit;
+  }
+  return name;
+}
+
+/// A stray picture or a missing slice would change the sample without a trace.
+void check_series(const std::filesystem::path& folder,
+                  const std::vector<std::filesystem::path>& slices) {
+  std::optional<double> first_step;
+  for (std::size_t i = 1; i < slices.size(); ++i) {
+    const SliceName before = parts_of(slices[i - 1]);
+    const SliceName own = parts_of(slices[i]);
+    const auto refuse = [&](const char* fault) {
+      detail::refuse_file(
+          folder, fmt::format("'{}' is followed by '{}', {}", slices[i - 1].filename().string(),
+                              slices[i].filename().string(), fault));
+    };
+    if (own.pattern != before.pattern || own.numbers.size() != before.numbers.size())
+      refuse("which is named in another way; move what is no slice out of the folder");
+    const auto [from, to] = std::ranges::mismatch(before.numbers, own.numbers);
+    const double step = to != own.numbers.end() ? *to - *from : 0;
+    if (step == 0 || step != first_step.value_or(step))
+      refuse("so the numbers do not rise evenly; add the missing slices, or number them anew");
+    first_step = step;
+  }
 }
 
 }  // namespace
@@ -41,6 +84,7 @@ std::vector<std::filesystem::path> Image::slices_in(const std::filesystem::path&
   std::vector<std::filesystem::path> slices;
   slices.reserve(found.size());
   for (auto& [key, path] : found) slices.push_back(std::move(path));
+  check_series(folder, slices);
   return slices;
 }
 

@@ -47,7 +47,7 @@ struct Link {
 /// one, so such a wall costs nothing. Links to other ranks, faces and curved walls have spare
 /// places.
 struct Slots {
-  static constexpr int lanes = 32;
+  static constexpr int lanes = 64;
   static constexpr int cells_per_group = 128;
   static constexpr std::uint8_t solid = 255;
   static constexpr std::int64_t padding = -1;

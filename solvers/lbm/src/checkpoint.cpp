@@ -163,7 +163,6 @@ void FlowSolver::write_checkpoint(const std::filesystem::path& path,
   values.set("flow.step", state.steps);
   values.set("flow.time", state.time());
   values.set("flow.lattice_velocity", state.problem.lattice.velocity.value_or(0));
-  if (state.problem.lattice.tau) values.set("flow.tau", *state.problem.lattice.tau);
   if (plan_.hurries) values.set("flow.hurries", 1);
   values.set(detail::collision_key, static_cast<int>(state.problem.lattice.collision.value()));
   values.set(detail::smagorinsky_key, state.problem.lattice.smagorinsky);

@@ -121,8 +121,8 @@ struct Zigzags {
 
 std::string advice_for_flow(const FlowState& state) {
   if (!state.problem.reference.velocity && is_driven_sample(state.grid, state.problem)) {
-    return "for a permeability, drive the flow 1000 times more weakly; for a fast flow, give its "
-           "speed as FlowReference::velocity, and no LatticeModel::tau";
+    return "take out LatticeModel::tau. That gives the creeping flow and its permeability, or with "
+           "a typical speed as FlowReference::velocity a flow with inertia";
   }
   std::string faster = fmt::format(
       "if the flow is faster than {:.3g} m/s, {}{}", 0.15 * state.units.velocity,

@@ -43,8 +43,8 @@ inline std::string obstacle_setting(const Obstacle& obstacle, const std::string&
 /// The acceleration plus the drop of pressure between opposite openings, if all are constant.
 std::optional<Point> driving_acceleration(const Grid& grid, const FlowProblem& problem);
 
-/// Whether that drives fluid at rest through obstacles at rest, either by itself or by one pair of
-/// openings, and nothing else moves it: the case of a permeability.
+/// Whether that drives fluid at rest through obstacles at rest, in a periodic domain or along the
+/// axis of one pair of openings, and nothing else moves it: the case of a permeability.
 bool is_driven_sample(const Grid& grid, const FlowProblem& problem);
 
 /// The axes with faces along which some body has a velocity.

@@ -125,8 +125,9 @@ const Field<std::uint8_t>& FlowSolver::solid() const {
 FlowTotals FlowSolver::totals() const {
   const detail::Survey& sums = state_->survey();
   const double speed = state_->units.velocity;
-  FlowTotals totals{cell_mass(*state_) * (state_->fluid_cells + sums.density),
-                    cell_mass(*state_) * speed * speed * sums.speed_squared / 2,
+  const double mass = cell_mass(*state_) / plan_.inertia;
+  FlowTotals totals{mass * (state_->fluid_cells + sums.density),
+                    mass * speed * speed * sums.speed_squared / 2,
                     {},
                     {},
                     state_->fluid_cells / static_cast<double>(state_->grid.domain().size()),

@@ -160,19 +160,27 @@ TEST_F(Images, SlicesComeInTheOrderOfTheirNumbers) {
   EXPECT_THAT([&] { Image::open(folder); }, is_refused("without slices"));
   const Stack slice{.extents = {37, 21, 1}};
   int z = 0;
-  for (const char* name : {"s1.tif", "S2.TIF", "s009.tiff", "s10.tif", "s10b.tif"})
+  for (const char* name : {"s1.tif", "S4.TIF", "s007.tiff", "s10.tif", "s13.tif"})
     slice.write(folder / name, z++);
   for (const char* stray : {"Thumbs.db", "._s1.tif", "notes.txt"})
     std::ofstream(folder / stray) << 1;
   EXPECT_TRUE((Stack{.extents = {37, 21, 5}}.equals(Image::open(folder))));
   EXPECT_EQ(Image::open(folder / "s1.tif").dimension(), 2);
 
-  Stack{.extents = {37, 21, 1}, .bits = 16}.write(folder / "s3.tif");
+  for (const auto& [extra, fault] : {std::pair{"s19.tif", "do not rise evenly"},
+                                     std::pair{"MAX_s.tif", "named in another way"}}) {
+    slice.write(folder / extra, 0);
+    EXPECT_THAT([&] { Image::open(folder); }, is_refused(extra, fault));
+    std::filesystem::remove(folder / extra);
+  }
+
+  std::filesystem::remove(folder / "S4.TIF");
+  Stack{.extents = {37, 21, 1}, .bits = 16}.write(folder / "s4.tif");
   EXPECT_THAT(
       [&] { Image::open(folder); },
-      is_refused("s1.tif has 37x21 voxels of uint8, but s3.tif has 37x21 voxels of uint16"));
-  Stack{}.write(folder / "s3.tif");
-  EXPECT_THAT([&] { Image::open(folder); }, is_refused("s3.tif", "it has 3 pages"));
+      is_refused("s1.tif has 37x21 voxels of uint8, but s4.tif has 37x21 voxels of uint16"));
+  Stack{}.write(folder / "s4.tif");
+  EXPECT_THAT([&] { Image::open(folder); }, is_refused("s4.tif", "it has 3 pages"));
 }
 
 TEST_F(Images, ChannelsAreNotTakenForSlices) {

@@ -95,15 +95,16 @@ Key domain_image_key() {
 void read_domain_image(const CaseNode& node, const Job& job, GridSpec& grid) {
   const Image image = shared_image(node.at("file"), job);
   const std::vector<CaseNode> sizes = node.at("voxel_size").items();
+  const int dimension = image.extents()[2] == 1 ? std::min(image.dimension(), 2) : 3;
   if (node.at("voxel_size").has_decimal_commas ||
-      (sizes.size() != 1 && std::ssize(sizes) != image.dimension())) {
+      (sizes.size() != 1 && std::ssize(sizes) != dimension)) {
     node.at("voxel_size")
         .fail(fmt::format("expected one length, or one for each of the image's {} axes; decimals "
                           "take a point, not a comma",
-                          image.dimension()));
+                          dimension));
   }
   const CaseNode* refine = refine_of_domain(job);
-  for (int axis = 0; axis < image.dimension(); ++axis) {
+  for (int axis = 0; axis < dimension; ++axis) {
     const std::int64_t voxels = image.extents()[axis];
     const std::int64_t cells = voxels * count_or_one(refine);
     if (cells > max_cells_per_axis) {

@@ -167,6 +167,14 @@ void ObstacleMap::check_cover(const std::vector<Obstacle>& obstacles, const Movi
   for (std::size_t i = 0; i < obstacles.size(); ++i) {
     const std::string& name = obstacles[i].name;
     if (bodies.sweeping.contains(static_cast<int>(i))) continue;
+    if (shapes_[i].follows_cells() && (covered_[i] == 0 || covered_[i] == grid_.domain().size())) {
+      throw InputError(
+          fmt::format(
+              "the obstacle '{}' has {} voxel of its image; give the values that are solid, "
+              "such as value: 255, or for gray levels value: {{from: 128}}",
+              name, covered_[i] == 0 ? "no" : "every"),
+          "FlowProblem::obstacles." + name);
+    }
     if (covered_[i] == 0 && !is_wall_between_cells(static_cast<int>(i))) {
       throw InputError(
           fmt::format(

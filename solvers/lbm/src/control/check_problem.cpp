@@ -224,8 +224,13 @@ void detail::check_problem(const Grid& grid, const FlowProblem& problem) {
   check_positive(problem.reference.temperature_difference, "FlowReference::temperature_difference");
   if (!problem.reference.velocity && !problem.lattice.tau) {
     throw InputError(
-        "the time step needs FlowReference::velocity, a typical speed of the flow, or else "
-        "LatticeModel::tau",
+        std::string("the time step needs FlowReference::velocity, a typical speed of the flow, or "
+                    "else LatticeModel::tau") +
+            (problem.obstacles.empty()
+                 ? ""
+                 : ". A permeability needs neither, but Until::steady without Until::end, and "
+                   "either an acceleration along a periodic axis or two pressures at opposite "
+                   "faces"),
         "FlowProblem::reference");
   }
   if (problem.ramp && !(*problem.ramp >= 0 && std::isfinite(*problem.ramp))) {

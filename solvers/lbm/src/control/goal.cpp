@@ -58,7 +58,7 @@ double pore_reynolds(const FlowSolver& solver, const FlowPlan& plan) {
     return 0;
   const FlowTotals totals = solver.totals();
   return length(totals.mean_velocity) * std::sqrt(std::abs(totals.permeability.value_or(0))) /
-         plan.problem.fluid.viscosity;
+         (plan.problem.fluid.viscosity * plan.inertia);
 }
 
 std::string shortfall(const Steadiness& found, double tolerance, Precision precision) {
@@ -143,9 +143,13 @@ std::vector<Warning> FlowSolver::result_warnings() const {
   }
   if (const double reynolds = pore_reynolds(*this, plan_); reynolds > darcy_reynolds) {
     all.push_back(
-        {fmt::format("the flow is too fast for Darcy's law, so inertia lowers the "
-                     "permeability; drive it at least {:.2g} times more weakly",
-                     2 * reynolds / darcy_reynolds),
+        {fmt::format("this drive is {:.0f} times too strong for Darcy's law to be sure to hold; {}",
+                     std::ceil(reynolds / darcy_reynolds),
+                     plan_.inertia < 1
+                         ? "the permeability is right, but the results leave out inertia, and the "
+                           "real flow may be slower. For that flow, give FlowReference::velocity"
+                         : "inertia may have lowered the permeability. For that of creeping flow, "
+                           "take out LatticeModel::tau"),
          plan_.problem.has_openings() ? "FlowProblem::boundaries" : "FlowProblem::acceleration"});
   }
   if (state_->averages && !state_->averages->has_begun()) {

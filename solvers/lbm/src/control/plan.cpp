@@ -84,14 +84,6 @@ double sound_speed_for(double frequency, double least_frequency, const Grid& gri
          std::max(5 * frequency, std::sqrt(300 * slowest * problem.fluid.viscosity) / width);
 }
 
-/// The longest with which pressures `span` Pa apart compress the lattice's fluid no more than it
-/// bears.
-double step_for_pressures(double span, const Grid& grid, const FlowProblem& problem) {
-  constexpr double change_of_density = 0.3;
-  return grid.geometry().spacing.x *
-         std::sqrt(change_of_density * problem.fluid.density / 3 / span);
-}
-
 /// A reason to keep the time step short, beside the speed of the flow.
 struct StepBound {
   double advised;    // s
@@ -110,7 +102,8 @@ std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
   if (!problem.lattice.tau) bounds.push_back({for_tau(2), for_tau(10), "the viscosity"});
 
   if (const double span = pressure_span(grid, problem, duration); span > 0 && std::isfinite(span)) {
-    const double step = step_for_pressures(span, grid, problem);
+    constexpr double change_of_density = 0.3;
+    const double step = spacing * std::sqrt(change_of_density * problem.fluid.density / 3 / span);
     bounds.push_back({step, step, fmt::format("pressures {:.3g} Pa apart", span)});
   }
 
@@ -145,22 +138,42 @@ std::vector<StepBound> step_bounds(const Grid& grid, const FlowProblem& problem,
   return bounds;
 }
 
-/// For a sample with no scale of speed, whose permeability does not depend on it.
-double tau_for_sample(const Grid& grid, FlowProblem problem, const Until& until,
-                      const CheckpointValues& restarted) {
-  constexpr double usual_excess = 0.3;  // narrow pores settle sooner with less, wide ones with more
-  if (restarted.contains("flow.tau")) return restarted.number("flow.tau");
-  problem.lattice.tau = 0.5 + usual_excess;
-  const double step = LatticeUnits(grid, problem).time_step;
-  // Across a periodic sample too, the pressure comes to bear the acceleration.
+bool asks_only_for_darcy(const Grid& grid, const FlowProblem& problem, const Until& until) {
+  return !problem.lattice.tau && !problem.reference.velocity && until.steady && !until.end &&
+         detail::is_driven_sample(grid, problem);
+}
+
+// Narrow pores settle sooner with less, and wide ones with more.
+constexpr double creeping_tau = 0.8;
+
+/// A power of two, with which even a sample that is one open slit has a Reynolds number far
+/// below 1.
+double inertia_for(const Grid& grid, const FlowProblem& problem, const Until& until) {
+  if (!asks_only_for_darcy(grid, problem, until)) return 1;
+  const Geometry& geometry = grid.geometry();
   const Point drive = detail::driving_acceleration(grid, problem).value();
-  double span = 0;
+  const double step =
+      (creeping_tau - 0.5) / 3 * geometry.spacing.x * geometry.spacing.x / problem.fluid.viscosity;
+  double strongest = 0;  // in cells and steps
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    strongest =
+        std::max({strongest, std::abs(drive[axis]), std::abs(problem.acceleration[axis]({}))});
+  }
+  strongest *= step * step / geometry.spacing.x;
+  const double longest = std::ranges::max(grid.decomposition().cells());
+  const double share = 3e-3 / (longest * longest * longest * strongest);
+  return share < 1 && share > 0 ? std::exp2(std::floor(std::log2(share))) : 1;
+}
+
+/// A lighter fluid with the same dynamic viscosity and forces has the same creeping flow.
+FlowProblem with_inertia(double inertia, const Grid& grid, FlowProblem problem,
+                         const Until& until) {
+  if (!asks_only_for_darcy(grid, problem, until)) return problem;
+  problem.lattice.tau = creeping_tau;
+  problem.fluid = {problem.fluid.density * inertia, problem.fluid.viscosity / inertia};
   for (int axis = 0; axis < grid.dimension(); ++axis)
-    span += problem.fluid.density * std::abs(drive[axis]) * grid.geometry().size[axis];
-  double factor = step_for_pressures(span, grid, problem) / step;
-  for (const StepBound& bound : step_bounds(grid, problem, until))
-    factor = std::min(factor, bound.advised / step);
-  return 0.5 + (factor < 1 ? rounded_down(factor * usual_excess, 2) : usual_excess);
+    problem.acceleration[axis] = problem.acceleration[axis]({}) / inertia;
+  return problem;
 }
 
 bool may_hurry(const Grid& grid, const FlowProblem& problem, const Until& until,
@@ -177,13 +190,10 @@ bool may_hurry(const Grid& grid, const FlowProblem& problem, const Until& until,
 
 FlowProblem with_time_step(const Grid& grid, FlowProblem problem, const Until& until,
                            const CheckpointValues& restarted) {
-  const bool is_sample = detail::is_driven_sample(grid, problem);
-  if (is_sample && !problem.lattice.tau && !problem.reference.velocity &&
-      (until.steady || restarted.contains("flow.tau")))
-    problem.lattice.tau = tau_for_sample(grid, problem, until, restarted);
   if (may_hurry(grid, problem, until, restarted) || restarted.contains("flow.hurries")) {
     problem.lattice.outlets = Outlets::fixed;  // the jumps know nothing of what quiet ones remember
-    if (is_sample && !problem.ramp) problem.ramp = 0;  // it starts from the openings' pressures
+                                               // A sample starts from the openings' pressures.
+    if (detail::is_driven_sample(grid, problem) && !problem.ramp) problem.ramp = 0;
   }
   if (problem.lattice.velocity) return problem;
   double& velocity = problem.lattice.velocity.emplace(LatticeUnits::default_velocity);
@@ -232,8 +242,12 @@ FlowPlan::FlowPlan(const Grid& on, FlowProblem given, const Until& goal,
                    const CheckpointValues& restarted)
     : grid(on),
       until(goal),
-      problem(detail::with_collision(grid, with_time_step(grid, std::move(given), until, restarted),
-                                     until, restarted)),
+      inertia(inertia_for(grid, given, until)),
+      problem(detail::with_collision(
+          grid,
+          with_time_step(grid, with_inertia(inertia, grid, std::move(given), until), until,
+                         restarted),
+          until, restarted)),
       units(grid, problem),
       last_step(until.last_step(TimeSteps(units.time_step, until.end))),
       hurries(may_hurry(grid, problem, until, restarted)) {

@@ -153,6 +153,15 @@ struct OwnedRun {
   Membership member;
 };
 
+/// Of the density, from one cell to the next.
+Point rise_at_rest(const FlowState& state) {
+  Point rise;
+  for (int axis = 0; axis < state.grid.dimension(); ++axis)
+    rise[axis] =
+        3 * state.problem.acceleration[axis]({}) * state.units.time_step / state.units.velocity;
+  return rise;
+}
+
 /// The density that balances the acceleration about each pore's middle, which keeps its mass.
 std::vector<Pores::Run> start_under_weight(const FlowState& state,
                                            const std::vector<OwnedRun>& runs) {
@@ -173,10 +182,7 @@ std::vector<Pores::Run> start_under_weight(const FlowState& state,
          {length * cell.x + length * (length - 1) / 2, length * cell.y, length * cell.z}});
   }
   add_up(grid, extents);
-  Point weight;
-  for (int axis = 0; axis < grid.dimension(); ++axis)
-    weight[axis] =
-        3 * state.problem.acceleration[axis]({}) * state.units.time_step / state.units.velocity;
+  const Point weight = rise_at_rest(state);
   std::vector<Pores::Run> starts;
   starts.reserve(runs.size());
   for (const OwnedRun& run : runs) {
@@ -208,12 +214,12 @@ std::vector<Pores::Run> start_between(Face lower, const FlowState& state,
       (density_on(face_of(axis, true)) - density_on(lower)) / state.grid.domain().end[axis];
   std::vector<Pores::Run> starts;
   for (const auto& [cells, member] : runs) {
-    if (member.openings == 0) continue;
-    const double on_face = density_on(static_cast<Face>(std::countr_zero(member.openings)));
-    const double rise = member.has_path() ? slope : 0;
-    starts.push_back({cells.begin, cells.extent(0),
-                      on_face + rise * (0.5 + (axis == 0 ? 0 : cells.begin[axis])),
-                      axis == 0 ? rise : 0});
+    const auto face = static_cast<Face>(std::countr_zero(member.openings));
+    const double rise = member.has_path() ? slope : rise_at_rest(state)[axis];
+    const double from_face = 0.5 + (axis == 0 ? 0 : cells.begin[axis]) -
+                             (is_upper(face) ? state.grid.domain().end[axis] : 0);
+    starts.push_back(
+        {cells.begin, cells.extent(0), density_on(face) + rise * from_face, axis == 0 ? rise : 0});
   }
   return starts;
 }
@@ -244,19 +250,21 @@ Pores::Pores(const FlowState& state, const ObstacleMap& obstacles, bool finds_st
 
   const FluidRegions regions(grid, problem, obstacles, parted);
   const auto members = join(find_contacts(state, obstacles, regions, parted));
-  std::vector<OwnedRun> runs;
+  std::vector<OwnedRun> closed;
+  std::vector<OwnedRun> open;
   std::int64_t connected = 0;
   regions.for_each_owned_run([&](const Box& cells, std::int64_t region) {
     const auto found = members.find(region);
     const Membership member = found != members.end() ? found->second : Membership{region};
     if (member.has_path()) connected += cells.size();
-    if (finds_start) runs.push_back({cells, member});
+    if (finds_start) (member.openings == 0 ? closed : open).push_back({cells, member});
   });
   connected_porosity_ = static_cast<double>(grid.comm().allreduce(connected, op::sum)) /
                         static_cast<double>(grid.domain().size());
   if (!finds_start) return;
-  runs_ = openings.empty() ? start_under_weight(state, runs)
-                           : start_between(openings.front(), state, runs);
+  runs_ = start_under_weight(state, closed);
+  if (!openings.empty())
+    std::ranges::copy(start_between(openings.front(), state, open), std::back_inserter(runs_));
 }
 
 std::optional<Field<double>> Pores::start(const Grid& grid) const {

@@ -71,8 +71,12 @@ struct FlowPlan {
   /// a steady state that owes nothing to the heat that they store.
   [[nodiscard]] bool hurries_solids() const;
 
-  Grid grid;               ///< as given
-  Until until;             ///< as given
+  Grid grid;    ///< as given
+  Until until;  ///< as given
+  /// The share of the fluid's density that `problem` keeps, with the same forces and dynamic
+  /// viscosity. It is 1 but for the steady flow through a sample that has no reference velocity or
+  /// tau, which is thus made to creep however hard it is driven.
+  double inertia;
   FlowProblem problem;     ///< with the lattice velocity and the collision that were chosen
   LatticeUnits units;      ///< of that problem
   std::int64_t last_step;  ///< the first that reaches the goal's end, or the largest integer
