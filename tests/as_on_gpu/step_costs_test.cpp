@@ -155,7 +155,7 @@ FlowProblem flow_around_a_grain(int side, Stored stored) {
   return {.fluid = fluid,
           .lattice = {.tau = 0.8, .stored = stored},
           .obstacles = {{"grain", Shape::sphere(middle, 0.6 * side)}},
-          .acceleration = {Expression("1e-6*(2 + sin(y))")}};
+          .acceleration = {Expression::parse("1e-6*(2 + sin(y))")}};
 }
 
 TEST(StepCosts, TheFluidAlone) {
