@@ -99,7 +99,7 @@ def test_a_run_that_jumps_restarts_to_its_bits_on_any_ranks_and_storage(tmp_path
     solid = grains(shape, 0.55 if len(shape) == 3 else 0.25, seed=2)
     solid[..., 2:6, :] = False
     case = sample(tmp_path, solid)
-    common = [*SAVED, "time.steady=1e-11"]
+    common = [*SAVED, "time.steady=1e-11", "output.history_steps=1"]
     whole = case.run(tmp_path / "whole", *common, "time.steps=333", "lattice.stored=all")
     assert whole["connected_porosity"] > 0
     parts = tmp_path / "parts"
@@ -271,6 +271,34 @@ def test_gravity_counts_along_the_openings_and_leaves_no_permeability_across_the
     assert "permeability" not in case.run(tmp_path / "across", *short, "acceleration=[0, -9.81]")
     balance = "acceleration=[-20/(1000*24e-6)*(1 + 1e-13), 0]"
     assert "permeability" not in case.run(tmp_path / "at rest", *short, balance)
+
+
+def test_a_wide_slit_takes_a_fraction_of_its_viscous_time(tmp_path):
+    summary = sample(tmp_path, np.arange(102)[:, None] + np.zeros(8) < 2).run(tmp_path / "run")
+    assert summary["permeability"] == pytest.approx(
+        (100**3 + 50) / 12 / 102 * VOXEL**2, rel=1e-4, abs=0
+    )
+    assert summary["steps"] < 20_000  # plain steps take over 100,000
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["time.end=1"], "stop at time.steady alone"),
+        (["domain.periodic=[y]"], "make the axis of a constant acceleration periodic"),
+        ([*PRESSURES, "acceleration=[0, -9.81]"], "take out the acceleration"),
+        ([*PRESSURES, "boundaries.x_min.pressure=10"], "not equal ones"),
+    ],
+)
+def test_what_keeps_a_case_from_a_permeability_is_named(tmp_path, words, cause):
+    result = sample(tmp_path, grains((8, 8), 0.3, seed=8)).attempt(tmp_path / "run", *words)
+    assert cause in only_message(result)
+
+
+def test_a_low_tau_between_pressures_gets_a_warning(tmp_path):
+    case = sample(tmp_path, grains((12, 12), 0.2, seed=6))
+    words = [*PRESSURES, "boundaries.x_min.pressure=10.1", "lattice.tau=0.55"]
+    assert "openings that cut through pores" in case.attempt(tmp_path / "run", *words).stderr
 
 
 def test_an_array_of_one_slice_is_a_plane(tmp_path):

@@ -22,7 +22,7 @@ constexpr std::int64_t steps_between_noise_checks = 1000;
 // No pass reaches across any of these.
 static_assert(FlowHeat::steps_between_moves % steps_between_overflow_checks == 0 &&
               steps_between_samples % steps_between_overflow_checks == 0 &&
-              Extrapolation::steps_between_marks % steps_between_overflow_checks == 0);
+              Extrapolation::shortest_stretch % steps_between_overflow_checks == 0);
 
 bool is_buoyant(const FlowProblem& problem) {
   return problem.thermal && problem.thermal->expansion != 0 && problem.thermal->gravity != Point{};
@@ -239,22 +239,23 @@ void FlowState::advance(std::int64_t most) {
   if (heat) heat->followed();
   if (steps > 0 && steps % steps_between_surveys == 0 && balances_mass(*this))
     boundaries->balance_mass(parity(), problem.obstacles.size());
-  const std::int64_t to_mark =
-      Extrapolation::steps_between_marks - steps % Extrapolation::steps_between_marks;
-  if (extrapolation && to_mark == Extrapolation::steps_between_marks && time() >= units.ramp &&
+  if (extrapolation && steps % extrapolation->stretch() == 0 && time() >= units.ramp &&
       !extrapolation->jump(*this))
     extrapolation.reset();
   const bool jumps = extrapolation && extrapolation->has_begun();
+  const std::int64_t to_mark =
+      jumps ? extrapolation->stretch() - steps % extrapolation->stretch() : 0;
   const bool follows_trend = convergence && !jumps;
+  if (follows_trend) convergence->catch_up(steps);
   const bool is_observed = follows_trend && convergence->next_step() == steps + 1;
   const Sketch before = is_observed ? kernels->sketch_velocity(parity()) : Sketch{};
   most = std::min(most, steps_between_overflow_checks - steps % steps_between_overflow_checks);
   if (jumps) most = std::min(most, std::max<std::int64_t>(to_mark - 1, 1));
-  if (jumps && to_mark == 1) extrapolation->look_before_mark(*this);
+  if (to_mark == 1) extrapolation->look_before_mark(*this);
   if (follows_trend && convergence->next_step() > steps)
     most = is_observed ? 1 : std::min(most, convergence->next_step() - 1 - steps);
   blocking->take(*this, most);
-  if (jumps && to_mark == 1) convergence->observe(*this, extrapolation->progress(*this));
+  if (to_mark == 1) convergence->observe(extrapolation->progress(*this));
   if (steps % steps_between_overflow_checks != 0) return;
   check_for_overflow();
   if (heat) heat->follow();

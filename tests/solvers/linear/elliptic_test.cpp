@@ -62,10 +62,13 @@ struct Outcome {
 };
 
 Outcome solve_manufactured(const std::vector<int>& cells, At b_at = At::centers,
-                           const Communicator& comm = world()) {
+                           const Communicator& comm = world(),
+                           const std::function<double(Cell)>& weights = {}) {
   const auto dimension = static_cast<int>(cells.size());
-  const Grid grid(
-      comm, {.cells = cells, .stencil = moore(dimension), .size = std::vector(dimension, 1.0)});
+  const Grid grid(comm, {.cells = cells,
+                         .stencil = moore(dimension),
+                         .size = std::vector(dimension, 1.0),
+                         .weights = weights});
   const Scalar u("u", grid);
   const Scalar a("a", grid, {.ghost_depth = 0});
   const Scalar b("b", grid, {.components = b_at == At::faces ? 2 : 1, .at = b_at});
@@ -106,6 +109,12 @@ TEST(SlowElliptic, TheIterationsDoNotGrowWithTheCells) {
 TEST(Elliptic, GivesTheBitsOfOneRank) {
   EXPECT_EQ(solve_manufactured({30, 21}).sum,
             solve_manufactured({30, 21}, At::centers, world().split(world().rank())).sum);
+}
+
+TEST(Elliptic, GivesTheSameBitsOnUnevenCuts) {
+  const auto in_a_corner = [](Cell cell) { return cell.x < 9 && cell.y < 7 ? 50.0 : 1.0; };
+  EXPECT_EQ(solve_manufactured({30, 21}, At::centers, world(), in_a_corner).sum,
+            solve_manufactured({30, 21}).sum);
 }
 
 struct Step {

@@ -44,6 +44,35 @@ void check_lattice(const Grid& grid, const LatticeModel& lattice) {
   check_positive(lattice.magic, "LatticeModel::magic");
 }
 
+/// What keeps a flow past obstacles from being one for a permeability, which needs neither.
+std::string advice_for_a_sample(const Grid& grid, const FlowProblem& problem) {
+  int pressures = 0;
+  bool pushes = false;
+  bool pushes_along_an_opening = false;
+  for (int axis = 0; axis < grid.dimension(); ++axis) {
+    const bool is_open =
+        problem.is_open(face_of(axis, false)) || problem.is_open(face_of(axis, true));
+    pushes = pushes || !problem.acceleration[axis].is_zero();
+    pushes_along_an_opening =
+        pushes_along_an_opening || (!is_open && !problem.acceleration[axis].is_zero());
+  }
+  for (const auto& entry : problem.boundaries)
+    pressures += std::holds_alternative<PressureOpening>(entry.second) ? 1 : 0;
+  if (problem.obstacles.empty() || (!pushes && pressures == 0)) return {};
+  const std::string opening = ". If you only want a permeability, give neither, and ";
+  if (detail::is_driven_sample(grid, problem))
+    return opening +
+           "stop at Until::steady alone; Until::steps can limit the run, but not Until::end";
+  if (pressures > 0 && pushes_along_an_opening)
+    return opening + "take out the acceleration that is not along the axis of the openings";
+  if (detail::driving_acceleration(grid, problem))
+    return opening + "take out heat, initial fields and all that moves";
+  return opening + (pressures > 0
+                        ? "set two opposite faces to constant pressures that drive a flow: "
+                          "not equal ones, nor those of a fluid at rest"
+                        : "make the axis of a constant acceleration periodic");
+}
+
 /// Cell counts that make cubes of about the present size along x, with sizes to match if need be.
 std::string setting_for_cubes(const Geometry& geometry) {
   const auto axes = static_cast<std::size_t>(geometry.dimension);
@@ -224,13 +253,9 @@ void detail::check_problem(const Grid& grid, const FlowProblem& problem) {
   check_positive(problem.reference.temperature_difference, "FlowReference::temperature_difference");
   if (!problem.reference.velocity && !problem.lattice.tau) {
     throw InputError(
-        std::string("the time step needs FlowReference::velocity, a typical speed of the flow, or "
-                    "else LatticeModel::tau") +
-            (problem.obstacles.empty()
-                 ? ""
-                 : ". A permeability needs neither, but Until::steady without Until::end, and "
-                   "either an acceleration along a periodic axis or two pressures at opposite "
-                   "faces"),
+        "the time step needs FlowReference::velocity, a typical speed of the flow, or else "
+        "LatticeModel::tau" +
+            advice_for_a_sample(grid, problem),
         "FlowProblem::reference");
   }
   if (problem.ramp && !(*problem.ramp >= 0 && std::isfinite(*problem.ramp))) {

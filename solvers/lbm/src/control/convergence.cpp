@@ -91,8 +91,11 @@ void Convergence::observe(FlowState& state, const Sketch& before, const Sketch& 
         settling_.flow_steps());
 }
 
-void Convergence::observe(const FlowState& state, const Extrapolation::Progress& progress) {
-  next_step_ = step_after(state.steps);
+void Convergence::catch_up(std::int64_t step) {
+  if (next_step_ <= step) next_step_ = step_after(step);
+}
+
+void Convergence::observe(const Extrapolation::Progress& progress) {
   highest_speed_ = std::max(highest_speed_, progress.speed);
   const Scale scale = scale_of_flow(progress.speed, progress.noise, 0);
   change_to_come_ = std::min(scale.relative(progress.to_go), 1.0);

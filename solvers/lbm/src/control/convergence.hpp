@@ -30,12 +30,15 @@ class Convergence {
   [[nodiscard]] const Settling& settling() const { return settling_; }
   [[nodiscard]] std::int64_t next_step() const { return next_step_; }
 
+  /// After jumps, which it has watched at their own steps.
+  void catch_up(std::int64_t step);
+
   /// Takes the velocity before and after the step to `next_step`. Their mean is free of the
   /// lattice's mode that alternates from step to step, which nothing damps. Collective.
   void observe(FlowState& state, const Sketch& before, const Sketch& after);
 
   /// In place of that, for a flow that jumps. Local.
-  void observe(const FlowState& state, const Extrapolation::Progress& progress);
+  void observe(const Extrapolation::Progress& progress);
 
   /// The two distances of `FlowSolver::test_steady`.
   [[nodiscard]] double change_to_come() const { return change_to_come_; }

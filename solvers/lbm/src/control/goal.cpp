@@ -61,6 +61,23 @@ double pore_reynolds(const FlowSolver& solver, const FlowPlan& plan) {
          (plan.problem.fluid.viscosity * plan.inertia);
 }
 
+// The image behind an opening is exact only for a developed flow. Else its error grows as the
+// viscosity falls.
+constexpr double least_tau_at_pores = 0.6;
+
+struct SolidCount {
+  FieldView<std::uint8_t> solid;
+  KOKKOS_INLINE_FUNCTION int operator()(Cell cell) const { return solid(cell); }
+};
+
+bool cuts_openings(const FlowSolver& solver, const FlowPlan& plan) {
+  return std::ranges::any_of(plan.grid.walls(), [&](Face face) {
+    return plan.problem.is_open(face) &&
+           reduce_cells(op::sum, plan.grid.comm(), plan.grid.owned_along(face),
+                        SolidCount{solver.solid().view()}) > 0;
+  });
+}
+
 std::string shortfall(const Steadiness& found, double tolerance, Precision precision) {
   if (found.has_stalled) {
     return fmt::format(
@@ -151,6 +168,15 @@ std::vector<Warning> FlowSolver::result_warnings() const {
                          : "inertia may have lowered the permeability. For that of creeping flow, "
                            "take out LatticeModel::tau"),
          plan_.problem.has_openings() ? "FlowProblem::boundaries" : "FlowProblem::acceleration"});
+  }
+  if (units().tau < least_tau_at_pores && plan_.problem.has_openings() &&
+      detail::is_driven_sample(plan_.grid, plan_.problem) && cuts_openings(*this, plan_)) {
+    all.push_back(
+        {fmt::format("at tau = {:.3g}, openings that cut through pores resist the flow, and "
+                     "may lower the permeability by several percent. To tell that from "
+                     "inertia, run a weak drive with the same tau",
+                     units().tau),
+         "FlowProblem::lattice"});
   }
   if (state_->averages && !state_->averages->has_begun()) {
     all.push_back(

@@ -16,8 +16,17 @@ constexpr const char* marks_key = "flow.extrapolation.marks";
 // Of the widest pore. Beyond it a jump could find a steady state that the flow would leave.
 constexpr double creeping_reynolds = 10;
 
-// Plain steps keep lowering the change. Jumps that have not for so many marks are given up.
+// Plain steps keep lowering the change. If jumps have not for so many marks, the stretch doubles.
 constexpr std::int64_t patience = 20;
+constexpr std::int64_t most_doublings = 3;
+
+/// A jump over many stretches would magnify the sound that is left.
+std::int64_t first_stretch(double viscous_steps) {
+  constexpr double most_in_a_time_constant = 40;
+  std::int64_t stretch = Extrapolation::shortest_stretch;
+  while (most_in_a_time_constant * static_cast<double>(stretch) < viscous_steps) stretch *= 2;
+  return stretch;
+}
 
 /// Calls `work` with values of the velocity set and of the floating-point type.
 template <class Work>
@@ -94,7 +103,7 @@ bool is_only_noise(const FlowState& state, const Extrapolation::Sums& sums) {
 }  // namespace
 
 Extrapolation::Extrapolation(const FlowState& state, double viscous_steps)
-    : viscous_steps_(viscous_steps) {
+    : viscous_steps_(viscous_steps), stretch_(first_stretch(viscous_steps)) {
   const auto items = static_cast<std::size_t>(state.flow.parts().all.size());
   const std::size_t moments = items * (state.grid.dimension() + 1);
   memory_.at_mark = Kokkos::View<std::byte*>(
@@ -157,7 +166,11 @@ bool Extrapolation::jump(FlowState& state) {
     least_change_ = change;
     best_mark_ = memory_.marks;
   }
-  if (memory_.marks - best_mark_ > std::max(patience, best_mark_ / 4)) return false;
+  if (memory_.marks - best_mark_ > std::max(patience, best_mark_ / 4)) {
+    stretch_ *= 2;
+    memory_.marks = best_mark_ = 0;
+    return stretch_ <= first_stretch(viscous_steps_) << most_doublings;
+  }
   const Kokkos::Array<double, depth> shares =
       is_only_noise(state, sums) ? Kokkos::Array<double, depth>{} : least_squares(sums.normal);
   for_lattice(state.flow, [&]<class L, class Real>(L, Real) {
@@ -174,12 +187,12 @@ bool Extrapolation::jump(FlowState& state) {
 Extrapolation::Progress Extrapolation::progress(const FlowState& state) {
   const Sums& sums = measure(state);
   const auto per_step = [&](double squares) {
-    return std::sqrt(squares / state.fluid_cells) / steps_between_marks;
+    return std::sqrt(squares / state.fluid_cells) / static_cast<double>(stretch_);
   };
   const double unevenness =
       sums.speed > 0 ? std::sqrt(sums.speed_squared * state.fluid_cells) / sums.speed : 1;
   const double way = unevenness * std::ranges::max(state.grid.decomposition().cells()) / 2;
-  const double lasting = std::max(viscous_steps_, 2.0 * steps_between_marks);
+  const double lasting = std::max(viscous_steps_, 2.0 * static_cast<double>(stretch_));
   const double speed = std::sqrt(sums.speed_squared / state.fluid_cells);
   const double rounding = rounding_in(state, sums);
   const double to_go =
@@ -204,6 +217,7 @@ std::vector<FieldSink> Extrapolation::sinks(const FlowState& state) const {
 void Extrapolation::store(const FlowState& state, CheckpointValues& values,
                           std::vector<FieldSource>& fields) const {
   values.set(marks_key, memory_.marks);
+  values.set("flow.extrapolation.stretch", stretch_);
   values.set("flow.extrapolation.best_mark", best_mark_);
   values.set("flow.extrapolation.least_change", least_change_);
   for (const FieldSink& sink : sinks(state)) fields.push_back(sink.like);
@@ -213,6 +227,7 @@ bool Extrapolation::is_in(const CheckpointValues& values) { return values.contai
 
 void Extrapolation::restore(const CheckpointValues& values) {
   memory_.marks = values.integer(marks_key);
+  stretch_ = values.integer("flow.extrapolation.stretch");
   best_mark_ = values.integer("flow.extrapolation.best_mark");
   least_change_ = values.number("flow.extrapolation.least_change");
   measured_at_ = -1;

@@ -19,7 +19,7 @@ struct FlowState;
 class Extrapolation {
  public:
   /// Longer than most stresses last, and long enough that a mark costs little.
-  static constexpr std::int64_t steps_between_marks = 50;
+  static constexpr std::int64_t shortest_stretch = 50;
 
   /// Pairs of earlier stretches. A fourth saves a tenth of the steps, for 24 more bytes a cell.
   static constexpr int depth = 3;
@@ -28,6 +28,9 @@ class Extrapolation {
   Extrapolation(const FlowState& state, double viscous_steps);
 
   static double bytes_per_cell(int dimension, bool in_float);
+
+  /// Marks lie at its multiples. Local.
+  [[nodiscard]] std::int64_t stretch() const { return stretch_; }
 
   /// One step before a mark. The momentum at a mark is the mean over these two steps, since the
   /// mode that alternates between them would pass for a very slow one, and grow with each jump.
@@ -84,6 +87,7 @@ class Extrapolation {
   const Sums& measure(const FlowState& state);
 
   double viscous_steps_;
+  std::int64_t stretch_;
   Memory memory_;
   std::int64_t best_mark_ = 0;
   double least_change_ = 0;  // at that one

@@ -105,8 +105,10 @@ struct CellHistory {
       own.now[A] += own.smoothing[A];
     });
     unrolled<entries>([&]<int I>() {
-      own.changes[I / moments][I % moments] = widened(changes[own.item * entries + I]);
-      own.states[I / moments][I % moments] = states[own.item * entries + I];
+      const bool is_filled = I / moments + 1 < marks;
+      own.changes[I / moments][I % moments] =
+          is_filled ? widened(changes[own.item * entries + I]) : 0;
+      own.states[I / moments][I % moments] = is_filled ? states[own.item * entries + I] : 0;
     });
     unrolled<moments>([&]<int M>() {
       own.changes[0][M] = marks > 1 ? own.change[M] - own.changes[0][M] : 0;

@@ -83,7 +83,7 @@ void Aggregates::set_matrix(const GridMatrix& matrix, const Field<double>& scrat
                             const Field<double>& more_scratch) {
   levels_.clear();
   CellGroups groups = group_cells(matrix, all_around_, scratch, more_scratch);
-  Network network(Blocks(scratch.grid()), std::move(groups.nodes));
+  NodeNetwork network(GroupBlocks(scratch.grid()), std::move(groups.nodes));
   std::vector<int> slots;
   const std::size_t length =
       summed_routes_.emplace(network.blocks, network.ids, groups.ids, slots).length();
@@ -96,7 +96,7 @@ void Aggregates::set_matrix(const GridMatrix& matrix, const Field<double>& scrat
 }
 
 /// Down to nodes that have no links.
-void Aggregates::add_levels(Network network, Transfer transfer, std::size_t length) {
+void Aggregates::add_levels(NodeNetwork network, Transfer transfer, std::size_t length) {
   const Grid grid = network.blocks.grid();
   const auto total = [&](std::size_t count) {
     return static_cast<double>(grid.comm().unchecked().allreduce(count, op::sum));
@@ -111,7 +111,7 @@ void Aggregates::add_levels(Network network, Transfer transfer, std::size_t leng
 
     const std::vector<NodeId> groups = network.find_groups(most_misfit);
     const Members members(network.ids, groups);
-    Network coarse(network.blocks.larger(), contract(network, groups, members));
+    NodeNetwork coarse(network.blocks.larger(), contract(network, groups, members));
     std::vector<int> slots;
     Transfer down{Routes(coarse.blocks, coarse.ids, groups, slots), upload(slots),
                   upload(members.starts), upload(members.nodes)};

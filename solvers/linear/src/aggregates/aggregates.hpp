@@ -39,7 +39,7 @@ class Aggregates {
     bool is_visited_twice;
   };
 
-  void add_levels(Network network, Transfer transfer, std::size_t length);
+  void add_levels(NodeNetwork network, Transfer transfer, std::size_t length);
   void cycle(std::size_t level);
   void solve(std::size_t level);
 

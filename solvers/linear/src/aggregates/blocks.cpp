@@ -4,7 +4,7 @@
 
 namespace cartwright::detail {
 
-Blocks::Blocks(Grid grid) : grid_(std::move(grid)) {
+GroupBlocks::GroupBlocks(Grid grid) : grid_(std::move(grid)) {
   for (int power = 0; (1 << power) < max_cells_per_axis; ++power) {
     for (int axis = 0; axis < 3; ++axis) {
       if ((1 << power) < grid_.domain().end[axis]) bits_.push_back({axis, 1 << power});
@@ -12,13 +12,13 @@ Blocks::Blocks(Grid grid) : grid_(std::move(grid)) {
   }
 }
 
-Blocks Blocks::larger() const {
-  Blocks next = *this;
+GroupBlocks GroupBlocks::larger() const {
+  GroupBlocks next = *this;
   next.inner_bits_ = std::min(inner_bits_ + (inner_bits_ < 21 ? 6 : 3), 63);
   return next;
 }
 
-NodeId Blocks::part_of_id(int axis, int index) const {
+NodeId GroupBlocks::part_of_id(int axis, int index) const {
   NodeId part = 0;
   for (std::size_t i = 0; i < bits_.size(); ++i) {
     if (bits_[i].axis == axis && (index & bits_[i].value) != 0) part |= NodeId{1} << i;
@@ -26,7 +26,7 @@ NodeId Blocks::part_of_id(int axis, int index) const {
   return part;
 }
 
-int Blocks::holder_of(NodeId node) const {
+int GroupBlocks::holder_of(NodeId node) const {
   Cell first;
   for (std::size_t i = inner_bits_; i < bits_.size(); ++i)
     first[bits_[i].axis] += static_cast<int>(node >> i & 1) * bits_[i].value;

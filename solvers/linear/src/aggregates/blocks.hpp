@@ -14,16 +14,16 @@ inline constexpr NodeId no_node = -1;
 
 /// A grid in blocks, each of the cells whose ids differ only in their lowest bits. Only nodes of
 /// one block are joined, and the rank that has its first cell holds them. Local.
-class Blocks {
+class GroupBlocks {
  public:
   /// Those of the first level of nodes: in 3-D, cubes of 8 cells a side.
-  explicit Blocks(Grid grid);
+  explicit GroupBlocks(Grid grid);
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
 
   /// Those of the next level. At first they grow faster than the nodes do, so that ever fewer
   /// conductors lie on their borders.
-  [[nodiscard]] Blocks larger() const;
+  [[nodiscard]] GroupBlocks larger() const;
 
   /// A cell's id is the sum of these over the axes.
   [[nodiscard]] NodeId part_of_id(int axis, int index) const;

@@ -139,7 +139,7 @@ class Cubes {
     const Ints labels = Kokkos::create_mirror_view_and_copy(Ints::memory_space(), labels_);
     write_cells(labels, transit, grid.owned(), 0);
     labels_ = surroundings_on_host(transit, all_around, labels);
-    list_ids(Blocks(grid));
+    list_ids(GroupBlocks(grid));
   }
 
   [[nodiscard]] NodeId group_of(Cell cell) const {
@@ -255,7 +255,7 @@ class Cubes {
     add_faces(parts & ~lower_half, 1);
   }
 
-  void list_ids(const Blocks& blocks) {
+  void list_ids(const GroupBlocks& blocks) {
     for (int axis = 0; axis < 3; ++axis) {
       const int count = domain_.end[axis];
       for (int index = box_.begin[axis]; index < box_.end[axis]; ++index)

@@ -25,7 +25,7 @@ void for_each_entry(const NewNodes& list, const Visit& visit) {
 }
 
 /// This rank's nodes, in order. They lie in `made` or in `arrived`.
-std::vector<Entry> deliver(const Blocks& blocks, const std::vector<NewNodes>& made,
+std::vector<Entry> deliver(const GroupBlocks& blocks, const std::vector<NewNodes>& made,
                            NewNodes& arrived) {
   const Communicator comm = blocks.grid().comm().unchecked();
   const int rank = comm.rank();
@@ -56,7 +56,7 @@ std::vector<Entry> deliver(const Blocks& blocks, const std::vector<NewNodes>& ma
 }
 
 /// Sets all members of `network` that come before the routes.
-Routes assemble(Network& network, std::vector<NewNodes> made) {
+Routes assemble(NodeNetwork& network, std::vector<NewNodes> made) {
   NewNodes arrived;
   const std::vector<Entry> entries = deliver(network.blocks, made, arrived);
   network.starts = {0};
@@ -98,15 +98,15 @@ void NewNodes::add_link(NodeId to, double conductance) {
   ++node.link_count;
 }
 
-Network::Network(const Blocks& in, std::vector<NewNodes> made)
+NodeNetwork::NodeNetwork(const GroupBlocks& in, std::vector<NewNodes> made)
     : blocks(in), neighbors(assemble(*this, std::move(made))) {}
 
-double Network::diagonal(std::size_t node) const {
+double NodeNetwork::diagonal(std::size_t node) const {
   return std::accumulate(conductances.data() + starts[node], conductances.data() + starts[node + 1],
                          sinks[node]);
 }
 
-std::vector<NodeId> Network::find_groups(double most_misfit) const {
+std::vector<NodeId> NodeNetwork::find_groups(double most_misfit) const {
   std::vector<int> firsts;
   for (int node = 0; node < std::ssize(ids); ++node) {
     if (node == 0 || blocks.block_of(ids[node]) != blocks.block_of(ids[node - 1]))
@@ -152,7 +152,7 @@ Members::Members(const std::vector<NodeId>& ids, const std::vector<NodeId>& grou
   starts.push_back(static_cast<int>(nodes.size()));
 }
 
-std::vector<NewNodes> contract(const Network& network, std::vector<NodeId> groups,
+std::vector<NewNodes> contract(const NodeNetwork& network, std::vector<NodeId> groups,
                                const Members& members) {
   network.neighbors.fetch(groups);
   const Box all = first_items(members.starts.size() - 1);

@@ -29,16 +29,16 @@ struct NewNodes {
 };
 
 /// The nodes of the blocks that a rank holds, by rising id, in compressed rows.
-struct Network {
+struct NodeNetwork {
   /// Sends the nodes to their holders. Collective.
-  Network(const Blocks& in, std::vector<NewNodes> made);
+  NodeNetwork(const GroupBlocks& in, std::vector<NewNodes> made);
 
   [[nodiscard]] double diagonal(std::size_t node) const;
 
   /// The id of each node's group, or `no_node`. Local.
   [[nodiscard]] std::vector<NodeId> find_groups(double most_misfit) const;
 
-  Blocks blocks;
+  GroupBlocks blocks;
   std::vector<NodeId> ids;
   std::vector<double> sinks;
   std::vector<std::size_t> starts;  // of each node's links, and the end
@@ -47,7 +47,7 @@ struct Network {
   Routes neighbors;
 };
 
-/// The members of each group of a Network, in order.
+/// The members of each group of a NodeNetwork, in order.
 struct Members {
   Members(const std::vector<NodeId>& ids, const std::vector<NodeId>& groups);
 
@@ -56,7 +56,7 @@ struct Members {
 };
 
 /// A node for each group. Collective.
-std::vector<NewNodes> contract(const Network& network, std::vector<NodeId> groups,
+std::vector<NewNodes> contract(const NodeNetwork& network, std::vector<NodeId> groups,
                                const Members& members);
 
 }  // namespace cartwright::detail

@@ -6,7 +6,7 @@ namespace cartwright::detail {
 namespace {
 
 /// A whole body that nothing drains has a diagonal of zero, and keeps its level.
-std::vector<double> inverse_diagonal_of(const Network& network) {
+std::vector<double> inverse_diagonal_of(const NodeNetwork& network) {
   std::vector<double> inverses(network.ids.size());
   for (std::size_t node = 0; node < inverses.size(); ++node) {
     if (const double sum = network.diagonal(node); sum > 0) inverses[node] = 1 / sum;
@@ -16,7 +16,7 @@ std::vector<double> inverse_diagonal_of(const Network& network) {
 
 }  // namespace
 
-NodeLevel::NodeLevel(Network network, std::size_t length)
+NodeLevel::NodeLevel(NodeNetwork network, std::size_t length)
     : nodes_(first_items(network.ids.size())),
       matrix_{upload(network.starts), upload(network.targets), upload(network.conductances),
               upload(network.sinks)},

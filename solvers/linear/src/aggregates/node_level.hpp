@@ -4,7 +4,7 @@
 
 namespace cartwright::detail {
 
-/// A Network for kernels.
+/// A NodeNetwork for kernels.
 struct NodeMatrix {
   DeviceList<std::size_t> starts;
   DeviceList<int> targets;
@@ -25,7 +25,7 @@ struct NodeMatrix {
 class NodeLevel {
  public:
   /// The transfer from the finer level needs lists of `length`.
-  NodeLevel(Network network, std::size_t length);
+  NodeLevel(NodeNetwork network, std::size_t length);
 
   [[nodiscard]] const NodeValues& right_side() const { return right_side_; }
   [[nodiscard]] const NodeValues& solution() const { return solution_; }

@@ -36,7 +36,7 @@ class Directory {
 
 }  // namespace
 
-Routes::Routes(const Blocks& blocks, const std::vector<NodeId>& own,
+Routes::Routes(const GroupBlocks& blocks, const std::vector<NodeId>& own,
                const std::vector<NodeId>& wanted, std::vector<int>& slots)
     : first_foreign_(own.size() + 1) {
   const Directory directory(own);

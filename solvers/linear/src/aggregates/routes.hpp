@@ -13,8 +13,8 @@ namespace cartwright::detail {
 class Routes {
  public:
   /// `own` is in rising order. `slots` gets the place in such a list of each of `wanted`.
-  Routes(const Blocks& blocks, const std::vector<NodeId>& own, const std::vector<NodeId>& wanted,
-         std::vector<int>& slots);
+  Routes(const GroupBlocks& blocks, const std::vector<NodeId>& own,
+         const std::vector<NodeId>& wanted, std::vector<int>& slots);
 
   /// The least length of a list. Local.
   [[nodiscard]] std::size_t length() const { return first_foreign_ + foreign_.size(); }

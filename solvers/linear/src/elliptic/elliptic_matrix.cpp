@@ -46,7 +46,8 @@ Grid grid_like(const Grid& users) {
                 .stencil = von_neumann(users.dimension()),
                 .periodic = users.decomposition().naming().periods(),
                 .dims = users.decomposition().naming().dims(),
-                .mapping = "none"};
+                .mapping = "none",
+                .cuts = users.decomposition().cuts()};
   for (int axis = 0; axis < users.dimension(); ++axis) spec.size.push_back(geometry.size[axis]);
   return {users.comm(), spec};
 }
