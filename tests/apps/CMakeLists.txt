@@ -6,7 +6,7 @@ set(suites bad_input bench comm_examples docs examples faults flow_bad_input flo
            heat_results limits map output_files own_files restart same_bits schema shapes stops
            stored_files typed_input viewers wrong_kernels)
 list(APPEND suites flow_averages flow_bodies flow_openings flow_solids)
-list(APPEND suites balance heat_images images porous)
+list(APPEND suites balance heat_images images porous sources)
 list(APPEND suites definitions heat_bad_parts heat_parts heat_random lines report snapshots)
 if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
