@@ -12,8 +12,9 @@ DEFINITION = re.compile(r"(?:class|struct|enum class) (\w+)(?: final)?(?: :[^;]*
 def types_in(text):
     """Those with a name that other files could use too."""
     scopes = []
-    for line in text.splitlines():
-        if opened := re.fullmatch(r"namespace ?([\w:]*) \{", line):
+    # A namespace around one line ends without a comment.
+    for line in re.sub(r"namespace [\w:]+ \{\n.*\n\}\n", "", text).splitlines():
+        if opened := re.match(r"(?:inline )?namespace ?([\w:]*) \{(?!.*\})", line):
             scopes.append(opened[1])
         elif line.startswith("}  // namespace"):
             scopes.pop()
