@@ -21,6 +21,14 @@ def write_pack(file: Path, side: int) -> None:
     run(sys.executable, ROOT / "inputs/sphere_pack.py", file, *options)
 
 
+def round_spheres(side: int) -> str:
+    """As shapes, whose walls are interpolated. So many leave a fifth of the space."""
+    size = side * 5e-6
+    centers = np.random.default_rng(1).random((806, 3)) * size
+    spheres = [{"sphere": {"center": each.tolist(), "radius": size * 10 / 128}} for each in centers]
+    return f"obstacles.grains.shape={json.dumps({'union': spheres})}"
+
+
 def flow(setup: Setup, image: Path, *settings: str, ranks: int | None = None) -> Any:
     launcher = ["mpirun", "-n", ranks or setup.cores]
     words = [f"domain.image.file={image}", "output.fields=[]", *settings]
@@ -60,6 +68,7 @@ def measure(setup: Setup) -> Tables:
             "the empty box": partial(one, "obstacles=null"),
             "the pack, with all cells stored": partial(one, "lattice.stored=all"),
             "the pack": one,
+            "such a pack of round spheres": partial(one, round_spheres(side)),
         }
         runs = take_turns(cases, rounds)
         speeds = {name: [each["mlups"] for each in runs[name]] for name in cases}

@@ -171,25 +171,25 @@ double flow_below_rounding(const HeatState& state, std::size_t surface) {
 DerivedField<double> solid_temperature_of(const HeatState& state) {
   const CellCapacity capacity = state.medium.capacity();
   const FieldView<double> temperature = state.temperature.view();
-  return {"temperature", state.grid,
-          KOKKOS_LAMBDA(Cell cell){return capacity.has_solid(cell) ? temperature(cell) : NAN;
+  const auto in_solids = KOKKOS_LAMBDA(Cell cell) {
+    return capacity.has_solid(cell) ? temperature(cell) : NAN;
+  };
+  return {"temperature", state.grid, in_solids};
 }
-};  // namespace
-}  // namespace detail
 
 DerivedField<double> molten_fraction_of(const HeatState& state) {
   const CellCapacity capacity = state.medium.capacity();
   const bool may_melt = state.enthalpy.has_value();
   const CellLaws cells = state.enthalpy ? state.enthalpy->cells() : CellLaws{};
   const FieldView<double> content = state.content().view();
-  return {"molten", state.grid,
-          KOKKOS_LAMBDA(Cell cell)->double{if (!capacity.has_solid(cell)) return NAN;
-  if (!may_melt) return 0;
-  double solid = 0;
-  for (const Ingredient& each : cells.blend_of(cell)) solid += each.volume;
-  return cells.molten(cell, content(cell), -1) / solid;
-}
-};  // namespace cartwright
+  const auto molten = KOKKOS_LAMBDA(Cell cell)->double {
+    if (!capacity.has_solid(cell)) return NAN;
+    if (!may_melt) return 0;
+    double solid = 0;
+    for (const Ingredient& each : cells.blend_of(cell)) solid += each.volume;
+    return cells.molten(cell, content(cell), -1) / solid;
+  };
+  return {"molten", state.grid, molten};
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ struct BounceDriven {
 /// along the link. So it leans that much toward Bouzidi's, and in creeping flow not at all.
 template <class Real>
 KOKKOS_INLINE_FUNCTION Real damping(Real correction) {
-  const Real share = 50 * (correction < 0 ? -correction : correction);
+  const Real share = 50 * std::fabs(correction);
   return share < Real(0.5) ? share : Real(0.5);
 }
 
@@ -76,12 +76,21 @@ namespace {
 template <class Real>
 struct BounceOffObstacles {
   const ObstacleLink* links;
+  std::int64_t count;
   WallRule rule;
   Real* f;
   Parity now;
 
   KOKKOS_INLINE_FUNCTION void operator()(std::int64_t i) const {
     using Rule = ObstacleLink::Rule;
+    constexpr int links_ahead = 32;
+    if (!on_gpu && i + links_ahead < count) {
+      const ObstacleLink& later = links[i + links_ahead];
+      for (const Link& link : {later.link, later.behind}) {
+        prefetch(f + link.inner);
+        prefetch(f + link.outer);
+      }
+    }
     const ObstacleLink& each = links[i];
     if (each.rule == Rule::swapped) return;
     Real& leaving = f[each.link.leaving(now)];
@@ -248,8 +257,10 @@ void FlowBoundaries::bounce_back(Parity reached, const FaceStep& step) const {
                   BounceOffWalls<Real>{walls_.data(), f, reached});
     for_each_item("cartwright::lbm::driven_faces", driven_,
                   BounceDriven<Real>{driven_.data(), step.values, f, reached});
-    for_each_item("cartwright::lbm::obstacles", obstacles_,
-                  BounceOffObstacles<Real>{obstacles_.data(), wall_rule(step), f, reached});
+    for_each_item(
+        "cartwright::lbm::obstacles", obstacles_,
+        BounceOffObstacles<Real>{obstacles_.data(), static_cast<std::int64_t>(obstacles_.size()),
+                                 wall_rule(step), f, reached});
   });
 }
 
