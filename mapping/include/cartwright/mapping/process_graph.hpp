@@ -75,8 +75,8 @@ class ProcessGraph {
 
   CartesianNaming naming_;
   std::vector<Offset> offsets_;
-  std::vector<int> reach_;           // by axis
-  std::vector<std::int64_t> jumps_;  // by offset: to the target, away from the grid's edges
+  std::vector<int> reach_;                   // by axis
+  std::vector<std::int64_t> jumps_;          // by offset: to the target, away from the grid's edges
   std::vector<std::vector<int>> row_steps_;  // by axis and coordinate; their sum names a row
   std::vector<std::int64_t> weights_;        // a row for each kind of block, by offset
   std::vector<std::int64_t> least_weights_;
