@@ -3,6 +3,13 @@
 #include "formulas.hpp"
 
 namespace cartwright::detail {
+namespace {
+
+bool vanishes(const VectorExpression& vector) {
+  return vector[0].is_zero() && vector[1].is_zero() && vector[2].is_zero();
+}
+
+}  // namespace
 
 std::optional<Point> driving_acceleration(const Grid& grid, const FlowProblem& problem) {
   Point drive;
@@ -31,9 +38,6 @@ std::optional<Point> driving_acceleration(const Grid& grid, const FlowProblem& p
 }
 
 bool is_driven_sample(const Grid& grid, const FlowProblem& problem) {
-  const auto vanishes = [](const VectorExpression& vector) {
-    return std::ranges::all_of(vector, &Expression::is_zero);
-  };
   int openings = 0;
   VectorExpression sideways = problem.acceleration;
   for (const auto& [face, boundary] : problem.boundaries) {

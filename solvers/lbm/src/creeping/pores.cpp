@@ -269,7 +269,7 @@ Pores::Pores(const FlowState& state, const ObstacleMap& obstacles, bool finds_st
 
 std::optional<Field<double>> Pores::start(const Grid& grid) const {
   if (!has_start_) return {};
-  const Field<double> density("density", grid, {.ghost_depth = 0});
+  Field<double> density("density", grid, {.ghost_depth = 0});
   const auto runs = device_list("cartwright::lbm::pore_runs", runs_);
   for_each_item("cartwright::lbm::pore_start", runs, PaintRun{runs.data(), density.view()});
   return density;

@@ -79,7 +79,8 @@ StorageChoice choose_storage(const Grid& grid, const FlowProblem& problem) {
   double own = 0;
   grid.comm().fail_together([&] { own = estimate_own_fluid(grid, problem); });
   const double most = grid.comm().allreduce(own, op::max);
-  const auto fluid = static_cast<double>(grid.comm().allreduce(std::llround(own), op::sum));
+  const auto fluid =
+      static_cast<double>(grid.comm().allreduce(static_cast<std::int64_t>(own), op::sum));
   const bool pays = fluid < most_fluid_share * static_cast<double>(grid.domain().size()) &&
                     1.5 * most * grid.stencil().size() < SlotMap::most_places;
   return {given.value_or(pays ? Stored::fluid : Stored::all), most};
