@@ -301,6 +301,13 @@ def test_a_low_tau_between_pressures_gets_a_warning(tmp_path):
     assert "openings that cut through pores" in case.attempt(tmp_path / "run", *words).stderr
 
 
+def test_a_long_assignment_is_named_by_its_key(tmp_path):
+    spheres = [{"sphere": {"center": [0, 0], "radius": radius}} for radius in [1e-6] * 30 + [-1]]
+    shape = f"obstacles.rock.shape={json.dumps({'union': spheres})}"
+    result = sample(tmp_path, grains((8, 8), 0.3, seed=8)).attempt(tmp_path / "run", shape)
+    assert "--set obstacles.rock.shape=...:" in only_message(result)
+
+
 def test_an_array_of_one_slice_is_a_plane(tmp_path):
     solid = grains((12, 12), 0.2, seed=6)
     case = sample(tmp_path, solid)

@@ -184,8 +184,11 @@ CaseNode& descend(CaseNode& parent, std::string_view key, const std::string& ori
 }
 
 void apply_override(CaseNode& root, const std::string& assignment) {
-  const std::string origin = "--set " + assignment;
+  constexpr std::size_t longest_shown = 500;  // each node of the value keeps a copy
   const std::size_t equals = assignment.find('=');
+  const std::string origin = assignment.size() > longest_shown && equals != std::string::npos
+                                 ? "--set " + assignment.substr(0, equals) + "=..."
+                                 : "--set " + assignment;
   std::string path = equals == std::string::npos ? "" : assignment.substr(0, equals);
   std::ranges::replace(path, '[', '.');
   std::erase(path, ']');
