@@ -12,9 +12,23 @@ function(cartwright_program name)
   install(TARGETS cartwright-${name})
 endfunction()
 
-cartwright_program(heat LIBRARIES Cartwright::driver Cartwright::heat)
-cartwright_program(lbm SOURCES heat/output_fields.cpp heat/solids.cpp heat/thermal_walls.cpp
-                   LIBRARIES Cartwright::driver Cartwright::lbm)
+# The same for a program that runs cases. All but its `main` is the library cartwright_NAME_program.
+function(cartwright_case_program name)
+  set(library cartwright_${name}_program)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${name}/*.cpp)
+  list(REMOVE_ITEM sources ${name}/main.cpp)
+  add_library(${library} STATIC ${sources})
+  target_include_directories(${library} PUBLIC common/include PRIVATE .)
+  target_link_libraries(${library} PUBLIC Cartwright::driver PRIVATE ${ARGN} fmt::fmt)
+  cartwright_compile_settings(${library})
+  add_executable(cartwright-${name} ${name}/main.cpp)
+  target_link_libraries(cartwright-${name} PRIVATE ${library})
+  cartwright_compile_settings(cartwright-${name})
+  install(TARGETS cartwright-${name})
+endfunction()
+
+cartwright_case_program(heat Cartwright::heat)
+cartwright_case_program(lbm cartwright_heat_program Cartwright::lbm)
 cartwright_program(bench SOURCES common/periodic.cpp LIBRARIES Cartwright::solvers CLI11::CLI11)
 
 # It runs on a login node, without MPI or Kokkos.

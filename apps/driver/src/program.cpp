@@ -68,6 +68,8 @@ std::optional<Options> parse(int argc, char** argv, const Program& program, cons
 
 /// Reads the file on one rank, and parses it on all.
 CaseNode load_case(const Communicator& comm, const Options& options) {
+  if (options.case_text)
+    return parse_case(*options.case_text, options.case_file.string(), options.overrides);
   std::string text;
   comm.fail_together([&] {
     if (comm.rank() == 0) text = read_bytes(options.case_file, "case file", most_case_bytes);
@@ -84,6 +86,25 @@ std::filesystem::path Job::path_of(const CaseNode& file) const {
   return options.case_file.parent_path() / file.text;
 }
 
+void run_case(const Program& program, const Communicator& world, const Options& options,
+              const StopSignals* signals, const Stopwatch& since_start) {
+  CaseNode root = load_case(world, options);
+  Program for_case = program;
+  if (program.fields_of) for_case.fields = program.fields_of(root);
+  const Form form = form_of(for_case);
+  check_keys(root, form);
+  FormulaNames names;
+  share_names(root, names);
+  Job job{for_case, world, options, root, signals, since_start};
+  try {
+    read_definitions(job, names);
+    read_shared_keys(job);
+    program.run(job);
+  } catch (const Error& error) {
+    rethrow_located(job, error);
+  }
+}
+
 int run_program(int argc, char** argv, const Program& program) {
   const Stopwatch since_start;
   std::signal(SIGXFSZ, SIG_IGN);  // a file beyond `ulimit -f` then fails as on a full disk
@@ -96,18 +117,7 @@ int run_program(int argc, char** argv, const Program& program) {
     const std::optional<Options> options = parse(argc, argv, program, form, world.rank() == 0);
     if (!options) return 0;
     if (options->check) signals.reset();
-    CaseNode root = load_case(world, *options);
-    check_keys(root, form);
-    FormulaNames names;
-    share_names(root, names);
-    Job job{program, world, *options, root, signals ? &*signals : nullptr, since_start};
-    try {
-      read_definitions(job, names);
-      read_shared_keys(job);
-      program.run(job);
-    } catch (const Error& error) {
-      rethrow_located(job, error);
-    }
+    run_case(program, world, *options, signals ? &*signals : nullptr, since_start);
     return 0;
   } catch (const std::exception& failure) {
     return environment.report(failure);

@@ -26,6 +26,8 @@ struct Options {
   bool restart = false;
   bool check = false;
   bool quiet = false;
+  /// The case itself, in place of what `case_file` holds. That still names it, and its folder.
+  std::optional<std::string> case_text = {};
 };
 
 /// A clock that starts when it is made.

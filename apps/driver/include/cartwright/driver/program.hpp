@@ -25,8 +25,11 @@ struct Program {
   /// Its own keys under `output`.
   std::vector<Key> output_keys = {};
 
-  std::vector<std::string> fields;         ///< what snapshots can hold
+  std::vector<std::string> fields = {};    ///< what snapshots can hold
   std::vector<std::string> pictures = {};  ///< what pictures can show; by default the fields
+
+  /// In place of `fields`, for a program whose cases name them. The keys are not yet checked.
+  std::function<std::vector<std::string>(const CaseNode& root)> fields_of = {};
 
   /// The case's keys by the solver's names for them, so that its errors point into the case and
   /// speak of keys. A plain word, such as "step", stands for an InputError::setting. C++, such as
@@ -39,6 +42,11 @@ struct Program {
   /// Sets up the solver and runs it, on all ranks: see run_fields and Run.
   std::function<void(Job&)> run;
 };
+
+/// Reads the case and calls `program.run`, for a caller that has started MPI and Kokkos. The run
+/// stops at `signals`, which are null for a check. An Error has its place in the case. Collective.
+void run_case(const Program& program, const Communicator& world, const Options& options,
+              const StopSignals* signals, const Stopwatch& since_start = {});
 
 /// All of a program's `main`: starts MPI and Kokkos, reads the command line and the case, calls
 /// `program.run`, and prints an error once. Returns the exit status: 0 when done, 2 for bad input
