@@ -69,7 +69,7 @@ void update_copies(const KernelCall& call, const Box& box) {
       }
     }
     if (on_gpu) Kokkos::fence();  // the kernel may run on another instance than the copies
-    call.pass->stage().update({sources, targets, call.ticket}, cells, {});
+    call.pass->stage().update({sources, targets, call.ticket, call.start}, cells, {});
     if (on_gpu) Kokkos::fence();
     for (std::size_t i = inputs; i < copies.size(); ++i) {
       if (copies[i]) call.memory[i].copy_cells(copies[i]->moved(cells.begin), cells);
@@ -86,7 +86,8 @@ void update_foreign(const KernelCall& call, const Box& box, const LoopTuning& tu
     const bool may_stray = stage.can_stray && i < call.sources.size();
     direct = direct_part(direct, call.memory[i], may_stray ? &call.sources[i] : nullptr);
   }
-  if (!direct.empty()) stage.update({call.sources, call.targets, call.ticket}, direct, tuning);
+  if (!direct.empty())
+    stage.update({call.sources, call.targets, call.ticket, call.start}, direct, tuning);
   for (const Box& rest : boxes_around(box, direct)) update_copies(call, rest);
 }
 

@@ -78,10 +78,9 @@ bool can_be_tiled(const Sequence& sequence) {
 
 /// Whether it is one kernel that replaces one field, with nothing staggered.
 bool replaces_one_field(const Sequence& sequence) {
-  const std::optional<AnyField>& spare =
-      sequence.passes().front().stage().outputs.empty()
-          ? std::nullopt
-          : sequence.passes().front().stage().outputs.front().spare;
+  const StageState& stage = sequence.passes().front().stage();
+  if (sequence.passes().size() != 1 || stage.outputs.size() != 1) return false;
+  const std::optional<AnyField>& spare = stage.outputs.front().spare;
   const std::optional<AnyField>& own = sequence.first_field().spare;
   return spare && own && same_field(*spare, *own) &&
          std::ranges::all_of(sequence.roles(), [](const Sequence::Role& role) {
@@ -188,6 +187,12 @@ double bytes_to_replace(const Grid& grid) {
   return room > 0 ? field * (growth(1) * growth(2) - 1) : field;
 }
 
+const AnyField& spare_of(const AnyField& field) {
+  std::optional<AnyField>& spare = field.state().spare;
+  if (!spare) spare = unallocated_like(field);
+  return *spare;
+}
+
 void run_replacing(StageState stage, std::int64_t steps, double dt) {
   const AnyField& field = stage.outputs.front().field;
   for (const AnyInput& coefficient : std::span(stage.inputs).subspan(1)) {
@@ -195,9 +200,7 @@ void run_replacing(StageState stage, std::int64_t steps, double dt) {
     throw InputError(fmt::format(
         "iterate changes the field '{}', so it cannot be a coefficient too", field.name()));
   }
-  std::optional<AnyField>& spare = field.state().spare;
-  if (!spare) spare = unallocated_like(field);
-  stage.outputs.front().spare = spare;
+  stage.outputs.front().spare = spare_of(field);
   std::vector<StageState> stages;
   stages.push_back(std::move(stage));
   run_steps(std::move(stages), steps, dt);

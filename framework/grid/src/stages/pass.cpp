@@ -216,7 +216,7 @@ bool Pass::defers_x_walls(const KernelCall& call, const Refresh& refresh) const 
 
 void KernelCall::update(const Box& cells, const LoopTuning& tuning) const {
   const Box box = extended(pass->grid(), cells, pass->extension());
-  memory.empty() ? pass->stage().update({sources, targets, ticket}, box, tuning)
+  memory.empty() ? pass->stage().update({sources, targets, ticket, start}, box, tuning)
                  : update_foreign(*this, box, tuning);
   for (const Walls& walls : imposed) walls.impose(cells, tuning.in_a_kernel);
 }
@@ -256,7 +256,13 @@ void run_once(const StageState& stage) {
     clocks.push_back((follows ? timed->field : output.field).state().clock);
   }
   FreshGhosts fresh;
-  pass.bind(clocks, fresh).run();
+  KernelCall call = pass.bind(clocks, fresh);
+  const AnyField& lead = stage.inputs.empty()          ? first_field_of(stage)
+                         : timed != stage.inputs.end() ? timed->field
+                                                       : stage.inputs.front().field;
+  const Clock& now = lead.state().clock;
+  call.start = {now.step, now.time()};
+  call.run();
   for (std::size_t i = 0; i < clocks.size(); ++i) stage.outputs[i].field.state().clock = clocks[i];
   watch.report();
 }

@@ -45,6 +45,7 @@ struct KernelCall {
   std::vector<Source> sources = {};
   std::vector<Target> targets = {};
   std::int64_t ticket = 0;
+  StepStart start = {};
   std::vector<Refresh> refreshes = {};
   std::vector<Walls> imposed = {};   // on the outputs
   std::vector<Storage> memory = {};  // of the inputs and then the outputs, if any is a user's

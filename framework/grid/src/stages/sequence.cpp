@@ -173,6 +173,7 @@ KernelCall Sequence::next() {
     call.sources[i].dt = dt_;
     if (!role_of(stage.inputs[i].field).is_written) call.sources[i].time = now.time();
   }
+  call.start = {lead.start.step, stage.moment ? now.time() : lead.start.time(), dt_};
   if (stage.begin) call.ticket = stage.begin(call.sources.front().time);
 
   for (std::size_t i = 0; i < clocks.size(); ++i) {

@@ -109,11 +109,14 @@ void Substeps::add(const Stages& stages) {
   for (const Stage& stage : stages) add(stage);
 }
 
-void Substeps::add_rate(std::size_t substep, const AnyField& spare, double fraction,
-                        StageState stage) {
-  if (substep == 0) state_.push_back(stage.outputs.front().field);
+void Substeps::add_rate(std::size_t substep, const AnyField& spare, StageState stage) {
   stage.outputs.front().spare = spare;
-  stage.fraction = fraction;
+  add_rates(substep, 1, std::move(stage));
+}
+
+void Substeps::add_rates(std::size_t substep, std::size_t fields, StageState stage) {
+  for (std::size_t i = 0; substep == 0 && i < fields; ++i) state_.push_back(stage.outputs[i].field);
+  stage.fraction = fraction_after(stages_.size(), substep);
   stages_[substep].push_back(std::move(stage));
 }
 

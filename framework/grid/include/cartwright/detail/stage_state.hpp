@@ -4,16 +4,25 @@
 
 #include <cartwright/detail/kernel.hpp>
 
+#include <limits>
 #include <optional>
 #include <vector>
 
 namespace cartwright::detail {
+
+/// The step that a stage runs in.
+struct StepStart {
+  std::int64_t step = 0;
+  double time = 0;  // of a Runge-Kutta substep, if it is in one
+  double dt = std::numeric_limits<double>::quiet_NaN();
+};
 
 /// The memory that one run of a stage works on.
 struct KernelOperands {
   std::span<const Source> sources;
   std::span<const Target> targets;
   std::int64_t ticket;  // what `begin` gave
+  StepStart start;
 };
 
 struct Output {
@@ -53,7 +62,10 @@ void run_once(const StageState& stage);
 /// Collective.
 void run_steps(std::vector<StageState> stages, std::int64_t steps, double dt);
 
-/// The same for one stage that replaces its first input, through a buffer which that field keeps.
+/// The second buffer that a field keeps for stages that replace it. It gets memory when needed.
+const AnyField& spare_of(const AnyField& field);
+
+/// Runs one stage that replaces its first input, through that buffer. Collective.
 void run_replacing(StageState stage, std::int64_t steps, double dt);
 
 /// What that adds to the memory of a plain field of doubles, on the fullest rank. Local.

@@ -85,6 +85,11 @@ class AnyField {
   /// For the library.
   [[nodiscard]] detail::FieldState& state() const { return *state_; }
 
+  /// For the library. Sets the condition of one component or all, at one wall or all. Throws an
+  /// InputError if there is no such wall or component.
+  void set_filler(std::optional<Face> face, std::optional<int> component,
+                  const detail::BoundaryFiller& filler) const;
+
  protected:
   /// Allocates zeroed values of `type`. Collective.
   AnyField(std::string name, const Grid& grid, const FieldSpec& spec, detail::ScalarType type);
@@ -100,11 +105,6 @@ class AnyField {
 
   /// The memory that the largest block of such a field takes.
   static double largest_block_bytes(const Grid& grid, const FieldSpec& spec, int value_bytes);
-
-  /// Sets the condition of one component or all, at one wall or all. Throws an InputError if there
-  /// is no such wall or component.
-  void set_filler(std::optional<Face> face, std::optional<int> component,
-                  const detail::BoundaryFiller& filler) const;
 
  private:
   std::shared_ptr<detail::FieldState> state_;

@@ -62,6 +62,17 @@ struct ClassicSubstep {
   }
 };
 
+// The methods' numbers, by substep. A fraction is that of the step which the substep reaches.
+
+constexpr double ssp_weight(std::size_t order, std::size_t substep) {
+  return substep == 0 ? 1 : order == 2 ? 0.5 : substep == 1 ? 0.25 : 2.0 / 3;
+}
+constexpr double fraction_after(std::size_t order, std::size_t substep) {
+  return (order == 3 && substep == 1) || (order == 4 && substep < 2) ? 0.5 : 1;
+}
+inline constexpr double classic_ahead[] = {0.5, 0.5, 1, 1.0 / 6};
+inline constexpr double classic_weights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 0};
+
 /// Collects the stages of each substep.
 class Substeps {
  public:
@@ -72,40 +83,41 @@ class Substeps {
 
   template <class T, class Function, class... Inputs>
   void add_ssp(const Rate<T, Function, Inputs...>& rate) {
-    constexpr double weights[2][3] = {{1, 0.5}, {1, 0.25, 2.0 / 3}};
     const Field<T>& now = rate.field;
     const AnyField start = scratch_like(now);
     const AnyField spare = scratch_like(now);
     for (std::size_t i = 0; i < stages_.size(); ++i) {
-      const auto weight = static_cast<RealOf<T>>(weights[stages_.size() - 2][i]);
-      add_rate(i, i == 0 ? start : spare, /*fraction=*/i == 1 && stages_.size() == 3 ? 0.5 : 1,
+      const auto weight = static_cast<RealOf<T>>(ssp_weight(stages_.size(), i));
+      add_rate(i, i == 0 ? start : spare,
                with_substep<SspSubstep>(rate, now, now, i == 0 ? now : start, weight));
     }
   }
 
   template <class T, class Function, class... Inputs>
   void add_classic(const Rate<T, Function, Inputs...>& rate) {
-    constexpr double ahead[] = {0.5, 0.5, 1, 1.0 / 6};
-    constexpr double weights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 0};
     const Field<T>& now = rate.field;
     const AnyField start = scratch_like(now);
     const AnyField spare = scratch_like(now);
     const AnyField sum = scratch_like(now);
     for (std::size_t i = 0; i < 4; ++i) {
-      add_rate(i, i == 0 ? start : spare, /*fraction=*/i < 2 ? 0.5 : 1,
-               with_substep<ClassicSubstep>(rate, Together<T>{{{now}, {sum}}},
-                                            i == 0  ? now
-                                            : i < 3 ? start
-                                                    : sum,
-                                            i == 0 ? now : sum, ahead[i], weights[i]));
+      add_rate(
+          i, i == 0 ? start : spare,
+          with_substep<ClassicSubstep>(rate, Together<T>{{{now}, {sum}}},
+                                       i == 0  ? now
+                                       : i < 3 ? start
+                                               : sum,
+                                       i == 0 ? now : sum, classic_ahead[i], classic_weights[i]));
     }
   }
+
+  /// A stage that takes `fields`, its first outputs, through a substep. Each has its spare.
+  void add_rates(std::size_t substep, std::size_t fields, StageState stage);
 
   /// Throws an InputError unless there is a rate, and no field has two.
   [[nodiscard]] Stages joined() const;
 
  private:
-  void add_rate(std::size_t substep, const AnyField& spare, double fraction, StageState stage);
+  void add_rate(std::size_t substep, const AnyField& spare, StageState stage);
 
   template <template <class, class, std::size_t...> class Substep, class T, class Function,
             class... Inputs, class Out, class... Numbers>
