@@ -88,6 +88,7 @@ GridExpression::GridExpression(Expression expression, const Grid& grid, std::opt
     }
   }
 
+  if (values == Values::at_centers) compile_for_strips();
   detail::Program program = parts.program;
   for (Instruction& load : program) {
     if (load.operation != detail::ExpressionOp::variable) continue;

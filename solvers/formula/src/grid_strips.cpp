@@ -4,6 +4,8 @@
 
 #include <cartwright/grid/sweep.hpp>
 
+#include "machine/row_run.hpp"
+
 namespace cartwright {
 namespace {
 
@@ -65,6 +67,37 @@ void write_strips(const GridExpression& formula, const Field<T>& field, std::int
 
 }  // namespace
 
+std::pair<int, int> detail::support_of(std::span<const double> values) {
+  auto end = static_cast<int>(values.size());
+  while (end > 0 && values[end - 1] == 0) --end;
+  int begin = 0;
+  while (begin < end && values[begin] == 0) ++begin;
+  return {begin, end};
+}
+
+// Each table is the given value of its index, or the stream after that. The results follow.
+void GridExpression::compile_for_strips() {
+  detail::Dataflow flow;
+  std::vector<int> stack;
+  for (const detail::Instruction& next : over_tables_) {
+    const int count = detail::operands_of(next.operation);
+    const auto table = static_cast<int>(next.table);
+    int value = 0;
+    if (next.operation == detail::ExpressionOp::constant) {
+      value = flow.constant(next.constant);
+    } else if (next.operation == detail::ExpressionOp::variable) {
+      const bool has_x = (tables_[table].variables & 1U) != 0 && kernel_.scale_.x != 0;
+      value = has_x ? flow.read({table + 1, 0}) : flow.given(table, detail::Varies::by_row);
+    } else {
+      value = flow.apply(next, std::span(stack).last(count));
+    }
+    stack.resize(stack.size() - count);
+    stack.push_back(value);
+  }
+  const detail::RowResult result{stack.back(), static_cast<int>(tables_.size()) + 1};
+  for_strips_ = std::make_shared<detail::RowProgram>(detail::compile(flow, {&result, 1}));
+}
+
 inline std::int64_t GridExpression::row_of(const Table& table, Cell cell, std::int64_t step) const {
   return (cell.y - kernel_.first_.y) * table.row_steps[0] +
          (cell.z - kernel_.first_.z) * table.row_steps[1] +
@@ -95,18 +128,21 @@ inline Strip GridExpression::strip_of(const Product& product, Cell first, int en
 Strip GridExpression::strip(Cell first, int end, std::int64_t step,
                             detail::StripScratch& scratch) const {
   if (values_ == Values::at_centers) {
-    const auto load = [&](const detail::Instruction& instruction) {
-      const Table& table = tables_[instruction.table];
-      const double* values =
-          host_tables_.data() + table.offset + row_of(table, first, step) * table.row_length;
-      return (table.variables & 1U) != 0 && kernel_.scale_.x != 0
-                 ? detail::StripOperand{values + (first.x - kernel_.first_.x)}
-                 : detail::StripOperand{nullptr, *values};
+    const auto row = [&](int index) {
+      const Table& table = tables_[index];
+      return host_tables_.data() + table.offset + row_of(table, first, step) * table.row_length;
     };
-    return {first.x, end, 1, run_on_strip(over_tables_, end - first.x, load, scratch)};
+    const detail::RowRun machine(*for_strips_);
+    machine.prepare(for_strips_->for_row, [&](int index) { return *row(index); });
+    const auto tables = static_cast<int>(tables_.size());
+    for (int i = 0; i < tables; ++i)
+      machine.aim(i + 1, row(i) + (tables_[i].row_length > 1 ? first.x - kernel_.first_.x : 0));
+    machine.aim(tables + 1, scratch.values);
+    machine.run(end - first.x);
+    return {first.x, end, 1, scratch.values};
   }
   Strip sum;
-  double* const totals = scratch.values[0];
+  double* const totals = scratch.values;
   bool is_summed = false;
   for (const Product& product : products_) {
     const Strip term = strip_of(product, first, end, step);

@@ -17,6 +17,25 @@ struct Named {
   ExpressionOp operation;
 };
 
+// Within a table, a symbol comes before those that are its beginning.
+inline constexpr auto disjunctions =
+    std::to_array<Named>({{"||", ExpressionOp::logical_or}, {"or", ExpressionOp::logical_or}});
+inline constexpr auto conjunctions =
+    std::to_array<Named>({{"&&", ExpressionOp::logical_and}, {"and", ExpressionOp::logical_and}});
+inline constexpr auto comparisons = std::to_array<Named>({{"<=", ExpressionOp::less_equal},
+                                                          {">=", ExpressionOp::greater_equal},
+                                                          {"==", ExpressionOp::equal},
+                                                          {"!=", ExpressionOp::not_equal},
+                                                          {"<", ExpressionOp::less},
+                                                          {">", ExpressionOp::greater}});
+inline constexpr auto sums =
+    std::to_array<Named>({{"+", ExpressionOp::add}, {"-", ExpressionOp::subtract}});
+inline constexpr auto products =
+    std::to_array<Named>({{"*", ExpressionOp::multiply}, {"/", ExpressionOp::divide}});
+
+inline constexpr auto other_operators = std::to_array<Named>(
+    {{"^", ExpressionOp::power}, {"-", ExpressionOp::negate}, {"not", ExpressionOp::logical_not}});
+
 inline constexpr auto functions = std::to_array<Named>(
     {{"sin", ExpressionOp::sin},     {"cos", ExpressionOp::cos},     {"tan", ExpressionOp::tan},
      {"asin", ExpressionOp::asin},   {"acos", ExpressionOp::acos},   {"atan", ExpressionOp::atan},

@@ -8,12 +8,15 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 namespace cartwright {
 namespace detail {
+struct RowProgram;
+
 /// A copy of `program`, and of the tables that it calls, where kernels can read it.
 Kokkos::View<Instruction*> device_program(const std::string& label,
                                           std::vector<Instruction> program);
@@ -125,6 +128,7 @@ class GridExpression {
   };
 
   void tabulate(Table& table, int slot);
+  void compile_for_strips();
   [[nodiscard]] std::int64_t row_of(const Table& table, Cell cell, std::int64_t step) const;
   [[nodiscard]] detail::Strip strip_of(const Product& product, Cell first, int end,
                                        std::int64_t step) const;
@@ -136,6 +140,7 @@ class GridExpression {
   Kernel kernel_;
   Kokkos::View<double*, Kokkos::HostSpace> host_tables_;
   std::vector<detail::Instruction> over_tables_;  // the program whose loads name a table by index
+  std::shared_ptr<const detail::RowProgram> for_strips_;  // the same for a CPU's loops
   std::vector<Table> tables_;
   std::vector<Product> products_;  // whose sum the means are
   std::vector<Interval> spans_;    // by slot

@@ -1,7 +1,8 @@
-#include <cartwright/solvers/detail/strips.hpp>
+// The operations that the machine calls for a strip of cells, from memory to memory.
 
 #include <cartwright/detail/vectors.hpp>
 
+#include "row_run.hpp"
 #include "vector_math.hpp"
 
 #include <algorithm>
@@ -10,8 +11,8 @@ namespace cartwright::detail {
 namespace {
 
 struct StripCall {
-  const double* operands[3];
-  double* out;  // which may be the first operand
+  std::array<const double*, 3> operands;
+  double* out;
   int count;
 };
 
@@ -59,7 +60,12 @@ void apply_by_vectors_if_among(ExpressionOp operation, const StripCall& call) {
   }
 }
 
-void apply_along(const Instruction& instruction, const StripCall& call) {
+}  // namespace
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the call writes to `out`
+void apply_along(const Instruction& instruction, const std::array<const double*, 3>& operands,
+                 double* out, int count) {
+  const StripCall call{operands, out, count};
   using E = ExpressionOp;
   const E operation = instruction.operation;
   if (operation == E::lookup) {
@@ -71,51 +77,10 @@ void apply_along(const Instruction& instruction, const StripCall& call) {
   if (operation == E::log) return with_widest_vectors<FunctionAlong<VectorLog>>(call);
   if (operation == E::sin) return with_widest_vectors<FunctionAlong<VectorSine<0>>>(call);
   if (operation == E::cos) return with_widest_vectors<FunctionAlong<VectorSine<1>>>(call);
-  apply_by_vectors_if_among<E::add, E::subtract, E::multiply, E::divide, E::negate, E::square,
-                            E::sqrt, E::abs, E::sign, E::min, E::max, E::less, E::less_equal,
-                            E::greater, E::greater_equal, E::equal, E::not_equal, E::logical_not,
-                            E::logical_and, E::logical_or, E::select>(operation, call);
-}
-
-}  // namespace
-
-std::pair<int, int> support_of(std::span<const double> values) {
-  auto end = static_cast<int>(values.size());
-  while (end > 0 && values[end - 1] == 0) --end;
-  int begin = 0;
-  while (begin < end && values[begin] == 0) ++begin;
-  return {begin, end};
-}
-
-const double* run_on_strip(std::span<const Instruction> program, int count,
-                           const std::function<StripOperand(const Instruction&)>& load,
-                           StripScratch& scratch) {
-  StripOperand stack[max_stack_depth + 1] = {};
-  const auto values_of = [&](int place) -> const double* {
-    if (stack[place].values != nullptr) return stack[place].values;
-    std::fill_n(scratch.values[place], count, stack[place].uniform);
-    return scratch.values[place];
-  };
-  int top = 0;
-  for (const Instruction& next : program) {
-    const int operands = operands_of(next.operation);
-    top -= operands;
-    if (operands == 0) {
-      stack[top] = next.operation == ExpressionOp::constant ? StripOperand{nullptr, next.constant}
-                                                            : load(next);
-    } else if (std::ranges::none_of(std::span(stack + top, operands), &StripOperand::values)) {
-      double uniforms[3] = {};
-      for (int i = 0; i < operands; ++i) uniforms[i] = stack[top + i].uniform;
-      stack[top].uniform = execute(next, uniforms);
-    } else {
-      StripCall call{{}, scratch.values[top], count};
-      for (int i = 0; i < operands; ++i) call.operands[i] = values_of(top + i);
-      apply_along(next, call);
-      stack[top].values = call.out;
-    }
-    ++top;
-  }
-  return values_of(0);
+  apply_by_vectors_if_among<E::floor, E::ceil, E::mod, E::sqrt, E::abs, E::sign, E::min, E::max,
+                            E::less, E::less_equal, E::greater, E::greater_equal, E::equal,
+                            E::not_equal, E::logical_not, E::logical_and, E::logical_or, E::select>(
+      operation, call);
 }
 
 }  // namespace cartwright::detail
