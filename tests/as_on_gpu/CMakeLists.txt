@@ -67,6 +67,7 @@ set_property(TEST flat_loops_test.staged.np4 APPEND PROPERTY ENVIRONMENT CARTWRI
 file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/apps/bench/device/*.cpp)
 cartwright_test_as_on_gpu(device_test RANKS 1 3 8
   SOURCES device_checks_test.cpp device_events.cpp step_costs_test.cpp ${checks}
+          ${PROJECT_SOURCE_DIR}/tests/solvers/formula/term_stages_test.cpp
   LIBRARIES Cartwright::lbm Cartwright::linear)
 target_include_directories(device_test PRIVATE ${PROJECT_SOURCE_DIR}/apps)
 target_compile_options(device_test PRIVATE -O0)

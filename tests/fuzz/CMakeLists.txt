@@ -1,4 +1,5 @@
 set(private_headers ${PROJECT_SOURCE_DIR}/apps/driver/src ${PROJECT_SOURCE_DIR}/framework/io/src
+                    ${PROJECT_SOURCE_DIR}/solvers/formula/src
                     ${PROJECT_SOURCE_DIR}/solvers/geometry/src)
 
 cartwright_test(corpus_test SOURCES corpus_test.cpp fuzzer.cpp parsers.cpp

@@ -11,6 +11,7 @@
 #include "checkpoint_header.hpp"
 #include "mending/edges.hpp"
 #include "mending/mend.hpp"
+#include "terms/lowering.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -72,6 +73,25 @@ void parse_expression(std::string_view bytes) {
   const double now = formula({0.3, -2, 5}, 1);
   if (!formula.depends_on_time() && !std::isnan(now))
     require(now == formula({0.3, -2, 5}, 2), "a formula without t changes in time");
+}
+
+void parse_term(std::string_view bytes) {
+  const TermNames names{{"u", "v", "T"}, 2, 4, moore(2, 4)};
+  const Term term = Term::parse(bytes, names);
+  for (const auto& [input, component, offset] : summarize({&term, 1}).reads) {
+    require(input < 3 && offset.z == 0 && std::max(std::abs(offset.x), std::abs(offset.y)) <= 4,
+            "a term reads what it may not");
+  }
+  detail::Lowering lowering(detail::Lowering::By::rows, nullptr);
+  lowering.add(term, {detail::Leaf::Kind::output});
+  const detail::RowProgram program = lowering.program();
+  for (const detail::RowInstruction& each : program.code) {
+    for (const detail::Slot slot : {each.a, each.b, each.third}) {
+      require(slot.stream == 0 ? slot.offset < program.intermediates * detail::widest_strip
+                               : slot.stream < program.streams,
+              "a program leaves its memory");
+    }
+  }
 }
 
 void parse_table(std::string_view bytes) {
@@ -164,6 +184,7 @@ const std::map<std::string, Parser>& parsers() {
                                                  {"profile", parse_profile},
                                                  {"stl", parse_stl},
                                                  {"table", parse_table},
+                                                 {"term", parse_term},
                                                  {"traffic", parse_traffic}};
   return all;
 }
