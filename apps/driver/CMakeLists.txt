@@ -13,3 +13,5 @@ target_include_directories(cartwright_driver PRIVATE ../common/include)
 # It does little work, and optimizing CLI11 and the JSON would take most of its time to compile.
 target_compile_options(cartwright_driver PRIVATE -O1)
 set_source_files_properties(src/program.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These loops go over all cells for each row of the history.
+set_source_files_properties(src/run/field_values.cpp PROPERTIES COMPILE_OPTIONS -O3)

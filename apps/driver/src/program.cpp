@@ -9,6 +9,7 @@
 #include "case/key_listing.hpp"
 #include "case/shared_keys.hpp"
 #include "common/arguments.hpp"
+#include "run/transcript.hpp"
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
@@ -88,6 +89,7 @@ std::filesystem::path Job::path_of(const CaseNode& file) const {
 
 void run_case(const Program& program, const Communicator& world, const Options& options,
               const StopSignals* signals, const Stopwatch& since_start) {
+  transcript() = {};  // a process may run several cases
   CaseNode root = load_case(world, options);
   Program for_case = program;
   if (program.fields_of) for_case.fields = program.fields_of(root);

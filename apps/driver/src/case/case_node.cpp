@@ -50,13 +50,17 @@ std::string without_digit_separators(std::string_view text) {
   return plain;
 }
 
-/// An Expression or a Property.
-template <class Formula>
-Formula read_formula(const CaseNode& node, const char* expected) {
+void require_formula(const CaseNode& node, const char* expected) {
   const std::string lower = lowercase(trim(node.text));
   if (node.kind != CaseNode::Kind::scalar ||
       has({"nan", ".nan", "inf", ".inf", "-inf", "-.inf"}, lower))
     node.fail_as_not(expected);
+}
+
+/// An Expression or a Property.
+template <class Formula>
+Formula read_formula(const CaseNode& node, const char* expected) {
+  require_formula(node, expected);
   const auto value = parse_number(node.text, names_for(node));
   try {
     return Formula::parse(value ? fmt::format("{}", *value) : node.text, node.path,
@@ -234,6 +238,17 @@ Property CaseNode::property() const {
   return read_formula<Property>(*this, "a finite number or an expression in the temperature T");
 }
 
+Term CaseNode::term(TermNames known) const {
+  require_formula(*this, "a finite number or a formula");
+  if (known.names == nullptr) known.names = names;
+  try {
+    return Term::parse(without_digit_separators(text), known, path);
+  } catch (const InputError& error) {
+    refuse_unit(*this);
+    fail(error.what());
+  }
+}
+
 std::string CaseNode::name() const {
   if (kind != Kind::scalar || trim(text).empty()) fail_as_not("a name");
   return text;
@@ -247,12 +262,11 @@ std::string CaseNode::word() const {
 std::string CaseNode::word_of(const std::vector<std::string>& words) const {
   if (kind != Kind::scalar) fail_as_not(fmt::format("one of {}", fmt::join(words, ", ")));
   std::string lower = lowercase(trim(text));
+  const auto found = std::ranges::find(words, lower, lowercase);
+  if (found != words.end()) return *found;
   if (has(words, "true") && has({"yes", "on"}, lower)) return "true";
   if (has(words, "false") && has({"no", "off"}, lower)) return "false";
-  const auto found = std::ranges::find(words, lower, lowercase);
-  if (found == words.end())
-    fail(fmt::format("unknown value '{}'; {}", text, choices(lower, words)));
-  return *found;
+  fail(fmt::format("unknown value '{}'; {}", text, choices(lower, words)));
 }
 
 std::optional<double> CaseNode::number(std::string_view keys) const {

@@ -27,11 +27,15 @@ std::string example_of(const Key& key, const std::string& number) {
   return key.name + ": " + (key.form.kind == Form::Kind::list ? "[" + number + ", ...]" : number);
 }
 
+bool is_formula(const Key& key) {
+  return key.form.kind == Form::Kind::formula || key.form.kind == Form::Kind::term;
+}
+
 /// A number or a word where one of several keys with its value belongs.
 void check_lone_value(const CaseNode& node, const Form& form) {
   std::vector<std::string> examples;
   for (const Key& key : form.keys) {
-    if (key.form.kind == Form::Kind::formula) examples.push_back(example_of(key, node.text));
+    if (is_formula(key)) examples.push_back(example_of(key, node.text));
   }
   if (parse_number(node.text) && !examples.empty())
     node.fail(fmt::format("say what this is, as in {{{}}}", fmt::join(examples, "} or {")));
@@ -87,7 +91,6 @@ void check_keys(CaseNode& node, const Form& form) {
   node.form = &form;
   if (node.kind == CaseNode::Kind::scalar && !form.shortcut.empty()) {
     node.form = &form.shortcut.front();
-    const auto is_formula = [](const Key& key) { return key.form.kind == Form::Kind::formula; };
     if ((form.kind == Form::Kind::one_of || std::ranges::any_of(form.keys, is_formula)) &&
         node.form->kind == Form::Kind::word)
       check_lone_value(node, form);

@@ -91,6 +91,7 @@ std::string phrase_of(const Form& form) {
                              : form.kind == count    ? whole
                              : form.kind == formula  ? "formula"
                              : form.kind == property ? "formula in `T`"
+                             : form.kind == term     ? "formula"
                              : form.kind == text     ? "name"
                              : form.kind == file     ? "file"
                              : form.kind == word

@@ -32,6 +32,7 @@ Form count(std::int64_t least, std::int64_t most) {
 }
 Form formula() { return {Form::Kind::formula, {}}; }
 Form property() { return {Form::Kind::property, {}}; }
+Form term() { return {Form::Kind::term, {}}; }
 Form text() { return {Form::Kind::text, {}}; }
 Form file() { return {Form::Kind::file, {}}; }
 Form word(std::vector<std::string> words) { return {Form::Kind::word, {}, std::move(words)}; }

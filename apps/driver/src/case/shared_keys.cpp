@@ -149,21 +149,26 @@ const std::vector<std::string>& pictures_of(const Program& program) {
 }
 
 Key output_key(const Program& program) {
+  // Before a case has named its fields, any name may be one.
+  const bool is_open = program.fields.empty();
   std::vector<std::string> words = pictures_of(program);
   const Form plane = takes::keys({
-      {"field", takes::word(words), "by default the first of these"},
+      {"field", is_open ? takes::text() : takes::word(words),
+       is_open ? "by default the first field" : "by default the first of these"},
       {"normal", takes::word({"x", "y", "z"}),
        "in 3-D, the axis across the picture's plane; default `z`"},
       {"at", takes::number(), "where the plane cuts that axis; by default in the middle"},
   });
   words.insert(words.end(), {"true", "false"});
+  const Form choice = is_open ? takes::text().or_just(takes::boolean()) : takes::word(words);
   Form form = takes::keys({
       {"every", takes::positive(),
        "seconds between snapshots. There is one at the start, and one at the first step that "
        "reaches each multiple. The last step always has one"},
       {"every_steps", takes::count(1), "steps between snapshots, in place of `every`"},
-      {"fields", takes::list(takes::word(program.fields)),
-       "what snapshots hold; by default those that suit the case, and nothing with `[]`"},
+      {"fields", takes::list(is_open ? takes::text() : takes::word(program.fields)),
+       fmt::format("what snapshots hold; by default {}, and nothing with `[]`",
+                   is_open ? "all fields" : "those that suit the case")},
       {"precision", takes::word({"double", "float"}),
        "`float` rounds the values in snapshots, which [halves them](files.md#smaller-snapshots)"},
       {"compress", takes::boolean(), "compresses snapshots without loss; default `false`"},
@@ -172,7 +177,7 @@ Key output_key(const Program& program) {
       {"background", takes::boolean(),
        "snapshots are [written during the next steps](files.md#writing-during-the-steps), from a "
        "copy; default `true`"},
-      {"picture", plane.or_just(takes::word(words)), "a PNG with each snapshot; default `false`"},
+      {"picture", plane.or_just(choice), "a PNG with each snapshot; default `false`"},
       {"history_steps", takes::count(1), "steps between the rows of the history; default 100"},
   });
   form.keys.insert(form.keys.end(), program.output_keys.begin(), program.output_keys.end());
@@ -289,7 +294,8 @@ void check_names(const Form& form) {
 }  // namespace
 
 Form form_of(const Program& program) {
-  if (program.fields.empty()) throw Error("the program must name its fields in Program::fields");
+  if (program.fields.empty() && !program.fields_of)
+    throw Error("the program must name its fields in Program::fields");
   Form form = takes::keys({domain_key()});
   form.keys.insert(form.keys.end(), program.keys.begin(), program.keys.end());
   form.keys.insert(
@@ -313,6 +319,7 @@ const CaseNode* find_shared(const Job& job, const std::string& key) {
 
 void read_shared_keys(Job& job) {
   const CaseNode& root = job.root;
+  if (job.program.fields.empty()) root.fail("the case has no fields; give at least one");
   job.grid = read_grid(job);
   job.stop = read_stop(root.at("time"));
   if (const CaseNode* probes = root.find("probes")) {

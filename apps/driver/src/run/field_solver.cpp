@@ -3,9 +3,10 @@
 #include <cartwright/driver/program.hpp>
 #include <cartwright/driver/run.hpp>
 #include <cartwright/error.hpp>
-#include <cartwright/grid/reduce.hpp>
 #include <cartwright/grid/sample.hpp>
 #include <cartwright/io/checkpoint.hpp>
+
+#include "run/field_values.hpp"
 
 #include <fmt/format.h>
 
@@ -15,25 +16,11 @@
 namespace cartwright::driver {
 namespace {
 
-using RealField = std::variant<Field<double>, Field<float>>;
+constexpr std::int64_t steps_between_checks = 100;  // for values that are not finite
+constexpr double most_repeated_updates = 1e9;       // of cells on a rank, to find the first
 
 AnyField any_of(const RealField& field) {
   return std::visit([](const AnyField& any) { return any; }, field);
-}
-
-template <class T>
-struct ComponentOf {
-  int component;
-  KOKKOS_INLINE_FUNCTION double operator()(Near<T> near) const { return near[component](); }
-};
-
-template <class Op>
-double reduce_component(Op op, const RealField& field, int component) {
-  return std::visit(
-      [&]<class T>(const Field<T>& typed) {
-        return reduce(op, ComponentOf<T>{component}, pointwise(typed));
-      },
-      field);
 }
 
 /// The first `Place` has all its components, then the next.
@@ -81,31 +68,22 @@ class FieldSimulation final : public Simulation {
   [[nodiscard]] Moment moment() const override { return {step(), steps_.time(step())}; }
 
   void advance(std::int64_t steps) override {
-    const std::int64_t reached = step() + steps;
-    if (solver_.advance) {
-      solver_.advance(steps);
-      if (std::ranges::max(all_, {}, &AnyField::step).step() != reached)
-        throw Error(
-            "the program's advance did not call iterate with the steps that it was given; for "
-            "anything else, such as sweep, give step in place of advance");
-      return set_step(reached);
-    }
-    for (std::int64_t next = step() + 1; next <= reached; ++next) {
-      solver_.step();
-      set_step(next);
-    }
+    if (step() - finite_step_.value_or(0) >= steps_between_checks) check_finite();
+    take(steps);
   }
 
   void check_finite() const override {
-    for (const RealField& field : solver_.fields) {
-      for (int component = 0; component < any_of(field).components(); ++component) {
-        if (std::isfinite(reduce_component(op::sum, field, component))) continue;
-        throw Error(
-            fmt::format("the field '{}' is not finite at step {}; check the case's values and "
-                        "formulas, and that the time step is short enough",
-                        any_of(field).name(), step()));
-      }
+    if (finite_step_ == step()) return;
+    if (!find_fault()) {
+      finite_step_ = step();
+      return;
     }
+    const bool is_first = !finite_step_ || *finite_step_ + 1 == step() || return_to_first_fault();
+    const auto [name, place] = *find_fault();
+    throw Error(fmt::format(
+        "the field '{}' is not finite at step {} (t = {:.6g}), {}{}; {}", name, step(),
+        steps_.time(step()), place,
+        is_first ? "" : fmt::format(". This began after step {}", *finite_step_), solver_.advice));
   }
 
   [[nodiscard]] Measurements measure() const override {
@@ -118,11 +96,12 @@ class FieldSimulation final : public Simulation {
       const std::vector<double> probed = values_at(field, points);
       for (int component = 0; component < count; ++component) {
         const std::string part = name_of_part(name, component, count);
-        all.push_back({"fields", part, "min", reduce_component(op::min, field, component)});
-        all.push_back({"fields", part, "max", reduce_component(op::max, field, component)});
-        all.push_back({"fields", part, "mean",
-                       reduce_component(op::sum, field, component) /
-                           static_cast<double>(all_[0].grid().domain().size())});
+        const auto [least, most] = extremes_of(field, component);
+        all.push_back({"fields", part, "min", least});
+        all.push_back({"fields", part, "max", most});
+        all.push_back(
+            {"fields", part, "mean",
+             sum_of(field, component) / static_cast<double>(all_[0].grid().domain().size())});
         for (std::size_t i = 0; i < points.size(); ++i)
           all.push_back({"probes", job_.probes[i].name, part, probed[i * count + component]});
       }
@@ -155,10 +134,12 @@ class FieldSimulation final : public Simulation {
   void write_checkpoint(const std::filesystem::path& path, CheckpointValues values) const override {
     values.set("fields.time_step", solver_.time_step);
     cartwright::write_checkpoint(path, {all_.begin(), all_.end()}, values);
+    saved_ = {step(), path};
   }
 
   void read_checkpoint(const std::filesystem::path& path) const {
     const double earlier = cartwright::read_checkpoint(path, all_).number("fields.time_step");
+    saved_ = {step(), path};
     if (earlier == solver_.time_step) return;
     throw InputError(
         fmt::format("the checkpoint's time step is {} s, and this run's {} s; start a new run",
@@ -166,6 +147,58 @@ class FieldSimulation final : public Simulation {
   }
 
  private:
+  struct Fault {
+    std::string field;
+    std::string place;
+  };
+
+  struct Saved {
+    std::int64_t step;
+    std::filesystem::path path;
+  };
+
+  void take(std::int64_t steps) const {
+    const std::int64_t reached = step() + steps;
+    if (solver_.advance) {
+      solver_.advance(steps);
+      if (std::ranges::max(all_, {}, &AnyField::step).step() != reached)
+        throw Error(
+            "the program's advance did not call iterate with the steps that it was given; for "
+            "anything else, such as sweep, give step in place of advance");
+      return set_step(reached);
+    }
+    for (std::int64_t next = step() + 1; next <= reached; ++next) {
+      solver_.step();
+      set_step(next);
+    }
+  }
+
+  [[nodiscard]] std::optional<Fault> find_fault() const {
+    for (const RealField& field : solver_.fields) {
+      if (const auto place = where_not_finite(field)) return Fault{any_of(field).name(), *place};
+    }
+    return std::nullopt;
+  }
+
+  /// Takes the steps since the start or the last checkpoint again, as they give the same bits.
+  /// Keeping a copy of the fields would cost every run that stays finite.
+  [[nodiscard]] bool return_to_first_fault() const {
+    const Grid& grid = all_.front().grid();
+    const std::int64_t last = step();
+    const std::int64_t first = saved_ ? saved_->step : 0;
+    const double cells = static_cast<double>(grid.domain().size()) / grid.comm().size();
+    if (!solver_.rewind || static_cast<double>(last - first) * cells > most_repeated_updates)
+      return false;
+    saved_ ? static_cast<void>(cartwright::read_checkpoint(saved_->path, all_)) : solver_.rewind();
+    set_step(first);
+    take(*finite_step_ - first);
+    while (!find_fault()) {
+      if (step() == last) throw Error("the program's rewind does not bring its first state back");
+      take(1);
+    }
+    return true;
+  }
+
   [[nodiscard]] std::int64_t step() const { return all_.front().step(); }
 
   void set_step(std::int64_t step) const {
@@ -185,14 +218,43 @@ class FieldSimulation final : public Simulation {
   const FieldSolver& solver_;
   TimeSteps steps_;
   std::vector<AnyField> all_;
+  mutable std::optional<std::int64_t> finite_step_;  // the last at which that was checked
+  mutable std::optional<Saved> saved_;
 };
+
+void check_time_step(double size) {
+  if (size > 0 && !std::isinf(size)) return;
+  throw InputError(fmt::format("the case gives a time step of {} s; check its values", size));
+}
+
+std::int64_t last_step_of(const Job& job, double time_step) {
+  return job.stop.last_step(TimeSteps(time_step, job.stop.end));
+}
+
+void describe_run(const Job& job, const Run& run, double time_step) {
+  const std::int64_t last = last_step_of(job, time_step);
+  run.describe();
+  run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", time_step, last,
+                                              TimeSteps(time_step).time(last)));
+}
+
+void run_simulation(const Job& job, Run& run, FieldSimulation& simulation,
+                    const FieldSolver& solver, const std::function<void()>& describe) {
+  if (job.options.restart) simulation.read_checkpoint(run.checkpoint());
+  const std::int64_t last = last_step_of(job, solver.time_step);
+  run.check(simulation, last);
+  simulation.check_finite();
+  describe();
+  if (job.options.check) return;
+  run.step_in_time(
+      simulation,
+      {.steps = TimeSteps(solver.time_step), .last = last, .shares_passes = !solver.step});
+}
 
 }  // namespace
 
 void run_fields(const Job& job, const FieldSolver& solver) {
-  if (!(solver.time_step > 0) || std::isinf(solver.time_step))
-    throw InputError(
-        fmt::format("the case gives a time step of {} s; check its values", solver.time_step));
+  check_time_step(solver.time_step);
   FieldSimulation simulation(job, solver);
   Run run(job, any_of(solver.fields.front()).grid());
   double bytes = 0;
@@ -202,16 +264,22 @@ void run_fields(const Job& job, const FieldSolver& solver) {
         field);
   }
   run.reserve(bytes);  // for the second buffers of `iterate`
-  if (job.options.restart) simulation.read_checkpoint(run.checkpoint());
-  const TimeSteps steps(solver.time_step);
-  const std::int64_t last = job.stop.last_step(TimeSteps(solver.time_step, job.stop.end));
-  run.check(simulation, last);
-  simulation.check_finite();
-  run.describe();
-  run.console().line("time step", fmt::format("{:.6g} s; {} steps to t = {:.6g} s", steps.size(),
-                                              last, steps.time(last)));
-  if (!job.options.check)
-    run.step_in_time(simulation, {.steps = steps, .last = last, .shares_passes = !solver.step});
+  run_simulation(job, run, simulation, solver, [&] { describe_run(job, run, solver.time_step); });
+}
+
+void run_fields(const Job& job, const FieldSetup& setup) {
+  check_time_step(setup.time_step);
+  Run run(job);
+  const auto describe = [&] {
+    describe_run(job, run, setup.time_step);
+    if (setup.describe) setup.describe(run.grid(), run.console());
+  };
+  if (!run.reserve(setup.bytes_per_rank(run.grid()))) return describe();
+  const FieldSolver solver = setup.make(run.grid());
+  if (solver.time_step != setup.time_step)
+    throw Error("the program must give its FieldSetup and its FieldSolver the same time step");
+  FieldSimulation simulation(job, solver);
+  run_simulation(job, run, simulation, solver, describe);
 }
 
 }  // namespace cartwright::driver

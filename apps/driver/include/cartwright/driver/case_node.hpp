@@ -3,6 +3,7 @@
 #include <cartwright/driver/keys.hpp>
 #include <cartwright/solvers/expression.hpp>
 #include <cartwright/solvers/property.hpp>
+#include <cartwright/solvers/term.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -81,6 +82,10 @@ struct CaseNode {
 
   /// The property at `keys`, if the case has one.
   [[nodiscard]] std::optional<Property> property(std::string_view keys) const;
+
+  /// The value of takes::term. Unless `known` has other names, it gets the case's parameters and
+  /// tables.
+  [[nodiscard]] Term term(TermNames known) const;
 
   /// The value of takes::text.
   [[nodiscard]] std::string name() const;

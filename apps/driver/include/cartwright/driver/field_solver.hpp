@@ -6,6 +6,8 @@
 #include <cartwright/solvers/grid_expression.hpp>
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -30,11 +32,41 @@ struct FieldSolver {
 
   /// Results beside the probes and each field's minimum, maximum and mean. Collective.
   std::function<Measurements()> measure = {};
+
+  /// Gives the fields their initial values and times again. If a value is no longer finite, the run
+  /// then repeats its steps to find the first such step, unless that takes long. Collective.
+  std::function<void()> rewind = {};
+
+  /// What the user should do then. It ends the message.
+  std::string advice =
+      "check the case's values and formulas, and that the time step is short enough";
+};
+
+/// How to make a FieldSolver, once it is known that the nodes have room for it.
+struct FieldSetup {
+  /// That of the solver.
+  double time_step;
+
+  /// All the memory that the solver will take.
+  std::function<double(const Grid&)> bytes_per_rank;
+
+  /// Makes the solver on the job's grid. Collective.
+  std::function<FieldSolver(const Grid&)> make;
+
+  /// Adds the program's own lines to the plan, and its warnings.
+  std::function<void(const Grid&, const Console&)> describe = {};
 };
 
 /// Does all that the job asks for: prints the plan, goes on from a checkpoint, takes the steps, and
 /// writes the history, snapshots, pictures, checkpoints and the summary. A value that is no longer
 /// finite ends the run with an Error. Collective.
 void run_fields(const Job& job, const FieldSolver& solver);
+
+/// The same, but a case that is too large is refused before it takes any memory, and a check of
+/// such a case still prints its plan.
+void run_fields(const Job& job, const FieldSetup& setup);
+
+/// Where the field is not finite, such as "at x = 0.5, y = 2", or nothing. Collective.
+std::optional<std::string> where_not_finite(const std::variant<Field<double>, Field<float>>& field);
 
 }  // namespace cartwright::driver

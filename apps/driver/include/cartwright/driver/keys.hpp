@@ -20,6 +20,7 @@ struct Form {
     count,
     formula,
     property,
+    term,
     text,
     file,
     word,
@@ -84,6 +85,9 @@ Form formula();
 
 /// A number, or a formula in the temperature T. Read it with CaseNode::property.
 Form property();
+
+/// A number, or a formula that may read fields. Read it with CaseNode::term.
+Form term();
 
 /// A name that the user chooses, in which the letter case counts. Read it with CaseNode::name.
 Form text();
