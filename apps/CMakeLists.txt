@@ -29,6 +29,7 @@ endfunction()
 
 cartwright_case_program(heat Cartwright::heat)
 cartwright_case_program(lbm cartwright_heat_program Cartwright::lbm)
+cartwright_case_program(stencil)
 cartwright_program(bench SOURCES common/periodic.cpp LIBRARIES Cartwright::solvers CLI11::CLI11)
 
 # It runs on a login node, without MPI or Kokkos.

@@ -8,7 +8,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "A C++20 library for stencil codes with MPI and Kokkos, and programs for\nheat conduction and lattice-Boltzmann flow.")
+    "A C++20 library for stencil codes with MPI and Kokkos, and programs for\nheat conduction, lattice-Boltzmann flow and equations of your own.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS
        openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libhwloc-dev libmetis-dev libfmt-dev
