@@ -13,6 +13,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <fstream>
 
 namespace cartwright::driver {
@@ -52,12 +53,26 @@ std::string checksum_of(const std::filesystem::path& path) {
   return fmt::format("{:016x}", sum);
 }
 
+/// A formula's words t and T in their order, as only the letter case tells the time from a field T.
+std::string letters_t_in(std::string_view formula) {
+  const auto is_in_word = [&](std::size_t at) {
+    return at < formula.size() &&
+           (std::isalnum(static_cast<unsigned char>(formula[at])) != 0 || formula[at] == '_');
+  };
+  std::string letters;
+  for (std::size_t at = 0; (at = formula.find_first_of("tT", at)) != std::string_view::npos; ++at) {
+    if ((at == 0 || !is_in_word(at - 1)) && !is_in_word(at + 1)) letters += formula[at];
+  }
+  return letters;
+}
+
 void record(CheckpointValues& values, const Job& job, const CaseNode& node,
             const std::string& path) {
   if (node.kind == CaseNode::Kind::scalar) {
     values.set("case." + path, node.text);
     const Form& form = node.form->item.empty() ? *node.form : node.form->item.front();
     if (form.kind == Form::Kind::text) values.set("exact.case." + path, 1);
+    if (form.kind == Form::Kind::term) values.set("t.case." + path, letters_t_in(node.text));
     if (form.kind != Form::Kind::file) return;
     std::string sum = made_at(
         node, job, [&] { return job.world.rank() == 0 ? checksum_of(job.path_of(node)) : ""; });
@@ -108,8 +123,11 @@ std::optional<std::string> change_of(const Program& program, const std::string& 
     if (now.text("file." + key) == earlier.text("file." + key)) return std::nullopt;
     return "the file's content has changed since the checkpoint was written";
   }
-  if (now.contains("exact." + key) ? now.text(key) == earlier.text(key)
-                                   : meaning_of(now.text(key)) == meaning_of(earlier.text(key)))
+  const bool case_counts =
+      now.contains("exact." + key) || (now.contains("t." + key) && earlier.contains("t." + key) &&
+                                       now.text("t." + key) != earlier.text("t." + key));
+  if (case_counts ? now.text(key) == earlier.text(key)
+                  : meaning_of(now.text(key)) == meaning_of(earlier.text(key)))
     return std::nullopt;
   return fmt::format("the checkpoint was written with {}, not {}", earlier.text(key),
                      now.text(key));

@@ -22,7 +22,7 @@ struct IndexAndCount {
   Box places;
 
   KOKKOS_INLINE_FUNCTION Kokkos::Array<std::int64_t, 2> operator()(Near<T> near) const {
-    if (std::isfinite(near[component]())) return {0, 0};
+    if (std::fabs(near[component]()) < HUGE_VAL) return {0, 0};
     return {index_in(places, near.cell()), 1};
   }
 };
