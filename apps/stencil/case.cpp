@@ -93,7 +93,7 @@ class CaseReader {
   }
 
   void read_stage(const CaseNode& node, const std::string& place) {
-    if (node.entries().empty())
+    if (node.children.empty())
       node.fail(
           fmt::format("give a field and its formula, as in {{{0}: 0.5*{0}}}", names_.fields[0]));
     Equations& stage = case_.stages.emplace_back();
@@ -170,6 +170,7 @@ class CaseReader {
     DeclaredField field{&node};
     if (const CaseNode* initial = node.find("initial")) {
       if (initial->kind == CaseNode::Kind::map) {
+        std::ignore = initial->at("file");
         field.source = initial;
       } else {
         field.initial = read_initial(*initial);

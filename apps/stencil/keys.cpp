@@ -7,8 +7,7 @@ Form field_form() {
   const Form file = takes::keys({
       {"file", takes::file(),
        "in place of a formula: [a `.npy` file, a TIFF image, a snapshot or an HDF5 "
-       "file](equations.md#initial-values)",
-       Key::required},
+       "file](equations.md#initial-values)"},
       {"dataset", takes::text(),
        "a field of the snapshot, or a path in the HDF5 file such as `/run/u`; by default the "
        "field's own name"},

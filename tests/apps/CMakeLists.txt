@@ -8,6 +8,7 @@ set(suites bad_input bench comm_examples docs examples faults flow_bad_input flo
 list(APPEND suites flow_averages flow_bodies flow_openings flow_solids)
 list(APPEND suites balance heat_images images porous sources)
 list(APPEND suites definitions heat_bad_parts heat_parts heat_random lines report snapshots)
+list(APPEND suites stencil_bad_input stencil_results stencil_runs)
 if(Kokkos_ENABLE_OPENMP)
   list(APPEND suites threads)
 endif()
@@ -36,7 +37,7 @@ endforeach()
 # Ranks that yield their core get it back only slowly from a test that runs beside them.
 set_tests_properties(apps.flow_same_bits apps.heat_random PROPERTIES PROCESSORS 8)
 # A run without a launcher starts sooner without Open MPI's daemon. Signals must meet it, though.
-list(REMOVE_ITEM suites faults own_solver snapshots stops)
+list(REMOVE_ITEM suites faults own_solver snapshots stencil_runs stops)
 # All such runs share one temporary folder, which the first to end removes, so each suite has its own.
 foreach(suite IN LISTS suites)
   set_property(TEST apps.${suite} APPEND PROPERTY ENVIRONMENT OMPI_MCA_ess_singleton_isolated=1

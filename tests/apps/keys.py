@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ("heat", "lbm", "stencil")
 TABLE = re.compile(r"^\| key \| takes \|.*\n(\|.*\n)*", re.MULTILINE)
 
 
@@ -31,18 +32,19 @@ def files(build: Path) -> dict[Path, str]:
     def ask(program: str, option: str) -> str:
         return subprocess.check_output([build / f"bin/cartwright-{program}", option], text=True)
 
-    cases = [json.loads(ask(program, "--schema")) for program in ("heat", "lbm")]
+    cases = [json.loads(ask(program, "--schema")) for program in PROGRAMS]
     schema = {"$schema": cases[0]["$schema"], "anyOf": cases, "definitions": {}}
     for case in cases:
         del case["$schema"]
         schema["definitions"] |= case.pop("definitions")
     wanted = {ROOT / "inputs/case.schema.json": compact(schema) + "\n"}
 
-    heat, flow = (re.findall(r"\|.*\n", ask(program, "--keys")) for program in ("heat", "lbm"))
+    heat, flow, stencil = (re.findall(r"\|.*\n", ask(program, "--keys")) for program in PROGRAMS)
     shapes = [row for row in heat if row.startswith("| `SHAPE.")]
     pages = {
         "heat": [row for row in heat[2:] if not row.startswith("| `SHAPE")],
         "flow": [row for row in flow if row not in heat],
+        "equations": [row for row in stencil if row not in heat],
         "shapes": [row.replace("SHAPE.", "") for row in shapes],
     }
     for name, rows in pages.items():

@@ -52,6 +52,8 @@ def test_the_debian_package(tmp_path):
     case = tmp_path / "usr/share/cartwright/inputs/cavity.yaml"
     assert case.with_name("case.schema.json").exists()
     assert launch(tmp_path / "usr/bin/cartwright-lbm", case, "--check").returncode == 0
+    life = case.with_name("life.yaml")
+    assert launch(tmp_path / "usr/bin/cartwright-stencil", life, "--check").returncode == 0
 
 
 WAYS = {

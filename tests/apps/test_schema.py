@@ -6,6 +6,7 @@ import jsonschema
 import keys
 import pytest
 import yaml
+from equations import MIXED
 from programs import BLOCK, BUILD, DUCT, HEATER, INPUTS
 
 VALIDATOR = jsonschema.Draft7Validator(json.loads((INPUTS / "case.schema.json").read_text()))
@@ -25,7 +26,7 @@ def test_parameters_and_combined_shapes_pass():
 
 def test_good_cases_pass():
     typed = BLOCK.replace('{flux: "5*z"}', "insulated").replace("0.35", "'max(0.7/2, pi/9)'")
-    for text in [BLOCK, DUCT, typed, *(path.read_text() for path in INPUTS.glob("*.yaml"))]:
+    for text in [BLOCK, DUCT, MIXED, typed, *(path.read_text() for path in INPUTS.glob("*.yaml"))]:
         VALIDATOR.validate(yaml.safe_load(text))
 
 

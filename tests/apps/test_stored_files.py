@@ -76,7 +76,7 @@ def checksum(words):
 @each_run
 def test_the_manual_describes_the_checkpoint(stored):
     *lines, seal = header_of(stored / "checkpoint.h5").splitlines(keepends=True)
-    assert lines[0] == "cartwright-checkpoint 1\n"
+    assert lines[0] == f"cartwright-checkpoint {stored.parent.name.removeprefix('format-')}\n"
     assert seal == f"checksum {checksum(np.frombuffer(''.join(lines).encode(), np.uint8))}\n"
     listed = {line.split()[1]: line.split()[3] for line in lines if line.startswith("field ")}
     with h5py.File(stored / "checkpoint.h5") as file:

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from equations import MIXED, STAGED, stencil
 from flows import CASES
 from programs import INPUTS, contents, heat, launch, lbm, read_field
 
@@ -62,6 +63,14 @@ def test_a_rotor_with_solids_and_averages(tmp_path):
     fields = ["velocity", "temperature", "vorticity", "rms_velocity"]
     large = ["domain.cells=[60,32,28]", "time.steps=21", "time.steps_per_pass=3"]
     assert_same_bits(lbm, CASES / "mixer.yaml", tmp_path, fields, *large, "output.average.from=0")
+
+
+@pytest.mark.parametrize("form", [[], STAGED], ids=["rates", "updates"])
+def test_equations(tmp_path, form):
+    case = tmp_path / "mixed.yaml"
+    case.write_text(MIXED)
+    steps = "time={steps: 7, step: 1e-5, steps_per_pass: 3}"
+    assert_same_bits(stencil, case, tmp_path, ["u", "T"], LARGE, steps, *form)
 
 
 def warnings_with(threads, ranks):
