@@ -18,6 +18,18 @@ struct RowCall {
   const double* uniforms;
 };
 
+template <int Bytes>
+struct VectorOf {
+  using Aligned [[gnu::vector_size(Bytes)]] = double;
+  using Unaligned [[gnu::vector_size(Bytes), gnu::aligned(sizeof(double))]] = double;
+};
+
+template <>
+struct VectorOf<sizeof(double)> {
+  using Aligned = double;
+  using Unaligned = double;
+};
+
 /// Up to `Count` vectors of cells, and at least half as many. The two halves overlap as far as it
 /// takes, so no lane is ever outside the row.
 template <int Bytes, int Count>
@@ -57,8 +69,8 @@ class StripOfCells {
 
  private:
   static constexpr std::ptrdiff_t lanes = Bytes / sizeof(double);
-  using Vector [[gnu::vector_size(Bytes)]] = double;
-  using Unaligned [[gnu::vector_size(Bytes), gnu::aligned(sizeof(double))]] = double;
+  using Vector = typename VectorOf<Bytes>::Aligned;
+  using Unaligned = typename VectorOf<Bytes>::Unaligned;
 
   [[nodiscard]] CARTWRIGHT_FLATTENED const double* address(Slot place) const {
     return call_.streams[place.stream] + place.offset;
@@ -98,19 +110,21 @@ struct RunRow {
     run_strip<Bytes, 2>(call, cells);
   }
 
-  template <int Bytes>
-  CARTWRIGHT_FLATTENED static void run(Vectors<Bytes> /*width*/, const RowCall& call, int cells) {
-    constexpr int lanes = Bytes / sizeof(double);
-    constexpr int most = Bytes == 64 ? 16 : 12;  // of the 32 or 16 registers
+  template <int Width>
+  CARTWRIGHT_FLATTENED static void run(Vectors<Width> /*width*/, const RowCall& call, int cells) {
+    // nvcc takes no vectors in code that a GPU shares, and a GPU's host runs no rows that matter.
+    constexpr int bytes = has_device_memory ? sizeof(double) : Width;
+    constexpr int lanes = bytes / sizeof(double);
+    constexpr int most = bytes == 64 ? 16 : 12;  // of the 32 or 16 registers
     while (cells > 2 * lanes) {
       const int rest = cells - most * lanes;
       const int now = rest <= 0 ? cells : rest < 2 * lanes ? most / 2 * lanes : most * lanes;
-      run_strip<Bytes, 4, most / 2, most * 3 / 4 / 2 * 2, most>(call, now);
+      run_strip<bytes, 4, most / 2, most - 4, most>(call, now);
       cells -= now;
       if (cells == 0) return;
       for (int i = 1; i < call.program->streams; ++i) call.streams[i] += now;
     }
-    run_few<Bytes>(call, cells);
+    run_few<bytes>(call, cells);
   }
 };
 
