@@ -32,6 +32,7 @@ PAGES = {
     "flow_parts.md": ["flow_parts"],
     "solvers.md": ["contrast"],
     "porous.md": ["porous"],
+    "equations.md": ["equations"],
     "mapping.md": ["mapping", "halo", "traffic"],
     "balance.md": ["balance"],
     "recording.md": ["recorded", "graphs", "overhead"],
