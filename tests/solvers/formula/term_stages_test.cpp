@@ -98,6 +98,18 @@ TEST(Terms, SchemesHaveTheirOrderWithAStageBefore) {
     EXPECT_NEAR(std::log2(error(scheme, 64) / error(scheme, 128)), ++order, 0.1);
 }
 
+TEST(Terms, AModeDecaysAsTheManualHasIt) {
+  const Grid grid(world(), {.cells = {16, 16}, .stencil = D2Q5, .size = {1, 1}});
+  const Field<double> u("u", grid);
+  const TermNames names{.fields = {"u"}, .dimension = grid.dimension()};
+  sweep({{u, {Term::parse("sin(pi*x)*sin(pi*y)", names)}}});
+  set_wall(u, {}, Prescribed::value, 0);
+  const Term rate = Term::parse("0.01*laplace(u)", names);
+  iterate({100, 0.01}, runge_kutta(Scheme::rk4, {{u, {rate}}}, {u}));
+  const Term exact = Term::parse("sin(pi*x)*sin(pi*y)*exp(-0.01*t*1024*(1 - cos(pi/16)))", names);
+  EXPECT_LT(reduce(op::max, Term::apply("abs", std::array{Term::input(0) - exact}), {u}), 1e-12);
+}
+
 TEST(Terms, EachStageSeesTheStartOfTheStep) {
   const Grid grid = grid_of({16});
   const Field<double> u("u", grid);
