@@ -9,6 +9,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 SOURCES = {
     "cpp": [*ROOT.glob("apps/examples/*/*.cpp"), *ROOT.glob("tests/*/*/*_test.cpp")],
     "yaml": [*INPUTS.glob("*.yaml"), *(ROOT / "apps/examples").glob("*/*.yaml")],
+    "python": [*ROOT.glob("apps/python/examples/*.py")],
 }
 
 
@@ -24,7 +25,7 @@ def anchors_of(page):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(page):
     text = page.read_text()
-    for language, code in re.findall(r"```(cpp|yaml)\n(.*?)```", text, re.DOTALL):
+    for language, code in re.findall(r"```(cpp|yaml|python)\n(.*?)```", text, re.DOTALL):
         assert any(squeezed(code) in squeezed(path.read_text()) for path in SOURCES[language]), code
     for link, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", re.sub("`[^`]*`", "", text)):
         target = page.parent / link if link else page
