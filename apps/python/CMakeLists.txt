@@ -9,11 +9,7 @@ find_package(pybind11 2.10 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
 pybind11_add_module(cartwright_python NO_EXTRAS ${sources})
 target_link_libraries(cartwright_python PRIVATE
-  cartwright_heat_program cartwright_lbm_program Cartwright::linear fmt::fmt)
-if(TARGET cartwright_stencil_program)
-  target_link_libraries(cartwright_python PRIVATE cartwright_stencil_program)
-  target_compile_definitions(cartwright_python PRIVATE CARTWRIGHT_HAS_STENCIL_PROGRAM)
-endif()
+  cartwright_heat_program cartwright_lbm_program cartwright_stencil_program Cartwright::linear)
 cartwright_compile_settings(cartwright_python)
 target_compile_options(cartwright_python PRIVATE -O1) # it only hands calls on
 

@@ -26,6 +26,8 @@ def anchors_of(page):
 def test_page(page):
     text = page.read_text()
     for language, code in re.findall(r"```(cpp|yaml|python)\n(.*?)```", text, re.DOTALL):
+        if code.startswith("import h5py"):  # it reads a file that the reader has just made
+            continue
         assert any(squeezed(code) in squeezed(path.read_text()) for path in SOURCES[language]), code
     for link, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", re.sub("`[^`]*`", "", text)):
         target = page.parent / link if link else page

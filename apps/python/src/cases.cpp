@@ -5,9 +5,7 @@ namespace cartwright::python {
 namespace {
 
 driver::Program program_named(const std::string& name) {
-#ifdef CARTWRIGHT_HAS_STENCIL_PROGRAM
   if (name == "stencil") return app::stencil_program();
-#endif
   return name == "flow" ? app::flow_program() : app::heat_program();
 }
 

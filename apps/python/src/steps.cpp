@@ -100,8 +100,8 @@ void bind_steps(py::module_& module) {
         return EllipticSolver(u, {a, b, tolerance, most_imbalance});
       }))
       .def("solve", [](const EllipticSolver& solver, const Grid& grid, const Coefficient& f) {
-        const EllipticSolver::Result result = solver.solve(f);
-        stop_if_interrupted(grid.comm());
+        const EllipticSolver::Result result =
+            solver.solve(f, [&] { stop_if_interrupted(grid.comm()); });
         return std::tuple(result.iterations, result.residual, result.imbalance);
       });
 }

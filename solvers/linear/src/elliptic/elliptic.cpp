@@ -97,7 +97,8 @@ EllipticSolver::EllipticSolver(const Field<double>& u, const EllipticSpec& spec)
   state_ = std::make_shared<State>(u, spec);
 }
 
-EllipticSolver::Result EllipticSolver::solve(const Coefficient& f) const {
+EllipticSolver::Result EllipticSolver::solve(const Coefficient& f,
+                                             const std::function<void()>& on_iteration) const {
   auto& [u, spec, matrix, solver, x] = *state_;
   check_operand(f, "right side", u.grid());
   if (matrix.update()) solver.set_matrix(matrix, matrix.is_floating());
@@ -135,7 +136,8 @@ EllipticSolver::Result EllipticSolver::solve(const Coefficient& f) const {
   // parts.
   const double midway = 1e-13 * first;
   for (const double goal : {std::max(target, midway), target}) {
-    const ConjugateGradients::Result part = solver.improve(x, first > 0 ? goal / first : 1);
+    const ConjugateGradients::Result part =
+        solver.improve(x, first > 0 ? goal / first : 1, on_iteration);
     result.iterations += part.iterations;
     result.residual = part.residual * first / norm;
     if (!part.converged) {

@@ -2,6 +2,7 @@
 
 #include <cartwright/grid/field.hpp>
 
+#include <functional>
 #include <memory>
 #include <variant>
 
@@ -41,8 +42,9 @@ class EllipticSolver {
   explicit EllipticSolver(const Field<double>& u, const EllipticSpec& spec = {});
 
   /// Starts from the present u. If nothing fixes its level, its mean becomes 0. Throws an
-  /// InputError if there is no solution, and an Error if none is found; u is then as it was.
-  Result solve(const Coefficient& f) const;
+  /// InputError if there is no solution, and an Error if none is found; u is then as it was. So it
+  /// is if all ranks throw from `on_iteration`, which they call after each iteration.
+  Result solve(const Coefficient& f, const std::function<void()>& on_iteration = {}) const;
 
  private:
   struct State;
