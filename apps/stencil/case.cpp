@@ -27,6 +27,12 @@ std::uint64_t hash_of(std::string_view text) {
   return hash;
 }
 
+bool is_file_name(const std::string& text) {
+  const auto endings = {".npy", ".hdf", ".h5", ".hdf5", ".tif", ".tiff"};
+  return std::ranges::count(endings, lowercase(std::filesystem::path(text).extension().string())) >
+         0;
+}
+
 TermNames read_term_names(const Job& job) {
   const CaseNode& root = job.root;
   TermNames names{.fields = {}, .dimension = job.dimension(), .names = root.names};
@@ -75,7 +81,7 @@ class CaseReader {
   [[nodiscard]] Term term_of(const CaseNode& node, const std::string& place,
                              const FormulaNames& known) const {
     if (!job_.root.number("time.step") && job_.root.names->find("dt") == nullptr &&
-        std::ranges::count(FormulaNames::words_in(node.text), "dt") > 0)
+        std::ranges::count(FormulaNames::words_in(node.text), "dt", lowercase) > 0)
       node.fail("this formula has dt, but the case has no time step; give time.step");
     TermNames names = names_;
     names.seed = hash_of(fmt::format("{} {}", names_.seed, lowercase(place)));
@@ -102,6 +108,7 @@ class CaseReader {
       if (std::ranges::count(stage.fields, field) > 0)
         entry.fail("this field has a formula here already, as the letter case does not count");
       stage.fields.push_back(field);
+      stage.nodes.push_back(&entry);
       stage.terms.push_back(term_of(entry, place + '.' + entry.key, *job_.root.names));
     }
     stage.summary = read_at(node, [&] { return summarize(stage.terms); });
@@ -142,6 +149,8 @@ class CaseReader {
   }
 
   [[nodiscard]] Term read_initial(const CaseNode& node) const {
+    if (is_file_name(node.text))
+      node.fail(fmt::format("to read a file, write {{file: {}}}", node.text));
     const auto [term, summary] = setting_of(node);
     for (const TermSummary::Read& read : summary.reads) {
       if (read.input < std::ssize(case_.fields)) continue;
@@ -155,15 +164,27 @@ class CaseReader {
   [[nodiscard]] std::optional<DeclaredField::Wall> read_wall(const CaseNode& node) const {
     if (node.kind == CaseNode::Kind::scalar) return std::nullopt;
     const CaseNode& condition = node.only();
-    const auto [term, summary] = setting_of(condition);
-    if (!summary.reads.empty() || summary.has_random) {
-      condition.fail(fmt::format(
-          "a wall's formula may have x, y, z and t, but not {}; put that into a rate or an update",
-          summary.has_random ? "random numbers"
-                             : "the field '" + names_.fields[summary.reads[0].input] + "'"));
+    const Prescribed what = condition.is("value") ? Prescribed::value : Prescribed::gradient;
+    const int own = static_cast<int>(case_.fields.size());
+    const TermSummary summary = setting_of(condition).second;
+    const auto refuse = [&](const std::string& part) {
+      condition.fail(
+          fmt::format("a wall's formula may have x, y, z and t, and a gradient '{}' on the wall, "
+                      "but not {}; put that into a rate or an update",
+                      names_.fields[own], part));
+    };
+    if (summary.has_random) refuse("random numbers");
+    for (const auto& [input, component, offset] : summary.reads) {
+      if (what == Prescribed::value || input != own)
+        refuse("the field '" + names_.fields[input] + "'");
+      if (offset != Cell{}) refuse("other cells");
     }
-    return DeclaredField::Wall{condition.is("value") ? Prescribed::value : Prescribed::gradient,
-                               term};
+    const TermNames alone{.fields = {names_.fields[own]},
+                          .dimension = names_.dimension,
+                          .order = names_.order,
+                          .stencil = names_.stencil,
+                          .names = &with_step_};
+    return DeclaredField::Wall{what, condition.term(alone)};
   }
 
   void read_field(const CaseNode& node) {

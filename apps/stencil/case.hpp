@@ -23,7 +23,8 @@ struct DeclaredField {
 /// The formulas that one pass evaluates: the rates, or a stage of the updates.
 struct Equations {
   std::vector<int> fields;
-  std::vector<Term> terms;  ///< one for each of those
+  std::vector<Term> terms;             ///< one for each of those
+  std::vector<const CaseNode*> nodes;  ///< their texts
   TermSummary summary;
 };
 

@@ -44,6 +44,11 @@ void read_initial_file(const driver::Job& job, const driver::CaseNode& source,
   const driver::CaseNode* dataset = source.find("dataset");
   if (dataset != nullptr && !is_hdf5)
     dataset->fail("only a file that ends in .hdf, .h5 or .hdf5 has datasets; take this out");
+  if (ending == ".csv" || ending == ".txt" || ending == ".dat") {
+    file.fail(
+        "a text file cannot give the cells their values; name two columns under tables and write a "
+        "formula such as profile(x), or save an array with numpy.save");
+  }
   const std::string name = dataset != nullptr ? dataset->name() : field.name();
   try {
     if (ending == ".hdf" && name.find('/') == std::string::npos) {

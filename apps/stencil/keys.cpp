@@ -14,7 +14,9 @@ Form field_form() {
   });
   const Form wall = takes::one_of({
       {"value", takes::term(), "on the wall; it may depend on the place and the time"},
-      {"gradient", takes::term(), "the same for the derivative along the outward normal"},
+      {"gradient", takes::term(),
+       "the same for the derivative along the outward normal, which may also have the field's own "
+       "value"},
   });
   return takes::keys({
       {"initial", file.or_just(takes::term()),
@@ -32,6 +34,11 @@ std::vector<Key> stencil_keys() {
       {"fields", takes::named(field_form()),
        "each has a number in each cell. One with no rate or update is a coefficient",
        Key::required},
+      {"boundaries", takes::nothing(),
+       "each field has walls of its own; put this under the field, as in fields: {u: {boundaries: "
+       "...}}"},
+      {"initial", takes::nothing(),
+       "each field has its own; put this under the field, as in fields: {u: {initial: sin(x)}}"},
       {"rates", formulas, "each field's derivative in time"},
       {"updates", formulas.or_just(takes::list(formulas)),
        "in place of `rates`: the stages of a step, each with the fields' new values. A stage sees "

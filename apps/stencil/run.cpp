@@ -3,6 +3,7 @@
 #include "stencil/case.hpp"
 #include "stencil/initial_file.hpp"
 #include "stencil/needs.hpp"
+#include "stencil/warnings.hpp"
 
 #include <fmt/format.h>
 
@@ -74,22 +75,20 @@ FieldSolver make_solver(const Job& job, const StencilCase& problem, const Grid& 
   if (!job.options.restart) rewind();
   const double dt = problem.time_step;
   const Stages stages = stages_of(problem, fields);
+  const auto first_amplitude = std::make_shared<std::optional<double>>();
+  const auto advance = [=, &problem](std::int64_t steps) {
+    if (!*first_amplitude) *first_amplitude = amplitude_of(problem, fields);
+    iterate({steps, dt}, stages);
+  };
+  const auto review = [=, &problem](const Console& console) {
+    if (*first_amplitude) warn_of_instability(problem, fields, **first_amplitude, console);
+  };
   return {.fields = {fields.begin(), fields.end()},
           .time_step = dt,
-          .advance = [dt, stages](std::int64_t steps) { iterate({steps, dt}, stages); },
+          .advance = advance,
           .rewind = rewind,
-          .advice = advice_on_blowup(job, problem)};
-}
-
-/// A shorter last step would spoil updates with two time levels, and a run that is extended.
-void warn_of_late_end(const Job& job, double dt, const Console& console) {
-  const TimeSteps steps(dt, job.stop.end);
-  const std::int64_t last = job.stop.last_step(steps);
-  if (last == 0 || steps.size_after(last - 1) > dt * (1 - 1e-6)) return;
-  console.warn(fmt::format(
-      "{}: time.end is no multiple of time.step, so the run ends at t = {:.9g}; to end at {:g}, "
-      "set time.step to {}/{}",
-      job.root.at("time.end").where, TimeSteps(dt).time(last), *job.stop.end, *job.stop.end, last));
+          .advice = advice_on_blowup(job, problem),
+          .review = review};
 }
 
 }  // namespace
@@ -99,7 +98,7 @@ void run_stencil(Job& job) {
   fit_to_reads(job.grid, problem);
   const auto describe = [&](const Grid& grid, const Console& console) {
     describe_needs(grid, problem, console);
-    warn_of_late_end(job, problem.time_step, console);
+    warn_of_likely_slips(job, problem, console);
   };
   run_fields(
       job, FieldSetup{

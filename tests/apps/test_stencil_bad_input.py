@@ -38,6 +38,13 @@ MISTAKES = [
     (["fields.k.initial=1 + t"], "fields.k.initial: ", "never changes", "give the field an update"),
     (["fields.k.boundaries.x_min={value: t}"], "x_min.value: ", "never changes"),
     (["fields.heat.boundaries.x_min={value: k}"], "x_min.value: ", "not the field 'k'"),
+    (["fields.heat.boundaries.x_min={value: heat}"], "x_min.value: ", "not the field 'heat'"),
+    (["fields.heat.boundaries.x_min={gradient: 'heat[1,0]'}"], "not other cells"),
+    (["fields.heat.boundaries.x_min=periodic"], "x_min: ", "domain.periodic"),
+    (["boundaries={x_min: mirror}"], "boundaries: ", "put this under the field"),
+    (["fields.heat.initial=start.npy"], "write {file: start.npy}"),
+    (["fields.heat.initial={file: start.csv}"], "initial.file: ", "under tables"),
+    (["rates.heat=1d-3*heat"], "rates.heat: ", "as in 1e-3"),
     (["fields.heat.boundaries.x_min=3"], "as in {value: 3} or {gradient: 3}"),
     (["fields.heat.boundaries.y_min=mirror"], "y_min: ", "is periodic in y"),
     (["fields.heat.initial={file: none.npy}"], "initial.file: ", "none.npy"),
@@ -48,7 +55,7 @@ MISTAKES = [
 # These are found on some ranks only, or after the grid is made.
 SPREAD = [
     (["fields.k.initial=1/(x > 0.1 or y > 0.1)"], "not finite at x = 0.0625, y = 0.0833333;"),
-    (["fields.heat.initial={file: turned.npy}"], "initial.file: ", "(8, 6)", "(6, 8)"),
+    (["fields.heat.initial={file: turned.npy}"], "initial.file: ", "(8, 6)", "transpose"),
     (["rates.heat=heat[9,0]"], "domain.cells: ", "9"),
 ]
 
@@ -69,3 +76,24 @@ def test_a_mistake_gets_one_message(tmp_path, ranks, mistake):
     for text in texts:
         assert text in only_message(result)
     assert not (tmp_path / "run").exists()
+
+
+SLIPS = [
+    ([], None),
+    (["rates.heat=k*laplace(heat)", "time={steps: 300, step: 0.003}"], None),
+    (["rates.heat=k*laplace(heat)", "time={steps: 300, step: 0.011}"], "seem unstable"),
+    (["rates.heat=k*laplace(heat) + 9*heat", "time={steps: 900, step: 0.003}"], None),
+    (["rates.heat=rate*heat*(1 - heat/Rate)"], "rate and Rate are the same"),
+    (["fields.k.initial=1 + heat^2"], "keeps its first values while 'heat' changes"),
+    (["fields.k.initial=heat"], None),
+]
+
+
+@pytest.mark.parametrize(("words", "warning"), SLIPS)
+def test_a_likely_slip_gets_a_warning(tmp_path, words, warning):
+    (tmp_path / "case.yaml").write_text(CASE)
+    case = Case("cartwright-stencil", tmp_path / "case.yaml")
+    result = case.attempt(tmp_path / "run", *words, ranks=2)
+    assert result.returncode == 0
+    assert result.stderr.count("warning") == (warning is not None)
+    assert (warning or "") in result.stderr

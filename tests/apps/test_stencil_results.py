@@ -59,6 +59,62 @@ def test_each_derivative_shows_its_order(tmp_path, order):
         assert np.log2(coarse / fine) == pytest.approx(order, abs=0.3)
 
 
+@pytest.mark.parametrize("order", [2, 4, 6, 8])
+def test_layers_conduct_in_series_and_a_barrier_holds(tmp_path, order):
+    x = centers(40)
+    walls = {"x_min": {"value": 0}, "x_max": {"value": 1}}
+    found = fields_after(
+        tmp_path,
+        ranks=2,
+        domain={"size": 1, "cells": 40},
+        fields={
+            "k": {"initial": "if(x > 0.4 and x < 0.5, 0.02, 1)"},
+            "open": {"initial": "x < 0.4 or x > 0.425"},
+            "u": {"boundaries": walls},
+            "v": {"initial": "x*(x < 0.4)"},
+        },
+        rates={"u": "div_grad(k, u)", "v": "div_grad(open*(1 + v), v)"},
+        order=order,
+        time={"end": 6, "step": 1.25e-4},
+    )
+    resistance = x + 49 * np.clip(x - 0.4, 0, 0.1)
+    assert found["u"] == pytest.approx(resistance / 5.9, abs=1e-6)
+    assert found["v"][:16] == pytest.approx(0.2, abs=1e-9)
+    assert not found["v"][16:].any()
+
+
+@pytest.mark.parametrize("order", [2, 6])
+def test_a_front_moves_into_where_nothing_diffuses_yet(tmp_path, order):
+    """Barenblatt's solution of the porous medium equation, from t = 1 to 8."""
+    found = fields_after(
+        tmp_path,
+        domain={"size": 10, "cells": 200},
+        fields={"u": {"initial": "max(0, 1 - x^2/12)"}},
+        rates={"u": "div_grad(2*u, u)"},
+        order=order,
+        time={"end": 7, "step": 2.5e-4},
+    )
+    assert found["u"] == pytest.approx(np.maximum(0, 1 - centers(200, 10) ** 2 / 48) / 2, abs=3e-3)
+
+
+def test_walls_that_cool_by_convection_and_by_radiation(tmp_path):
+    """A transfer that is strong for the cells needs no shorter step."""
+    gradients = {"weak": "-3*(weak - 20)", "strong": "-1e6*(strong - 20)", "hot": "-8e-6*hot^4"}
+    found = fields_after(
+        tmp_path,
+        ranks=2,
+        domain={"size": 1, "cells": 10},
+        fields={
+            name: {"boundaries": {"x_min": {"value": 100}, "x_max": {"gradient": gradient}}}
+            for name, gradient in gradients.items()
+        },
+        rates={name: f"laplace({name})" for name in gradients},
+        time={"end": 8, "step": 0.005},
+    )
+    for name, drop in {"weak": 60, "strong": 80e6 / (1 + 1e6), "hot": 50}.items():
+        assert found[name] == pytest.approx(100 - drop * centers(10), abs=1e-9)
+
+
 def test_a_glider_crosses_the_ranks_and_the_periodic_faces(tmp_path):
     start = np.zeros((9, 12), dtype=bool)
     start[[0, 1, 2, 2, 2], [1, 2, 0, 1, 2]] = True

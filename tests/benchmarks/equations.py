@@ -52,9 +52,16 @@ def diffusion(setup: Setup) -> str:
     with peer("devito_peer.py", "heat", side, steps, **setup.threads()) as devito:
         programs = {"YAML": yaml, "Python": python, "a compiled C++ lambda": compiled}
         speeds = take_turns(programs | {"Devito": lambda: float(devito()["mlups"])}, rounds)
-    first = median(float(run(sys.executable, "-c", FIRST_RESULT, PYTHONPATH=package)) for _ in "123")
+    first = median(
+        float(run(sys.executable, "-c", FIRST_RESULT, PYTHONPATH=package)) for _ in "123"
+    )
     rows = [
-        [name, median(own), f"{min(own):.0f} to {max(own):.0f}", median_ratio(own, speeds["Devito"])]
+        [
+            name,
+            median(own),
+            f"{min(own):.0f} to {max(own):.0f}",
+            median_ratio(own, speeds["Devito"]),
+        ]
         for name, own in speeds.items()
     ]
     caption = (

@@ -126,7 +126,8 @@ class Field:
         Args:
             value: of the field on the wall. A number, a function of any of x, y, z and t, or a
                 formula's text. A list has one for each component.
-            gradient: the same for the derivative along the outward normal.
+            gradient: the same for the derivative along the outward normal. An argument with the
+                field's name is its value on the wall, as in `lambda u: -5 * (u - 20)`.
             mirror: if True, nothing diffuses through the wall, as at first.
             component: the only one that gets the condition. By default all do.
         """
@@ -143,7 +144,10 @@ class Field:
                 for each in components:
                     self._handle.set_mirror(wall, each)
             return
-        terms = terms_of_place(Trace(self.grid, self.name), formula, _core.Term.time())
+        trace = Trace(self.grid, self.name)
+        if gradient is not None:
+            trace.index_of(self)
+        terms = terms_of_place(trace, formula, _core.Term.time())
         if len(terms) not in (1, len(components)):
             raise InputError(
                 f"the wall's condition has {len(terms)} values, and is for "

@@ -74,7 +74,10 @@ def terms_of_kernel(trace: Trace, kernel: Kernel, inputs: Sequence[Field]) -> li
 
 
 def terms_of_place(trace: Trace, formula: Formula, time: _core.Term) -> list[_core.Term]:
-    """Of a number, a text, a function of the place and the time, or a list of those."""
+    """Of a number, a text, a function of the place and the time, or a list of those.
+
+    A function may also name the trace's inputs.
+    """
     if isinstance(formula, str):
         return _parsed(trace, formula)
     if isinstance(formula, list | tuple):
@@ -86,13 +89,16 @@ def terms_of_place(trace: Trace, formula: Formula, time: _core.Term) -> list[_co
             )
         return [raw(formula)]
     axes = check.AXES[: trace.grid.dimension]
-    known = {name: _core.Term.coordinate(axis) for axis, name in enumerate(axes)} | {"t": time}
+    fields = {field.name: _core.Term.input(i, 0) for i, field in enumerate(trace.inputs)}
+    place = {name: _core.Term.coordinate(axis) for axis, name in enumerate(axes)}
+    known = fields | place | {"t": time}
+    wanted = _wanted(formula, axes, list(fields))
     with _inside(trace):
-        return _flattened(formula(*(traced(known[name]) for name in _wanted(formula, axes))))
+        return _flattened(formula(*(traced(known[name]) for name in wanted)))
 
 
-def _wanted(function: Callable[..., Any], axes: Sequence[str]) -> Sequence[str]:
-    """Arguments that are all called x, y, z or t go by their names, and others by their order."""
+def _wanted(function: Callable[..., Any], axes: Sequence[str], fields: list[str]) -> Sequence[str]:
+    """Arguments go by their names if all of those are known, and else by their order."""
     signature = _signature(function)
     if signature is None:
         return axes
@@ -105,13 +111,12 @@ def _wanted(function: Callable[..., Any], axes: Sequence[str]) -> Sequence[str]:
         if each.default is each.empty and each.kind <= each.POSITIONAL_OR_KEYWORD
     ]
     known = [*axes, "t"]
-    if set(names) <= set(known):
+    if set(names) <= {*known, *fields}:
         return names
     if len(names) >= len(axes) and len(names) <= len(known) and not set(names) <= set("xyzt"):
         return known[: len(names)]
-    raise TypeError(
-        f"a function of the place takes any of {', '.join(known)} on this grid, not {signature}"
-    )
+    offered = ", ".join(known + fields)
+    raise TypeError(f"a function of the place takes any of {offered} on this grid, not {signature}")
 
 
 def assignments(

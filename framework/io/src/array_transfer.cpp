@@ -48,7 +48,7 @@ std::vector<int> axes_of_array(const Hdf5File& file, const std::string& what,
   std::string other = (has_components ? "c" : "") + std::string("xyz", dimension);
   do {
     if (match(shape, axes_named(other, dimension), field))
-      advice = fmt::format("; if its indices are {0}, pass \"{0}\"", other);
+      advice = fmt::format("; if its indices are {0}, transpose it, or in C++ pass \"{0}\"", other);
   } while (advice.empty() && std::ranges::next_permutation(other).found);
   std::vector<hsize_t> needed;
   needed.reserve(axes.size());

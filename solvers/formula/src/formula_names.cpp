@@ -35,14 +35,15 @@ void FormulaNames::check(std::string_view name) {
 
 std::vector<std::string> FormulaNames::words_in(std::string_view formula) {
   using namespace detail::vocabulary;
-  const std::string lower = lowercase(with_plain_signs(formula));
+  const std::string plain = with_plain_signs(formula);
+  const std::string lower = lowercase(plain);
   std::vector<std::string> words;
   for (auto next = lower.begin(); next != lower.end();) {
     const bool is_number = is_digit(*next) || *next == '.';  // whose e is no name
     const auto end = std::find_if_not(next, lower.end(), [&](char letter) {
       return is_in_name(letter) || (is_number && letter == '.');
     });
-    if (is_letter(*next)) words.emplace_back(next, end);
+    if (is_letter(*next)) words.push_back(plain.substr(next - lower.begin(), end - next));
     next = std::max(end, next + 1);
   }
   return words;

@@ -46,10 +46,33 @@ void Parser::fail(const std::string& what) const {
 void Parser::fail_after_value(std::string_view expected) {
   if (!at_end() && lower_[next_] == ',' && is_digit(lower_[next_ + 1]))
     fail("write decimals with a point, not a comma");
+  constexpr auto foreign_signs = std::to_array<std::pair<char, const char*>>(
+      {{'&', "join conditions with 'and'"},
+       {'|', "join conditions with 'or', and write abs(a) for |a|"},
+       {'%', "write the remainder as mod(a, b)"},
+       {'=', "compare with ==, and give only the right side of an equation"},
+       {'?', "write a choice as if(condition, a, b)"}});
+  for (const auto& [sign, advice] : foreign_signs) {
+    if (lower_[next_] == sign) fail(advice);
+  }
+  if (next_ > 0 && is_digit(lower_[next_ - 1]) && lower_[next_] == 'd' &&
+      (is_digit(lower_[next_ + 1]) || lower_[next_ + 1] == '-' || lower_[next_ + 1] == '+'))
+    fail("write an exponent with e, as in 1e-3");
   fail(fmt::format("expected {}", expected));
 }
 
 void Parser::fail_on_unknown_name() const {
+  constexpr auto reciprocals =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"sec", "cos"},
+                                                                    {"csc", "sin"},
+                                                                    {"cot", "tan"},
+                                                                    {"sech", "cosh"},
+                                                                    {"csch", "sinh"},
+                                                                    {"coth", "tanh"}});
+  for (const auto& [missing, inverse] : reciprocals) {
+    if (word() == missing && lower_[next_ + missing.size()] == '(')
+      fail(fmt::format("there is no function {0}; write 1/{1}(a) for {0}(a)", missing, inverse));
+  }
   std::vector<std::string> known = names_.all();
   std::ranges::copy(own_names(), std::back_inserter(known));
   known.emplace_back("pi");

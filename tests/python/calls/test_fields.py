@@ -167,3 +167,12 @@ def test_a_grid_on_some_ranks_outlives_their_communicator():
     cart = grid.make_cartesian()
     assert (cart.size, cart.rank, tuple(cart.dims)) == (size, grid.rank, grid.dims)
     cart.Free()
+
+
+def test_a_convective_wall_reads_the_field_by_its_name():
+    grid = cw.Grid([12], size=[1])
+    u = cw.Field("u", grid)
+    u.set_boundary("x_min", value=100)
+    u.set_boundary("x_max", gradient=lambda u: -3 * (u - 20))
+    cw.EllipticSolver(u).solve(cw.Field("f", grid))
+    assert_allclose(u.gather(), 100 - 60 * (np.arange(12) + 0.5) / 12, atol=1e-6)

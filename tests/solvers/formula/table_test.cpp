@@ -193,7 +193,7 @@ TEST(FormulaNames, ParametersAreConstantsInAnyLetterCase) {
   const Expression formula = Expression::parse("f(fin_2) + 1e1*E1", "", names);
   EXPECT_TRUE(formula.is_constant());
   EXPECT_EQ(formula({}), 32);
-  EXPECT_THAT(FormulaNames::words_in("f(Fin_2) + 1.e1*π"), ElementsAre("f", "fin_2", "pi"));
+  EXPECT_THAT(FormulaNames::words_in("f(Fin_2) + 1.e1*π"), ElementsAre("f", "Fin_2", "pi"));
   EXPECT_THAT([&] { Expression::parse("fin2", "", names); }, is_refused("did you mean 'Fin_2'"));
   EXPECT_THAT([&] { Expression::parse("2*f", "", names); }, is_refused("call it, as in f(t)"));
   EXPECT_THAT([&] { Expression::parse("e1(t)", "", names); }, is_refused("not a table"));

@@ -59,7 +59,17 @@ TEST(TermText, MistakesAreNamed) {
   EXPECT_THAT(parsing("2*velocty"), is_refused("character 3", "did you mean 'Velocity'"));
   for (const char* text : {"u(1,0)", "u[1]", "u[1,0,0]", "u[0.5,0]", "u[x,0]", "u[1e300,0]"})
     EXPECT_THAT(parsing(text), is_refused("write a neighbor as u[1,0]")) << text;
-  EXPECT_THAT(parsing("d_dz(u)"), is_refused("no axis z"));
+  for (const char* text : {"d_dz(u)", "u*z"})
+    EXPECT_THAT(parsing(text), is_refused("no axis z")) << text;
+  for (const char* text : {"du/dx", "u_xx", "d2u", "d3_dx3(u)", "grad(u)"})
+    EXPECT_THAT(parsing(text), is_refused("derivatives are d_dx(u)")) << text;
+  EXPECT_THAT(parsing("u(1 - u)"), is_refused("multiply with *"));
+  EXPECT_THAT(parsing("u[i + 1, j]"), is_refused("only the offset", "u[1,0]"));
+  EXPECT_THAT(parsing("u - mean(u)"), is_refused("only the cells nearby"));
+  EXPECT_THAT(parsing("sech(u)"), is_refused("1/cosh(a)"));
+  EXPECT_THAT(parsing("u > 0 & u < 1"), is_refused("'and'"));
+  EXPECT_THAT(parsing("u % 2"), is_refused("mod(a, b)"));
+  EXPECT_THAT(parsing("if(u = 1, 0, 1)"), is_refused("=="));
   EXPECT_THAT(parsing("around(u)"), is_refused("stencil: moore"));
   EXPECT_THAT(parsing("random(1)"), is_refused("0 arguments"));
   EXPECT_THAT(parsing("1/0"), is_refused("not a finite number"));
@@ -75,6 +85,9 @@ TEST(TermText, LimitsHold) {
   std::string nested = "u";
   for (int i = 0; i < 12; ++i) nested = "laplace(" + nested + ")";
   EXPECT_THAT(parsing(nested, {{"u"}, 3}), is_refused("50000 operations"));
+  std::string powers = "u";
+  for (int i = 0; i < 50; ++i) powers = "(" + powers + ")^8";
+  EXPECT_NO_THROW(parsing("div_grad(" + powers + ", u)")());
   std::string longest = "u";
   while (longest.size() < 9'999) longest += "+u";
   EXPECT_EQ(summary_of({longest}).operations, 4'999);

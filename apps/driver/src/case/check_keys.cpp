@@ -33,6 +33,8 @@ bool is_formula(const Key& key) {
 
 /// A number or a word where one of several keys with its value belongs.
 void check_lone_value(const CaseNode& node, const Form& form) {
+  if (lowercase(node.text) == "periodic")
+    node.fail("both faces of an axis are periodic together; list the axis in domain.periodic");
   std::vector<std::string> examples;
   for (const Key& key : form.keys) {
     if (is_formula(key)) examples.push_back(example_of(key, node.text));

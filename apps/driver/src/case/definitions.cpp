@@ -51,7 +51,8 @@ void add_named(const CaseNode& node, const DefinitionIndex& index, bool in_chang
   while (form->kind == list) form = &form->item.front();  // whose only item may stand alone
   if (form->kind == word || form->kind == text || form->kind == file) return;
   for (const std::string& name : FormulaNames::words_in(node.text)) {
-    if (const auto found = index.find(name); found != index.end()) used.push_back(found->second);
+    if (const auto found = index.find(lowercase(name)); found != index.end())
+      used.push_back(found->second);
   }
 }
 

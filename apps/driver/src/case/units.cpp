@@ -160,6 +160,9 @@ std::optional<std::string> advice_on_unit(std::string_view text) {
     const Product unit = product_at(trim(text.substr(after)));
     // After a comma or a sign of its own, it may be only the end of a number.
     if (before.ends_with(',') || before.ends_with(fmt::format("e{}", unicode_minus))) break;
+    const bool is_fortran_exponent = unit.typed.size() > 1 && unit.typed[0] == 'd' &&
+                                     text[after] == 'd' && !is_ascii_letter(unit.typed[1]);
+    if (is_fortran_exponent) break;
     if (!unit.typed.empty())
       return advice_on(before == "-" || before == unicode_minus ? -value : value, unit);
     at = text.find_first_of(digits, after);

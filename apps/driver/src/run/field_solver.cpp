@@ -249,6 +249,7 @@ void run_simulation(const Job& job, Run& run, FieldSimulation& simulation,
   run.step_in_time(
       simulation,
       {.steps = TimeSteps(solver.time_step), .last = last, .shares_passes = !solver.step});
+  if (solver.review) solver.review(run.console());
 }
 
 }  // namespace

@@ -92,7 +92,7 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr bool has_c(Operand operand) {
 }
 
 #define CARTWRIGHT_CASE(action, operand)                           \
-  case opcode_of(Action::action, Operand::operand):                  \
+  case opcode_of(Action::action, Operand::operand):                \
     cells.template apply<Action::action, Operand::operand>(*next); \
     break;
 #define CARTWRIGHT_PLAIN_CASES(action) CARTWRIGHT_CASE(action, c) CARTWRIGHT_CASE(action, a)

@@ -1,9 +1,14 @@
 // Finite differences of terms.
 
 #include <cartwright/error.hpp>
-#include <cartwright/solvers/term.hpp>
+
+#include "term_node.hpp"
 
 #include <fmt/format.h>
+
+#include <array>
+#include <map>
+#include <set>
 
 namespace cartwright {
 namespace {
@@ -74,11 +79,89 @@ Term slope_on_face(const Term& of, int axis, int order) {
 }
 
 Term value_on_face(const Term& of, int axis, int order) {
-  if (of.constant()) return of;
+  if (of.node()->reach.empty()) return of;
   std::optional<Term> sum;
   for (const auto& [distance, weight] : pairs_for(order, 0.5))
     add_to(sum, weight / 2 * (along(of, axis, 0.5 + distance) + along(of, axis, 0.5 - distance)));
   return *sum;
+}
+
+template <class... Operands>
+Term call(std::string_view function, const Operands&... operands) {
+  return Term::apply(function, std::array{Term(operands)...});
+}
+
+/// A coefficient on the upper face, from the two cells beside it. A material's resistances add up,
+/// so it takes the harmonic mean. That would stop a front whose coefficient is 0 ahead of it, so
+/// the factors that depend on what diffuses take the arithmetic one.
+class CoefficientOnFace {
+ public:
+  CoefficientOnFace(const Term& diffusing, int axis) : axis_(axis) {
+    for (const auto& read : summarize({&diffusing, 1}).reads)
+      diffusing_.emplace(read.input, read.component);
+  }
+
+  Term operator()(const Term& coefficient) {
+    const detail::TermNode& node = *coefficient.node();
+    if (node.reach.empty()) return coefficient;
+    if (const auto known = means_.find(&node); known != means_.end()) return known->second;
+    const Term beyond = along(coefficient, axis_, 1);
+    Term mean;
+    if (!follows(node)) {
+      const Term product = coefficient * beyond;
+      mean = call("if", call("<=", product, 0), 0, 2 * product / (coefficient + beyond));
+    } else if (node.instruction.operation == detail::ExpressionOp::multiply) {
+      mean = (*this)(Term(node.operands[0])) * (*this)(Term(node.operands[1]));
+    } else {
+      mean = 0.5 * (coefficient + beyond);
+    }
+    return means_[&node] = mean;
+  }
+
+ private:
+  /// Whether it reads what diffuses.
+  bool follows(const detail::TermNode& node) {
+    if (const auto known = follows_.find(&node); known != follows_.end()) return known->second;
+    bool found = node.leaf.kind == detail::Leaf::Kind::input &&
+                 diffusing_.contains({node.leaf.index, node.leaf.component});
+    for (const auto& operand : node.operands) found = found || follows(*operand);
+    return follows_[&node] = found;
+  }
+
+  int axis_;
+  std::set<std::pair<int, int>> diffusing_;
+  std::map<const detail::TermNode*, Term> means_;
+  std::map<const detail::TermNode*, bool> follows_;
+};
+
+/// Through the upper face, times the spacing. Its plain difference has the full order.
+Term wide_flux(const Term& coefficient, const Term& of, int axis, int order) {
+  const Term at_face = value_on_face(coefficient, axis, order) * slope_on_face(of, axis, order);
+  const std::vector<Pair> pairs = pairs_for(order, 0.5);
+  std::optional<Term> sum;
+  double weight = 0;
+  for (int faces = order / 2 - 1; faces >= 0; --faces) {
+    weight += pairs[faces].weight / (2 * pairs[faces].distance);
+    add_to(sum, weight * (faces == 0 ? at_face
+                                     : along(at_face, axis, -faces) + along(at_face, axis, faces)));
+  }
+  return *sum;
+}
+
+/// The same, but of second order where the coefficient changes by over a quarter from one cell to
+/// the next within its reach: polynomials overshoot there, and would reach through a barrier.
+Term flux(const Term& coefficient, const Term& of, int axis, int order) {
+  const Term wide = wide_flux(coefficient, of, axis, order);
+  const Term narrow = CoefficientOnFace(of, axis)(coefficient) * slope_on_face(of, axis, 2);
+  if (order == 2) return narrow;
+  if (coefficient.node()->reach.empty()) return wide;
+  const Term beyond = along(coefficient, axis, 1);
+  const Term jumps =
+      call(">", 8 * call("abs", beyond - coefficient), call("abs", beyond + coefficient));
+  std::optional<Term> jumps_near;
+  for (int faces = 2 - order; faces <= order - 2; ++faces)
+    add_to(jumps_near, along(jumps, axis, faces));
+  return call("if", *jumps_near, narrow, wide);
 }
 
 }  // namespace
@@ -106,9 +189,8 @@ Term div_grad(const Term& coefficient, const Term& of, int dimension, int order)
   check_dimension(dimension);
   std::optional<Term> sum;
   for (int axis = 0; axis < dimension; ++axis) {
-    const Term flux = value_on_face(coefficient, axis, order) * slope_on_face(of, axis, order);
-    add_to(sum, 1 / (Term::spacing(axis) * Term::spacing(axis)) *
-                    slope_on_face(along(flux, axis, -1), axis, order));
+    const Term upper = flux(coefficient, of, axis, order);
+    add_to(sum, 1 / (Term::spacing(axis) * Term::spacing(axis)) * (upper - along(upper, axis, -1)));
   }
   return *sum;
 }

@@ -71,14 +71,45 @@ class TermParser final : public detail::Parser {
       take(name);
       read(static_cast<int>(field - names_.fields.begin()));
     } else if (detail::vocabulary::is_variable(name)) {
+      if (name != "t") require_axis(name[0]);
       take(name);
       stack_.push_back(name == "t" ? Term::time() : Term::coordinate(name[0] - 'x'));
     } else if (std::ranges::count(words_of_terms, name) > 0) {
       builtin(name);
     } else {
+      refuse_foreign_notation(name);
       return false;
     }
     return true;
+  }
+
+  void require_axis(char letter) const {
+    if (letter - 'x' >= names_.dimension) fail(fmt::format("the domain has no axis {}", letter));
+  }
+
+  /// Derivatives and indices as books and other programs write them.
+  void refuse_foreign_notation(const std::string& name) const {
+    if (is_in_offset_ && name.size() == 1) {
+      fail(fmt::format("give only the offset from this cell, as in {}",
+                       detail::describe_read(names_.fields[0], {1, 0, 0}, names_.dimension)));
+    }
+    const auto refuse = [&](const std::string& field) {
+      fail(fmt::format(
+          "unknown name '{1}'; derivatives are d_dx({0}), d2_dx2({0}), laplace({0}) and "
+          "div_grad(K, {0}), and one of another gives those of higher order",
+          field, typed_word()));
+    };
+    for (const std::string& field : names_.fields) {
+      const std::string lower = lowercase(field);
+      const bool has_subscript = name.starts_with(lower + '_') && name.size() > lower.size() + 1 &&
+                                 name.find_first_not_of("xyz", lower.size() + 1) == name.npos;
+      if (has_subscript || name == 'd' + lower || name == "d2" + lower) refuse(field);
+    }
+    const bool is_higher = name.starts_with("d3_d") || name.starts_with("d4_d");
+    if (!names_.fields.empty() && (is_higher || name == "grad" || name == "div" || name == "diff"))
+      refuse(names_.fields[0]);
+    if (name == "mean" || name == "sum" || name == "integral")
+      fail(fmt::format("unknown name '{}'; a formula sees only the cells nearby", typed_word()));
   }
 
   void read(int field) {
@@ -86,12 +117,17 @@ class TermParser final : public detail::Parser {
       fail(fmt::format("write a neighbor as {}, with a whole number for each axis",
                        detail::describe_read(names_.fields[field], {1, 0, 0}, names_.dimension)));
     };
-    if (take("(")) fail_on_offsets();
+    if (take("(")) {
+      fail(fmt::format("multiply with *, or write a neighbor as {}",
+                       detail::describe_read(names_.fields[field], {1, 0, 0}, names_.dimension)));
+    }
     Cell offset;
     if (take("[")) {
       for (int axis = 0; axis < names_.dimension; ++axis) {
         if (axis > 0 && !take(",")) fail_on_offsets();
+        is_in_offset_ = true;
         formula();
+        is_in_offset_ = false;
         const double cells = pop(1).front().constant().value_or(0.5);
         if (cells != std::trunc(cells) || std::fabs(cells) > 1e9) fail_on_offsets();
         offset[axis] = static_cast<int>(cells);
@@ -104,7 +140,7 @@ class TermParser final : public detail::Parser {
   void builtin(const std::string& name) {
     const auto letter = name.find_first_of("xyz");
     const int axis = letter == std::string::npos ? 0 : name[letter] - 'x';
-    if (axis >= names_.dimension) fail(fmt::format("the domain has no axis {}", name[letter]));
+    require_axis("xyz"[axis]);
     if (name == "around" && !names_.stencil)
       fail("around sums over the stencil, so name one, as in 'stencil: moore'");
     take(name);
@@ -135,6 +171,7 @@ class TermParser final : public detail::Parser {
   const TermNames& names_;
   std::vector<Term> stack_;
   std::uint64_t randoms_ = 0;
+  bool is_in_offset_ = false;
 };
 
 void check_reads(const Term& term, const TermNames& names) {

@@ -40,6 +40,9 @@ struct FieldSolver {
   /// What the user should do then. It ends the message.
   std::string advice =
       "check the case's values and formulas, and that the time step is short enough";
+
+  /// Looks at the fields after the last step, and may warn. Collective.
+  std::function<void(const Console&)> review = {};
 };
 
 /// How to make a FieldSolver, once it is known that the nodes have room for it.

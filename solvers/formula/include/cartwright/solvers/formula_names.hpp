@@ -20,7 +20,7 @@ class FormulaNames {
   /// Throws an InputError if a formula could not have `name`, or if it means something else there.
   static void check(std::string_view name);
 
-  /// All that has the form of a name in the text of a formula, in lower case.
+  /// All that has the form of a name in the text of a formula, as it is typed.
   static std::vector<std::string> words_in(std::string_view formula);
 
   /// Throws an InputError if `check` does, or if the name is taken.

@@ -103,7 +103,7 @@ Term second_derivative(const Term& of, int axis, int order = 2);
 Term laplace(const Term& of, int dimension, int order = 2);
 
 /// The divergence of `coefficient` times the gradient of `of`, from fluxes between the cells. It
-/// reaches `order - 1` cells.
+/// reaches `order - 1` cells. Resistances add up where the coefficient jumps, and 0 is a barrier.
 Term div_grad(const Term& coefficient, const Term& of, int dimension, int order = 2);
 
 /// The sum over the stencil's offsets, in their order and without the center.

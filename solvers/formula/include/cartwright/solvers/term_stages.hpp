@@ -54,7 +54,7 @@ double reduce(detail::BuiltinOp<Code> /*op*/, const Term& term,
 enum class Prescribed { value, gradient };
 
 /// Sets the condition at one wall or all, of one component or all. `formula` may have the place on
-/// the wall and the time, and reads no field.
+/// the wall and the time. In a gradient, input 0 is the field's own value on the wall.
 void set_wall(const Field<double>& field, std::optional<Face> face, Prescribed what,
               const Term& formula, std::optional<int> component = {});
 
