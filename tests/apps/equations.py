@@ -18,7 +18,8 @@ fields:
   k: {initial: "1 + random()"}
   u:
     initial: "sin(7*x*y) + 0.1*d_dz(k)"
-    boundaries: {x_min: {value: "y*cos(100*t)"}, default: {gradient: "z + load(t) - u"}, y_max: mirror}
+    boundaries:
+      {x_min: {value: "y*cos(100*t)"}, default: {gradient: "z + load(t) - u"}, y_max: mirror}
   T: {initial: "random_normal()"}
 rates:
   u: "0.1*div_grad(k, u) - u*T[1,-1,1] + sin(300*t)"

@@ -66,7 +66,8 @@ def diffusion(setup: Setup) -> str:
     ]
     caption = (
         f"Diffusion in {side}³ cells, by {steps} Euler steps. Devito {version('devito')}. "
-        f"From before `import cartwright` to a first result on 400 by 300 cells takes {first:.2f} s. "
+        f"From before `import cartwright` to a first result on 400 by 300 cells "
+        f"takes {first:.2f} s. "
     )
     return table(caption + of_rounds(rounds), ["from", "MLUP/s", "range", "over Devito"], rows)
 

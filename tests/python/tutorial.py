@@ -22,7 +22,7 @@ def check_tutorial(interpreter, folder, env=None):
         cwd.mkdir()
         printed.append(output_of(launch(interpreter, "-c", SCRIPT, ranks=ranks, cwd=cwd, env=env)))
     assert printed[0] == printed[1]
-    for name in ("u.png", "spots.png", "sweep.png"):
+    for name in ("u.png", "pattern.png", "sweep.png"):
         assert (folder / "1" / name).read_bytes() == (folder / "3" / name).read_bytes()
 
     def figure(before):
@@ -31,4 +31,4 @@ def check_tutorial(interpreter, folder, env=None):
     assert figure("the edge has") == pytest.approx(18.254, rel=0.01)  # NAFEMS T4
     assert figure("error") == pytest.approx(3.1416**2 / 12 / 64**2, rel=0.01)
     assert figure("phases") == pytest.approx(-1, abs=0.1)
-    assert figure("v is at most") > 0.2  # the spots have not died out
+    assert figure("v is at most") > 0.2  # the pattern has not died out

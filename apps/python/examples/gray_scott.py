@@ -1,4 +1,4 @@
-"""Two chemicals react and diffuse, and spots grow from noise."""
+"""Two chemicals react and diffuse, and stripes grow from noise."""
 
 import cartwright as cw
 
@@ -19,7 +19,7 @@ def rates(u, v):
 
 step = cw.runge_kutta(cw.rate_of([u, v], rates, u, v), scheme="rk3")
 cw.iterate(3000, step, dt=1)
-v.save_picture("spots.png", title=f"v at t = {v.time:g}")
+v.save_picture("pattern.png", title=f"v at t = {v.time:g}")
 
 cw.write_checkpoint("state.h5", u, v)
 cw.read_checkpoint("state.h5", u, v)  # on any number of ranks, with the step and the time

@@ -26,7 +26,7 @@ KERNELS = [
     (lambda n: [n, n], cw.InputError, "returns 2 values, and must return 1"),
     (lambda n, k: n, TypeError, "takes (n, k), and gets 1 argument"),
     (lambda: 1, TypeError, "takes (), and gets 1 argument"),
-    (lambda n: n(1, 1), cw.InputError, "(1, 1)"),
+    (lambda n: n(1, 1), cw.InputError, "u[1,1]"),
     (lambda n: n(99, 0), cw.InputError, "99"),
     (lambda n: n(1), TypeError, "so 2 here, not 1"),
     (lambda n: n(0.5, 0), TypeError, "an offset must be an integer"),
