@@ -17,6 +17,8 @@ Form field_form() {
       {"gradient", takes::term(),
        "the same for the derivative along the outward normal, which may also have the field's own "
        "value"},
+      {"convection", takes::nothing(),
+       "write it as a gradient with the field's own value, as in {gradient: -h/k*(u - 20)}"},
   });
   return takes::keys({
       {"initial", file.or_just(takes::term()),

@@ -97,6 +97,45 @@ def test_a_front_moves_into_where_nothing_diffuses_yet(tmp_path, order):
     assert found["u"] == pytest.approx(np.maximum(0, 1 - centers(200, 10) ** 2 / 48) / 2, abs=3e-3)
 
 
+@pytest.mark.parametrize("order", [2, 4])
+def test_a_coefficient_on_a_wall_comes_from_the_wall(tmp_path, order):
+    """Ghosts would give silicon a temperature below 0, and `k` the sign of its own wall."""
+
+    def between(low, high, initial):
+        walls = {"x_min": {"value": low}, "x_max": {"value": high}}
+        return {"initial": initial, "boundaries": walls}
+
+    x = centers(40)
+    found = fields_after(
+        tmp_path,
+        ranks=2,
+        domain={"size": 1, "cells": 40},
+        fields={
+            "k": between(-5, 9, 1),
+            "plain": between(1, 0, 0),
+            "silicon": between(300, 600, 1500),
+            "drained": between(1, 0, 1),
+            "wetted": between(1, 0.5, 0),
+            "heated": {"boundaries": {"x_min": {"gradient": 1}, "x_max": {"value": 0}}},
+        },
+        rates={
+            "plain": "div_grad(k, plain)",
+            "silicon": "div_grad((300/silicon)^1.3, silicon)",
+            "drained": "div_grad(drained, drained)",
+            "wetted": "div_grad(wetted, wetted)",
+            "heated": "div_grad((1 + x)/2, heated)",
+        },
+        order=order,
+        time={"end": 9, "step": 2e-4},
+    )
+    assert found["plain"] == pytest.approx(1 - x, abs=1e-9)
+    kirchhoff = (1 - x) * 300**-0.3 + x * 600**-0.3
+    assert found["silicon"] == pytest.approx(kirchhoff ** (-1 / 0.3), rel=2e-4)
+    assert found["drained"] == pytest.approx(np.sqrt(1 - x), abs=1e-3)
+    assert found["wetted"] == pytest.approx(np.sqrt(1 - 0.75 * x), abs=3e-4)
+    assert found["heated"] == pytest.approx(np.log(2 / (1 + x)), abs=3e-4)
+
+
 def test_walls_that_cool_by_convection_and_by_radiation(tmp_path):
     """A transfer that is strong for the cells needs no shorter step."""
     gradients = {"weak": "-3*(weak - 20)", "strong": "-1e6*(strong - 20)", "hot": "-8e-6*hot^4"}

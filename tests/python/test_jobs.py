@@ -80,6 +80,15 @@ def test_a_rank_that_fails_alone_ends_the_job(tmp_path, failure, status, words):
     assert words in job.stderr
 
 
+@pytest.mark.parametrize("first", ["", "from mpi4py import MPI"])
+@pytest.mark.parametrize(("then", "words"), [("", "have ended"), ("u.max()", "make another call")])
+def test_a_call_on_one_rank_alone_does_not_hang(tmp_path, first, then, words):
+    script = f"{first}{FIELD}if cw.rank() == 1: print(u.mean())\n{then}"
+    job = python("-c", script, ranks=3, cwd=tmp_path)
+    assert job.returncode == 1
+    assert job.stderr.count(f"calls mean, while others {words}; all ranks must") == 1
+
+
 INTERRUPTED = (
     FIELD
     + """

@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 from runs import Runner
@@ -21,7 +22,12 @@ def plot(studies: list[Study], path: Path) -> None:
         panel.set(xscale=study.scales[0], yscale=study.scales[1])
         lines = {}
         for curve in study.curves:
-            style = {"color": "k", "marker": "o", "fillstyle": "none", "linestyle": ""}
+            style: dict[str, Any] = {
+                "color": "k",
+                "marker": "o",
+                "fillstyle": "none",
+                "linestyle": "",
+            }
             if not curve.is_reference:
                 style = {"marker": "." if len(curve.x) < 10 else ""}
             (lines[curve.label],) = panel.plot(curve.x, curve.y, **style)

@@ -76,6 +76,7 @@ def run(
     path, text = (Path("case"), _as_yaml(case)) if isinstance(case, Mapping) else (Path(case), None)
 
     ranks = _job.communicator(comm)
+    ranks.meet_for("run")
     if program is None:
         program = ranks.share(_program_of(case).encode() if ranks.rank == 0 else b"").decode()
     check.choice(program, list(KEYS), "program")
@@ -87,10 +88,10 @@ def run(
         stopped_by = _core.run(
             ranks,
             program,
-            path,
+            os.fspath(path),  # the extension would lose a Ctrl-C while it converts a Path
             text,
             overrides,
-            folder,
+            os.fspath(folder),
             bool(overwrite),
             bool(restart),
             max_minutes,

@@ -54,6 +54,7 @@ class EllipticSolver:
         most_imbalance: float = 0.01,
     ) -> None:
         self._grid = check.instance(u, Field, "the unknown").grid
+        self._grid._meet_for("EllipticSolver")
         self._made = _core.EllipticSolver(
             u._handle,
             _coefficient(a, "a"),
@@ -63,5 +64,9 @@ class EllipticSolver:
         )
 
     def solve(self, f: float | Field) -> Solution:
-        """Sets `u`, starting from its present values. It sees changed coefficients and walls."""
+        """Sets `u`, starting from its present values. It sees changed coefficients and walls.
+
+        It leaves `u.time` as it is, so set that first if a wall depends on the time.
+        """
+        self._grid._meet_for("solve")
         return Solution(*self._made.solve(self._grid._handle, _coefficient(f, "f")))

@@ -6,7 +6,7 @@ import math
 import os
 import tempfile
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,6 +49,7 @@ class Field:
         self.components = check.integer(components, "components")
         self.at = at
         self._staggered = check.choice(at, PLACES, "place")
+        self._draws = (0, 0)  # a step count, and the passes that drew random numbers at it
         self._made = _core.Field(name, grid._handle, self.components, self._staggered)
         self.owned = slices_of(self._made.owned, grid.dimension)
         whole = slices_of(self._made.domain, grid.dimension)
@@ -72,7 +73,7 @@ class Field:
         other = object.__new__(Field)
         other.__dict__.update(self.__dict__)
         other._made = self._handle.like(check.instance(name, str, "the name"))
-        other.name = name
+        other.name, other._draws = name, (0, 0)
         return other
 
     @property
@@ -159,6 +160,7 @@ class Field:
 
     def gather(self) -> Array:
         """A copy of the whole field, on every rank."""
+        self.grid._meet_for("gather")
         return np.ascontiguousarray(
             self._without_idle_axes(np.moveaxis(self._handle.gather(), 0, -1))
         )
@@ -166,7 +168,10 @@ class Field:
     def set(self, whole: ArrayLike) -> None:
         """Takes the values from an array of the whole field, which all ranks must have."""
         array, fault = np.asarray(whole), ""
-        if array.dtype.kind not in "biuf":
+        self.grid._meet_for("set")
+        if isinstance(whole, np.ma.MaskedArray) and np.ma.getmaskarray(whole).any():
+            fault = "a field has no mask; give the masked cells a value, as array.filled(0) does"
+        elif array.dtype.kind not in "biuf":
             fault = f"the field '{self.name}' holds real numbers, and the array has {array.dtype}"
         elif array.shape != self.shape:
             indices = [*AXES[: self.grid.dimension][::-1], *("component" for _ in self._per_cell)]
@@ -182,8 +187,10 @@ class Field:
     def sample(self, points: ArrayLike) -> Array:
         """The values at one point or an array of points, each with x first, whoever owns them.
 
-        They are interpolated linearly. Each rank may pass points of its own, or none.
+        They are interpolated linearly, and within half a cell of a wall extrapolated from the
+        cells, whatever the wall's condition. Each rank may pass points of its own, or none.
         """
+        self.grid._meet_for("sample")
         given, dimension = np.asarray(points, dtype=float), self.grid.dimension
         if given.size == 0:
             given = given.reshape(0, dimension)
@@ -203,7 +210,10 @@ class Field:
                 f"{name}(0)"
             )
         index = check.integer(component or 0, "the component", 0, self.components - 1)
-        return _core.reduce(name, _core.Term.input(0, index), [self._handle])
+        self.grid._meet_for(name)
+        return _core.reduce(
+            "sum" if name == "mean" else name, _core.Term.input(0, index), [self._handle]
+        )
 
     def sum(self, component: int | None = None) -> float:
         """The sum over the whole grid. It is exact, and rounded once."""
@@ -211,7 +221,7 @@ class Field:
 
     def mean(self, component: int | None = None) -> float:
         """The mean over the whole grid."""
-        return self.sum(component) / math.prod(self.shape[: self.grid.dimension])
+        return self._reduced("mean", component) / math.prod(self.shape[: self.grid.dimension])
 
     def min(self, component: int | None = None) -> float:
         """The least value in the whole grid."""
@@ -224,19 +234,23 @@ class Field:
     def save(self, path: PathLike) -> None:
         """Writes one file: .npy for NumPy, .hdf or .h5 for ParaView and h5py, or .png."""
         suffix = _suffix_of(path, (".npy", ".hdf", ".h5", ".png"))
+        self.grid._meet_for("save")
         if suffix == ".npy":
-            _core.write_npy(path, self._handle)
+            _core.write_npy(os.fspath(path), self._handle)
         elif suffix == ".png":
             self.save_picture(path)
         else:
-            _core.write_hdf5(path, [self._handle])
+            _core.write_hdf5(os.fspath(path), [self._handle])
 
     def load(self, path: PathLike, name: str | None = None) -> None:
         """Reads the values from a .npy file, or those called `name` from a snapshot."""
+        self.grid._meet_for("load")
         if _suffix_of(path, (".npy", ".hdf", ".h5")) == ".npy":
-            _core.read_npy(path, self._handle)
+            _core.read_npy(os.fspath(path), self._handle)
         else:
-            _core.read_hdf5(path, self._handle, check.instance(name or self.name, str, "the name"))
+            _core.read_hdf5(
+                os.fspath(path), self._handle, check.instance(name or self.name, str, "the name")
+            )
 
     def save_picture(
         self,
@@ -260,6 +274,7 @@ class Field:
         """
         if limits is not None and len(check.reals(limits, "limits")) != 2:
             raise InputError(f"limits has the two ends of the scale, not {check.shown(limits)}")
+        self.grid._meet_for("save_picture")
         _core.write_png(
             os.fspath(path),
             self._handle,
@@ -280,11 +295,25 @@ class Field:
     def __repr__(self) -> str:
         return f"<Field {self.name!r} of the shape {self.shape}, at step {self.step}>"
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+    def _refuse_as_an_array(self, *arguments: Any, **options: Any) -> NoReturn:
         raise TypeError(
             f"the field '{self.name}' is no array; use .values for this rank's part, or .gather() "
             "for all of it. To read it in a kernel, pass it after the kernel"
         )
+
+    __array__ = __array_function__ = __getitem__ = __setitem__ = _refuse_as_an_array
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _refuse_as_an_array
+    __truediv__ = __rtruediv__ = __pow__ = __neg__ = _refuse_as_an_array
+
+    def _trace_of_a_pass(self) -> Trace:
+        """Passes count no step, so their own count must make their random numbers new."""
+        step, draws = self._draws
+        draws = draws if step == self.step else 0
+
+        def count_it() -> None:
+            self._draws = (self.step, draws + 1)
+
+        return Trace(self.grid, f"{self.name}/{draws}" if draws else self.name, count_it)
 
     def __reduce__(self) -> Any:
         raise TypeError("a Field cannot be copied or pickled; use like(), gather() or save()")
@@ -305,5 +334,6 @@ def fill(field: Field, value: Formula | Array) -> None:
     if isinstance(value, np.ndarray) and value.ndim > 0:
         field.set(value)
         return
-    terms = terms_of_place(Trace(field.grid, field.name), value, _core.Term(field.time))  # type: ignore[arg-type]
+    field.grid._meet_for("fill")
+    terms = terms_of_place(field._trace_of_a_pass(), value, _core.Term(field.time))  # type: ignore[arg-type]
     _core.sweep(assignments([field], terms * field.components if len(terms) == 1 else terms), [])

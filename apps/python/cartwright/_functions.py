@@ -92,7 +92,7 @@ def _seed(seed: int | None, name: str) -> int:
 
 
 def random(seed: int | None = None) -> Term:
-    """A number between 0 and 1 that is new in each cell and step, whatever the ranks.
+    """A number between 0 and 1 that is new in each cell, step and sweep, whatever the ranks.
 
     Without a seed, each call in a kernel and each name of its output has a sequence of its own.
     """

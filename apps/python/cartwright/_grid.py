@@ -54,8 +54,10 @@ class Grid:
             raise InputError(f"a grid has 1 to 3 axes, and cells has {count} entries")
         self.periodic = tuple(check.periods(periodic, count))
         self._stencil = check.stencil_of(stencil, count)
+        ranks = _job.communicator(comm)
+        ranks.meet_for("Grid")
         self._made = _core.Grid(
-            _job.communicator(comm),
+            ranks,
             self.cells,
             self._stencil,
             self.periodic,
@@ -84,6 +86,9 @@ class Grid:
     def _handle(self) -> _core.Grid:
         _job.require_mpi()
         return self._made
+
+    def _meet_for(self, call: str) -> None:
+        self._handle.comm.meet_for(call)
 
     def coordinates(self, whole: bool = False) -> tuple[Array, ...]:
         """x, y and z of the centers of this rank's cells, or of the `whole` grid's. Local.

@@ -31,6 +31,14 @@ class Named(dict[str, T]):
         raise KeyError(f"there is no {name!r}; {check.offer(str(name), list(self))}")
 
 
+class NoSnapshot(dict[str, NDArray[Any]]):
+    def __missing__(self, name: str) -> NDArray[Any]:
+        raise KeyError(
+            f"there is no {name!r}, as the run wrote no snapshot: it stopped before its end, and "
+            "can go on with restart=True, or its output.fields is empty"
+        )
+
+
 class Snapshot(Mapping[str, NDArray[Any]]):
     """The fields of a snapshot by their names."""
 
@@ -115,13 +123,16 @@ class Result:
             if (hit := re.fullmatch(r"fields_(\d{8,})\.hdf", path.name))
             and int(hit[1]) <= self.summary["steps"]
         }
-        self.fields: Mapping[str, NDArray[Any]] = Snapshot(steps[max(steps)]) if steps else Named()
+        self.fields: Mapping[str, NDArray[Any]] = (
+            Snapshot(steps[max(steps)]) if steps else NoSnapshot()
+        )
         drawn = self.folder / f"fields_{self.summary['steps']:08d}.png"
         self._picture = drawn.read_bytes() if drawn.is_file() else None
 
     def __repr__(self) -> str:
         steps, time = self.summary["steps"], self.summary["time"]
-        return f"<Result of {steps} steps to t = {time:.6g}, in {str(self.folder)!r}>"
+        stopped = "" if self.summary["finished"] else ", stopped before its end"
+        return f"<Result of {steps} steps to t = {time:.6g}{stopped}, in {str(self.folder)!r}>"
 
     def _repr_png_(self) -> bytes | None:
         """The run's own picture, or else one of a field."""

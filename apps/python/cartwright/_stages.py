@@ -67,13 +67,17 @@ def _inputs(inputs: Sequence[Field]) -> list[Field]:
     return [check.instance(each, Field, "each input, after the kernel,") for each in inputs]
 
 
-def _traced(*parts: Rate) -> tuple[list[tuple[_core.Field, list[_core.Term]]], list[_core.Field]]:
+def _traced(
+    call: str, *parts: Rate
+) -> tuple[list[tuple[_core.Field, list[_core.Term]]], list[_core.Field]]:
     """The kernels' formulas, and the inputs that those count."""
     first = parts[0].outputs[0]
-    trace = Trace(first.grid, first.name)
+    trace = first._trace_of_a_pass() if call == "sweep" else Trace(first.grid, first.name)
     formulas = []
     for part in parts:
         formulas += assignments(part.outputs, terms_of_kernel(trace, part.kernel, part.inputs))
+    first.grid._meet_for(call)
+    trace.require_same_constants()
     return formulas, [field._handle for field in trace.inputs]
 
 
@@ -84,7 +88,7 @@ def stage(out: Field | Sequence[Field], kernel: Kernel, *inputs: Field) -> Stage
     the kernel returns the new values of all.
     """
     part = rate_of(out, kernel, *inputs)
-    return Stage([_core.Stage(*_traced(part))], part.outputs)
+    return Stage([_core.Stage(*_traced("stage", part))], part.outputs)
 
 
 def sweep(out: Field | Sequence[Field], kernel: Kernel, *inputs: Field) -> None:
@@ -92,7 +96,7 @@ def sweep(out: Field | Sequence[Field], kernel: Kernel, *inputs: Field) -> None:
 
     If `out` is an input too, the kernel can read only the cell's own value in it.
     """
-    _core.sweep(*_traced(rate_of(out, kernel, *inputs)))
+    _core.sweep(*_traced("sweep", rate_of(out, kernel, *inputs)))
 
 
 def rate_of(out: Field | Sequence[Field], kernel: Kernel, *inputs: Field) -> Rate:
@@ -118,7 +122,7 @@ def runge_kutta(*parts: Rate | Stage, scheme: str = "rk4") -> Stage:
     index = check.choice(scheme, SCHEMES, "scheme")
     passes = [each for part in before for each in part._passes]
     outputs = [field for rate in rates for field in rate.outputs]
-    return Stage(_core.runge_kutta(index, *_traced(*rates), passes), outputs)
+    return Stage(_core.runge_kutta(index, *_traced("runge_kutta", *rates), passes), outputs)
 
 
 def reduce(op: str | Callable[..., Any], kernel: Kernel, *inputs: Field) -> float:
@@ -135,4 +139,6 @@ def reduce(op: str | Callable[..., Any], kernel: Kernel, *inputs: Field) -> floa
     terms = terms_of_kernel(trace, kernel, fields)
     if len(terms) != 1:
         raise InputError(f"the kernel of a reduction returns 1 value, not {len(terms)}")
+    trace.grid._meet_for("reduce")
+    trace.require_same_constants()
     return _core.reduce(name, terms[0], [field._handle for field in trace.inputs])

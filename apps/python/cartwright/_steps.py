@@ -46,6 +46,7 @@ def iterate(*arguments: Any, dt: float = 1, check_finite: bool | None = None) ->
     dt = check.number(dt, "dt")
     outputs = list(dict.fromkeys(field for each in stages for field in each._outputs))
     checks = steps >= STEPS_WORTH_A_CHECK if check_finite is None else check_finite
+    outputs[0].grid._meet_for("iterate")
     loss = _core.iterate(
         outputs[0].grid._handle,
         [one for each in stages for one in each._passes],

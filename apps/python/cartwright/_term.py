@@ -26,11 +26,24 @@ class Trace:
 
     current: ContextVar[Trace | None] = ContextVar("cartwright_trace", default=None)
 
-    def __init__(self, grid: Grid, purpose: str) -> None:
+    def __init__(self, grid: Grid, purpose: str, on_draw: Callable[[], None] | None = None) -> None:
         self.grid = grid
         self.inputs: list[Field] = []
         self._purpose = purpose
         self._seeds = 0
+        self._on_draw = on_draw
+        self._digest = 0
+
+    def note(self, constant: object) -> None:
+        self._digest = zlib.crc32(repr(constant).encode(), self._digest)
+
+    def require_same_constants(self) -> None:
+        comm, own = self.grid._handle.comm, str(self._digest).encode()
+        fault = (
+            "the kernel has other numbers on some ranks, as it does if they come from .values, "
+            "which is only this rank's block; use u.max(), cw.reduce or a field in their place"
+        )
+        comm.refuse_together("" if comm.share(own) == own else fault)
 
     def index_of(self, field: Field) -> int:
         if field.grid is not self.grid:
@@ -44,6 +57,8 @@ class Trace:
     def next_seed(self) -> int:
         """It differs between fields and between uses, and is the same in every run."""
         self._seeds += 1
+        if self._on_draw is not None:
+            self._on_draw()
         return zlib.crc32(f"{self._purpose}/{self._seeds}".encode())
 
     @staticmethod
@@ -61,6 +76,8 @@ def raw(value: Any) -> _core.Term:
             raise TypeError("a traced value works only inside the call of the kernel that made it")
         return value._formula()
     if check.is_number(value):
+        if (trace := Trace.current.get()) is not None:
+            trace.note(float(value))
         return _core.Term(float(value))
     if isinstance(value, np.ndarray):
         raise TypeError(
@@ -274,7 +291,7 @@ class Near(Term):
 
     @property
     def dt(self) -> Term:
-        """The length of the step. A sweep has none, and gives NaN."""
+        """The length of the step. A sweep or a reduction has none."""
         return traced(_core.Term.dt())
 
     @property
@@ -307,7 +324,23 @@ def _select(condlist: list[Value], choicelist: list[Value], default: Value = 0) 
     return traced(raw(default))
 
 
+def _interp(x: Value, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Term:
+    rows = list(zip(check.reals(xp, "xp"), check.reals(fp, "fp"), strict=True))
+    Trace.active("np.interp").note(rows)
+    result = traced(raw(x).looked_up(rows))
+    result = result if left is None else _where(x < rows[0][0], left, result)
+    return result if right is None else _where(x > rows[-1][0], right, result)
+
+
+def _log1p(a: Term) -> Term:
+    """The quotient makes up for the rounding of 1 + a."""
+    near = 1 + a
+    return _where(near == 1, a, apply("log", near) * (a / (near - 1)))
+
+
 def _refusal(name: str) -> str:
+    if name in _INSTEAD:
+        return f"a kernel computes one cell, so it cannot use np.{name}; {_INSTEAD[name]}"
     known = sorted([*_NAMES, *_COMPOSED, *_ARRAY_FUNCTIONS])
     return f"a kernel cannot use the function '{name}'; {check.offer(name, known)}"
 
@@ -335,6 +368,8 @@ _COMPOSED: dict[str, Callable[..., Term]] = {
     "trunc": lambda a: apply("sign", a) * apply("floor", abs(a)),
     "cbrt": lambda a: apply("sign", a) * abs(a) ** (1 / 3),
     "hypot": lambda a, b: apply("sqrt", a * a + b * b),
+    "expm1": lambda a: apply("tanh", a / 2) * (apply("exp", a) + 1),
+    "log1p": _log1p,
     "exp2": lambda a: 2**a,
     "log2": lambda a: apply("log", a) / math.log(2),
     "deg2rad": lambda a: a * (math.pi / 180),
@@ -347,4 +382,19 @@ _ARRAY_FUNCTIONS: dict[str, Callable[..., Term]] = {
     "where": _where,
     "clip": _clip,
     "select": _select,
+    "interp": _interp,
+    "round": lambda a, decimals=0: round(a, decimals),
+    "around": lambda a, decimals=0: round(a, decimals),
+    "round_": lambda a, decimals=0: round(a, decimals),
+    "zeros_like": lambda a: traced(raw(0)),
+    "ones_like": lambda a: traced(raw(1)),
+}
+
+_INSTEAD = {
+    "roll": "read a neighbor as n(1, 0)",
+    **dict.fromkeys(("gradient", "diff"), "write cw.d_dx(n), or n(1, 0) - n"),
+    **dict.fromkeys(
+        ("sum", "mean", "min", "max", "amin", "amax"),
+        "find that number before the call, with u.mean() or cw.reduce",
+    ),
 }

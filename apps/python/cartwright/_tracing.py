@@ -50,8 +50,10 @@ def _flattened(result: Any) -> list[_core.Term]:
 
 
 def _parsed(trace: Trace, text: str) -> list[_core.Term]:
+    trace.note(text)
     names, grid = [field.name for field in trace.inputs], trace.grid
-    return [_core.Term.parse(text, names, grid.dimension, grid._stencil, trace.next_seed())]
+    seed = trace.next_seed() if "random" in text.lower() else 0
+    return [_core.Term.parse(text, names, grid.dimension, grid._stencil, seed)]
 
 
 def terms_of_kernel(trace: Trace, kernel: Kernel, inputs: Sequence[Field]) -> list[_core.Term]:

@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 namespace cartwright::python {
 namespace {
@@ -20,15 +21,38 @@ namespace {
 // How long a rank that has failed waits for the others before it ends the job.
 constexpr double seconds_of_patience = 5;
 
-enum class Meeting { missed, same_reason, other_reasons };
+constexpr std::chrono::seconds until_a_failure_ends_the_job{30};
+
+/// Of a number that some ranks give, in a form that MPI_MAX can join.
+struct Range {
+  std::int64_t greatest = -1;
+  std::int64_t negated_least = INT64_MIN;
+
+  static Range of(std::int64_t number) { return {number, -number}; }
+  static Range of(const std::string& text) {
+    return of(static_cast<std::int64_t>(std::hash<std::string>{}(text) >> 1U));
+  }
+  [[nodiscard]] bool is_given() const { return greatest >= 0; }
+  [[nodiscard]] std::int64_t least() const { return -negated_least; }
+  [[nodiscard]] bool is_one() const { return is_given() && greatest == least(); }
+};
+
+/// What the ranks are about to do. Calls and endings use one reduction, so they meet each other.
+struct Tidings {
+  Range call = {};
+  Range failure = {};
+  Range failed_rank = {};
+  std::int64_t has_ended_well = 0;
+};
 
 /// Never destroyed: the interpreter's end decides the order.
 struct Process {
   Environment* environment = nullptr;
   std::exception_ptr refusal;  // Kokkos cannot start a second time
   bool owns_mpi = false;
-  MPI_Comm endings = MPI_COMM_NULL;
-  std::optional<Meeting> meeting;
+  MPI_Comm meetings = MPI_COMM_NULL;
+  bool has_met_at_the_end = false;
+  std::optional<Tidings> last_tidings;
 };
 
 Process& process() {
@@ -50,52 +74,80 @@ bool has_ended() {
 
 bool is_in_a_job() { return has_begun() && !has_ended() && size_of(MPI_COMM_WORLD) > 1; }
 
-/// Each rank comes here once, as it ends. `reason` is 0 unless it has failed.
-Meeting meet_the_others(std::int64_t reason) {
-  Process& self = process();
-  if (self.meeting) return *self.meeting;
-  if (self.endings == MPI_COMM_NULL) return Meeting::missed;
-  static std::array<std::int64_t, 2> greatest;  // the request may outlive this call
-  greatest = {reason, -reason};
+/// Nothing if the others do not come in time.
+std::optional<Tidings> exchange(const Tidings& own, double patience) {
+  static Tidings all;  // the request may outlive this call
+  all = own;
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, greatest.data(), 2, MPI_INT64_T, MPI_MAX, self.endings, &request);
-  const double deadline = reason == 0 ? HUGE_VAL : MPI_Wtime() + seconds_of_patience;
-  int done = 0;
-  while (done == 0 && MPI_Wtime() < deadline) {
+  MPI_Iallreduce(MPI_IN_PLACE, &all, sizeof all / sizeof(std::int64_t), MPI_INT64_T, MPI_MAX,
+                 process().meetings, &request);
+  if (own.call.is_given()) MPI_Wait(&request, MPI_STATUS_IGNORE);
+  const double deadline = MPI_Wtime() + patience;
+  for (int done = 0; MPI_Wtime() < deadline;) {
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    if (done == 0) std::this_thread::sleep_for(std::chrono::microseconds(200));
+    if (done != 0) return all;
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
   }
-  self.meeting = done == 0                     ? Meeting::missed
-                 : greatest[0] == -greatest[1] ? Meeting::same_reason
-                                               : Meeting::other_reasons;
-  return *self.meeting;
+  return std::nullopt;
 }
 
-/// Prints an uncaught exception: once if all ranks have it, and otherwise with the rank.
+/// Each rank comes here once, as it ends. `failure` is empty unless it has failed. Gives nothing if
+/// others go on without a rank that has failed.
+std::optional<Tidings> meet_at_the_end(const std::string& failure = {}) {
+  Process& self = process();
+  if (self.meetings == MPI_COMM_NULL || std::exchange(self.has_met_at_the_end, true))
+    return self.last_tidings;
+  const bool has_failed = !failure.empty();
+  const Tidings own = has_failed ? Tidings{.failure = Range::of(failure),
+                                           .failed_rank = Range::of(rank_in(MPI_COMM_WORLD))}
+                                 : Tidings{.has_ended_well = 1};
+  std::optional<Tidings> all;
+  do {
+    all = exchange(own, has_failed ? seconds_of_patience : HUGE_VAL);
+  } while (!has_failed && all && all->call.is_given());
+  if (all && !all->call.is_given()) self.last_tidings = all;
+  return self.last_tidings;
+}
+
+/// Comes before the calls of the whole job. Else `if rank == 0: print(u.mean())` would wait for
+/// ever for ranks that have ended.
+void meet_for(const Communicator& comm, const std::string& call) {
+  if (process().meetings == MPI_COMM_NULL || !is_in_a_job() ||
+      comm.size() != size_of(MPI_COMM_WORLD))
+    return;
+  const Tidings all = exchange({.call = Range::of(call)}, HUGE_VAL).value_or(Tidings{});
+  if (all.failure.is_given()) std::this_thread::sleep_for(until_a_failure_ends_the_job);
+  if (all.call.is_one() && all.has_ended_well == 0 && !all.failure.is_given()) return;
+  throw InputError("this rank calls " + call + ", while others " +
+                   (all.call.is_one() ? "have ended" : "make another call") +
+                   "; all ranks must make each call, so put only the print under `if rank == 0`");
+}
+
+/// Prints an uncaught exception: once if it is the same on all that have one.
 void report_uncaught(const std::string& text) {
   const int rank = rank_in(MPI_COMM_WORLD);
-  const auto reason = static_cast<std::int64_t>(std::hash<std::string>{}(text) >> 1U | 1U);
-  const Meeting meeting = meet_the_others(reason);
-  if (meeting != Meeting::same_reason) {
-    std::fprintf(stderr, "cartwright: error on rank %d:\n%s", rank, text.c_str());
-  } else if (rank == 0) {
+  const std::optional<Tidings> all = meet_at_the_end(text);
+  const bool is_alike = all && all->failure.is_one();
+  if (!is_alike || rank == all->failed_rank.least()) {
+    if (!is_alike || all->has_ended_well != 0)
+      std::fprintf(stderr, "cartwright: error on rank %d:\n", rank);
     std::fputs(text.c_str(), stderr);
   }
   std::fflush(nullptr);
-  if (meeting == Meeting::missed) MPI_Abort(MPI_COMM_WORLD, 1);
+  if (!all) MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
 /// No Python code runs after this, so no array can be read any more. mpi4py ends MPI later.
 void after_the_interpreter() {
   if (has_ended()) return;
-  if (!process().owns_mpi && is_in_a_job()) meet_the_others(0);
+  if (!process().owns_mpi && is_in_a_job()) meet_at_the_end();
   delete process().environment;
 }
 
 /// After sys.exit(1) on one rank, MPI_Finalize would wait for ranks that wait for this one.
 void at_exit(int status, void* /*unused*/) {
   if (has_ended()) return;
-  if (is_in_a_job() && meet_the_others(status) == Meeting::missed && status != 0)
+  if (is_in_a_job() && !meet_at_the_end(status != 0 ? std::to_string(status) : "") && status != 0)
     MPI_Abort(MPI_COMM_WORLD, status);
   MPI_Finalize();
 }
@@ -115,7 +167,7 @@ Communicator world() {
   Process& self = process();
   if (self.refusal) std::rethrow_exception(self.refusal);
   if (self.environment != nullptr) return self.environment->world();
-  MPI_Comm_dup(MPI_COMM_WORLD, &self.endings);
+  MPI_Comm_dup(MPI_COMM_WORLD, &self.meetings);
   try {
     int argc = 0;
     self.environment = new Environment(argc, nullptr);
@@ -168,6 +220,7 @@ void bind_job(py::module_& module) {
   py::class_<Communicator>(module, "Communicator")
       .def_property_readonly("rank", &Communicator::rank)
       .def_property_readonly("size", &Communicator::size)
+      .def("meet_for", meet_for)
       .def("share",
            [](const Communicator& comm, std::string bytes) {
              comm.bcast(bytes);

@@ -39,6 +39,13 @@ void bind_term(py::module_& module) {
                   [](const std::string& name, const std::vector<Term>& operands) {
                     return Term::apply(name, operands);
                   })
+      .def("looked_up",
+           [](const Term& term, const std::vector<std::pair<double, double>>& pairs) {
+             std::vector<TableRow> rows;
+             rows.reserve(pairs.size());
+             for (const auto& [argument, value] : pairs) rows.push_back({argument, value});
+             return Term::look_up(Table(std::move(rows)), term);
+           })
       .def("negated", [](const Term& term) { return -term; })
       .def("shifted", [](const Term& term, int x, int y, int z) { return term.shifted({x, y, z}); })
       .def("derivative", derivative)

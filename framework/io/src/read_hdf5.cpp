@@ -33,7 +33,9 @@ Hdf5Id open_cell_data(const Hdf5File& file) {
                     version, detail::field_file_version));
   }
   if (H5Lexists(file.id(), "/VTKHDF", H5P_DEFAULT) == 0)
-    file.refuse("it is an HDF5 file, but no snapshot; read_dataset reads any dataset");
+    file.refuse(
+        "it is an HDF5 file, but no snapshot; read_dataset reads any dataset, and read_checkpoint "
+        "a checkpoint");
   return file.checked(H5Gopen2(file.id(), detail::cell_data_group, H5P_DEFAULT));
 }
 

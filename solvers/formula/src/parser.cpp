@@ -43,9 +43,7 @@ void Parser::fail(const std::string& what) const {
       setting_);
 }
 
-void Parser::fail_after_value(std::string_view expected) {
-  if (!at_end() && lower_[next_] == ',' && is_digit(lower_[next_ + 1]))
-    fail("write decimals with a point, not a comma");
+void Parser::refuse_foreign_sign() const {
   constexpr auto foreign_signs = std::to_array<std::pair<char, const char*>>(
       {{'&', "join conditions with 'and'"},
        {'|', "join conditions with 'or', and write abs(a) for |a|"},
@@ -58,6 +56,12 @@ void Parser::fail_after_value(std::string_view expected) {
   if (next_ > 0 && is_digit(lower_[next_ - 1]) && lower_[next_] == 'd' &&
       (is_digit(lower_[next_ + 1]) || lower_[next_ + 1] == '-' || lower_[next_ + 1] == '+'))
     fail("write an exponent with e, as in 1e-3");
+}
+
+void Parser::fail_after_value(std::string_view expected) {
+  if (!at_end() && lower_[next_] == ',' && is_digit(lower_[next_ + 1]))
+    fail("write decimals with a point, not a comma");
+  refuse_foreign_sign();
   fail(fmt::format("expected {}", expected));
 }
 
@@ -213,7 +217,10 @@ void Parser::arguments(std::string_view function, int count) {
                   count == 1 ? "1 argument" : fmt::format("{} arguments", count));
   if (!take("(")) fail(usage);
   for (int i = 0; i < count; ++i) {
-    if (i > 0 && !take(",")) fail(usage);
+    if (i > 0 && !take(",")) {
+      refuse_foreign_sign();
+      fail(usage);
+    }
     formula();
   }
   if (!take(")")) fail_after_value("')', as " + usage);

@@ -46,6 +46,7 @@ class Parser {
   void arguments(std::string_view function, int count);
 
  private:
+  void refuse_foreign_sign() const;
   [[noreturn]] void fail_after_value(std::string_view expected);
   [[noreturn]] void fail_on_unknown_name() const;
   bool at_end();

@@ -125,3 +125,38 @@ def test_reductions():
     assert (u.sum(), u.min(), u.max()) == (math.fsum(a.flat), a.min(), a.max())
     assert u.mean() == math.fsum(a.flat) / 99
     assert cw.reduce("sum", lambda n: n * n(0, 1), u) == math.fsum((a * near(a, grid, 0, 1)).flat)
+
+
+def test_each_sweep_draws_anew():
+    u = cw.Field("u", cw.Grid([4000]))
+    for _ in range(9):
+        cw.sweep(u, lambda n: n + cw.normal(), u)
+    assert u.gather().std() == pytest.approx(3, rel=0.05)
+
+
+def test_numbers_that_differ_between_ranks_are_refused():
+    u = cw.Field("u", cw.Grid([11]))
+    cw.fill(u, lambda x: x)
+    scale = u.values.max()
+    if cw.ranks() == 1:
+        cw.sweep(u, lambda n: n / scale, u)
+        assert u.max() == 1
+        return
+    with pytest.raises(cw.InputError, match="other numbers on some ranks"):
+        cw.iterate(u, 1, lambda n: n / scale)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda a: np.interp(a, [-0.5, 0.1, 0.7], np.array([3, -1, 2])),
+        lambda a: np.interp(a, (0, 0.5), [1, 2], left=-4, right=9),
+        lambda a: np.expm1(a**9) + 0 * np.ones_like(a),
+        lambda a: np.log1p(a**9) + np.zeros_like(a),
+        lambda a: np.round(a, 1),
+    ],
+)
+def test_data_and_small_arguments(function):
+    u = cw.Field("u", cw.Grid([100], size=[2], origin=[-1.003]))
+    cw.fill(u, lambda x: function(x))
+    assert_allclose(u.gather(), function(*u.grid.coordinates(whole=True)), rtol=1e-12)

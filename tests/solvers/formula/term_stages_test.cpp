@@ -180,6 +180,7 @@ TEST(Terms, UnfitStagesAreRefused) {
   EXPECT_THAT(setting(own.shifted({1, 1, 0})), is_refused("u[1,1]", "outside the grid's stencil"));
   EXPECT_THAT(setting(own.shifted({0, 0, 1})), is_refused("no axis z"));
   EXPECT_THAT(setting(own.shifted({1, 0, 0})), is_refused("cannot write the field 'u'"));
+  EXPECT_THAT(setting(Term::dt()), is_refused("has no dt"));
   EXPECT_THAT(setting(Term::input(1)), is_refused("the input 1"));
   EXPECT_THAT(setting(Term::input(0, 1)), is_refused("the component 1"));
   EXPECT_THAT([&] { sweep({{u, {1, 2}}}); }, is_refused("has 1 components"));

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <set>
@@ -91,48 +92,74 @@ Term call(std::string_view function, const Operands&... operands) {
   return Term::apply(function, std::array{Term(operands)...});
 }
 
-/// A coefficient on the upper face, from the two cells beside it. A material's resistances add up,
-/// so it takes the harmonic mean. That would stop a front whose coefficient is 0 ahead of it, so
-/// the factors that depend on what diffuses take the arithmetic one.
-class CoefficientOnFace {
+/// Evaluates a coefficient on one face of a cell: what diffuses has the mean of the two sides, and
+/// all else is the cell's own.
+class OnFace {
  public:
-  CoefficientOnFace(const Term& diffusing, int axis) : axis_(axis) {
+  /// `shift` moves the coordinate along the axis, in cells.
+  OnFace(const Term& diffusing, int axis, int side, double shift = 0)
+      : axis_(axis), side_(side), shift_(shift) {
     for (const auto& read : summarize({&diffusing, 1}).reads)
       diffusing_.emplace(read.input, read.component);
   }
 
-  Term operator()(const Term& coefficient) {
-    const detail::TermNode& node = *coefficient.node();
-    if (node.reach.empty()) return coefficient;
-    if (const auto known = means_.find(&node); known != means_.end()) return known->second;
-    const Term beyond = along(coefficient, axis_, 1);
-    Term mean;
-    if (!follows(node)) {
-      const Term product = coefficient * beyond;
-      mean = call("if", call("<=", product, 0), 0, 2 * product / (coefficient + beyond));
-    } else if (node.instruction.operation == detail::ExpressionOp::multiply) {
-      mean = (*this)(Term(node.operands[0])) * (*this)(Term(node.operands[1]));
-    } else {
-      mean = 0.5 * (coefficient + beyond);
-    }
-    return means_[&node] = mean;
+  Term operator()(const Term& term) {
+    const detail::TermNode& node = *term.node();
+    if (node.reach.empty()) return term;
+    if (node.operands.empty()) return of_leaf(term, node.leaf);
+    if (const auto known = done_.find(&node); known != done_.end()) return known->second;
+    std::vector<Term> operands;
+    operands.reserve(node.operands.size());
+    for (const auto& operand : node.operands) operands.push_back((*this)(Term(operand)));
+    const detail::ExpressionOp operation = node.instruction.operation;
+    return done_[&node] = std::ranges::equal(operands, node.operands, {}, &Term::node) ? term
+                          : operation == detail::ExpressionOp::variable
+                              ? operands[0].shifted(node.leaf.offset)
+                              : detail::apply_operation(operation, operands,
+                                                        node.table ? &*node.table : nullptr);
   }
 
+  /// Whether the other side would give another value.
+  [[nodiscard]] bool is_one_sided() const { return is_one_sided_; }
+
  private:
-  /// Whether it reads what diffuses.
-  bool follows(const detail::TermNode& node) {
-    if (const auto known = follows_.find(&node); known != follows_.end()) return known->second;
-    bool found = node.leaf.kind == detail::Leaf::Kind::input &&
-                 diffusing_.contains({node.leaf.index, node.leaf.component});
-    for (const auto& operand : node.operands) found = found || follows(*operand);
-    return follows_[&node] = found;
+  Term of_leaf(const Term& term, const detail::Leaf& leaf) {
+    using enum detail::Leaf::Kind;
+    const auto index = static_cast<int>(leaf.index);
+    if (leaf.kind == input && diffusing_.contains({index, leaf.component}))
+      return 0.5 * (term + along(term, axis_, side_));
+    is_one_sided_ = true;
+    const bool moves = leaf.kind == coordinate && index == axis_ && shift_ != 0;
+    return moves ? term + shift_ * Term::spacing(axis_) : term;
   }
 
   int axis_;
+  int side_;
+  double shift_;
   std::set<std::pair<int, int>> diffusing_;
-  std::map<const detail::TermNode*, Term> means_;
-  std::map<const detail::TermNode*, bool> follows_;
+  std::map<const detail::TermNode*, Term> done_;
+  bool is_one_sided_ = false;
 };
+
+/// On the upper face. The resistances of the two half cells add up.
+Term between_cells(const Term& coefficient, const Term& of, int axis) {
+  OnFace upper(of, axis, 1);
+  Term own = upper(coefficient);
+  if (!upper.is_one_sided()) return own;
+  const Term other = along(OnFace(of, axis, -1)(coefficient), axis, 1);
+  const Term product = own * other;
+  return call("if", call("<=", product, 0), 0, 2 * product / (own + other));
+}
+
+/// Ghosts are no states of the material, so it comes from the wall's values. One that vanishes
+/// there, as u does in div_grad(u, u), must still let the cell drain.
+Term on_wall(const Term& coefficient, const Term& of, int axis, int side) {
+  constexpr double just_inside = 0.5 - 1e-9;  // since a layer may end at the wall
+  Term wall = OnFace(of, axis, side, side * just_inside)(coefficient);
+  if (wall.node() == coefficient.node()) return wall;
+  const Term least = 0.5 * coefficient;
+  return call("if", call("<", call("abs", wall), call("abs", least)), least, wall);
+}
 
 /// Through the upper face, times the spacing. Its plain difference has the full order.
 Term wide_flux(const Term& coefficient, const Term& of, int axis, int order) {
@@ -148,20 +175,36 @@ Term wide_flux(const Term& coefficient, const Term& of, int axis, int order) {
   return *sum;
 }
 
-/// The same, but of second order where the coefficient changes by over a quarter from one cell to
-/// the next within its reach: polynomials overshoot there, and would reach through a barrier.
-Term flux(const Term& coefficient, const Term& of, int axis, int order) {
-  const Term wide = wide_flux(coefficient, of, axis, order);
-  const Term narrow = CoefficientOnFace(of, axis)(coefficient) * slope_on_face(of, axis, 2);
-  if (order == 2) return narrow;
-  if (coefficient.node()->reach.empty()) return wide;
+/// Whether the coefficient changes by at most a quarter from cell to cell, as far as `wide_flux`
+/// reads. Else polynomials overshoot, and would reach through a barrier.
+Term is_smooth(const Term& coefficient, int axis, int order) {
   const Term beyond = along(coefficient, axis, 1);
-  const Term jumps =
-      call(">", 8 * call("abs", beyond - coefficient), call("abs", beyond + coefficient));
-  std::optional<Term> jumps_near;
-  for (int faces = 2 - order; faces <= order - 2; ++faces)
-    add_to(jumps_near, along(jumps, axis, faces));
-  return call("if", *jumps_near, narrow, wide);
+  const Term here =
+      call("<=", 8 * call("abs", beyond - coefficient), call("abs", beyond + coefficient));
+  Term all = here;
+  for (int faces = 1; faces <= order - 2; ++faces)
+    all = all * along(here, axis, -faces) * along(here, axis, faces);
+  return all;
+}
+
+/// The flux through the upper face less that through the lower, times the spacing.
+Term net_flux(const Term& coefficient, const Term& of, int axis, int order) {
+  const bool is_uniform = coefficient.node()->reach.empty();
+  // A wall counts as a jump.
+  const Term inside =
+      is_uniform ? coefficient : call("if", detail::beyond_wall(axis), 0, coefficient);
+  const Term wide = wide_flux(inside, of, axis, order);
+  if (is_uniform) return wide - along(wide, axis, -1);
+  const Term between = between_cells(coefficient, of, axis);
+  const Term smooth = is_smooth(inside, axis, order);
+  const auto flux = [&](int side) {
+    const auto there = [&](const Term& upper) { return side > 0 ? upper : along(upper, axis, -1); };
+    const Term narrow = call("if", along(detail::beyond_wall(axis), axis, side),
+                             on_wall(coefficient, of, axis, side), there(between)) *
+                        there(along(of, axis, 1) - of);
+    return order == 2 ? narrow : call("if", there(smooth), there(wide), narrow);
+  };
+  return flux(1) - flux(-1);
 }
 
 }  // namespace
@@ -189,8 +232,8 @@ Term div_grad(const Term& coefficient, const Term& of, int dimension, int order)
   check_dimension(dimension);
   std::optional<Term> sum;
   for (int axis = 0; axis < dimension; ++axis) {
-    const Term upper = flux(coefficient, of, axis, order);
-    add_to(sum, 1 / (Term::spacing(axis) * Term::spacing(axis)) * (upper - along(upper, axis, -1)));
+    add_to(sum, 1 / (Term::spacing(axis) * Term::spacing(axis)) *
+                    net_flux(coefficient, of, axis, order));
   }
   return *sum;
 }

@@ -13,9 +13,10 @@ struct LeafValues {
   Geometry geometry;
   Cell periods;  // 0 along an axis with walls
   StepStart start;
+  Cell cells;
 
   static LeafValues of(const Grid& grid) {
-    LeafValues values{grid.geometry(), {}, {}};
+    LeafValues values{grid.geometry(), {}, {}, grid.domain().end};
     for (int axis = 0; axis < 3; ++axis)
       values.periods[axis] = grid.is_periodic(axis) ? grid.domain().end[axis] : 0;
     return values;
@@ -42,6 +43,8 @@ struct LeafValues {
         return static_cast<double>(start.step);
       case Leaf::Kind::coordinate:
         return geometry.position(cell, leaf.component != 0 ? At::nodes : At::centers)[axis];
+      case Leaf::Kind::beyond_wall:
+        return cell[axis] < 0 || cell[axis] >= cells[axis] + leaf.component ? 1 : 0;
       case Leaf::Kind::cell_index:
         return cell[axis];
       case Leaf::Kind::uniform_random:

@@ -39,7 +39,7 @@ int Lowering::lower_leaf(Leaf leaf, Cell offset, Axes staggered) {
     return flow_.read({index_in(streams_, leaf), offset.x});
   }
   Varies varies = Varies::by_call;
-  if (leaf.kind == coordinate || leaf.kind == cell_index) {
+  if (leaf.kind >= coordinate && leaf.kind <= cell_index) {
     leaf.offset[axis] = offset[axis];
     leaf.component = has(staggered, axis) ? 1 : 0;
     varies = axis == 0 ? Varies::by_cell : Varies::by_row;
@@ -88,6 +88,7 @@ TermSummary Lowering::summary() const {
     const auto& [kind, index, component, offset] =
         (is_by_cell ? streams_ : givens_)[value.place.stream];
     summary.has_time = summary.has_time || kind == time || kind == step || kind == dt;
+    summary.has_dt = summary.has_dt || kind == dt;
     summary.has_random = summary.has_random || kind == uniform_random || kind == normal_random;
     if (kind == input) {
       summary.reads.push_back(

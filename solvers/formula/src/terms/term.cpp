@@ -81,6 +81,8 @@ Term detail::apply_operation(ExpressionOp operation, std::span<const Term> opera
   return term_of(std::move(node));
 }
 
+Term detail::beyond_wall(int axis) { return axis_term(Leaf::Kind::beyond_wall, axis); }
+
 std::string detail::describe_read(const std::string& field, Cell offset, int dimension) {
   return fmt::format("{}[{}]", field, fmt::join(offset_of(offset, dimension), ","));
 }
@@ -118,6 +120,10 @@ Term Term::apply(std::string_view name, std::span<const Term> operands) {
   }
   throw InputError(
       fmt::format("formulas have no function '{}' of {} arguments", name, operands.size()));
+}
+
+Term Term::look_up(const Table& table, const Term& argument) {
+  return detail::apply_operation(ExpressionOp::lookup, {&argument, 1}, &table);
 }
 
 Term Term::shifted(Cell offset) const {

@@ -14,6 +14,7 @@ struct Leaf {
     step,
     dt,
     coordinate,
+    beyond_wall,
     cell_index,
     uniform_random,
     normal_random,
@@ -23,7 +24,7 @@ struct Leaf {
 
   Kind kind;
   std::uint32_t index = 0;  // of a field or an axis, or a seed
-  int component = 0;        // of a coordinate: whether it is staggered
+  int component = 0;        // of a place along an axis: whether it is staggered
   Cell offset = {};
 };
 
@@ -39,6 +40,9 @@ struct TermNode {
 /// A lookup needs a `table`.
 Term apply_operation(ExpressionOp operation, std::span<const Term> operands,
                      const Table* table = nullptr);
+
+/// 1 for a ghost that lies beyond a wall of this axis, and else 0.
+Term beyond_wall(int axis);
 
 /// "u[1,0]", for messages.
 std::string describe_read(const std::string& field, Cell offset, int dimension);

@@ -72,8 +72,7 @@ void check_read(const TermSummary::Read& read, const std::vector<AnyField>& inpu
     return;
   throw InputError(fmt::format(
       "a formula reads {}, which is outside the grid's stencil {}; give the grid a stencil that "
-      "has "
-      "it",
+      "has it",
       detail::describe_read(field.name(), read.offset, grid.dimension()), grid.stencil().name()));
 }
 
@@ -157,6 +156,13 @@ StageState stage_of(const Equations& equations) {
   return stage;
 }
 
+const Equations& outside_steps(const Equations& equations) {
+  if (!summarize(equations.values).has_dt) return equations;
+  throw InputError(
+      "a sweep or a reduction is no step, so it has no dt; write the number, or make a stage for "
+      "iterate");
+}
+
 /// Copies of the state that a Runge-Kutta step keeps, by output.
 struct KeptStates {
   std::vector<AnyField> starts;
@@ -199,7 +205,7 @@ Stage stage(const std::vector<Assignment>& outputs, const std::vector<Field<doub
 }
 
 void sweep(const std::vector<Assignment>& outputs, const std::vector<Field<double>>& inputs) {
-  detail::run_once(pass_of({outputs, inputs}));
+  detail::run_once(pass_of(outside_steps({outputs, inputs})));
 }
 
 Stages runge_kutta(Scheme scheme, const std::vector<Assignment>& rates,
@@ -238,7 +244,7 @@ double detail::reduce_term(OpCode code, const Term& term,
   if (inputs.empty()) throw InputError("a reduction needs an input, whose places it runs over");
   Equations equations(inputs);
   equations.values = {term};
-  const auto [stage, kernel] = cartwright::compile(equations, inputs.front());
+  const auto [stage, kernel] = cartwright::compile(outside_steps(equations), inputs.front());
   return kernel->reduce(code, stage, inputs.front().grid().comm());
 }
 

@@ -93,7 +93,8 @@ void measure_walls(const Field<double>& u, const Field<double>& probe,
       if (predicts(probe, wall, other)) continue;
       throw InputError(fmt::format(
           "the elliptic solver cannot take the condition of the field '{}' at {}: it must give "
-          "c + s * mirror, with s at most 1; linearize it about the present values",
+          "c + s * mirror, with s at most 1, as a value, a gradient or a convection does; "
+          "linearize it about the present values",
           u.name(), name_of(wall.face)));
     }
   }

@@ -60,7 +60,7 @@ class Term {
   static Term time();
   /// The number of steps taken before this one.
   static Term step();
-  /// The length of the step; NaN in a sweep.
+  /// The length of the step. Sweeps and reductions have none, and refuse it.
   static Term dt();
   /// What `CellRandom(seed).uniform` gives for the cell and the step.
   static Term uniform_random(std::uint32_t seed);
@@ -71,6 +71,9 @@ class Term {
   /// "^", "sin" or "if". Whole powers up to 8 become products, from the left. Throws an InputError
   /// if there is none with that many operands.
   static Term apply(std::string_view name, std::span<const Term> operands);
+
+  /// The table's value at `argument`.
+  static Term look_up(const Table& table, const Term& argument);
 
   /// The same formula, evaluated in the cell that lies `offset` away.
   [[nodiscard]] Term shifted(Cell offset) const;
@@ -121,6 +124,7 @@ struct TermSummary {
   std::vector<Read> reads;  ///< each once
   int operations = 0;       ///< for each cell; what occurs several times counts once
   bool has_time = false;    ///< whether any has t, dt or the step count
+  bool has_dt = false;      ///< whether any has dt
   bool has_random = false;  ///< whether any has random numbers
 
   /// The offsets at which one input is read, or any, without the center. Nothing if there is none.
