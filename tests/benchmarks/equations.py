@@ -95,7 +95,7 @@ def measure(setup: Setup) -> Tables:
     yield "equations.diffusion", diffusion(setup)
     rows = [
         gray_scott(setup, scheme, side, steps // passes)
-        for side, steps in setup.size([(256, 4000), (2048, 200)], [(64, 40)])
+        for side, steps in setup.size([(256, 4000), (1024, 100)], [(64, 40)])
         for scheme, passes in [("euler", 1), ("rk4", 4)]
     ]
     caption = (

@@ -1,6 +1,8 @@
 #include "bindings.hpp"
 #include "common/programs.hpp"
 
+#include <csignal>
+
 namespace cartwright::python {
 namespace {
 
@@ -17,6 +19,8 @@ std::optional<std::string> run(const Communicator& comm, const std::string& prog
                                const std::filesystem::path& output, bool overwrite, bool restart,
                                std::optional<double> max_minutes, bool quiet) {
   const StopSignals signals;
+  // One that the interpreter has noted, but had no time to act on.
+  if (PyOS_InterruptOccurred() != 0) std::raise(SIGINT);
   driver::run_case(program_named(program), comm,
                    {.case_file = case_file,
                     .output = output,

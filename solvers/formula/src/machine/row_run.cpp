@@ -40,24 +40,23 @@ class StripOfCells {
 
   template <Action A, Operand O>
   CARTWRIGHT_FLATTENED void apply(const RowInstruction& instruction) {
-    const double* a = has_a(O) ? address(instruction.a) : nullptr;
-    const double* b = has_b(O) ? address(instruction.b) : nullptr;
+    const Halves a = has_a(O) ? halves_of(instruction.a) : Halves{};
+    const Halves b = has_b(O) ? halves_of(instruction.b) : Halves{};
     const Vector c = (has_c(O) ? call_.uniforms[instruction.index] : 0) - Vector{};
 #pragma GCC unroll 16
     for (int i = 0; i < Count; ++i) {
       Vector from_a = c;
       Vector from_b = c;
-      if constexpr (has_a(O)) from_a = *reinterpret_cast<const Unaligned*>(vector_at(a, i));
-      if constexpr (has_b(O)) from_b = *reinterpret_cast<const Unaligned*>(vector_at(b, i));
+      if constexpr (has_a(O)) from_a = *reinterpret_cast<const Unaligned*>(a.at(i));
+      if constexpr (has_b(O)) from_b = *reinterpret_cast<const Unaligned*>(b.at(i));
       combine<A, O>(accumulator_[i], from_a, from_b, c);
     }
   }
 
   CARTWRIGHT_FLATTENED void store(Slot place) const {
-    double* to = writable(place);
+    const Halves to = halves_of(place);
 #pragma GCC unroll 16
-    for (int i = 0; i < Count; ++i)
-      *reinterpret_cast<Unaligned*>(vector_at(to, i)) = accumulator_[i];
+    for (int i = 0; i < Count; ++i) *reinterpret_cast<Unaligned*>(to.at(i)) = accumulator_[i];
   }
 
   CARTWRIGHT_FLATTENED void call(const RowInstruction& instruction) {
@@ -78,9 +77,22 @@ class StripOfCells {
   [[nodiscard]] CARTWRIGHT_FLATTENED double* writable(Slot place) const {
     return const_cast<double*>(address(place));  // NOLINT(cppcoreguidelines-pro-type-const-cast)
   }
-  template <class T>
-  [[nodiscard]] CARTWRIGHT_FLATTENED T* vector_at(T* first, int i) const {
-    return first + (i * lanes - (2 * i < Count ? 0 : overlap_));
+
+  struct Halves {
+    double* first;
+    double* second;
+
+    [[nodiscard]] CARTWRIGHT_FLATTENED double* at(int i) const {
+      return (2 * i < Count ? first : second) + i * lanes;
+    }
+  };
+
+  /// The compiler must not see where the pointers come from, or it works out each vector's address
+  /// anew, which takes as many instructions as the arithmetic.
+  [[nodiscard]] CARTWRIGHT_FLATTENED Halves halves_of(Slot place) const {
+    Halves halves{writable(place), writable(place) - overlap_};
+    asm("" : "+r"(halves.first), "+r"(halves.second));
+    return halves;
   }
 
   Vector accumulator_[Count] = {};

@@ -175,12 +175,12 @@ Term wide_flux(const Term& coefficient, const Term& of, int axis, int order) {
   return *sum;
 }
 
-/// Whether the coefficient changes by at most a quarter from cell to cell, as far as `wide_flux`
+/// Whether the coefficient changes by less than a quarter from cell to cell, as far as `wide_flux`
 /// reads. Else polynomials overshoot, and would reach through a barrier.
 Term is_smooth(const Term& coefficient, int axis, int order) {
   const Term beyond = along(coefficient, axis, 1);
   const Term here =
-      call("<=", 8 * call("abs", beyond - coefficient), call("abs", beyond + coefficient));
+      call("<", 8 * call("abs", beyond - coefficient), call("abs", beyond + coefficient));
   Term all = here;
   for (int faces = 1; faces <= order - 2; ++faces)
     all = all * along(here, axis, -faces) * along(here, axis, faces);
