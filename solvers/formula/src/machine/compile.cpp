@@ -119,6 +119,12 @@ class Compiler {
   }
 
   void emit(Action action, const Pattern& pattern) {
+    if (action == Action::add && pattern.operand == Operand::a &&
+        program_.code.back().code == opcode_of(Action::multiply, Operand::c)) {
+      program_.code.back().code = opcode_of(Action::scale_and_add, Operand::ca);
+      program_.code.back().a = use(pattern.a);
+      return;
+    }
     program_.code.push_back({opcode_of(action, pattern.operand),
                              pattern.c == no_value ? 0 : uniforms_[pattern.c], use(pattern.a),
                              use(pattern.b)});

@@ -19,6 +19,7 @@ enum class Action : std::uint8_t {
   multiply,
   divide,
   divide_into,
+  scale_and_add,  // times c, plus a: how every substep of a scheme ends
   store,
   call,  // loads the result of any other operation, whose operands are all in memory
   stop,
@@ -83,6 +84,7 @@ KOKKOS_FORCEINLINE_FUNCTION void combine(Value& accumulator, const Value& a, con
   if constexpr (A == Action::multiply) accumulator *= operand;
   if constexpr (A == Action::divide) accumulator /= operand;
   if constexpr (A == Action::divide_into) accumulator = operand / accumulator;
+  if constexpr (A == Action::scale_and_add) accumulator = accumulator * c + a;
 }
 
 KOKKOS_FORCEINLINE_FUNCTION constexpr bool has_a(Operand operand) { return operand > Operand::c; }
@@ -118,6 +120,7 @@ KOKKOS_FORCEINLINE_FUNCTION void interpret(const RowInstruction* next, Cells& ce
       CARTWRIGHT_ALL_CASES(multiply)
       CARTWRIGHT_PLAIN_CASES(divide)
       CARTWRIGHT_PLAIN_CASES(divide_into)
+      CARTWRIGHT_CASE(scale_and_add, ca)
       case opcode_of(Action::store):
         cells.store(next->a);
         break;
