@@ -6,8 +6,8 @@
 
 namespace cartwright::app {
 
-driver::Program heat_program();
-driver::Program flow_program();
-driver::Program stencil_program();
+driver::Program heat_program();     ///< cartwright-heat
+driver::Program flow_program();     ///< cartwright-lbm
+driver::Program stencil_program();  ///< cartwright-stencil
 
 }  // namespace cartwright::app
