@@ -9,7 +9,7 @@ namespace {
 /// A message may quote a file's bytes, which need not be UTF-8.
 void raise_as(const char* type, const std::string_view message) {
   const auto text = py::reinterpret_steal<py::object>(
-      PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
+      PyUnicode_DecodeUTF8(message.data(), static_cast<Py_ssize_t>(message.size()), "replace"));
   PyErr_SetObject(py::module_::import("cartwright._errors").attr(type).ptr(), text.ptr());
 }
 

@@ -83,10 +83,10 @@ TEST(TermText, LimitsHold) {
   EXPECT_NO_THROW(parsing("u[15,-15]")());
   EXPECT_THAT(parsing("d_dy(u[0,-15])"), is_refused("15 cells away", "16 along y"));
   std::string nested = "u";
-  for (int i = 0; i < 12; ++i) nested = "laplace(" + nested + ")";
+  for (int i = 0; i < 12; ++i) nested.insert(0, "laplace(").append(")");
   EXPECT_THAT(parsing(nested, {{"u"}, 3}), is_refused("50000 operations"));
   std::string powers = "u";
-  for (int i = 0; i < 50; ++i) powers = "(" + powers + ")^8";
+  for (int i = 0; i < 50; ++i) powers.insert(0, "(").append(")^8");
   EXPECT_NO_THROW(parsing("div_grad(" + powers + ", u)")());
   std::string longest = "u";
   while (longest.size() < 9'999) longest += "+u";

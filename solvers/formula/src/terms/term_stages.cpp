@@ -156,8 +156,8 @@ StageState stage_of(const Equations& equations) {
   return stage;
 }
 
-const Equations& outside_steps(const Equations& equations) {
-  if (!summarize(equations.values).has_dt) return equations;
+void refuse_dt(const Equations& equations) {
+  if (!summarize(equations.values).has_dt) return;
   throw InputError(
       "a sweep or a reduction is no step, so it has no dt; write the number, or make a stage for "
       "iterate");
@@ -205,7 +205,9 @@ Stage stage(const std::vector<Assignment>& outputs, const std::vector<Field<doub
 }
 
 void sweep(const std::vector<Assignment>& outputs, const std::vector<Field<double>>& inputs) {
-  detail::run_once(pass_of(outside_steps({outputs, inputs})));
+  const Equations equations(outputs, inputs);
+  refuse_dt(equations);
+  detail::run_once(pass_of(equations));
 }
 
 Stages runge_kutta(Scheme scheme, const std::vector<Assignment>& rates,
@@ -244,7 +246,8 @@ double detail::reduce_term(OpCode code, const Term& term,
   if (inputs.empty()) throw InputError("a reduction needs an input, whose places it runs over");
   Equations equations(inputs);
   equations.values = {term};
-  const auto [stage, kernel] = cartwright::compile(outside_steps(equations), inputs.front());
+  refuse_dt(equations);
+  const auto [stage, kernel] = cartwright::compile(equations, inputs.front());
   return kernel->reduce(code, stage, inputs.front().grid().comm());
 }
 
