@@ -22,7 +22,7 @@ u = cw.Field("u", cw.Grid([30, 20]))
 def test_an_array_is_valid_until_the_interpreter_ends(tmp_path, before, after, ranks):
     script = f"""
 import atexit
-atexit.register(lambda: print(values.max(), end=";"))
+atexit.register(lambda: print(str(values.max()) + ";", end=""))
 {before}
 {FIELD}
 cw.iterate(u, 5, lambda n: n(1, 0) + 1)
@@ -129,7 +129,7 @@ assert interrupted("run", lambda: cw.run(case, output="run"))
 steps = cw.Result("run").summary["steps"]
 cw.Grid([8])  # all ranks have read it
 result = cw.run(case, set={"time.steps": steps + 5}, output="run", restart=True)
-print(result.summary["steps"] - result.summary["first_step"], end=";")
+print(str(result.summary["steps"] - result.summary["first_step"]) + ";", end="")
 """
 )
 
