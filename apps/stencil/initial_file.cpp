@@ -30,7 +30,9 @@ void read_image(const std::filesystem::path& path, const Field<double>& field) {
                std::span(on_host.data(), on_host.size()));
   });
   Kokkos::deep_copy(values, on_host);
-  fill(field, KOKKOS_LAMBDA(Cell cell) { return values(index_in(box, cell)); });
+  sweep(
+      field, KOKKOS_LAMBDA(Near<double> own) { return values(index_in(box, own.cell())); },
+      pointwise(field));
 }
 
 }  // namespace
