@@ -234,11 +234,12 @@ class Field:
     def save(self, path: PathLike) -> None:
         """Writes one file: .npy for NumPy, .hdf or .h5 for ParaView and h5py, or .png."""
         suffix = _suffix_of(path, (".npy", ".hdf", ".h5", ".png"))
+        if suffix == ".png":
+            self.save_picture(path)
+            return
         self.grid._meet_for("save")
         if suffix == ".npy":
             _core.write_npy(os.fspath(path), self._handle)
-        elif suffix == ".png":
-            self.save_picture(path)
         else:
             _core.write_hdf5(os.fspath(path), [self._handle])
 
